@@ -54,9 +54,9 @@ function merged(objects: readonly SdkObject[]): Map<string, SdkProperty[]> {
   return all;
 }
 
-function shorten(rule: Rule, usual: string): Rules[string] | undefined {
+function shorten(rule: Rule): Rules[string] | undefined {
   const keys = Object.entries(rule).flatMap(([key, value]) => (value === undefined ? [] : key));
-  if (keys.join() === 'name') return rule.name === `${usual}s` ? 's' : rule.name;
+  if (keys.join() === 'name') return rule.name;
   if (keys.join() === 'shape' && rule.shape !== 'list') return rule.shape === 'flat' ? 1 : 2;
   return keys.length > 0 ? rule : undefined;
 }
@@ -76,7 +76,7 @@ export function counterpartOf(
   renames: Comparing['renames'] = {},
 ): string | undefined {
   if (Object.hasOwn(renames, key) && names.includes(renames[key] ?? '')) return renames[key];
-  
+
   const taken = new Set(Object.keys(fields).map(fold));
   const plurals = pluralsOf(key).filter((plural) => !taken.has(plural));
   return (
@@ -98,7 +98,10 @@ function compareInner(...given: Required<Parameters<typeof compareObjects>>): Ru
   const [objects, , fields, comparing, path] = given;
   const identity = [...objects.map(numberOf), ...Object.keys(fields)].join();
   const earlier = comparing.known?.get(identity);
-  if (earlier) return earlier.isOpen ? (earlier.key ??= keyOf(path + Object.keys(fields).join() + comparing.shared.size)) : earlier.rules;
+  if (earlier)
+    return earlier.isOpen
+      ? (earlier.key ??= keyOf(path + Object.keys(fields).join() + comparing.shared.size))
+      : earlier.rules;
   const entry: { rules?: Rules | string | undefined; key?: string; isOpen: boolean } = { isOpen: true };
   comparing.known?.set(identity, entry);
   const rules = compareObjects(...given);
@@ -114,7 +117,6 @@ export function compareObjects(
   fields: Declarations,
   comparing: Comparing,
   path = '',
-  
 ): Record<string, Rules[string]> {
   const [now, before] = [merged(objects), merged(former)];
   const left = new Set(now.keys());
@@ -133,13 +135,11 @@ export function compareObjects(
     const older = all === now ? (before.get(name) ?? []).flatMap((one) => one.objects()) : [];
     const innerFields = inner.length > 0 ? innermost(declaration) : undefined;
     return {
-      name: name === using.spell(key) ? undefined : name,
+      name: name === using.spell(key) ? undefined : name === `${using.spell(key)}s` ? 's' : name,
       shape:
         wantsList && !isList && !declaration.oneOf ? 'flat' : isList && isObject && !wantsList ? 'list' : undefined,
       asset: versions.some((one) => one.asset) || undefined,
-      fields:
-        innerFields &&
-        compareInner(inner, older, innerFields, using, `${path}${name}.`),
+      fields: innerFields && compareInner(inner, older, innerFields, using, `${path}${name}.`),
       default: path ? undefined : using.defaults.get(name),
     };
   };
@@ -148,13 +148,17 @@ export function compareObjects(
   const rulesFor = (within: Declarations): Record<string, Rules[string]> => {
     const rules: Record<string, Rules[string]> = {};
     for (const key of Object.keys(within)) {
-      const inline = key === comparing.inline && within === fields && !now.has(key) ? fieldsOf(declarationOf(within[key])) : undefined;
-      const rule: Rule | undefined = inline ? { shape: 'inline', fields: share(rulesFor(inline), comparing) }
+      const inline =
+        key === comparing.inline && within === fields && !now.has(key)
+          ? fieldsOf(declarationOf(within[key]))
+          : undefined;
+      const rule: Rule | undefined = inline
+        ? { shape: 'inline', fields: share(rulesFor(inline), comparing) }
         : ruleFor(key, within, now, comparing);
       const oldName = counterpartOf(key, within, [...before.keys()], comparing.renames);
       const was = oldName && !now.has(oldName) ? ruleFor(key, within, before, quietly) : undefined;
       if (!rule) spare.push(key);
-      const short = shorten(rule ? { ...rule, was } : { ...was }, comparing.spell(key));
+      const short = shorten(rule ? { ...rule, was } : { ...was });
       if (short !== undefined) rules[key] = short;
     }
     return rules;

@@ -96,7 +96,13 @@ gcp:
       terraform_attribution_label_addition_strategy: pulumiAttributionLabelAdditionStrategy
 azure-native:
   properties:
-    '*': { apiVersion: azureApiVersion }
+    '*': { apiVersion: azureApiVersion, value: iPAddressOrRange, exp: expires, nbf: notBefore }
+    Microsoft.Insights/webtests: { key: headerFieldName, value: headerFieldValue }
+    Microsoft.Storage/storageAccounts:
+      supportsHttpsTrafficOnly: enableHttpsTrafficOnly
+      isNfsV3Enabled: enableNfsV3
+      networkAcls: networkRuleSet
+      id: virtualNetworkResourceId
   types:
     apimanagement:ClientApplicationProductLink: null
     apimanagement:WorkspaceApiRelease: null
@@ -141,7 +147,6 @@ azure-native:
     web:WebAppApplicationSettings: Microsoft.Web/sites/config name =appsettings
     web:WebAppApplicationSettingsSlot: null
     web:WebAppAzureStorageAccountsSlot: null
-    web:WebAppConnectionStrings: Microsoft.Web/sites/config name =connectionstrings
     web:WebAppConnectionStringsSlot: null
     web:WebAppMetadataSlot: null
 aws-native:

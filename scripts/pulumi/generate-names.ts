@@ -49,18 +49,30 @@ function autoNameOf(
 ): string | undefined {
   const keys = Object.keys(fields).filter((key) => {
     const name = counterpartOf(key, fields, [...inputs.keys()], renames) ?? '';
-    const isFilledIn = inputs.get(name)?.optional && (outputs.get(name)?.optional === false || key.endsWith('Name')) && !defaults.has(name);
+    const isFilledIn =
+      inputs.get(name)?.optional &&
+      (outputs.get(name)?.optional === false || key.endsWith('Name')) &&
+      !defaults.has(name);
     return isFilledIn && (need(key) === 'required' ? NAME_LIKE.test(key) : need(key) === 'optional' && name === 'name');
   });
   return kind === 'resource' ? (keys.find((key) => key === 'name') ?? keys[0]) : undefined;
 }
 
-async function matchAll(pack: string, terraform: string | undefined, types: readonly SdkType[], settings: SdkType): Promise<[Map<SdkType, Match>, string | undefined]> {
+async function matchAll(
+  pack: string,
+  terraform: string | undefined,
+  types: readonly SdkType[],
+  settings: SdkType,
+): Promise<[Map<SdkType, Match>, string | undefined]> {
   const corrections = CORRECTIONS[pack]?.types ?? {};
-  if (!terraform) return [(pack === 'aws-native' ? matchCloudControl : matchResourceManager)(types, corrections), undefined];
+  if (!terraform)
+    return [(pack === 'aws-native' ? matchCloudControl : matchResourceManager)(types, corrections), undefined];
   const provider = await readTerraformTypes(terraform);
   const candidate: Candidate = { type: 'settings', kind: 'lookup', fields: provider.settings, need: () => undefined };
-  return [matchBridged(types, provider.candidates, corrections).set(settings, { candidate, how: 'exact' }), provider.version];
+  return [
+    matchBridged(types, provider.candidates, corrections).set(settings, { candidate, how: 'exact' }),
+    provider.version,
+  ];
 }
 
 async function generate(pack: string, { versions, terraform }: Source): Promise<void> {
@@ -72,14 +84,25 @@ async function generate(pack: string, { versions, terraform }: Source): Promise<
   const usable = all.filter(({ token, kind }) => token !== SETTINGS && kindOf(token) === kind);
   // A function that reads a native type shares its line.
   const types = usable.filter(({ kind }) => terraform !== undefined || kind === 'resource');
-  const [matches, version] = await matchAll(pack, terraform, usable, all.find(({ token }) => token === SETTINGS) as SdkType);
+  const [matches, version] = await matchAll(
+    pack,
+    terraform,
+    usable,
+    all.find(({ token }) => token === SETTINGS) as SdkType,
+  );
 
   const shared = new Map<string, Rules>();
   const review: string[] = [];
   const counts = { same: 0, plural: 0, renamed: 0, unmatched: 0 };
   const spell = terraform ? fromSnakeCase : pack === 'aws-native' ? fromPascalCase : fromResourceManager;
   const prefix = terraform ? `${terraform}_` : pack === 'aws-native' ? 'AWS::' : 'Microsoft.';
-  const dialect = { spell, shared, counts, inline: pack === 'azure-native' ? 'properties' : undefined, known: terraform ? undefined : new Map() };
+  const dialect = {
+    spell,
+    shared,
+    counts,
+    inline: pack === 'azure-native' ? 'properties' : undefined,
+    known: terraform ? undefined : new Map(),
+  };
   const lines = [...types, ...all.filter((one) => one.token === SETTINGS && matches.has(one))].flatMap((type) => {
     const { token, inputs, outputs } = type;
     const { candidate, how, details: own, isRead } = matches.get(type) ?? {};
@@ -87,17 +110,24 @@ async function generate(pack: string, { versions, terraform }: Source): Promise<
     const isDoubtful = how !== 'exact' || (terraform && candidate && agreement(type, candidate) < 0.85);
     if (isDoubtful) review.push([how ?? 'none', token, candidate?.type ?? [], parameters].flat().join(' '));
     if (!candidate) return [];
-    if (token !== SETTINGS && !candidate.type.startsWith(prefix)) throw new Error(`${candidate.type} does not start with ${prefix}`);
+    if (token !== SETTINGS && !candidate.type.startsWith(prefix))
+      throw new Error(`${candidate.type} does not start with ${prefix}`);
     const renames = { ...properties['*'], ...properties[candidate.type] };
     const unmatched = (path: string, spare: readonly string[]): void => {
       if (own?.path && [...parameters, 'resourceGroupName'].includes(path)) return;
       counts.unmatched++;
-      review.push(`property ${token} ${candidate.type} ${path} ${spare.filter((key) => key !== 'id' && key !== 'timeouts').join()}`);
+      review.push(
+        `property ${token} ${candidate.type} ${path} ${spare.filter((key) => key !== 'id' && key !== 'timeouts').join()}`,
+      );
     };
     const old = before.find((one) => one.token === token && one !== type);
     const comparing = { ...dialect, renames, unmatched, defaults: token === SETTINGS ? new Map() : type.defaults };
     const rules = compareObjects([inputs, outputs], old ? [old.inputs, old.outputs] : [], candidate.fields, comparing);
-    const autoName = own?.path ? (inputs.get(parameters.at(-1) ?? '')?.optional ? 'name' : undefined) : autoNameOf(type, candidate, renames);
+    const autoName = own?.path
+      ? inputs.get(parameters.at(-1) ?? '')?.optional
+        ? 'name'
+        : undefined
+      : autoNameOf(type, candidate, renames);
     const details: Details = {
       autoName: autoName === 'name' ? undefined : autoName,
       ...own,
@@ -127,6 +157,14 @@ async function generate(pack: string, { versions, terraform }: Source): Promise<
 }
 
 mkdirSync(REVIEW, { recursive: true });
+const credits = Object.entries(SOURCES).map(([pack, { versions }]) => `@pulumi/${pack} ${versions.join(' and ')}`);
+const terms = readFileSync(join(await sdkFolder(`aws@${SOURCES['aws']?.versions[0]}`), 'LICENSE'), 'utf8');
+const intro = [
+  'The table in this folder holds names of types and properties from these packages, copyright Pulumi Corporation:',
+  credits.join('\n'),
+  "They are under the Apache License 2.0, which follows. For Terraform's names, see src/search/terraform-index/LICENSE.",
+];
+writeFileSync(join(TABLE, 'LICENSE'), [...intro, terms].join('\n\n'));
 const named = process.argv.slice(2);
 for (const [pack, source] of Object.entries(SOURCES))
   if (named.length === 0 || named.includes(pack)) await generate(pack, source);

@@ -26,17 +26,34 @@ function readerOf({ token }: SdkType, types: readonly SdkType[]): SdkType | unde
 
 /** Pulumi changes only the letter case of CloudFormation's names. A function takes the parts of the identifier. */
 export function matchCloudControl(types: readonly SdkType[], corrections: Corrections): Map<SdkType, Match> {
-  const names = new Map(cloudControlTypes.list().filter(({ name }) => name.startsWith('AWS::')).map(({ name }) => [name.toLowerCase().replace('aws::', '').replace('::', ':'), name]));
+  const names = new Map(
+    cloudControlTypes
+      .list()
+      .filter(({ name }) => name.startsWith('AWS::'))
+      .map(({ name }) => [name.toLowerCase().replace('aws::', '').replace('::', ':'), name]),
+  );
   return new Map(
     types.flatMap((type): [SdkType, Match][] => {
       const corrected = corrections[type.token];
-      const name = corrected === undefined ? names.get(type.token.toLowerCase().replace(/^configuration:/, 'config:')) : corrected;
+      const name =
+        corrected === undefined ? names.get(type.token.toLowerCase().replace(/^configuration:/, 'config:')) : corrected;
       if (!name) return [];
       const candidate = candidateOf(name, cloudControlTypes.define(name) as Defined);
       const parameters = [...(readerOf(type, types)?.inputs.keys() ?? [])];
-      const parts = shippedType(name)?.identifier.map((part) => parameters.find((input) => fold(input) === fold(part))) ?? [];
+      const parts =
+        shippedType(name)?.identifier.map((part) => parameters.find((input) => fold(input) === fold(part))) ?? [];
       const isRead = parts.length === parameters.length && !parts.includes(undefined);
-      return [[type, { candidate, how: corrected ? 'corrected' : 'exact', isRead, details: isRead ? { identifier: parts.join('|') } : {} }]];
+      return [
+        [
+          type,
+          {
+            candidate,
+            how: corrected ? 'corrected' : 'exact',
+            isRead,
+            details: isRead ? { identifier: parts.join('|') } : {},
+          },
+        ],
+      ];
     }),
   );
 }
@@ -79,10 +96,17 @@ function describes(parameter: string, segment: string): boolean {
 }
 
 /** Pulumi's parameters, in the order of the resource's id. Undefined unless each has exactly one place. */
-function pathOf(type: SdkType, name: string, defined: Defined, given: readonly string[] | undefined): string[] | undefined {
+function pathOf(
+  type: SdkType,
+  name: string,
+  defined: Defined,
+  given: readonly string[] | undefined,
+): string[] | undefined {
   const body = [...bodyNames(defined), 'id', 'etag', 'type', 'properties'];
   const isText = (input: string): boolean => type.inputs.get(input)?.isText === true;
-  const spare = [...type.inputs.keys()].filter((input) => isText(input) && (!body.includes(fold(input)) || input === GROUP));
+  const spare = [...type.inputs.keys()].filter(
+    (input) => isText(input) && (!body.includes(fold(input)) || input === GROUP),
+  );
   if (name === 'Microsoft.Resources/resourceGroups') return ['-', GROUP];
   const [namespace, ...segments] = name.split('/');
   const scope = spare.includes(GROUP) ? GROUP : SCOPES.find((one) => spare.includes(one));
@@ -90,7 +114,11 @@ function pathOf(type: SdkType, name: string, defined: Defined, given: readonly s
   let left = spare.filter((input) => input !== scope);
   const values = segments.map((_, index) => {
     const { choices = [] } = findType([namespace, ...segments.slice(0, index + 1)].join('/'))?.naming ?? {};
-    return { segment: segments[index] ?? '', fixed: choices.length === 1 ? choices[0] : undefined, parameter: given?.[index] };
+    return {
+      segment: segments[index] ?? '',
+      fixed: choices.length === 1 ? choices[0] : undefined,
+      parameter: given?.[index],
+    };
   });
   const assign = (test: (input: string, segment: string, isOwn: boolean) => boolean): void => {
     for (const value of values.filter(({ parameter }) => !parameter)) {
@@ -101,15 +129,21 @@ function pathOf(type: SdkType, name: string, defined: Defined, given: readonly s
   };
   left = left.filter((input) => !given?.includes(input));
   assign((input, segment, isOwn) => (isOwn || isNeeded(input)) && isFormOf(input.replace(/Name$/, ''), segment));
-  assign((input, segment, isOwn) => (isOwn || isNeeded(input)) && describes(input, segment) && /(?:Name|Id)$/.test(input));
+  assign(
+    (input, segment, isOwn) => (isOwn || isNeeded(input)) && describes(input, segment) && /(?:Name|Id)$/.test(input),
+  );
   // What is left can be placed only if there is one way to do it. A resource's own name is the one that may be left out.
   const open = (): typeof values => values.filter(({ parameter, fixed }) => !parameter && !fixed);
-  assign((input, _, isOwn) => isOwn && open().includes(values.at(-1) as never) && !isNeeded(input) && /(?:^n|N)ame$/.test(input));
+  assign(
+    (input, _, isOwn) =>
+      isOwn && open().includes(values.at(-1) as never) && !isNeeded(input) && /(?:^n|N)ame$/.test(input),
+  );
   assign((input, segment) => open().length === 1 && open()[0]?.segment === segment && isNeeded(input));
   if (open().length > 0 || left.some(isNeeded)) return undefined;
 
   const scopes = findType(name)?.scopes ?? [];
-  if (scope === GROUP ? !scopes.includes('resourceGroup') : !scope && !scopes.includes('subscription')) return undefined;
+  if (scope === GROUP ? !scopes.includes('resourceGroup') : !scope && !scopes.includes('subscription'))
+    return undefined;
   const names = values.map(({ parameter, fixed }) => parameter ?? `=${fixed}`);
   return [scope === GROUP ? 'group' : (scope ?? '-'), ...names];
 }
@@ -134,7 +168,10 @@ export function matchResourceManager(types: readonly SdkType[], corrections: Cor
       if (!name.startsWith('Microsoft.')) return false;
       const namespace = fold(name.split('/')[0] ?? '').replace(/^microsoft/, '');
       const last = name.split('/').at(-1) ?? '';
-      return (namespace === module || namespace === NAMESPACES[module]) && endsOf(className).some((end) => isFormOf(end, last));
+      return (
+        (namespace === module || namespace === NAMESPACES[module]) &&
+        endsOf(className).some((end) => isFormOf(end, last))
+      );
     });
     const found = (corrected ? [corrected] : type.token in corrections ? [] : fitting).flatMap((name) => {
       const defined = armTypes.define(name) as Defined | undefined;
@@ -142,7 +179,9 @@ export function matchResourceManager(types: readonly SdkType[], corrections: Cor
       const path = pathOf(type, name, defined, parameters.length > 0 ? parameters : undefined);
       const [, ...outer] = name.split('/').slice(0, -1);
       // A parameter that was placed only because it was left over says nothing for the type.
-      const named = outer.filter((segment) => [...type.inputs.keys(), className].some((input) => describes(input, segment))).length;
+      const named = outer.filter((segment) =>
+        [...type.inputs.keys(), className].some((input) => describes(input, segment)),
+      ).length;
       const isSure = corrected || coverage(type, defined, path) >= 0.8;
       return path && isSure ? [{ name, defined, path, doubts: outer.length - named }] : [];
     });
@@ -154,7 +193,8 @@ export function matchResourceManager(types: readonly SdkType[], corrections: Cor
     const isExact = least === 0 && isFormOf(className, name.split('/').at(-1) ?? '');
     const how = corrected ? 'corrected' : isExact ? 'exact' : 'alike';
     const reader = readerOf(type, types);
-    const isRead = reader && [...reader.inputs].every(([input, { optional }]) => optional || [...path, GROUP].includes(input));
+    const isRead =
+      reader && [...reader.inputs].every(([input, { optional }]) => optional || [...path, GROUP].includes(input));
     matches.set(type, { candidate: candidateOf(name, defined), how, isRead, details: { path: path.join(' ') } });
   }
   return matches;

@@ -97,7 +97,9 @@ export function readSdk(folder: string): SdkType[] {
     const declarations = read(path.replace(/js$/, 'd.ts'));
     const bodies = [...bodiesIn(declarations)].filter(([name]) => !name.includes('.'));
     const body = (test: (name: string) => boolean): SdkObject => objectOf(bodies.find(([name]) => test(name))?.[1]);
-    const defaults = code.matchAll(/resourceInputs\["(\w+)"\] = .*\) (?:\?\?|!== void 0 \? _\w+ :) (".*"|true|false|\d+);/g);
+    const defaults = code.matchAll(
+      /resourceInputs\["(\w+)"\] = .*\) (?:\?\?|!== void 0 \? _\w+ :) (".*"|true|false|\d+);/g,
+    );
     return [
       {
         token: shortToken(token),
@@ -110,7 +112,6 @@ export function readSdk(folder: string): SdkType[] {
         ),
         outputs: resource ? body(() => true) : body((name) => name.endsWith('Result')),
         defaults: new Map([...defaults].map(([, name = '', value = '']) => [name, JSON.parse(value) as Json])),
-        
       },
     ];
   });

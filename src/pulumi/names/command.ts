@@ -6,7 +6,6 @@ import type { Mapping, Value } from '../../core/value.js';
 import { isAsset } from './translate.js';
 import type { InputOptions, Translated, Translator } from './types.js';
 
-
 const COMMANDS = ['create', 'update', 'delete'];
 const ALIKE = ['environment', 'dir', 'triggers'];
 const SHELL = process.platform === 'win32' ? ['cmd', '/C'] : ['/bin/sh', '-c'];

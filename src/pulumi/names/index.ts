@@ -77,7 +77,11 @@ function settingsOf(pack: string, given: Mapping, declared: Declarations): Trans
     const type = typeOf(declarationOf(properties.find((one) => one.name === key)?.declaration));
     return type === 'string' || type === 'any' ? value : parsed(value);
   });
-  const { value, problems } = readInputs(source === name ? nativeSettings(pack, typed as Mapping) : (typed as Mapping), declared, translation);
+  const { value, problems } = readInputs(
+    source === name ? nativeSettings(pack, typed as Mapping) : (typed as Mapping),
+    declared,
+    translation,
+  );
   return { value: { ...needs, ...value }, problems };
 }
 

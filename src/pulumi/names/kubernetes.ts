@@ -5,7 +5,6 @@ import { GENERATED_NAME } from '../../plugin/provider-contract.js';
 import { readInputs } from './translate.js';
 import type { InputOptions, Translated, Translator } from './types.js';
 
-
 const TOKEN = /^kubernetes:([a-z\d.-]+)\/(v\w+):(\w+)$/;
 
 /** Why a token stands for no kind of object, if it does not. */
@@ -38,7 +37,12 @@ export function kubernetesTranslator(token: string): Translator {
       const { value, problems } = read(given, options);
       const { metadata = {} } = value;
       const lacksName = isMapping(metadata) && !metadata['name'];
-      const named = lacksName && withFields(metadata, [['name', GENERATED_NAME], ['generateName', undefined]]);
+      const named =
+        lacksName &&
+        withFields(metadata, [
+          ['name', GENERATED_NAME],
+          ['generateName', undefined],
+        ]);
       return { value: named ? { ...value, metadata: named } : value, problems };
     },
     outputs: (value) => ({ apiVersion, kind, ...value }),

@@ -54,7 +54,12 @@ export function entryOf({ types, prefix }: TableText, token: string): Entry | un
   const line = own ?? lineOf(types, token.replace(/:get(?=[A-Z])/, ':'));
   const [, name, flags = '', json] = /^([^\s*?]+)(\S*) ?(.*)$/.exec(line ?? '') ?? [];
   if (name === undefined || (own === undefined && !flags.includes('?'))) return undefined;
-  const { autoName = flags.includes('*') ? 'name' : undefined, rules, path, identifier } = JSON.parse(json || '{}') as Details;
+  const {
+    autoName = flags.includes('*') ? 'name' : undefined,
+    rules,
+    path,
+    identifier,
+  } = JSON.parse(json || '{}') as Details;
   const type = prefix + name;
   const composed = path === undefined ? undefined : addressOf(type, path);
   if (own !== undefined) return { type, autoName, rules, composed };

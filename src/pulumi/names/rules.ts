@@ -4,7 +4,7 @@ import { entriesOf, fieldOf, mappingOf, type Json } from '../../core/value.js';
 import type { TypeSchema } from '../../plugin/provider-contract.js';
 
 export interface Rule {
-  /** Pulumi's name for the property. */
+  /** Pulumi's name for the property. `s` stands for the usual one with an s added. */
   readonly name?: string | undefined;
   /**
    * With `flat`, Pulumi has one value where Drystone has a list, and with `list` it is the reverse. With `inline`, its
@@ -21,8 +21,7 @@ export interface Rule {
   readonly was?: Rule | undefined;
 }
 
-/** By Drystone's names. A text stands for a rule that has only a name, and `s` for the usual name with an s added.
- * 1 stands for `flat`, and 2 for `inline`. */
+/** By Drystone's names. A text stands for a rule that has only a name. 1 stands for `flat`, and 2 for `inline`. */
 export interface Rules {
   readonly [name: string]: Rule | string | 1 | 2;
 }
@@ -90,13 +89,15 @@ export function propertiesOf(fields: Declarations, rules: Rules, dialect: Dialec
   const all = entriesOf(fields).flatMap(([key, declared]): Property[] => {
     const [short = {}, usual] = [fieldOf(rules, key), dialect.spell(key)];
     const rule: Rule =
-      typeof short === 'number' ? { shape: short === 1 ? 'flat' : 'inline' }
+      typeof short === 'number'
+        ? { shape: short === 1 ? 'flat' : 'inline' }
         : typeof short === 'string'
-          ? { name: short === 's' ? `${usual}s` : short }
+          ? { name: short }
           : short;
     const declaration = declarationOf(declared);
     return [rule, ...(rule.was ? [rule.was] : [])].flatMap((version) => {
-      const { name = usual, fields: within = {}, shape } = version;
+      const { fields: within = {}, shape } = version;
+      const name = version.name === 's' ? `${usual}s` : (version.name ?? usual);
       const inner = typeof within === 'string' ? dialect.shared(within) : within;
       if (shape !== 'inline')
         return { ...version, name, path: [key], declaration, rules: inner, former: version !== rule };

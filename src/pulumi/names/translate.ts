@@ -191,31 +191,58 @@ function compose(template: string, given: Mapping): Value {
   if (parts.includes(null)) return null;
   if (/^\{\w+\}$/.test(template)) return parts[0] ?? null;
   const plain = reveal(given) as Record<string, string>;
-  const text = containsUnknown(parts) ? UNKNOWN : template.replaceAll(PARAMETER, (_, name: string) => plain[name] ?? '');
+  const text = containsUnknown(parts)
+    ? UNKNOWN
+    : template.replaceAll(PARAMETER, (_, name: string) => plain[name] ?? '');
   return containsSecret(parts) ? secret(text) : text;
 }
 
-export function translatorOf(schema: TypeSchema & { readonly nameInput?: string | undefined }, translation: Translation): Translator {
+export function translatorOf(
+  schema: TypeSchema & { readonly nameInput?: string | undefined },
+  translation: Translation,
+): Translator {
   const { inputs, nameInput } = schema;
   const { rules, autoName, composed = {} } = translation;
   const whole = wholeOf(schema);
   const root = (fields: Declarations): Place => ({ declaration: { fields } satisfies Declaration, rules });
   const templates = Object.entries(composed);
   // Where a parameter gives the name, Azure ignores the one in the request's body.
-  const consumed = [...templates.flatMap(([, template]) => parametersOf(template)), ...(composed['name'] ? ['name'] : [])];
+  const consumed = [
+    ...templates.flatMap(([, template]) => parametersOf(template)),
+    ...(composed['name'] ? ['name'] : []),
+  ];
   return {
     autoName: autoName === undefined ? undefined : [autoName],
     inputs(given, options = {}) {
-      const rest = withFields(given, consumed.map((name) => [name, undefined]));
+      const rest = withFields(
+        given,
+        consumed.map((name) => [name, undefined]),
+      );
       const read = readInputs(rest, inputs, translation, options);
       const made = templates.map(([name, template]) => [name, compose(template, given)] as const);
       const value = { ...mappingOf(made.filter(([, part]) => part !== null)), ...read.value };
-      const lacksName = autoName !== undefined && autoName !== nameInput && Object.hasOwn(inputs, autoName) && !Object.hasOwn(value, autoName);
+      const lacksName =
+        autoName !== undefined &&
+        autoName !== nameInput &&
+        Object.hasOwn(inputs, autoName) &&
+        !Object.hasOwn(value, autoName);
       const named = lacksName ? { [autoName]: GENERATED_NAME, ...value } : value;
       const [written, own] = [fieldOf(given, 'name') ?? null, composed['name']];
-      const isIgnored = own && own !== '{name}' && written !== null && !containsUnknown(written) && !sameValue(written, compose(own, given));
-      const ignored = warning('unknown-property', `the name of this resource comes from ${own?.slice(1, -1)}, so "name" has no effect`, { path: ['name'], atKey: true });
-      return { value: withHashes(named, given, inputs, translation, options), problems: [...read.problems, ...(isIgnored ? [ignored] : [])] };
+      const isIgnored =
+        own &&
+        own !== '{name}' &&
+        written !== null &&
+        !containsUnknown(written) &&
+        !sameValue(written, compose(own, given));
+      const ignored = warning(
+        'unknown-property',
+        `the name of this resource comes from ${own?.slice(1, -1)}, so "name" has no effect`,
+        { path: ['name'], atKey: true },
+      );
+      return {
+        value: withHashes(named, given, inputs, translation, options),
+        problems: [...read.problems, ...(isIgnored ? [ignored] : [])],
+      };
     },
     outputs: (value) => writeValue(value, root(whole), translation) as Mapping,
     state(given) {

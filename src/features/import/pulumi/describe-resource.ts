@@ -2,7 +2,8 @@
 import { conformFields } from '../../../core/conform.js';
 import { codeOf, error, Failure, warning, type Diagnostic } from '../../../core/diagnostic.js';
 import type { ProjectFiles } from '../../../core/files.js';
-import { EVERY, formatPath, parsePathPattern, type Path } from '../../../core/path.js';
+import { EVERY, formatPath, parsePathPattern, valueAt, type Path } from '../../../core/path.js';
+import { without } from '../../../core/prune.js';
 import {
   containsUnknown,
   entriesOf,
@@ -15,7 +16,7 @@ import {
   withFields,
 } from '../../../core/value.js';
 import type { JsonObject, Mapping, Value } from '../../../core/value.js';
-import { lookupOf } from './lookup-of.js';
+
 import type { Connected, EngineContext } from '../../../engine/index.js';
 import { PULUMI_PREFIX, TERRAFORM_PREFIX, writtenType } from '../../../plugin/plugin-loader.js';
 import type { Answer, Provider, RealObject, ResourceSchema } from '../../../plugin/provider-contract.js';
@@ -28,6 +29,7 @@ import { HASH_INPUTS, isAsset } from '../../../pulumi/names/translate.js';
 import type { Described } from '../state-file/adopt-objects.js';
 import type { FileInstance } from '../state-file/types.js';
 import { checkPlace } from './check-place.js';
+import { lookupOf } from './lookup-of.js';
 import type { Exported } from './read-export.js';
 import { hasContent } from './same-content.js';
 
@@ -104,6 +106,12 @@ function withoutAttribution(view: Mapping): Mapping {
   return own ? { ...view, terraform_labels: own, effective_labels: reveal(view['effective_labels'] ?? null) } : view;
 }
 
+/** Pulumi notes on a Kubernetes object that it made up the name. */
+function withoutAutoNamed(inputs: Mapping): Mapping {
+  const path = ['metadata', 'annotations', 'pulumi.com/autonamed'];
+  return valueAt(inputs, path) === undefined ? inputs : (without(inputs, path) as Mapping);
+}
+
 export function instanceOf(exported: Exported, reached: Reached, warnings: Diagnostic[]): PulumiInstance {
   const { urn, id, name, protect, retainOnDelete, status } = exported;
   const { binding } = reached;
@@ -136,7 +144,7 @@ export function instanceOf(exported: Exported, reached: Reached, warnings: Diagn
   return {
     exported,
     reached,
-    inputs: given.value,
+    inputs: withoutAutoNamed(given.value),
     view,
     files: new Map(assets.map(([input, { hash }]) => [input, hash])),
     type: writtenType(binding.source, binding.source.includes(':') ? binding.name : binding.source, providerType),
@@ -175,8 +183,19 @@ function bytesOf(path: Value | undefined, text: Value | undefined, files: Projec
   }
 }
 
+/** The part of Pulumi's inputs that the program sets too. The rest, such as its own annotations, is left unmanaged. */
+function alsoIn(program: Value | undefined, exported: Value): Value {
+  if (isList(exported) && isList(program)) return exported.map((item, index) => alsoIn(program[index], item));
+  // An asset among a command's triggers is recorded as its hash.
+  if (typeof program === 'string' && typeof exported === 'string' && /^[\da-f]{64}$/.test(exported))
+    return hasContent(Buffer.from(program), exported) ? program : exported;
+  if (!isMapping(exported) || !isMapping(program)) return exported;
+  const kept = entriesOf(exported).filter(([name]) => Object.hasOwn(program, name));
+  return mappingOf(kept.map(([name, value]) => [name, alsoIn(program[name], value)]));
+}
+
 /** Where the program gives the content that Pulumi deployed, the state takes the program's path and checksum for it. */
-export function withProgramFiles(instance: PulumiInstance, inputs: Mapping, files: ProjectFiles): PulumiInstance {
+export function withProgram(instance: PulumiInstance, inputs: Mapping, files: ProjectFiles): PulumiInstance {
   const plain = reveal(inputs) as Mapping;
   const changes = [...instance.files].flatMap(([input, hash]) => {
     const bytes = bytesOf(plain[input], plain['content'], files);
@@ -187,7 +206,9 @@ export function withProgramFiles(instance: PulumiInstance, inputs: Mapping, file
     const unused = plain['source_hash'] === undefined ? ['source_hash'] : [];
     return [input, ...others, ...unused].map((name) => [name, plain[name]] as const);
   });
-  return { ...instance, attributes: withFields(instance.attributes, changes) as JsonObject };
+  const nameInput = instance.reached.provider.resourceSchema(instance.providerType)?.nameInput ?? '';
+  const attributes = withFields(instance.attributes, changes) as JsonObject;
+  return { ...instance, attributes, inputs: alsoIn({ [nameInput]: null, ...plain }, instance.inputs) as Mapping };
 }
 
 async function nativeObject(

@@ -16,7 +16,7 @@ import { Reducer, type ProviderRecord } from '../../../state/index.js';
 import { markedAgain, memberOf } from '../state-file/adopt-objects.js';
 import { refuse, refuseManaged, type Additions, type Importing, type Recorded } from '../state-file/finish-import.js';
 import { connectDeclared, recordOf } from '../state-file/provider-records.js';
-import { describeResource, instanceOf, withProgramFiles, type PulumiInstance } from './describe-resource.js';
+import { describeResource, instanceOf, withProgram, type PulumiInstance } from './describe-resource.js';
 import { reachFormerProvider } from './match-providers.js';
 import type { Exported } from './read-export.js';
 
@@ -98,7 +98,7 @@ export async function fillProgram(
     if (hasErrors(diagnostics)) return { value: UNKNOWN, diagnostics };
     const reached = { ...(await connectDeclared(declared.node, instances)), provider: declared.provider };
     const instance = { ...instanceOf(exported, reached, warnings), type: node.type, providerType: node.providerType };
-    return record(withProgramFiles(instance, inputs, prepared.workspace.files), node.id);
+    return record(withProgram(instance, inputs, prepared.workspace.files), node.id);
   }
 
   async function lookup(node: LookupNode, { values }: Visit): Promise<Evaluated<Value>> {

@@ -2,3112 +2,1603 @@
 import type { TableText } from '../read-table.js';
 
 export const TABLE: TableText = {
+  prefix: 'AWS::',
   types: `
-accessanalyzer:Analyzer AWS::AccessAnalyzer::Analyzer
-accessanalyzer:ArchiveRule AWS::AccessAnalyzer::ArchiveRule {"autoName":"RuleName"}
-accessanalyzer:getAnalyzer AWS::AccessAnalyzer::Analyzer {"composed":{"id":"{arn}"}}
-accessanalyzer:getArchiveRule AWS::AccessAnalyzer::ArchiveRule {"composed":{"id":"{arn}"}}
-accountaccess:Application AWS::AccountAccess::Application
-accountaccess:Entitlement AWS::AccountAccess::Entitlement
-accountaccess:getApplication AWS::AccountAccess::Application {"composed":{"id":"{applicationArn}"}}
-accountaccess:getEntitlement AWS::AccountAccess::Entitlement {"composed":{"id":"{applicationArn}|{entitlementId}"}}
-acmpca:Certificate AWS::ACMPCA::Certificate
-acmpca:CertificateAuthority AWS::ACMPCA::CertificateAuthority
-acmpca:CertificateAuthorityActivation AWS::ACMPCA::CertificateAuthorityActivation
-acmpca:Permission AWS::ACMPCA::Permission
-acmpca:getCertificate AWS::ACMPCA::Certificate {"composed":{"id":"{arn}|{certificateAuthorityArn}"}}
-acmpca:getCertificateAuthority AWS::ACMPCA::CertificateAuthority {"composed":{"id":"{arn}"}}
-acmpca:getCertificateAuthorityActivation AWS::ACMPCA::CertificateAuthorityActivation {"composed":{"id":"{certificateAuthorityArn}"}}
-agentregistry:Registry AWS::AgentRegistry::Registry {"autoName":"Name"}
-agentregistry:RegistryRecord AWS::AgentRegistry::RegistryRecord {"autoName":"Name"}
-agentregistry:getRegistry AWS::AgentRegistry::Registry {"composed":{"id":"{registryArn}"}}
-agentregistry:getRegistryRecord AWS::AgentRegistry::RegistryRecord {"composed":{"id":"{recordArn}"}}
-aiops:InvestigationGroup AWS::AIOps::InvestigationGroup {"autoName":"Name"}
-aiops:getInvestigationGroup AWS::AIOps::InvestigationGroup {"composed":{"id":"{arn}"}}
-amazonmq:Broker AWS::AmazonMQ::Broker {"autoName":"BrokerName","rules":{"ConsoleURLs":"consoleUrls"}}
-amazonmq:Configuration AWS::AmazonMQ::Configuration {"autoName":"Name"}
-amazonmq:getBroker AWS::AmazonMQ::Broker {"composed":{"id":"{id}"},"rules":{"ConsoleURLs":"consoleUrls"}}
-amazonmq:getConfiguration AWS::AmazonMQ::Configuration {"composed":{"id":"{id}"}}
-amplify:App AWS::Amplify::App {"autoName":"Name"}
-amplify:Branch AWS::Amplify::Branch {"autoName":"BranchName"}
-amplify:Domain AWS::Amplify::Domain {"autoName":"DomainName"}
-amplify:Webhook AWS::Amplify::Webhook
-amplify:getApp AWS::Amplify::App {"composed":{"id":"{arn}"}}
-amplify:getBranch AWS::Amplify::Branch {"composed":{"id":"{arn}"}}
-amplify:getDomain AWS::Amplify::Domain {"composed":{"id":"{arn}"}}
-amplify:getWebhook AWS::Amplify::Webhook {"composed":{"id":"{arn}"}}
-amplifyuibuilder:Component AWS::AmplifyUIBuilder::Component {"rules":"kFOiZroO"}
-amplifyuibuilder:Form AWS::AmplifyUIBuilder::Form {"rules":{"Fields":{"fields":"yVTlD3CP"}}}
-amplifyuibuilder:Theme AWS::AmplifyUIBuilder::Theme {"rules":{"Overrides":{"fields":"qAExNToX"},"Values":{"fields":"qAExNToX"}}}
-amplifyuibuilder:getComponent AWS::AmplifyUIBuilder::Component {"composed":{"id":"{appId}|{environmentName}|{id}"},"rules":"j-Udmc2T"}
-amplifyuibuilder:getForm AWS::AmplifyUIBuilder::Form {"composed":{"id":"{appId}|{environmentName}|{id}"},"rules":{"Fields":{"fields":"zASK2eVR"}}}
-amplifyuibuilder:getTheme AWS::AmplifyUIBuilder::Theme {"composed":{"id":"{appId}|{environmentName}|{id}"},"rules":{"Overrides":{"fields":"2_nA865u"},"Values":{"fields":"2_nA865u"}}}
-apigateway:Account AWS::ApiGateway::Account
-apigateway:ApiKey AWS::ApiGateway::ApiKey
-apigateway:Authorizer AWS::ApiGateway::Authorizer {"autoName":"Name","rules":{"ProviderARNs":"providerArns"}}
-apigateway:BasePathMapping AWS::ApiGateway::BasePathMapping
-apigateway:BasePathMappingV2 AWS::ApiGateway::BasePathMappingV2
-apigateway:ClientCertificate AWS::ApiGateway::ClientCertificate
-apigateway:Deployment AWS::ApiGateway::Deployment
-apigateway:DocumentationPart AWS::ApiGateway::DocumentationPart
-apigateway:DocumentationVersion AWS::ApiGateway::DocumentationVersion
-apigateway:DomainName AWS::ApiGateway::DomainName
-apigateway:DomainNameAccessAssociation AWS::ApiGateway::DomainNameAccessAssociation
-apigateway:DomainNameV2 AWS::ApiGateway::DomainNameV2
-apigateway:GatewayResponse AWS::ApiGateway::GatewayResponse
-apigateway:Method AWS::ApiGateway::Method
-apigateway:Model AWS::ApiGateway::Model
-apigateway:RequestValidator AWS::ApiGateway::RequestValidator
-apigateway:Resource AWS::ApiGateway::Resource
-apigateway:RestApi AWS::ApiGateway::RestApi
-apigateway:Stage AWS::ApiGateway::Stage
-apigateway:UsagePlan AWS::ApiGateway::UsagePlan
-apigateway:UsagePlanKey AWS::ApiGateway::UsagePlanKey
-apigateway:VpcLink AWS::ApiGateway::VpcLink {"autoName":"Name"}
-apigateway:getAccount AWS::ApiGateway::Account {"composed":{"id":"{id}"}}
-apigateway:getApiKey AWS::ApiGateway::ApiKey {"composed":{"id":"{apiKeyId}"}}
-apigateway:getAuthorizer AWS::ApiGateway::Authorizer {"composed":{"id":"{restApiId}|{authorizerId}"},"rules":{"ProviderARNs":"providerArns"}}
-apigateway:getBasePathMapping AWS::ApiGateway::BasePathMapping {"composed":{"id":"{domainName}|{basePath}"}}
-apigateway:getBasePathMappingV2 AWS::ApiGateway::BasePathMappingV2 {"composed":{"id":"{basePathMappingArn}"}}
-apigateway:getClientCertificate AWS::ApiGateway::ClientCertificate {"composed":{"id":"{clientCertificateId}"}}
-apigateway:getDeployment AWS::ApiGateway::Deployment {"composed":{"id":"{deploymentId}|{restApiId}"}}
-apigateway:getDocumentationPart AWS::ApiGateway::DocumentationPart {"composed":{"id":"{documentationPartId}|{restApiId}"}}
-apigateway:getDocumentationVersion AWS::ApiGateway::DocumentationVersion {"composed":{"id":"{documentationVersion}|{restApiId}"}}
-apigateway:getDomainName AWS::ApiGateway::DomainName {"composed":{"id":"{domainName}"}}
-apigateway:getDomainNameAccessAssociation AWS::ApiGateway::DomainNameAccessAssociation {"composed":{"id":"{domainNameAccessAssociationArn}"}}
-apigateway:getDomainNameV2 AWS::ApiGateway::DomainNameV2 {"composed":{"id":"{domainNameArn}"}}
-apigateway:getGatewayResponse AWS::ApiGateway::GatewayResponse {"composed":{"id":"{id}"}}
-apigateway:getMethod AWS::ApiGateway::Method {"composed":{"id":"{restApiId}|{resourceId}|{httpMethod}"}}
-apigateway:getModel AWS::ApiGateway::Model {"composed":{"id":"{restApiId}|{name}"}}
-apigateway:getRequestValidator AWS::ApiGateway::RequestValidator {"composed":{"id":"{restApiId}|{requestValidatorId}"}}
-apigateway:getResource AWS::ApiGateway::Resource {"composed":{"id":"{restApiId}|{resourceId}"}}
-apigateway:getRestApi AWS::ApiGateway::RestApi {"composed":{"id":"{restApiId}"}}
-apigateway:getStage AWS::ApiGateway::Stage {"composed":{"id":"{restApiId}|{stageName}"}}
-apigateway:getUsagePlan AWS::ApiGateway::UsagePlan {"composed":{"id":"{id}"}}
-apigateway:getUsagePlanKey AWS::ApiGateway::UsagePlanKey {"composed":{"id":"{id}"}}
-apigateway:getVpcLink AWS::ApiGateway::VpcLink {"composed":{"id":"{vpcLinkId}"}}
-apigatewayv2:Api AWS::ApiGatewayV2::Api
-apigatewayv2:ApiGatewayManagedOverrides AWS::ApiGatewayV2::ApiGatewayManagedOverrides
-apigatewayv2:ApiMapping AWS::ApiGatewayV2::ApiMapping
-apigatewayv2:Authorizer AWS::ApiGatewayV2::Authorizer {"autoName":"Name"}
-apigatewayv2:Deployment AWS::ApiGatewayV2::Deployment
-apigatewayv2:DomainName AWS::ApiGatewayV2::DomainName
-apigatewayv2:Integration AWS::ApiGatewayV2::Integration
-apigatewayv2:IntegrationResponse AWS::ApiGatewayV2::IntegrationResponse
-apigatewayv2:Model AWS::ApiGatewayV2::Model {"autoName":"Name"}
-apigatewayv2:PortalProduct AWS::ApiGatewayV2::PortalProduct
-apigatewayv2:Route AWS::ApiGatewayV2::Route
-apigatewayv2:RouteResponse AWS::ApiGatewayV2::RouteResponse
-apigatewayv2:RoutingRule AWS::ApiGatewayV2::RoutingRule
-apigatewayv2:Stage AWS::ApiGatewayV2::Stage {"autoName":"StageName"}
-apigatewayv2:VpcLink AWS::ApiGatewayV2::VpcLink {"autoName":"Name"}
-apigatewayv2:getApi AWS::ApiGatewayV2::Api {"composed":{"id":"{apiId}"}}
-apigatewayv2:getApiGatewayManagedOverrides AWS::ApiGatewayV2::ApiGatewayManagedOverrides {"composed":{"id":"{apiId}"}}
-apigatewayv2:getApiMapping AWS::ApiGatewayV2::ApiMapping {"composed":{"id":"{apiMappingId}|{domainName}"}}
-apigatewayv2:getAuthorizer AWS::ApiGatewayV2::Authorizer {"composed":{"id":"{authorizerId}|{apiId}"}}
-apigatewayv2:getDeployment AWS::ApiGatewayV2::Deployment {"composed":{"id":"{apiId}|{deploymentId}"}}
-apigatewayv2:getDomainName AWS::ApiGatewayV2::DomainName {"composed":{"id":"{domainName}"}}
-apigatewayv2:getIntegration AWS::ApiGatewayV2::Integration {"composed":{"id":"{apiId}|{integrationId}"}}
-apigatewayv2:getIntegrationResponse AWS::ApiGatewayV2::IntegrationResponse {"composed":{"id":"{apiId}|{integrationId}|{integrationResponseId}"}}
-apigatewayv2:getModel AWS::ApiGatewayV2::Model {"composed":{"id":"{apiId}|{modelId}"}}
-apigatewayv2:getPortalProduct AWS::ApiGatewayV2::PortalProduct {"composed":{"id":"{portalProductArn}"}}
-apigatewayv2:getRoute AWS::ApiGatewayV2::Route {"composed":{"id":"{apiId}|{routeId}"}}
-apigatewayv2:getRouteResponse AWS::ApiGatewayV2::RouteResponse {"composed":{"id":"{apiId}|{routeId}|{routeResponseId}"}}
-apigatewayv2:getRoutingRule AWS::ApiGatewayV2::RoutingRule {"composed":{"id":"{routingRuleArn}"}}
-apigatewayv2:getStage AWS::ApiGatewayV2::Stage {"composed":{"id":"{apiId}|{stageName}"}}
-apigatewayv2:getVpcLink AWS::ApiGatewayV2::VpcLink {"composed":{"id":"{vpcLinkId}"}}
-appconfig:Application AWS::AppConfig::Application {"autoName":"Name"}
-appconfig:ConfigurationProfile AWS::AppConfig::ConfigurationProfile {"autoName":"Name"}
-appconfig:Deployment AWS::AppConfig::Deployment
-appconfig:DeploymentStrategy AWS::AppConfig::DeploymentStrategy {"autoName":"Name"}
-appconfig:Environment AWS::AppConfig::Environment {"autoName":"Name"}
-appconfig:ExperimentDefinition AWS::AppConfig::ExperimentDefinition {"autoName":"Name"}
-appconfig:ExperimentRun AWS::AppConfig::ExperimentRun
-appconfig:Extension AWS::AppConfig::Extension {"autoName":"Name"}
-appconfig:ExtensionAssociation AWS::AppConfig::ExtensionAssociation
-appconfig:HostedConfigurationVersion AWS::AppConfig::HostedConfigurationVersion
-appconfig:getApplication AWS::AppConfig::Application {"composed":{"id":"{applicationId}"}}
-appconfig:getConfigurationProfile AWS::AppConfig::ConfigurationProfile {"composed":{"id":"{applicationId}|{configurationProfileId}"}}
-appconfig:getDeployment AWS::AppConfig::Deployment {"composed":{"id":"{applicationId}|{environmentId}|{deploymentNumber}"}}
-appconfig:getDeploymentStrategy AWS::AppConfig::DeploymentStrategy {"composed":{"id":"{id}"}}
-appconfig:getEnvironment AWS::AppConfig::Environment {"composed":{"id":"{applicationId}|{environmentId}"}}
-appconfig:getExperimentDefinition AWS::AppConfig::ExperimentDefinition {"composed":{"id":"{applicationId}|{id}"}}
-appconfig:getExperimentRun AWS::AppConfig::ExperimentRun {"composed":{"id":"{applicationId}|{experimentDefinitionId}|{run}"}}
-appconfig:getExtension AWS::AppConfig::Extension {"composed":{"id":"{id}"}}
-appconfig:getExtensionAssociation AWS::AppConfig::ExtensionAssociation {"composed":{"id":"{id}"}}
-appconfig:getHostedConfigurationVersion AWS::AppConfig::HostedConfigurationVersion {"composed":{"id":"{applicationId}|{configurationProfileId}|{versionNumber}"}}
-appflow:Connector AWS::AppFlow::Connector
-appflow:ConnectorProfile AWS::AppFlow::ConnectorProfile {"autoName":"ConnectorProfileName"}
-appflow:Flow AWS::AppFlow::Flow {"autoName":"FlowName"}
-appflow:getConnector AWS::AppFlow::Connector {"composed":{"id":"{connectorLabel}"}}
-appflow:getConnectorProfile AWS::AppFlow::ConnectorProfile {"composed":{"id":"{connectorProfileName}"}}
-appflow:getFlow AWS::AppFlow::Flow {"composed":{"id":"{flowName}"}}
-appintegrations:Application AWS::AppIntegrations::Application {"autoName":"Name"}
-appintegrations:DataIntegration AWS::AppIntegrations::DataIntegration {"autoName":"Name"}
-appintegrations:EventIntegration AWS::AppIntegrations::EventIntegration {"autoName":"Name"}
-appintegrations:getApplication AWS::AppIntegrations::Application {"composed":{"id":"{applicationArn}"}}
-appintegrations:getDataIntegration AWS::AppIntegrations::DataIntegration {"composed":{"id":"{id}"}}
-appintegrations:getEventIntegration AWS::AppIntegrations::EventIntegration {"composed":{"id":"{name}"}}
-applicationautoscaling:ScalableTarget AWS::ApplicationAutoScaling::ScalableTarget
-applicationautoscaling:ScalingPolicy AWS::ApplicationAutoScaling::ScalingPolicy {"autoName":"PolicyName"}
-applicationautoscaling:getScalableTarget AWS::ApplicationAutoScaling::ScalableTarget {"composed":{"id":"{resourceId}|{scalableDimension}|{serviceNamespace}"}}
-applicationautoscaling:getScalingPolicy AWS::ApplicationAutoScaling::ScalingPolicy {"composed":{"id":"{arn}|{scalableDimension}"}}
-applicationinsights:Application AWS::ApplicationInsights::Application
-applicationinsights:getApplication AWS::ApplicationInsights::Application {"composed":{"id":"{applicationArn}"}}
-applicationsignals:Discovery AWS::ApplicationSignals::Discovery
-applicationsignals:GroupingConfiguration AWS::ApplicationSignals::GroupingConfiguration
-applicationsignals:ServiceLevelObjective AWS::ApplicationSignals::ServiceLevelObjective {"autoName":"Name"}
-applicationsignals:getDiscovery AWS::ApplicationSignals::Discovery {"composed":{"id":"{accountId}"}}
-applicationsignals:getGroupingConfiguration AWS::ApplicationSignals::GroupingConfiguration {"composed":{"id":"{accountId}"}}
-applicationsignals:getServiceLevelObjective AWS::ApplicationSignals::ServiceLevelObjective {"composed":{"id":"{arn}"}}
-apprunner:AutoScalingConfiguration AWS::AppRunner::AutoScalingConfiguration
-apprunner:ObservabilityConfiguration AWS::AppRunner::ObservabilityConfiguration
-apprunner:Service AWS::AppRunner::Service
-apprunner:VpcConnector AWS::AppRunner::VpcConnector
-apprunner:VpcIngressConnection AWS::AppRunner::VpcIngressConnection
-apprunner:getAutoScalingConfiguration AWS::AppRunner::AutoScalingConfiguration {"composed":{"id":"{autoScalingConfigurationArn}"}}
-apprunner:getObservabilityConfiguration AWS::AppRunner::ObservabilityConfiguration {"composed":{"id":"{observabilityConfigurationArn}"}}
-apprunner:getService AWS::AppRunner::Service {"composed":{"id":"{serviceArn}"}}
-apprunner:getVpcConnector AWS::AppRunner::VpcConnector {"composed":{"id":"{vpcConnectorArn}"}}
-apprunner:getVpcIngressConnection AWS::AppRunner::VpcIngressConnection {"composed":{"id":"{vpcIngressConnectionArn}"}}
-appstream:AppBlock AWS::AppStream::AppBlock {"autoName":"Name"}
-appstream:AppBlockBuilder AWS::AppStream::AppBlockBuilder {"autoName":"Name"}
-appstream:Application AWS::AppStream::Application {"autoName":"Name"}
-appstream:ApplicationEntitlementAssociation AWS::AppStream::ApplicationEntitlementAssociation
-appstream:ApplicationFleetAssociation AWS::AppStream::ApplicationFleetAssociation
-appstream:DirectoryConfig AWS::AppStream::DirectoryConfig
-appstream:Entitlement AWS::AppStream::Entitlement {"autoName":"Name"}
-appstream:ImageBuilder AWS::AppStream::ImageBuilder {"autoName":"Name"}
-appstream:Stack AWS::AppStream::Stack
-appstream:StackFleetAssociation AWS::AppStream::StackFleetAssociation
-appstream:StackUserAssociation AWS::AppStream::StackUserAssociation
-appstream:User AWS::AppStream::User {"autoName":"UserName"}
-appstream:getAppBlock AWS::AppStream::AppBlock {"composed":{"id":"{arn}"}}
-appstream:getAppBlockBuilder AWS::AppStream::AppBlockBuilder {"composed":{"id":"{name}"}}
-appstream:getApplication AWS::AppStream::Application {"composed":{"id":"{arn}"}}
-appstream:getDirectoryConfig AWS::AppStream::DirectoryConfig {"composed":{"id":"{directoryName}"}}
-appstream:getEntitlement AWS::AppStream::Entitlement {"composed":{"id":"{stackName}|{name}"}}
-appstream:getImageBuilder AWS::AppStream::ImageBuilder {"composed":{"id":"{name}"}}
-appstream:getStack AWS::AppStream::Stack {"composed":{"id":"{name}"}}
-appstream:getUser AWS::AppStream::User {"composed":{"id":"{userName}|{authenticationType}"}}
-appsync:Api AWS::AppSync::Api {"autoName":"Name"}
-appsync:ChannelNamespace AWS::AppSync::ChannelNamespace {"autoName":"Name"}
-appsync:DataSource AWS::AppSync::DataSource {"autoName":"Name"}
-appsync:DomainName AWS::AppSync::DomainName
-appsync:DomainNameApiAssociation AWS::AppSync::DomainNameApiAssociation
-appsync:FunctionConfiguration AWS::AppSync::FunctionConfiguration {"autoName":"Name"}
-appsync:GraphQlApi AWS::AppSync::GraphQLApi {"autoName":"Name"}
-appsync:Resolver AWS::AppSync::Resolver
-appsync:SourceApiAssociation AWS::AppSync::SourceApiAssociation
-appsync:Type AWS::AppSync::Type
-appsync:getApi AWS::AppSync::Api {"composed":{"id":"{apiArn}"}}
-appsync:getChannelNamespace AWS::AppSync::ChannelNamespace {"composed":{"id":"{channelNamespaceArn}"}}
-appsync:getDataSource AWS::AppSync::DataSource {"composed":{"id":"{dataSourceArn}"}}
-appsync:getDomainName AWS::AppSync::DomainName {"composed":{"id":"{domainName}"}}
-appsync:getDomainNameApiAssociation AWS::AppSync::DomainNameApiAssociation {"composed":{"id":"{apiAssociationIdentifier}"}}
-appsync:getFunctionConfiguration AWS::AppSync::FunctionConfiguration {"composed":{"id":"{functionArn}"}}
-appsync:getResolver AWS::AppSync::Resolver {"composed":{"id":"{resolverArn}"}}
-appsync:getSourceApiAssociation AWS::AppSync::SourceApiAssociation {"composed":{"id":"{associationArn}"}}
-appsync:getType AWS::AppSync::Type {"composed":{"id":"{arn}"}}
-aps:AnomalyDetector AWS::APS::AnomalyDetector
-aps:ResourcePolicy AWS::APS::ResourcePolicy
-aps:RuleGroupsNamespace AWS::APS::RuleGroupsNamespace {"autoName":"Name"}
-aps:Scraper AWS::APS::Scraper
-aps:Workspace AWS::APS::Workspace
-aps:getAnomalyDetector AWS::APS::AnomalyDetector {"composed":{"id":"{arn}"}}
-aps:getResourcePolicy AWS::APS::ResourcePolicy {"composed":{"id":"{workspaceArn}"}}
-aps:getRuleGroupsNamespace AWS::APS::RuleGroupsNamespace {"composed":{"id":"{arn}"}}
-aps:getScraper AWS::APS::Scraper {"composed":{"id":"{arn}"}}
-aps:getWorkspace AWS::APS::Workspace {"composed":{"id":"{arn}"}}
-arcregionswitch:Plan AWS::ARCRegionSwitch::Plan {"autoName":"Name","rules":{"Workflows":{"fields":{"Steps":{"fields":"YWS4JBK4"}}}}}
-arcregionswitch:getPlan AWS::ARCRegionSwitch::Plan {"composed":{"id":"{arn}"},"rules":{"Workflows":{"fields":{"Steps":{"fields":"oWZIbf4X"}}}}}
-arczonalshift:AutoshiftObserverNotificationStatus AWS::ARCZonalShift::AutoshiftObserverNotificationStatus
-arczonalshift:ZonalAutoshiftConfiguration AWS::ARCZonalShift::ZonalAutoshiftConfiguration
-arczonalshift:getAutoshiftObserverNotificationStatus AWS::ARCZonalShift::AutoshiftObserverNotificationStatus {"composed":{"id":"{accountId}|{region}"}}
-arczonalshift:getZonalAutoshiftConfiguration AWS::ARCZonalShift::ZonalAutoshiftConfiguration {"composed":{"id":"{resourceIdentifier}"}}
-athena:CapacityReservation AWS::Athena::CapacityReservation {"autoName":"Name"}
-athena:DataCatalog AWS::Athena::DataCatalog {"autoName":"Name"}
-athena:NamedQuery AWS::Athena::NamedQuery
-athena:PreparedStatement AWS::Athena::PreparedStatement {"autoName":"StatementName"}
-athena:WorkGroup AWS::Athena::WorkGroup {"autoName":"Name"}
-athena:getCapacityReservation AWS::Athena::CapacityReservation {"composed":{"id":"{arn}"}}
-athena:getDataCatalog AWS::Athena::DataCatalog {"composed":{"id":"{name}"}}
-athena:getNamedQuery AWS::Athena::NamedQuery {"composed":{"id":"{namedQueryId}"}}
-athena:getPreparedStatement AWS::Athena::PreparedStatement {"composed":{"id":"{statementName}|{workGroup}"}}
-athena:getWorkGroup AWS::Athena::WorkGroup {"composed":{"id":"{name}"}}
-auditmanager:Assessment AWS::AuditManager::Assessment
-auditmanager:getAssessment AWS::AuditManager::Assessment {"composed":{"id":"{assessmentId}"}}
-autoscaling:AutoScalingGroup AWS::AutoScaling::AutoScalingGroup {"rules":{"TargetGroupARNs":"targetGroupArns"}}
-autoscaling:LaunchConfiguration AWS::AutoScaling::LaunchConfiguration
-autoscaling:LifecycleHook AWS::AutoScaling::LifecycleHook
-autoscaling:ScalingPolicy AWS::AutoScaling::ScalingPolicy
-autoscaling:ScheduledAction AWS::AutoScaling::ScheduledAction
-autoscaling:WarmPool AWS::AutoScaling::WarmPool
-autoscaling:getAutoScalingGroup AWS::AutoScaling::AutoScalingGroup {"composed":{"id":"{autoScalingGroupName}"},"rules":{"TargetGroupARNs":"targetGroupArns"}}
-autoscaling:getLifecycleHook AWS::AutoScaling::LifecycleHook {"composed":{"id":"{autoScalingGroupName}|{lifecycleHookName}"}}
-autoscaling:getScalingPolicy AWS::AutoScaling::ScalingPolicy {"composed":{"id":"{arn}"}}
-autoscaling:getScheduledAction AWS::AutoScaling::ScheduledAction {"composed":{"id":"{scheduledActionName}|{autoScalingGroupName}"}}
-autoscaling:getWarmPool AWS::AutoScaling::WarmPool {"composed":{"id":"{autoScalingGroupName}"}}
-awsexternalanthropic:Workspace AWS::AWSExternalAnthropic::Workspace {"autoName":"Name"}
-awsexternalanthropic:getWorkspace AWS::AWSExternalAnthropic::Workspace {"composed":{"id":"{arn}"}}
-b2bi:Capability AWS::B2BI::Capability {"autoName":"Name"}
-b2bi:Partnership AWS::B2BI::Partnership {"autoName":"Name"}
-b2bi:Profile AWS::B2BI::Profile {"autoName":"Name"}
-b2bi:Transformer AWS::B2BI::Transformer {"autoName":"Name"}
-b2bi:getCapability AWS::B2BI::Capability {"composed":{"id":"{capabilityId}"}}
-b2bi:getPartnership AWS::B2BI::Partnership {"composed":{"id":"{partnershipId}"}}
-b2bi:getProfile AWS::B2BI::Profile {"composed":{"id":"{profileId}"}}
-b2bi:getTransformer AWS::B2BI::Transformer {"composed":{"id":"{transformerId}"}}
-backup:BackupPlan AWS::Backup::BackupPlan
-backup:BackupSelection AWS::Backup::BackupSelection
-backup:BackupVault AWS::Backup::BackupVault {"autoName":"BackupVaultName"}
-backup:Framework AWS::Backup::Framework
-backup:LegalHold AWS::Backup::LegalHold
-backup:LogicallyAirGappedBackupVault AWS::Backup::LogicallyAirGappedBackupVault {"autoName":"BackupVaultName"}
-backup:ReportPlan AWS::Backup::ReportPlan
-backup:RestoreTestingPlan AWS::Backup::RestoreTestingPlan {"autoName":"RestoreTestingPlanName"}
-backup:RestoreTestingSelection AWS::Backup::RestoreTestingSelection {"autoName":"RestoreTestingSelectionName"}
-backup:TieringConfiguration AWS::Backup::TieringConfiguration {"autoName":"TieringConfigurationName"}
-backup:getBackupPlan AWS::Backup::BackupPlan {"composed":{"id":"{backupPlanId}"}}
-backup:getBackupSelection AWS::Backup::BackupSelection {"composed":{"id":"{id}"}}
-backup:getBackupVault AWS::Backup::BackupVault {"composed":{"id":"{backupVaultName}"}}
-backup:getFramework AWS::Backup::Framework {"composed":{"id":"{frameworkArn}"}}
-backup:getLegalHold AWS::Backup::LegalHold {"composed":{"id":"{arn}"}}
-backup:getLogicallyAirGappedBackupVault AWS::Backup::LogicallyAirGappedBackupVault {"composed":{"id":"{backupVaultName}"}}
-backup:getReportPlan AWS::Backup::ReportPlan {"composed":{"id":"{reportPlanArn}"}}
-backup:getRestoreTestingPlan AWS::Backup::RestoreTestingPlan {"composed":{"id":"{restoreTestingPlanName}"}}
-backup:getRestoreTestingSelection AWS::Backup::RestoreTestingSelection {"composed":{"id":"{restoreTestingPlanName}|{restoreTestingSelectionName}"}}
-backup:getTieringConfiguration AWS::Backup::TieringConfiguration {"composed":{"id":"{tieringConfigurationName}"}}
-backupgateway:Hypervisor AWS::BackupGateway::Hypervisor
-backupgateway:getHypervisor AWS::BackupGateway::Hypervisor {"composed":{"id":"{hypervisorArn}"}}
-batch:ComputeEnvironment AWS::Batch::ComputeEnvironment
-batch:ConsumableResource AWS::Batch::ConsumableResource
-batch:JobDefinition AWS::Batch::JobDefinition
-batch:JobQueue AWS::Batch::JobQueue
-batch:QuotaShare AWS::Batch::QuotaShare
-batch:SchedulingPolicy AWS::Batch::SchedulingPolicy
-batch:ServiceEnvironment AWS::Batch::ServiceEnvironment
-batch:getComputeEnvironment AWS::Batch::ComputeEnvironment {"composed":{"id":"{computeEnvironmentArn}"}}
-batch:getConsumableResource AWS::Batch::ConsumableResource {"composed":{"id":"{consumableResourceArn}"}}
-batch:getJobDefinition AWS::Batch::JobDefinition {"composed":{"id":"{jobDefinitionName}"}}
-batch:getJobQueue AWS::Batch::JobQueue {"composed":{"id":"{jobQueueArn}"}}
-batch:getQuotaShare AWS::Batch::QuotaShare {"composed":{"id":"{quotaShareArn}"}}
-batch:getSchedulingPolicy AWS::Batch::SchedulingPolicy {"composed":{"id":"{arn}"}}
-batch:getServiceEnvironment AWS::Batch::ServiceEnvironment {"composed":{"id":"{serviceEnvironmentArn}"}}
-bcm:Dashboard AWS::BCM::Dashboard {"autoName":"Name","rules":{"Widgets":{"fields":{"Configs":{"fields":{"QueryParameters":{"fields":"3kcoM20y"}}}}}}}
-bcm:getDashboard AWS::BCM::Dashboard {"composed":{"id":"{arn}"},"rules":{"Widgets":{"fields":{"Configs":{"fields":{"QueryParameters":{"fields":"o1sFUIUl"}}}}}}}
-bcmdataexports:Export AWS::BCMDataExports::Export
-bcmdataexports:getExport AWS::BCMDataExports::Export {"composed":{"id":"{exportArn}"}}
-bcmpricingcalculator:BillScenario AWS::BcmPricingCalculator::BillScenario
-bcmpricingcalculator:getBillScenario AWS::BcmPricingCalculator::BillScenario {"composed":{"id":"{arn}"}}
-bedrock:Agent AWS::Bedrock::Agent {"autoName":"AgentName"}
-bedrock:AgentAlias AWS::Bedrock::AgentAlias {"autoName":"AgentAliasName"}
-bedrock:ApplicationInferenceProfile AWS::Bedrock::ApplicationInferenceProfile {"autoName":"InferenceProfileName"}
-bedrock:AutomatedReasoningPolicy AWS::Bedrock::AutomatedReasoningPolicy {"autoName":"Name"}
-bedrock:AutomatedReasoningPolicyVersion AWS::Bedrock::AutomatedReasoningPolicyVersion
-bedrock:Blueprint AWS::Bedrock::Blueprint {"autoName":"BlueprintName"}
-bedrock:DataAutomationLibrary AWS::Bedrock::DataAutomationLibrary {"autoName":"LibraryName"}
-bedrock:DataAutomationProject AWS::Bedrock::DataAutomationProject {"autoName":"ProjectName"}
-bedrock:DataSource AWS::Bedrock::DataSource {"autoName":"Name"}
-bedrock:EnforcedGuardrailConfiguration AWS::Bedrock::EnforcedGuardrailConfiguration
-bedrock:Flow AWS::Bedrock::Flow {"autoName":"Name","rules":{"Definition":{"fields":"ywdCA_d5"}}}
-bedrock:FlowAlias AWS::Bedrock::FlowAlias {"autoName":"Name"}
-bedrock:FlowVersion AWS::Bedrock::FlowVersion {"rules":{"Definition":{"fields":"Q9uC5CDw"}}}
-bedrock:Guardrail AWS::Bedrock::Guardrail {"autoName":"Name"}
-bedrock:GuardrailVersion AWS::Bedrock::GuardrailVersion
-bedrock:IntelligentPromptRouter AWS::Bedrock::IntelligentPromptRouter {"autoName":"PromptRouterName"}
-bedrock:KnowledgeBase AWS::Bedrock::KnowledgeBase {"autoName":"Name"}
-bedrock:Prompt AWS::Bedrock::Prompt {"autoName":"Name"}
-bedrock:PromptVersion AWS::Bedrock::PromptVersion
-bedrock:ResourcePolicy AWS::Bedrock::ResourcePolicy
-bedrock:Session AWS::Bedrock::Session
-bedrock:getAgent AWS::Bedrock::Agent {"composed":{"id":"{agentId}"}}
-bedrock:getAgentAlias AWS::Bedrock::AgentAlias {"composed":{"id":"{agentId}|{agentAliasId}"}}
-bedrock:getApplicationInferenceProfile AWS::Bedrock::ApplicationInferenceProfile {"composed":{"id":"{inferenceProfileIdentifier}"}}
-bedrock:getAutomatedReasoningPolicy AWS::Bedrock::AutomatedReasoningPolicy {"composed":{"id":"{policyArn}"}}
-bedrock:getAutomatedReasoningPolicyVersion AWS::Bedrock::AutomatedReasoningPolicyVersion {"composed":{"id":"{policyArn}|{version}"}}
-bedrock:getBlueprint AWS::Bedrock::Blueprint {"composed":{"id":"{blueprintArn}"}}
-bedrock:getDataAutomationLibrary AWS::Bedrock::DataAutomationLibrary {"composed":{"id":"{libraryArn}"}}
-bedrock:getDataAutomationProject AWS::Bedrock::DataAutomationProject {"composed":{"id":"{projectArn}"}}
-bedrock:getDataSource AWS::Bedrock::DataSource {"composed":{"id":"{knowledgeBaseId}|{dataSourceId}"}}
-bedrock:getEnforcedGuardrailConfiguration AWS::Bedrock::EnforcedGuardrailConfiguration {"composed":{"id":"{configId}"}}
-bedrock:getFlow AWS::Bedrock::Flow {"composed":{"id":"{arn}"},"rules":{"Definition":{"fields":"1-l5A9at"}}}
-bedrock:getFlowAlias AWS::Bedrock::FlowAlias {"composed":{"id":"{arn}|{flowArn}"}}
-bedrock:getFlowVersion AWS::Bedrock::FlowVersion {"composed":{"id":"{flowArn}|{version}"},"rules":{"Definition":{"fields":"Q9uC5CDw"}}}
-bedrock:getGuardrail AWS::Bedrock::Guardrail {"composed":{"id":"{guardrailArn}"}}
-bedrock:getGuardrailVersion AWS::Bedrock::GuardrailVersion {"composed":{"id":"{guardrailId}|{version}"}}
-bedrock:getIntelligentPromptRouter AWS::Bedrock::IntelligentPromptRouter {"composed":{"id":"{promptRouterArn}"}}
-bedrock:getKnowledgeBase AWS::Bedrock::KnowledgeBase {"composed":{"id":"{knowledgeBaseId}"}}
-bedrock:getPrompt AWS::Bedrock::Prompt {"composed":{"id":"{arn}"}}
-bedrock:getPromptVersion AWS::Bedrock::PromptVersion {"composed":{"id":"{arn}"}}
-bedrock:getResourcePolicy AWS::Bedrock::ResourcePolicy {"composed":{"id":"{resourceArn}"}}
-bedrock:getSession AWS::Bedrock::Session {"composed":{"id":"{sessionArn}"}}
-bedrockagentcore:ApiKeyCredentialProvider AWS::BedrockAgentCore::ApiKeyCredentialProvider {"autoName":"Name"}
-bedrockagentcore:BrowserCustom AWS::BedrockAgentCore::BrowserCustom {"autoName":"Name"}
-bedrockagentcore:BrowserProfile AWS::BedrockAgentCore::BrowserProfile {"autoName":"Name"}
-bedrockagentcore:CapacityProvider AWS::BedrockAgentCore::CapacityProvider {"autoName":"Name"}
-bedrockagentcore:CodeInterpreterCustom AWS::BedrockAgentCore::CodeInterpreterCustom {"autoName":"Name"}
-bedrockagentcore:ConfigurationBundle AWS::BedrockAgentCore::ConfigurationBundle {"autoName":"BundleName"}
-bedrockagentcore:Dataset AWS::BedrockAgentCore::Dataset {"autoName":"DatasetName"}
-bedrockagentcore:Evaluator AWS::BedrockAgentCore::Evaluator {"autoName":"EvaluatorName"}
-bedrockagentcore:Gateway AWS::BedrockAgentCore::Gateway {"autoName":"Name"}
-bedrockagentcore:GatewayRateLimit AWS::BedrockAgentCore::GatewayRateLimit
-bedrockagentcore:GatewayRule AWS::BedrockAgentCore::GatewayRule
-bedrockagentcore:GatewayTarget AWS::BedrockAgentCore::GatewayTarget {"rules":{"TargetConfiguration":{"fields":{"Mcp":{"fields":{"Lambda":{"fields":"r-mRotgS"}}}}}}}
-bedrockagentcore:Harness AWS::BedrockAgentCore::Harness {"autoName":"HarnessName"}
-bedrockagentcore:HarnessEndpoint AWS::BedrockAgentCore::HarnessEndpoint {"autoName":"EndpointName"}
-bedrockagentcore:Memory AWS::BedrockAgentCore::Memory {"autoName":"Name"}
-bedrockagentcore:OAuth2CredentialProvider AWS::BedrockAgentCore::OAuth2CredentialProvider {"autoName":"Name"}
-bedrockagentcore:OnlineEvaluationConfig AWS::BedrockAgentCore::OnlineEvaluationConfig {"autoName":"OnlineEvaluationConfigName"}
-bedrockagentcore:PaymentConnector AWS::BedrockAgentCore::PaymentConnector {"autoName":"ConnectorName"}
-bedrockagentcore:PaymentCredentialProvider AWS::BedrockAgentCore::PaymentCredentialProvider {"autoName":"Name"}
-bedrockagentcore:PaymentManager AWS::BedrockAgentCore::PaymentManager {"autoName":"Name"}
-bedrockagentcore:Policy AWS::BedrockAgentCore::Policy {"autoName":"Name"}
-bedrockagentcore:PolicyEngine AWS::BedrockAgentCore::PolicyEngine {"autoName":"Name"}
-bedrockagentcore:ResourcePolicy AWS::BedrockAgentCore::ResourcePolicy
-bedrockagentcore:Runtime AWS::BedrockAgentCore::Runtime
-bedrockagentcore:RuntimeEndpoint AWS::BedrockAgentCore::RuntimeEndpoint {"autoName":"Name"}
-bedrockagentcore:WorkloadIdentity AWS::BedrockAgentCore::WorkloadIdentity {"autoName":"Name"}
-bedrockagentcore:getApiKeyCredentialProvider AWS::BedrockAgentCore::ApiKeyCredentialProvider {"composed":{"id":"{credentialProviderArn}"}}
-bedrockagentcore:getBrowserCustom AWS::BedrockAgentCore::BrowserCustom {"composed":{"id":"{browserId}"}}
-bedrockagentcore:getBrowserProfile AWS::BedrockAgentCore::BrowserProfile {"composed":{"id":"{profileId}"}}
-bedrockagentcore:getCapacityProvider AWS::BedrockAgentCore::CapacityProvider {"composed":{"id":"{arn}"}}
-bedrockagentcore:getCodeInterpreterCustom AWS::BedrockAgentCore::CodeInterpreterCustom {"composed":{"id":"{codeInterpreterId}"}}
-bedrockagentcore:getConfigurationBundle AWS::BedrockAgentCore::ConfigurationBundle {"composed":{"id":"{bundleArn}"}}
-bedrockagentcore:getDataset AWS::BedrockAgentCore::Dataset {"composed":{"id":"{datasetArn}"}}
-bedrockagentcore:getEvaluator AWS::BedrockAgentCore::Evaluator {"composed":{"id":"{evaluatorArn}"}}
-bedrockagentcore:getGateway AWS::BedrockAgentCore::Gateway {"composed":{"id":"{gatewayIdentifier}"}}
-bedrockagentcore:getGatewayRateLimit AWS::BedrockAgentCore::GatewayRateLimit {"composed":{"id":"{gatewayIdentifier}|{rateLimitId}"}}
-bedrockagentcore:getGatewayRule AWS::BedrockAgentCore::GatewayRule {"composed":{"id":"{gatewayIdentifier}|{ruleId}"}}
-bedrockagentcore:getGatewayTarget AWS::BedrockAgentCore::GatewayTarget {"composed":{"id":"{gatewayIdentifier}|{targetId}"},"rules":{"TargetConfiguration":{"fields":{"Mcp":{"fields":{"Lambda":{"fields":"CM76F5-B"}}}}}}}
-bedrockagentcore:getHarness AWS::BedrockAgentCore::Harness {"composed":{"id":"{arn}"}}
-bedrockagentcore:getHarnessEndpoint AWS::BedrockAgentCore::HarnessEndpoint {"composed":{"id":"{arn}"}}
-bedrockagentcore:getMemory AWS::BedrockAgentCore::Memory {"composed":{"id":"{memoryArn}"}}
-bedrockagentcore:getOAuth2CredentialProvider AWS::BedrockAgentCore::OAuth2CredentialProvider {"composed":{"id":"{credentialProviderArn}"}}
-bedrockagentcore:getOnlineEvaluationConfig AWS::BedrockAgentCore::OnlineEvaluationConfig {"composed":{"id":"{onlineEvaluationConfigArn}"}}
-bedrockagentcore:getPaymentConnector AWS::BedrockAgentCore::PaymentConnector {"composed":{"id":"{paymentConnectorArn}"}}
-bedrockagentcore:getPaymentCredentialProvider AWS::BedrockAgentCore::PaymentCredentialProvider {"composed":{"id":"{credentialProviderArn}"}}
-bedrockagentcore:getPaymentManager AWS::BedrockAgentCore::PaymentManager {"composed":{"id":"{paymentManagerArn}"}}
-bedrockagentcore:getPolicy AWS::BedrockAgentCore::Policy {"composed":{"id":"{policyArn}"}}
-bedrockagentcore:getPolicyEngine AWS::BedrockAgentCore::PolicyEngine {"composed":{"id":"{policyEngineArn}"}}
-bedrockagentcore:getResourcePolicy AWS::BedrockAgentCore::ResourcePolicy {"composed":{"id":"{resourceArn}"}}
-bedrockagentcore:getRuntime AWS::BedrockAgentCore::Runtime {"composed":{"id":"{agentRuntimeId}"}}
-bedrockagentcore:getRuntimeEndpoint AWS::BedrockAgentCore::RuntimeEndpoint {"composed":{"id":"{agentRuntimeEndpointArn}"}}
-bedrockagentcore:getWorkloadIdentity AWS::BedrockAgentCore::WorkloadIdentity {"composed":{"id":"{name}"}}
-bedrockmantle:Project AWS::BedrockMantle::Project {"autoName":"Name"}
-bedrockmantle:getProject AWS::BedrockMantle::Project {"composed":{"id":"{arn}"}}
-billing:BillingView AWS::Billing::BillingView {"autoName":"Name"}
-billing:getBillingView AWS::Billing::BillingView {"composed":{"id":"{arn}"}}
-braket:SpendingLimit AWS::Braket::SpendingLimit
-braket:getSpendingLimit AWS::Braket::SpendingLimit {"composed":{"id":"{spendingLimitArn}"}}
-budgets:BudgetsAction AWS::Budgets::BudgetsAction
-budgets:getBudgetsAction AWS::Budgets::BudgetsAction {"composed":{"id":"{actionId}|{budgetName}"}}
-cases:Case AWS::Cases::Case
-cases:CaseRule AWS::Cases::CaseRule {"autoName":"Name"}
-cases:Domain AWS::Cases::Domain {"autoName":"Name"}
-cases:Field AWS::Cases::Field {"autoName":"Name"}
-cases:Layout AWS::Cases::Layout {"autoName":"Name"}
-cases:Template AWS::Cases::Template {"autoName":"Name"}
-cases:getCase AWS::Cases::Case {"composed":{"id":"{arn}"}}
-cases:getCaseRule AWS::Cases::CaseRule {"composed":{"id":"{caseRuleArn}"}}
-cases:getDomain AWS::Cases::Domain {"composed":{"id":"{domainArn}"}}
-cases:getField AWS::Cases::Field {"composed":{"id":"{fieldArn}"}}
-cases:getLayout AWS::Cases::Layout {"composed":{"id":"{layoutArn}"}}
-cases:getTemplate AWS::Cases::Template {"composed":{"id":"{templateArn}"}}
-cassandra:Keyspace AWS::Cassandra::Keyspace
-cassandra:Table AWS::Cassandra::Table
-cassandra:Type AWS::Cassandra::Type {"autoName":"TypeName"}
-cassandra:getKeyspace AWS::Cassandra::Keyspace {"composed":{"id":"{keyspaceName}"}}
-cassandra:getTable AWS::Cassandra::Table {"composed":{"id":"{keyspaceName}|{tableName}"}}
-cassandra:getType AWS::Cassandra::Type {"composed":{"id":"{keyspaceName}|{typeName}"}}
-ce:AnomalyMonitor AWS::CE::AnomalyMonitor {"autoName":"MonitorName"}
-ce:AnomalySubscription AWS::CE::AnomalySubscription {"autoName":"SubscriptionName"}
-ce:CostCategory AWS::CE::CostCategory {"autoName":"Name"}
-ce:getAnomalyMonitor AWS::CE::AnomalyMonitor {"composed":{"id":"{monitorArn}"}}
-ce:getAnomalySubscription AWS::CE::AnomalySubscription {"composed":{"id":"{subscriptionArn}"}}
-ce:getCostCategory AWS::CE::CostCategory {"composed":{"id":"{arn}"}}
-certificatemanager:Account AWS::CertificateManager::Account
-certificatemanager:AcmeDomainValidation AWS::CertificateManager::AcmeDomainValidation
-certificatemanager:AcmeEndpoint AWS::CertificateManager::AcmeEndpoint
-certificatemanager:AcmeExternalAccountBinding AWS::CertificateManager::AcmeExternalAccountBinding
-certificatemanager:Certificate AWS::CertificateManager::Certificate
-certificatemanager:getAccount AWS::CertificateManager::Account {"composed":{"id":"{accountId}"}}
-certificatemanager:getAcmeDomainValidation AWS::CertificateManager::AcmeDomainValidation {"composed":{"id":"{arn}"}}
-certificatemanager:getAcmeEndpoint AWS::CertificateManager::AcmeEndpoint {"composed":{"id":"{acmeEndpointArn}"}}
-certificatemanager:getAcmeExternalAccountBinding AWS::CertificateManager::AcmeExternalAccountBinding {"composed":{"id":"{acmeExternalAccountBindingArn}"}}
-certificatemanager:getCertificate AWS::CertificateManager::Certificate {"composed":{"id":"{certificateArn}"}}
-chatbot:CustomAction AWS::Chatbot::CustomAction {"autoName":"ActionName"}
-chatbot:MicrosoftTeamsChannelConfiguration AWS::Chatbot::MicrosoftTeamsChannelConfiguration {"autoName":"ConfigurationName"}
-chatbot:SlackChannelConfiguration AWS::Chatbot::SlackChannelConfiguration {"autoName":"ConfigurationName"}
-chatbot:getCustomAction AWS::Chatbot::CustomAction {"composed":{"id":"{customActionArn}"}}
-chatbot:getMicrosoftTeamsChannelConfiguration AWS::Chatbot::MicrosoftTeamsChannelConfiguration {"composed":{"id":"{arn}"}}
-chatbot:getSlackChannelConfiguration AWS::Chatbot::SlackChannelConfiguration {"composed":{"id":"{arn}"}}
-chime:MediaPipelineKinesisVideoStreamPool AWS::Chime::MediaPipelineKinesisVideoStreamPool {"autoName":"PoolName"}
-chime:getMediaPipelineKinesisVideoStreamPool AWS::Chime::MediaPipelineKinesisVideoStreamPool {"composed":{"id":"{arn}"}}
-cleanrooms:AnalysisTemplate AWS::CleanRooms::AnalysisTemplate {"autoName":"Name"}
-cleanrooms:Collaboration AWS::CleanRooms::Collaboration {"autoName":"Name"}
-cleanrooms:ConfiguredTable AWS::CleanRooms::ConfiguredTable {"autoName":"Name"}
-cleanrooms:ConfiguredTableAssociation AWS::CleanRooms::ConfiguredTableAssociation {"autoName":"Name"}
-cleanrooms:IdMappingTable AWS::CleanRooms::IdMappingTable {"autoName":"Name"}
-cleanrooms:IdNamespaceAssociation AWS::CleanRooms::IdNamespaceAssociation {"autoName":"Name"}
-cleanrooms:IntermediateTable AWS::CleanRooms::IntermediateTable {"autoName":"Name"}
-cleanrooms:Membership AWS::CleanRooms::Membership
-cleanrooms:PrivacyBudgetTemplate AWS::CleanRooms::PrivacyBudgetTemplate
-cleanrooms:getAnalysisTemplate AWS::CleanRooms::AnalysisTemplate {"composed":{"id":"{analysisTemplateIdentifier}|{membershipIdentifier}"}}
-cleanrooms:getCollaboration AWS::CleanRooms::Collaboration {"composed":{"id":"{collaborationIdentifier}"}}
-cleanrooms:getConfiguredTable AWS::CleanRooms::ConfiguredTable {"composed":{"id":"{configuredTableIdentifier}"}}
-cleanrooms:getConfiguredTableAssociation AWS::CleanRooms::ConfiguredTableAssociation {"composed":{"id":"{configuredTableAssociationIdentifier}|{membershipIdentifier}"}}
-cleanrooms:getIdMappingTable AWS::CleanRooms::IdMappingTable {"composed":{"id":"{idMappingTableIdentifier}|{membershipIdentifier}"}}
-cleanrooms:getIdNamespaceAssociation AWS::CleanRooms::IdNamespaceAssociation {"composed":{"id":"{idNamespaceAssociationIdentifier}|{membershipIdentifier}"}}
-cleanrooms:getIntermediateTable AWS::CleanRooms::IntermediateTable {"composed":{"id":"{intermediateTableIdentifier}|{membershipIdentifier}"}}
-cleanrooms:getMembership AWS::CleanRooms::Membership {"composed":{"id":"{membershipIdentifier}"}}
-cleanrooms:getPrivacyBudgetTemplate AWS::CleanRooms::PrivacyBudgetTemplate {"composed":{"id":"{privacyBudgetTemplateIdentifier}|{membershipIdentifier}"}}
-cleanroomsml:ConfiguredModelAlgorithm AWS::CleanRoomsML::ConfiguredModelAlgorithm {"autoName":"Name"}
-cleanroomsml:ConfiguredModelAlgorithmAssociation AWS::CleanRoomsML::ConfiguredModelAlgorithmAssociation {"autoName":"Name"}
-cleanroomsml:TrainingDataset AWS::CleanRoomsML::TrainingDataset {"autoName":"Name"}
-cleanroomsml:getConfiguredModelAlgorithm AWS::CleanRoomsML::ConfiguredModelAlgorithm {"composed":{"id":"{configuredModelAlgorithmArn}"}}
-cleanroomsml:getConfiguredModelAlgorithmAssociation AWS::CleanRoomsML::ConfiguredModelAlgorithmAssociation {"composed":{"id":"{configuredModelAlgorithmAssociationArn}"}}
-cleanroomsml:getTrainingDataset AWS::CleanRoomsML::TrainingDataset {"composed":{"id":"{trainingDatasetArn}"}}
-cloudformation:ChangeSet AWS::CloudFormation::ChangeSet {"autoName":"ChangeSetName","rules":{"NotificationARNs":"notificationArns"}}
-cloudformation:GeneratedTemplate AWS::CloudFormation::GeneratedTemplate {"autoName":"GeneratedTemplateName"}
-cloudformation:GuardHook AWS::CloudFormation::GuardHook
-cloudformation:HookDefaultVersion AWS::CloudFormation::HookDefaultVersion
-cloudformation:HookTypeConfig AWS::CloudFormation::HookTypeConfig
-cloudformation:HookVersion AWS::CloudFormation::HookVersion
-cloudformation:LambdaHook AWS::CloudFormation::LambdaHook
-cloudformation:ModuleDefaultVersion AWS::CloudFormation::ModuleDefaultVersion
-cloudformation:ModuleVersion AWS::CloudFormation::ModuleVersion
-cloudformation:PublicTypeVersion AWS::CloudFormation::PublicTypeVersion
-cloudformation:Publisher AWS::CloudFormation::Publisher
-cloudformation:ResourceDefaultVersion AWS::CloudFormation::ResourceDefaultVersion
-cloudformation:ResourceVersion AWS::CloudFormation::ResourceVersion
-cloudformation:Stack AWS::CloudFormation::Stack {"rules":{"NotificationARNs":"notificationArns"}}
-cloudformation:StackSet AWS::CloudFormation::StackSet {"autoName":"StackSetName"}
-cloudformation:TypeActivation AWS::CloudFormation::TypeActivation
-cloudformation:getChangeSet AWS::CloudFormation::ChangeSet {"composed":{"id":"{changeSetId}"}}
-cloudformation:getGeneratedTemplate AWS::CloudFormation::GeneratedTemplate {"composed":{"id":"{generatedTemplateId}"}}
-cloudformation:getGuardHook AWS::CloudFormation::GuardHook {"composed":{"id":"{hookArn}"}}
-cloudformation:getHookDefaultVersion AWS::CloudFormation::HookDefaultVersion {"composed":{"id":"{arn}"}}
-cloudformation:getHookTypeConfig AWS::CloudFormation::HookTypeConfig {"composed":{"id":"{configurationArn}"}}
-cloudformation:getHookVersion AWS::CloudFormation::HookVersion {"composed":{"id":"{arn}"}}
-cloudformation:getLambdaHook AWS::CloudFormation::LambdaHook {"composed":{"id":"{hookArn}"}}
-cloudformation:getModuleVersion AWS::CloudFormation::ModuleVersion {"composed":{"id":"{arn}"}}
-cloudformation:getPublicTypeVersion AWS::CloudFormation::PublicTypeVersion {"composed":{"id":"{publicTypeArn}"}}
-cloudformation:getPublisher AWS::CloudFormation::Publisher {"composed":{"id":"{publisherId}"}}
-cloudformation:getResourceDefaultVersion AWS::CloudFormation::ResourceDefaultVersion {"composed":{"id":"{arn}"}}
-cloudformation:getResourceVersion AWS::CloudFormation::ResourceVersion {"composed":{"id":"{arn}"}}
-cloudformation:getStack AWS::CloudFormation::Stack {"composed":{"id":"{stackId}"},"rules":{"NotificationARNs":"notificationArns"}}
-cloudformation:getStackSet AWS::CloudFormation::StackSet {"composed":{"id":"{stackSetId}"}}
-cloudformation:getTypeActivation AWS::CloudFormation::TypeActivation {"composed":{"id":"{arn}"}}
-cloudfront:CachePolicy AWS::CloudFront::CachePolicy
-cloudfront:CloudFrontOriginAccessIdentity AWS::CloudFront::CloudFrontOriginAccessIdentity
-cloudfront:ConnectionFunction AWS::CloudFront::ConnectionFunction {"autoName":"Name"}
-cloudfront:ConnectionGroup AWS::CloudFront::ConnectionGroup {"autoName":"Name"}
-cloudfront:ContinuousDeploymentPolicy AWS::CloudFront::ContinuousDeploymentPolicy
-cloudfront:Distribution AWS::CloudFront::Distribution {"rules":{"DistributionConfig":{"fields":{"CNAMEs":"cnames"}}}}
-cloudfront:DistributionTenant AWS::CloudFront::DistributionTenant {"autoName":"Name"}
-cloudfront:Function AWS::CloudFront::Function {"autoName":"Name"}
-cloudfront:KeyGroup AWS::CloudFront::KeyGroup
-cloudfront:KeyValueStore AWS::CloudFront::KeyValueStore {"autoName":"Name"}
-cloudfront:MonitoringSubscription AWS::CloudFront::MonitoringSubscription
-cloudfront:OriginAccessControl AWS::CloudFront::OriginAccessControl
-cloudfront:OriginRequestPolicy AWS::CloudFront::OriginRequestPolicy
-cloudfront:PublicKey AWS::CloudFront::PublicKey
-cloudfront:RealtimeLogConfig AWS::CloudFront::RealtimeLogConfig {"autoName":"Name"}
-cloudfront:ResponseHeadersPolicy AWS::CloudFront::ResponseHeadersPolicy
-cloudfront:TrustStore AWS::CloudFront::TrustStore {"autoName":"Name"}
-cloudfront:VpcOrigin AWS::CloudFront::VpcOrigin
-cloudfront:getCachePolicy AWS::CloudFront::CachePolicy {"composed":{"id":"{id}"}}
-cloudfront:getCloudFrontOriginAccessIdentity AWS::CloudFront::CloudFrontOriginAccessIdentity {"composed":{"id":"{id}"}}
-cloudfront:getConnectionFunction AWS::CloudFront::ConnectionFunction {"composed":{"id":"{id}"}}
-cloudfront:getConnectionGroup AWS::CloudFront::ConnectionGroup {"composed":{"id":"{id}"}}
-cloudfront:getContinuousDeploymentPolicy AWS::CloudFront::ContinuousDeploymentPolicy {"composed":{"id":"{id}"}}
-cloudfront:getDistribution AWS::CloudFront::Distribution {"composed":{"id":"{id}"},"rules":{"DistributionConfig":{"fields":{"CNAMEs":"cnames"}}}}
-cloudfront:getDistributionTenant AWS::CloudFront::DistributionTenant {"composed":{"id":"{id}"}}
-cloudfront:getFunction AWS::CloudFront::Function {"composed":{"id":"{functionArn}"}}
-cloudfront:getKeyGroup AWS::CloudFront::KeyGroup {"composed":{"id":"{id}"}}
-cloudfront:getKeyValueStore AWS::CloudFront::KeyValueStore {"composed":{"id":"{name}"}}
-cloudfront:getMonitoringSubscription AWS::CloudFront::MonitoringSubscription {"composed":{"id":"{distributionId}"}}
-cloudfront:getOriginAccessControl AWS::CloudFront::OriginAccessControl {"composed":{"id":"{id}"}}
-cloudfront:getOriginRequestPolicy AWS::CloudFront::OriginRequestPolicy {"composed":{"id":"{id}"}}
-cloudfront:getPublicKey AWS::CloudFront::PublicKey {"composed":{"id":"{id}"}}
-cloudfront:getRealtimeLogConfig AWS::CloudFront::RealtimeLogConfig {"composed":{"id":"{arn}"}}
-cloudfront:getResponseHeadersPolicy AWS::CloudFront::ResponseHeadersPolicy {"composed":{"id":"{id}"}}
-cloudfront:getTrustStore AWS::CloudFront::TrustStore {"composed":{"id":"{id}"}}
-cloudfront:getVpcOrigin AWS::CloudFront::VpcOrigin {"composed":{"id":"{id}"}}
-cloudhsm:Cluster AWS::CloudHSM::Cluster
-cloudhsm:getCluster AWS::CloudHSM::Cluster {"composed":{"id":"{arn}"}}
-cloudtrail:Channel AWS::CloudTrail::Channel
-cloudtrail:Dashboard AWS::CloudTrail::Dashboard
-cloudtrail:EventDataStore AWS::CloudTrail::EventDataStore
-cloudtrail:ResourcePolicy AWS::CloudTrail::ResourcePolicy
-cloudtrail:Trail AWS::CloudTrail::Trail
-cloudtrail:getChannel AWS::CloudTrail::Channel {"composed":{"id":"{channelArn}"}}
-cloudtrail:getDashboard AWS::CloudTrail::Dashboard {"composed":{"id":"{dashboardArn}"}}
-cloudtrail:getEventDataStore AWS::CloudTrail::EventDataStore {"composed":{"id":"{eventDataStoreArn}"}}
-cloudtrail:getResourcePolicy AWS::CloudTrail::ResourcePolicy {"composed":{"id":"{resourceArn}"}}
-cloudtrail:getTrail AWS::CloudTrail::Trail {"composed":{"id":"{trailName}"}}
-cloudwatch:Alarm AWS::CloudWatch::Alarm
-cloudwatch:AlarmMuteRule AWS::CloudWatch::AlarmMuteRule
-cloudwatch:CompositeAlarm AWS::CloudWatch::CompositeAlarm
-cloudwatch:Dashboard AWS::CloudWatch::Dashboard
-cloudwatch:InsightRule AWS::CloudWatch::InsightRule {"autoName":"RuleName"}
-cloudwatch:LogAlarm AWS::CloudWatch::LogAlarm
-cloudwatch:MetricStream AWS::CloudWatch::MetricStream
-cloudwatch:OTelEnrichment AWS::CloudWatch::OTelEnrichment
-cloudwatch:getAlarm AWS::CloudWatch::Alarm {"composed":{"id":"{alarmName}"}}
-cloudwatch:getAlarmMuteRule AWS::CloudWatch::AlarmMuteRule {"composed":{"id":"{arn}"}}
-cloudwatch:getCompositeAlarm AWS::CloudWatch::CompositeAlarm {"composed":{"id":"{alarmName}"}}
-cloudwatch:getDashboard AWS::CloudWatch::Dashboard {"composed":{"id":"{dashboardName}"}}
-cloudwatch:getInsightRule AWS::CloudWatch::InsightRule {"composed":{"id":"{arn}"}}
-cloudwatch:getLogAlarm AWS::CloudWatch::LogAlarm {"composed":{"id":"{alarmName}"}}
-cloudwatch:getMetricStream AWS::CloudWatch::MetricStream {"composed":{"id":"{name}"}}
-cloudwatch:getOTelEnrichment AWS::CloudWatch::OTelEnrichment {"composed":{"id":"{accountId}"}}
-codeartifact:Domain AWS::CodeArtifact::Domain {"autoName":"DomainName"}
-codeartifact:PackageGroup AWS::CodeArtifact::PackageGroup
-codeartifact:Repository AWS::CodeArtifact::Repository {"autoName":"RepositoryName"}
-codeartifact:getDomain AWS::CodeArtifact::Domain {"composed":{"id":"{arn}"}}
-codeartifact:getPackageGroup AWS::CodeArtifact::PackageGroup {"composed":{"id":"{arn}"}}
-codeartifact:getRepository AWS::CodeArtifact::Repository {"composed":{"id":"{arn}"}}
-codebuild:Fleet AWS::CodeBuild::Fleet
-codebuild:ReportGroup AWS::CodeBuild::ReportGroup
-codebuild:SourceCredential AWS::CodeBuild::SourceCredential
-codebuild:getFleet AWS::CodeBuild::Fleet {"composed":{"id":"{arn}"}}
-codebuild:getSourceCredential AWS::CodeBuild::SourceCredential {"composed":{"id":"{arn}"}}
-codecommit:Repository AWS::CodeCommit::Repository {"autoName":"RepositoryName"}
-codecommit:getRepository AWS::CodeCommit::Repository {"composed":{"id":"{repositoryId}"}}
-codeconnections:Connection AWS::CodeConnections::Connection {"autoName":"ConnectionName"}
-codeconnections:Host AWS::CodeConnections::Host {"autoName":"Name"}
-codeconnections:getConnection AWS::CodeConnections::Connection {"composed":{"id":"{connectionArn}"}}
-codeconnections:getHost AWS::CodeConnections::Host {"composed":{"id":"{hostArn}"}}
-codedeploy:Application AWS::CodeDeploy::Application
-codedeploy:DeploymentConfig AWS::CodeDeploy::DeploymentConfig
-codedeploy:DeploymentGroup AWS::CodeDeploy::DeploymentGroup
-codedeploy:getApplication AWS::CodeDeploy::Application {"composed":{"id":"{applicationName}"}}
-codedeploy:getDeploymentGroup AWS::CodeDeploy::DeploymentGroup {"composed":{"id":"{applicationName}|{deploymentGroupName}"}}
-codeguruprofiler:ProfilingGroup AWS::CodeGuruProfiler::ProfilingGroup {"autoName":"ProfilingGroupName"}
-codeguruprofiler:getProfilingGroup AWS::CodeGuruProfiler::ProfilingGroup {"composed":{"id":"{profilingGroupName}"}}
-codegurureviewer:RepositoryAssociation AWS::CodeGuruReviewer::RepositoryAssociation {"autoName":"Name"}
-codegurureviewer:getRepositoryAssociation AWS::CodeGuruReviewer::RepositoryAssociation {"composed":{"id":"{associationArn}"}}
-codepipeline:CustomActionType AWS::CodePipeline::CustomActionType
-codepipeline:Pipeline AWS::CodePipeline::Pipeline
-codepipeline:Webhook AWS::CodePipeline::Webhook
-codepipeline:getCustomActionType AWS::CodePipeline::CustomActionType {"composed":{"id":"{category}|{provider}|{version}"}}
-codepipeline:getPipeline AWS::CodePipeline::Pipeline {"composed":{"id":"{name}"}}
-codepipeline:getWebhook AWS::CodePipeline::Webhook {"composed":{"id":"{id}"}}
-codestarconnections:Connection AWS::CodeStarConnections::Connection {"autoName":"ConnectionName"}
-codestarconnections:RepositoryLink AWS::CodeStarConnections::RepositoryLink
-codestarconnections:SyncConfiguration AWS::CodeStarConnections::SyncConfiguration
-codestarconnections:getConnection AWS::CodeStarConnections::Connection {"composed":{"id":"{connectionArn}"}}
-codestarconnections:getRepositoryLink AWS::CodeStarConnections::RepositoryLink {"composed":{"id":"{repositoryLinkArn}"}}
-codestarconnections:getSyncConfiguration AWS::CodeStarConnections::SyncConfiguration {"composed":{"id":"{resourceName}|{syncType}"}}
-codestarnotifications:NotificationRule AWS::CodeStarNotifications::NotificationRule {"autoName":"Name"}
-codestarnotifications:getNotificationRule AWS::CodeStarNotifications::NotificationRule {"composed":{"id":"{arn}"}}
-cognito:IdentityPool AWS::Cognito::IdentityPool {"rules":{"OpenIdConnectProviderARNs":"openIdConnectProviderArns","SamlProviderARNs":"samlProviderArns"}}
-cognito:IdentityPoolPrincipalTag AWS::Cognito::IdentityPoolPrincipalTag
-cognito:IdentityPoolRoleAttachment AWS::Cognito::IdentityPoolRoleAttachment
-cognito:LogDeliveryConfiguration AWS::Cognito::LogDeliveryConfiguration
-cognito:ManagedLoginBranding AWS::Cognito::ManagedLoginBranding
-cognito:Terms AWS::Cognito::Terms {"autoName":"TermsName"}
-cognito:UserPool AWS::Cognito::UserPool
-cognito:UserPoolClient AWS::Cognito::UserPoolClient {"rules":{"CallbackURLs":"callbackUrls","LogoutURLs":"logoutUrls"}}
-cognito:UserPoolDomain AWS::Cognito::UserPoolDomain
-cognito:UserPoolGroup AWS::Cognito::UserPoolGroup
-cognito:UserPoolIdentityProvider AWS::Cognito::UserPoolIdentityProvider {"autoName":"ProviderName"}
-cognito:UserPoolRegionalConfigurationAttachment AWS::Cognito::UserPoolRegionalConfigurationAttachment
-cognito:UserPoolReplica AWS::Cognito::UserPoolReplica
-cognito:UserPoolResourceServer AWS::Cognito::UserPoolResourceServer {"autoName":"Name"}
-cognito:UserPoolRiskConfigurationAttachment AWS::Cognito::UserPoolRiskConfigurationAttachment
-cognito:UserPoolUiCustomizationAttachment AWS::Cognito::UserPoolUICustomizationAttachment
-cognito:UserPoolUser AWS::Cognito::UserPoolUser
-cognito:UserPoolUserToGroupAttachment AWS::Cognito::UserPoolUserToGroupAttachment
-cognito:getIdentityPool AWS::Cognito::IdentityPool {"composed":{"id":"{id}"},"rules":{"OpenIdConnectProviderARNs":"openIdConnectProviderArns","SamlProviderARNs":"samlProviderArns"}}
-cognito:getIdentityPoolPrincipalTag AWS::Cognito::IdentityPoolPrincipalTag {"composed":{"id":"{identityPoolId}|{identityProviderName}"}}
-cognito:getIdentityPoolRoleAttachment AWS::Cognito::IdentityPoolRoleAttachment {"composed":{"id":"{id}"}}
-cognito:getLogDeliveryConfiguration AWS::Cognito::LogDeliveryConfiguration {"composed":{"id":"{id}"}}
-cognito:getManagedLoginBranding AWS::Cognito::ManagedLoginBranding {"composed":{"id":"{userPoolId}|{managedLoginBrandingId}"}}
-cognito:getTerms AWS::Cognito::Terms {"composed":{"id":"{userPoolId}|{termsId}"}}
-cognito:getUserPool AWS::Cognito::UserPool {"composed":{"id":"{userPoolId}"}}
-cognito:getUserPoolClient AWS::Cognito::UserPoolClient {"composed":{"id":"{userPoolId}|{clientId}"},"rules":{"CallbackURLs":"callbackUrls","LogoutURLs":"logoutUrls"}}
-cognito:getUserPoolDomain AWS::Cognito::UserPoolDomain {"composed":{"id":"{userPoolId}|{domain}"}}
-cognito:getUserPoolGroup AWS::Cognito::UserPoolGroup {"composed":{"id":"{userPoolId}|{groupName}"}}
-cognito:getUserPoolIdentityProvider AWS::Cognito::UserPoolIdentityProvider {"composed":{"id":"{userPoolId}|{providerName}"}}
-cognito:getUserPoolRegionalConfigurationAttachment AWS::Cognito::UserPoolRegionalConfigurationAttachment {"composed":{"id":"{userPoolId}"}}
-cognito:getUserPoolResourceServer AWS::Cognito::UserPoolResourceServer {"composed":{"id":"{userPoolId}|{identifier}"}}
-cognito:getUserPoolRiskConfigurationAttachment AWS::Cognito::UserPoolRiskConfigurationAttachment {"composed":{"id":"{userPoolId}|{clientId}"}}
-cognito:getUserPoolUiCustomizationAttachment AWS::Cognito::UserPoolUICustomizationAttachment {"composed":{"id":"{userPoolId}|{clientId}"}}
-comprehend:DocumentClassifier AWS::Comprehend::DocumentClassifier {"autoName":"DocumentClassifierName"}
-comprehend:Flywheel AWS::Comprehend::Flywheel {"autoName":"FlywheelName"}
-comprehend:getDocumentClassifier AWS::Comprehend::DocumentClassifier {"composed":{"id":"{arn}"}}
-comprehend:getFlywheel AWS::Comprehend::Flywheel {"composed":{"id":"{arn}"}}
-computeoptimizer:AutomationRule AWS::ComputeOptimizer::AutomationRule {"autoName":"Name"}
-computeoptimizer:getAutomationRule AWS::ComputeOptimizer::AutomationRule {"composed":{"id":"{ruleArn}"}}
-configuration:AggregationAuthorization AWS::Config::AggregationAuthorization
-configuration:ConfigRule AWS::Config::ConfigRule
-configuration:ConfigurationAggregator AWS::Config::ConfigurationAggregator
-configuration:ConformancePack AWS::Config::ConformancePack {"autoName":"ConformancePackName"}
-configuration:Connector AWS::Config::Connector
-configuration:DeliveryChannel AWS::Config::DeliveryChannel
-configuration:OrganizationConformancePack AWS::Config::OrganizationConformancePack {"autoName":"OrganizationConformancePackName"}
-configuration:RemediationConfiguration AWS::Config::RemediationConfiguration
-configuration:StoredQuery AWS::Config::StoredQuery {"autoName":"QueryName"}
-configuration:getAggregationAuthorization AWS::Config::AggregationAuthorization {"composed":{"id":"{authorizedAccountId}|{authorizedAwsRegion}"}}
-configuration:getConfigRule AWS::Config::ConfigRule {"composed":{"id":"{configRuleName}"}}
-configuration:getConfigurationAggregator AWS::Config::ConfigurationAggregator {"composed":{"id":"{configurationAggregatorName}"}}
-configuration:getConformancePack AWS::Config::ConformancePack {"composed":{"id":"{conformancePackName}"}}
-configuration:getConnector AWS::Config::Connector {"composed":{"id":"{arn}"}}
-configuration:getDeliveryChannel AWS::Config::DeliveryChannel {"composed":{"id":"{name}"}}
-configuration:getOrganizationConformancePack AWS::Config::OrganizationConformancePack {"composed":{"id":"{organizationConformancePackName}"}}
-configuration:getRemediationConfiguration AWS::Config::RemediationConfiguration {"composed":{"id":"{configRuleName}"}}
-configuration:getStoredQuery AWS::Config::StoredQuery {"composed":{"id":"{queryName}"}}
-connect:AgentStatus AWS::Connect::AgentStatus {"autoName":"Name"}
-connect:ApprovedOrigin AWS::Connect::ApprovedOrigin
-connect:ContactFlow AWS::Connect::ContactFlow {"autoName":"Name"}
-connect:ContactFlowModule AWS::Connect::ContactFlowModule {"autoName":"Name"}
-connect:ContactFlowModuleAlias AWS::Connect::ContactFlowModuleAlias {"autoName":"Name"}
-connect:ContactFlowModuleVersion AWS::Connect::ContactFlowModuleVersion
-connect:ContactFlowVersion AWS::Connect::ContactFlowVersion
-connect:DataLakeAssociation AWS::Connect::DataLakeAssociation
-connect:DataTable AWS::Connect::DataTable {"autoName":"Name"}
-connect:DataTableAttribute AWS::Connect::DataTableAttribute {"autoName":"Name"}
-connect:DataTableRecord AWS::Connect::DataTableRecord
-connect:EmailAddress AWS::Connect::EmailAddress
-connect:EvaluationForm AWS::Connect::EvaluationForm {"rules":{"Items":{"fields":{"Section":{"fields":"jO7AmNkC"}}}}}
-connect:HoursOfOperation AWS::Connect::HoursOfOperation {"autoName":"Name"}
-connect:Instance AWS::Connect::Instance
-connect:InstanceStorageConfig AWS::Connect::InstanceStorageConfig
-connect:IntegrationAssociation AWS::Connect::IntegrationAssociation
-connect:Metric AWS::Connect::Metric {"autoName":"Name"}
-connect:Notification AWS::Connect::Notification
-connect:PhoneNumber AWS::Connect::PhoneNumber
-connect:PredefinedAttribute AWS::Connect::PredefinedAttribute {"autoName":"Name"}
-connect:Prompt AWS::Connect::Prompt {"autoName":"Name"}
-connect:Queue AWS::Connect::Queue {"autoName":"Name"}
-connect:QuickConnect AWS::Connect::QuickConnect {"autoName":"Name"}
-connect:RoutingProfile AWS::Connect::RoutingProfile {"autoName":"Name"}
-connect:Rule AWS::Connect::Rule {"autoName":"Name"}
-connect:SecurityKey AWS::Connect::SecurityKey
-connect:SecurityProfile AWS::Connect::SecurityProfile {"autoName":"SecurityProfileName"}
-connect:TaskTemplate AWS::Connect::TaskTemplate
-connect:TestCase AWS::Connect::TestCase {"autoName":"Name"}
-connect:TrafficDistributionGroup AWS::Connect::TrafficDistributionGroup {"autoName":"Name"}
-connect:User AWS::Connect::User
-connect:UserHierarchyGroup AWS::Connect::UserHierarchyGroup {"autoName":"Name"}
-connect:UserHierarchyStructure AWS::Connect::UserHierarchyStructure
-connect:View AWS::Connect::View {"autoName":"Name"}
-connect:ViewVersion AWS::Connect::ViewVersion
-connect:Workspace AWS::Connect::Workspace {"autoName":"Name"}
-connect:getAgentStatus AWS::Connect::AgentStatus {"composed":{"id":"{agentStatusArn}"}}
-connect:getContactFlow AWS::Connect::ContactFlow {"composed":{"id":"{contactFlowArn}"}}
-connect:getContactFlowModule AWS::Connect::ContactFlowModule {"composed":{"id":"{contactFlowModuleArn}"}}
-connect:getContactFlowModuleAlias AWS::Connect::ContactFlowModuleAlias {"composed":{"id":"{contactFlowModuleAliasArn}"}}
-connect:getContactFlowModuleVersion AWS::Connect::ContactFlowModuleVersion {"composed":{"id":"{contactFlowModuleVersionArn}"}}
-connect:getContactFlowVersion AWS::Connect::ContactFlowVersion {"composed":{"id":"{contactFlowVersionArn}"}}
-connect:getDataLakeAssociation AWS::Connect::DataLakeAssociation {"composed":{"id":"{instanceId}|{dataSetId}|{targetAccountId}"}}
-connect:getDataTable AWS::Connect::DataTable {"composed":{"id":"{instanceArn}|{arn}"}}
-connect:getDataTableAttribute AWS::Connect::DataTableAttribute {"composed":{"id":"{instanceArn}|{dataTableArn}|{attributeId}"}}
-connect:getDataTableRecord AWS::Connect::DataTableRecord {"composed":{"id":"{instanceArn}|{dataTableArn}|{recordId}"}}
-connect:getEmailAddress AWS::Connect::EmailAddress {"composed":{"id":"{emailAddressArn}"}}
-connect:getEvaluationForm AWS::Connect::EvaluationForm {"composed":{"id":"{evaluationFormArn}"},"rules":{"Items":{"fields":{"Section":{"fields":"NyJA5dqk"}}}}}
-connect:getHoursOfOperation AWS::Connect::HoursOfOperation {"composed":{"id":"{hoursOfOperationArn}"}}
-connect:getInstance AWS::Connect::Instance {"composed":{"id":"{arn}"}}
-connect:getInstanceStorageConfig AWS::Connect::InstanceStorageConfig {"composed":{"id":"{instanceArn}|{associationId}|{resourceType}"}}
-connect:getIntegrationAssociation AWS::Connect::IntegrationAssociation {"composed":{"id":"{instanceId}|{integrationType}|{integrationArn}"}}
-connect:getMetric AWS::Connect::Metric {"composed":{"id":"{metricArn}"}}
-connect:getNotification AWS::Connect::Notification {"composed":{"id":"{arn}"}}
-connect:getPhoneNumber AWS::Connect::PhoneNumber {"composed":{"id":"{phoneNumberArn}"}}
-connect:getPredefinedAttribute AWS::Connect::PredefinedAttribute {"composed":{"id":"{instanceArn}|{name}"}}
-connect:getPrompt AWS::Connect::Prompt {"composed":{"id":"{promptArn}"}}
-connect:getQueue AWS::Connect::Queue {"composed":{"id":"{queueArn}"}}
-connect:getQuickConnect AWS::Connect::QuickConnect {"composed":{"id":"{quickConnectArn}"}}
-connect:getRoutingProfile AWS::Connect::RoutingProfile {"composed":{"id":"{routingProfileArn}"}}
-connect:getRule AWS::Connect::Rule {"composed":{"id":"{ruleArn}"}}
-connect:getSecurityKey AWS::Connect::SecurityKey {"composed":{"id":"{instanceId}|{associationId}"}}
-connect:getSecurityProfile AWS::Connect::SecurityProfile {"composed":{"id":"{securityProfileArn}"}}
-connect:getTaskTemplate AWS::Connect::TaskTemplate {"composed":{"id":"{arn}"}}
-connect:getTestCase AWS::Connect::TestCase {"composed":{"id":"{testCaseArn}"}}
-connect:getTrafficDistributionGroup AWS::Connect::TrafficDistributionGroup {"composed":{"id":"{trafficDistributionGroupArn}"}}
-connect:getUser AWS::Connect::User {"composed":{"id":"{userArn}"}}
-connect:getUserHierarchyGroup AWS::Connect::UserHierarchyGroup {"composed":{"id":"{userHierarchyGroupArn}"}}
-connect:getUserHierarchyStructure AWS::Connect::UserHierarchyStructure {"composed":{"id":"{userHierarchyStructureArn}"}}
-connect:getView AWS::Connect::View {"composed":{"id":"{viewArn}"}}
-connect:getViewVersion AWS::Connect::ViewVersion {"composed":{"id":"{viewVersionArn}"}}
-connect:getWorkspace AWS::Connect::Workspace {"composed":{"id":"{arn}"}}
-connectcampaigns:Campaign AWS::ConnectCampaigns::Campaign {"autoName":"Name"}
-connectcampaigns:getCampaign AWS::ConnectCampaigns::Campaign {"composed":{"id":"{arn}"}}
-connectcampaignsv2:Campaign AWS::ConnectCampaignsV2::Campaign {"autoName":"Name"}
-connectcampaignsv2:getCampaign AWS::ConnectCampaignsV2::Campaign {"composed":{"id":"{arn}"}}
-controltower:EnabledBaseline AWS::ControlTower::EnabledBaseline
-controltower:EnabledControl AWS::ControlTower::EnabledControl
-controltower:LandingZone AWS::ControlTower::LandingZone
-controltower:getEnabledBaseline AWS::ControlTower::EnabledBaseline {"composed":{"id":"{enabledBaselineIdentifier}"}}
-controltower:getEnabledControl AWS::ControlTower::EnabledControl {"composed":{"id":"{targetIdentifier}|{controlIdentifier}"}}
-controltower:getLandingZone AWS::ControlTower::LandingZone {"composed":{"id":"{landingZoneIdentifier}"}}
-customerprofiles:CalculatedAttributeDefinition AWS::CustomerProfiles::CalculatedAttributeDefinition
-customerprofiles:Domain AWS::CustomerProfiles::Domain {"autoName":"DomainName"}
-customerprofiles:DomainObjectType AWS::CustomerProfiles::DomainObjectType {"autoName":"ObjectTypeName"}
-customerprofiles:EventStream AWS::CustomerProfiles::EventStream {"autoName":"EventStreamName"}
-customerprofiles:EventTrigger AWS::CustomerProfiles::EventTrigger {"autoName":"EventTriggerName"}
-customerprofiles:Integration AWS::CustomerProfiles::Integration
-customerprofiles:ObjectType AWS::CustomerProfiles::ObjectType {"autoName":"ObjectTypeName"}
-customerprofiles:Recommender AWS::CustomerProfiles::Recommender {"autoName":"RecommenderName"}
-customerprofiles:SegmentDefinition AWS::CustomerProfiles::SegmentDefinition {"autoName":"SegmentDefinitionName"}
-customerprofiles:getCalculatedAttributeDefinition AWS::CustomerProfiles::CalculatedAttributeDefinition {"composed":{"id":"{domainName}|{calculatedAttributeName}"}}
-customerprofiles:getDomain AWS::CustomerProfiles::Domain {"composed":{"id":"{domainName}"}}
-customerprofiles:getDomainObjectType AWS::CustomerProfiles::DomainObjectType {"composed":{"id":"{domainName}|{objectTypeName}"}}
-customerprofiles:getEventStream AWS::CustomerProfiles::EventStream {"composed":{"id":"{domainName}|{eventStreamName}"}}
-customerprofiles:getEventTrigger AWS::CustomerProfiles::EventTrigger {"composed":{"id":"{domainName}|{eventTriggerName}"}}
-customerprofiles:getIntegration AWS::CustomerProfiles::Integration {"composed":{"id":"{domainName}|{uri}"}}
-customerprofiles:getObjectType AWS::CustomerProfiles::ObjectType {"composed":{"id":"{domainName}|{objectTypeName}"}}
-customerprofiles:getRecommender AWS::CustomerProfiles::Recommender {"composed":{"id":"{domainName}|{recommenderName}"}}
-customerprofiles:getSegmentDefinition AWS::CustomerProfiles::SegmentDefinition {"composed":{"id":"{domainName}|{segmentDefinitionName}"}}
-databrew:Dataset AWS::DataBrew::Dataset {"autoName":"Name"}
-databrew:Job AWS::DataBrew::Job {"autoName":"Name"}
-databrew:Project AWS::DataBrew::Project {"autoName":"Name"}
-databrew:Recipe AWS::DataBrew::Recipe {"autoName":"Name"}
-databrew:Ruleset AWS::DataBrew::Ruleset {"autoName":"Name"}
-databrew:Schedule AWS::DataBrew::Schedule {"autoName":"Name"}
-databrew:getDataset AWS::DataBrew::Dataset {"composed":{"id":"{name}"}}
-databrew:getJob AWS::DataBrew::Job {"composed":{"id":"{name}"}}
-databrew:getProject AWS::DataBrew::Project {"composed":{"id":"{name}"}}
-databrew:getRecipe AWS::DataBrew::Recipe {"composed":{"id":"{name}"}}
-databrew:getRuleset AWS::DataBrew::Ruleset {"composed":{"id":"{name}"}}
-databrew:getSchedule AWS::DataBrew::Schedule {"composed":{"id":"{name}"}}
-dataexchange:DataSet AWS::DataExchange::DataSet {"autoName":"Name"}
-dataexchange:EventAction AWS::DataExchange::EventAction
-dataexchange:getDataSet AWS::DataExchange::DataSet {"composed":{"id":"{arn}"}}
-dataexchange:getEventAction AWS::DataExchange::EventAction {"composed":{"id":"{arn}"}}
-datapipeline:Pipeline AWS::DataPipeline::Pipeline {"autoName":"Name"}
-datapipeline:getPipeline AWS::DataPipeline::Pipeline {"composed":{"id":"{pipelineId}"}}
-datasync:Agent AWS::DataSync::Agent
-datasync:LocationAzureBlob AWS::DataSync::LocationAzureBlob
-datasync:LocationEfs AWS::DataSync::LocationEFS
-datasync:LocationFSxLustre AWS::DataSync::LocationFSxLustre
-datasync:LocationFSxOntap AWS::DataSync::LocationFSxONTAP
-datasync:LocationFSxOpenZfs AWS::DataSync::LocationFSxOpenZFS
-datasync:LocationFSxWindows AWS::DataSync::LocationFSxWindows
-datasync:LocationHdfs AWS::DataSync::LocationHDFS
-datasync:LocationNfs AWS::DataSync::LocationNFS
-datasync:LocationObjectStorage AWS::DataSync::LocationObjectStorage
-datasync:LocationS3 AWS::DataSync::LocationS3
-datasync:LocationSmb AWS::DataSync::LocationSMB
-datasync:Task AWS::DataSync::Task
-datasync:getAgent AWS::DataSync::Agent {"composed":{"id":"{agentArn}"}}
-datasync:getLocationAzureBlob AWS::DataSync::LocationAzureBlob {"composed":{"id":"{locationArn}"}}
-datasync:getLocationEfs AWS::DataSync::LocationEFS {"composed":{"id":"{locationArn}"}}
-datasync:getLocationFSxLustre AWS::DataSync::LocationFSxLustre {"composed":{"id":"{locationArn}"}}
-datasync:getLocationFSxOntap AWS::DataSync::LocationFSxONTAP {"composed":{"id":"{locationArn}"}}
-datasync:getLocationFSxOpenZfs AWS::DataSync::LocationFSxOpenZFS {"composed":{"id":"{locationArn}"}}
-datasync:getLocationFSxWindows AWS::DataSync::LocationFSxWindows {"composed":{"id":"{locationArn}"}}
-datasync:getLocationHdfs AWS::DataSync::LocationHDFS {"composed":{"id":"{locationArn}"}}
-datasync:getLocationNfs AWS::DataSync::LocationNFS {"composed":{"id":"{locationArn}"}}
-datasync:getLocationObjectStorage AWS::DataSync::LocationObjectStorage {"composed":{"id":"{locationArn}"}}
-datasync:getLocationS3 AWS::DataSync::LocationS3 {"composed":{"id":"{locationArn}"}}
-datasync:getLocationSmb AWS::DataSync::LocationSMB {"composed":{"id":"{locationArn}"}}
-datasync:getTask AWS::DataSync::Task {"composed":{"id":"{taskArn}"}}
-datazone:Connection AWS::DataZone::Connection {"autoName":"Name"}
-datazone:DataSource AWS::DataZone::DataSource {"autoName":"Name"}
-datazone:Domain AWS::DataZone::Domain {"autoName":"Name"}
-datazone:DomainUnit AWS::DataZone::DomainUnit {"autoName":"Name"}
-datazone:Environment AWS::DataZone::Environment {"autoName":"Name"}
-datazone:EnvironmentActions AWS::DataZone::EnvironmentActions {"autoName":"Name"}
-datazone:EnvironmentBlueprintConfiguration AWS::DataZone::EnvironmentBlueprintConfiguration
-datazone:EnvironmentProfile AWS::DataZone::EnvironmentProfile {"autoName":"Name"}
-datazone:FormType AWS::DataZone::FormType {"autoName":"Name"}
-datazone:GroupProfile AWS::DataZone::GroupProfile
-datazone:Owner AWS::DataZone::Owner
-datazone:PolicyGrant AWS::DataZone::PolicyGrant
-datazone:Project AWS::DataZone::Project {"autoName":"Name"}
-datazone:ProjectMembership AWS::DataZone::ProjectMembership
-datazone:ProjectProfile AWS::DataZone::ProjectProfile {"autoName":"Name"}
-datazone:SubscriptionTarget AWS::DataZone::SubscriptionTarget {"autoName":"Name"}
-datazone:UserProfile AWS::DataZone::UserProfile
-datazone:getConnection AWS::DataZone::Connection {"composed":{"id":"{domainId}|{connectionId}"}}
-datazone:getDataSource AWS::DataZone::DataSource {"composed":{"id":"{domainId}|{id}"}}
-datazone:getDomain AWS::DataZone::Domain {"composed":{"id":"{id}"}}
-datazone:getDomainUnit AWS::DataZone::DomainUnit {"composed":{"id":"{domainId}|{id}"}}
-datazone:getEnvironment AWS::DataZone::Environment {"composed":{"id":"{domainId}|{id}"}}
-datazone:getEnvironmentActions AWS::DataZone::EnvironmentActions {"composed":{"id":"{domainId}|{environmentId}|{id}"}}
-datazone:getEnvironmentBlueprintConfiguration AWS::DataZone::EnvironmentBlueprintConfiguration {"composed":{"id":"{domainId}|{environmentBlueprintId}"}}
-datazone:getEnvironmentProfile AWS::DataZone::EnvironmentProfile {"composed":{"id":"{domainId}|{id}"}}
-datazone:getFormType AWS::DataZone::FormType {"composed":{"id":"{domainIdentifier}|{formTypeIdentifier}"}}
-datazone:getGroupProfile AWS::DataZone::GroupProfile {"composed":{"id":"{domainId}|{id}"}}
-datazone:getOwner AWS::DataZone::Owner {"composed":{"id":"{domainIdentifier}|{entityType}|{entityIdentifier}|{ownerType}|{ownerIdentifier}"}}
-datazone:getPolicyGrant AWS::DataZone::PolicyGrant {"composed":{"id":"{domainIdentifier}|{grantId}|{entityIdentifier}|{entityType}|{policyType}"}}
-datazone:getProject AWS::DataZone::Project {"composed":{"id":"{domainId}|{id}"}}
-datazone:getProjectMembership AWS::DataZone::ProjectMembership {"composed":{"id":"{domainIdentifier}|{memberIdentifier}|{memberIdentifierType}|{projectIdentifier}"}}
-datazone:getProjectProfile AWS::DataZone::ProjectProfile {"composed":{"id":"{domainIdentifier}|{identifier}"}}
-datazone:getSubscriptionTarget AWS::DataZone::SubscriptionTarget {"composed":{"id":"{domainId}|{environmentId}|{id}"}}
-datazone:getUserProfile AWS::DataZone::UserProfile {"composed":{"id":"{domainId}|{id}"}}
-dax:ParameterGroup AWS::DAX::ParameterGroup
-dax:SubnetGroup AWS::DAX::SubnetGroup
-dax:getParameterGroup AWS::DAX::ParameterGroup {"composed":{"id":"{parameterGroupName}"}}
-deadline:Budget AWS::Deadline::Budget
-deadline:Farm AWS::Deadline::Farm
-deadline:Fleet AWS::Deadline::Fleet
-deadline:LicenseEndpoint AWS::Deadline::LicenseEndpoint
-deadline:Limit AWS::Deadline::Limit
-deadline:MeteredProduct AWS::Deadline::MeteredProduct
-deadline:Monitor AWS::Deadline::Monitor
-deadline:Queue AWS::Deadline::Queue
-deadline:QueueEnvironment AWS::Deadline::QueueEnvironment
-deadline:QueueFleetAssociation AWS::Deadline::QueueFleetAssociation
-deadline:QueueLimitAssociation AWS::Deadline::QueueLimitAssociation
-deadline:StorageProfile AWS::Deadline::StorageProfile
-deadline:Worker AWS::Deadline::Worker
-deadline:getBudget AWS::Deadline::Budget {"composed":{"id":"{arn}"}}
-deadline:getFarm AWS::Deadline::Farm {"composed":{"id":"{arn}"}}
-deadline:getFleet AWS::Deadline::Fleet {"composed":{"id":"{arn}"}}
-deadline:getLicenseEndpoint AWS::Deadline::LicenseEndpoint {"composed":{"id":"{arn}"}}
-deadline:getLimit AWS::Deadline::Limit {"composed":{"id":"{farmId}|{limitId}"}}
-deadline:getMeteredProduct AWS::Deadline::MeteredProduct {"composed":{"id":"{arn}"}}
-deadline:getMonitor AWS::Deadline::Monitor {"composed":{"id":"{arn}"}}
-deadline:getQueue AWS::Deadline::Queue {"composed":{"id":"{arn}"}}
-deadline:getQueueEnvironment AWS::Deadline::QueueEnvironment {"composed":{"id":"{farmId}|{queueId}|{queueEnvironmentId}"}}
-deadline:getStorageProfile AWS::Deadline::StorageProfile {"composed":{"id":"{farmId}|{storageProfileId}"}}
-deadline:getWorker AWS::Deadline::Worker {"composed":{"id":"{arn}"}}
-detective:Graph AWS::Detective::Graph
-detective:MemberInvitation AWS::Detective::MemberInvitation
-detective:OrganizationAdmin AWS::Detective::OrganizationAdmin
-detective:getGraph AWS::Detective::Graph {"composed":{"id":"{arn}"}}
-detective:getMemberInvitation AWS::Detective::MemberInvitation {"composed":{"id":"{graphArn}|{memberId}"}}
-detective:getOrganizationAdmin AWS::Detective::OrganizationAdmin {"composed":{"id":"{accountId}"}}
-devicefarm:DevicePool AWS::DeviceFarm::DevicePool {"autoName":"Name"}
-devicefarm:InstanceProfile AWS::DeviceFarm::InstanceProfile {"autoName":"Name"}
-devicefarm:NetworkProfile AWS::DeviceFarm::NetworkProfile {"autoName":"Name"}
-devicefarm:Project AWS::DeviceFarm::Project {"autoName":"Name"}
-devicefarm:TestGridProject AWS::DeviceFarm::TestGridProject {"autoName":"Name"}
-devicefarm:Upload AWS::DeviceFarm::Upload {"autoName":"Name"}
-devicefarm:VpceConfiguration AWS::DeviceFarm::VPCEConfiguration {"autoName":"VpceConfigurationName"}
-devicefarm:getDevicePool AWS::DeviceFarm::DevicePool {"composed":{"id":"{arn}"}}
-devicefarm:getInstanceProfile AWS::DeviceFarm::InstanceProfile {"composed":{"id":"{arn}"}}
-devicefarm:getNetworkProfile AWS::DeviceFarm::NetworkProfile {"composed":{"id":"{arn}"}}
-devicefarm:getProject AWS::DeviceFarm::Project {"composed":{"id":"{arn}"}}
-devicefarm:getTestGridProject AWS::DeviceFarm::TestGridProject {"composed":{"id":"{arn}"}}
-devicefarm:getUpload AWS::DeviceFarm::Upload {"composed":{"id":"{arn}"}}
-devicefarm:getVpceConfiguration AWS::DeviceFarm::VPCEConfiguration {"composed":{"id":"{arn}"}}
-devopsagent:AgentSpace AWS::DevOpsAgent::AgentSpace {"autoName":"Name"}
-devopsagent:Asset AWS::DevOpsAgent::Asset
-devopsagent:Association AWS::DevOpsAgent::Association
-devopsagent:PrivateConnection AWS::DevOpsAgent::PrivateConnection {"autoName":"Name"}
-devopsagent:Service AWS::DevOpsAgent::Service
-devopsagent:Trigger AWS::DevOpsAgent::Trigger
-devopsagent:getAgentSpace AWS::DevOpsAgent::AgentSpace {"composed":{"id":"{agentSpaceId}"}}
-devopsagent:getAsset AWS::DevOpsAgent::Asset {"composed":{"id":"{agentSpaceId}|{assetId}"}}
-devopsagent:getAssociation AWS::DevOpsAgent::Association {"composed":{"id":"{agentSpaceId}|{associationId}"}}
-devopsagent:getPrivateConnection AWS::DevOpsAgent::PrivateConnection {"composed":{"id":"{name}"}}
-devopsagent:getService AWS::DevOpsAgent::Service {"composed":{"id":"{serviceId}"}}
-devopsagent:getTrigger AWS::DevOpsAgent::Trigger {"composed":{"id":"{agentSpaceId}|{triggerId}"}}
-devopsguru:LogAnomalyDetectionIntegration AWS::DevOpsGuru::LogAnomalyDetectionIntegration
-devopsguru:NotificationChannel AWS::DevOpsGuru::NotificationChannel
-devopsguru:ResourceCollection AWS::DevOpsGuru::ResourceCollection
-devopsguru:getLogAnomalyDetectionIntegration AWS::DevOpsGuru::LogAnomalyDetectionIntegration {"composed":{"id":"{accountId}"}}
-devopsguru:getNotificationChannel AWS::DevOpsGuru::NotificationChannel {"composed":{"id":"{id}"}}
-devopsguru:getResourceCollection AWS::DevOpsGuru::ResourceCollection {"composed":{"id":"{resourceCollectionType}"}}
-directconnect:Connection AWS::DirectConnect::Connection {"autoName":"ConnectionName"}
-directconnect:DirectConnectGateway AWS::DirectConnect::DirectConnectGateway {"autoName":"DirectConnectGatewayName"}
-directconnect:DirectConnectGatewayAssociation AWS::DirectConnect::DirectConnectGatewayAssociation
-directconnect:Lag AWS::DirectConnect::Lag {"autoName":"LagName"}
-directconnect:PrivateVirtualInterface AWS::DirectConnect::PrivateVirtualInterface {"autoName":"VirtualInterfaceName"}
-directconnect:PublicVirtualInterface AWS::DirectConnect::PublicVirtualInterface {"autoName":"VirtualInterfaceName"}
-directconnect:TransitVirtualInterface AWS::DirectConnect::TransitVirtualInterface {"autoName":"VirtualInterfaceName"}
-directconnect:getConnection AWS::DirectConnect::Connection {"composed":{"id":"{connectionArn}"}}
-directconnect:getDirectConnectGateway AWS::DirectConnect::DirectConnectGateway {"composed":{"id":"{directConnectGatewayArn}"}}
-directconnect:getDirectConnectGatewayAssociation AWS::DirectConnect::DirectConnectGatewayAssociation {"composed":{"id":"{associationId}"}}
-directconnect:getLag AWS::DirectConnect::Lag {"composed":{"id":"{lagArn}"}}
-directconnect:getPrivateVirtualInterface AWS::DirectConnect::PrivateVirtualInterface {"composed":{"id":"{virtualInterfaceArn}"}}
-directconnect:getPublicVirtualInterface AWS::DirectConnect::PublicVirtualInterface {"composed":{"id":"{virtualInterfaceArn}"}}
-directconnect:getTransitVirtualInterface AWS::DirectConnect::TransitVirtualInterface {"composed":{"id":"{virtualInterfaceArn}"}}
-directoryservice:SimpleAd AWS::DirectoryService::SimpleAD {"autoName":"Name"}
-directoryservice:getSimpleAd AWS::DirectoryService::SimpleAD {"composed":{"id":"{directoryId}"}}
-dlm:LifecyclePolicy AWS::DLM::LifecyclePolicy
-dlm:getLifecyclePolicy AWS::DLM::LifecyclePolicy {"composed":{"id":"{policyId}"}}
-dms:Certificate AWS::DMS::Certificate
-dms:DataMigration AWS::DMS::DataMigration
-dms:DataProvider AWS::DMS::DataProvider
-dms:Endpoint AWS::DMS::Endpoint
-dms:EventSubscription AWS::DMS::EventSubscription
-dms:InstanceProfile AWS::DMS::InstanceProfile
-dms:MigrationProject AWS::DMS::MigrationProject
-dms:ReplicationConfig AWS::DMS::ReplicationConfig
-dms:ReplicationSubnetGroup AWS::DMS::ReplicationSubnetGroup
-dms:ReplicationTask AWS::DMS::ReplicationTask
-dms:getCertificate AWS::DMS::Certificate {"composed":{"id":"{certificateArn}"}}
-dms:getDataMigration AWS::DMS::DataMigration {"composed":{"id":"{dataMigrationArn}"}}
-dms:getDataProvider AWS::DMS::DataProvider {"composed":{"id":"{dataProviderArn}"}}
-dms:getEndpoint AWS::DMS::Endpoint {"composed":{"id":"{endpointArn}"}}
-dms:getEventSubscription AWS::DMS::EventSubscription {"composed":{"id":"{subscriptionName}"}}
-dms:getInstanceProfile AWS::DMS::InstanceProfile {"composed":{"id":"{instanceProfileArn}"}}
-dms:getMigrationProject AWS::DMS::MigrationProject {"composed":{"id":"{migrationProjectArn}"}}
-dms:getReplicationConfig AWS::DMS::ReplicationConfig {"composed":{"id":"{replicationConfigArn}"}}
-dms:getReplicationSubnetGroup AWS::DMS::ReplicationSubnetGroup {"composed":{"id":"{replicationSubnetGroupIdentifier}"}}
-dms:getReplicationTask AWS::DMS::ReplicationTask {"composed":{"id":"{replicationTaskArn}"}}
-docdb:DbClusterParameterGroup AWS::DocDB::DBClusterParameterGroup
-docdb:DbSubnetGroup AWS::DocDB::DBSubnetGroup
-docdb:EventSubscription AWS::DocDB::EventSubscription
-docdb:GlobalCluster AWS::DocDB::GlobalCluster
-docdb:getDbClusterParameterGroup AWS::DocDB::DBClusterParameterGroup {"composed":{"id":"{name}"}}
-docdb:getDbSubnetGroup AWS::DocDB::DBSubnetGroup {"composed":{"id":"{dbSubnetGroupName}"}}
-docdb:getEventSubscription AWS::DocDB::EventSubscription {"composed":{"id":"{subscriptionName}"}}
-docdb:getGlobalCluster AWS::DocDB::GlobalCluster {"composed":{"id":"{globalClusterIdentifier}"}}
-docdbelastic:Cluster AWS::DocDBElastic::Cluster {"autoName":"ClusterName"}
-docdbelastic:getCluster AWS::DocDBElastic::Cluster {"composed":{"id":"{clusterArn}"}}
-drs:LaunchConfigurationTemplate AWS::DRS::LaunchConfigurationTemplate
-drs:SourceNetwork AWS::DRS::SourceNetwork
-drs:getLaunchConfigurationTemplate AWS::DRS::LaunchConfigurationTemplate {"composed":{"id":"{arn}"}}
-drs:getSourceNetwork AWS::DRS::SourceNetwork {"composed":{"id":"{arn}"}}
-dsql:Cluster AWS::DSQL::Cluster
-dsql:getCluster AWS::DSQL::Cluster {"composed":{"id":"{identifier}"}}
-dynamodb:GlobalTable AWS::DynamoDB::GlobalTable
-dynamodb:Table AWS::DynamoDB::Table
-dynamodb:getGlobalTable AWS::DynamoDB::GlobalTable {"composed":{"id":"{tableName}"}}
-dynamodb:getTable AWS::DynamoDB::Table {"composed":{"id":"{tableName}"}}
-ec2:ApplicationStatusCheck AWS::EC2::ApplicationStatusCheck
-ec2:CapacityManagerDataExport AWS::EC2::CapacityManagerDataExport
-ec2:CapacityReservation AWS::EC2::CapacityReservation
-ec2:CapacityReservationFleet AWS::EC2::CapacityReservationFleet
-ec2:CarrierGateway AWS::EC2::CarrierGateway
-ec2:CustomerGateway AWS::EC2::CustomerGateway
-ec2:DhcpOptions AWS::EC2::DHCPOptions
-ec2:Ec2Fleet AWS::EC2::EC2Fleet
-ec2:EgressOnlyInternetGateway AWS::EC2::EgressOnlyInternetGateway
-ec2:Eip AWS::EC2::EIP
-ec2:EipAssociation AWS::EC2::EIPAssociation
-ec2:EnclaveCertificateIamRoleAssociation AWS::EC2::EnclaveCertificateIamRoleAssociation
-ec2:FlowLog AWS::EC2::FlowLog
-ec2:FpgaImage AWS::EC2::FpgaImage
-ec2:GatewayRouteTableAssociation AWS::EC2::GatewayRouteTableAssociation
-ec2:Host AWS::EC2::Host
-ec2:Instance AWS::EC2::Instance
-ec2:InstanceConnectEndpoint AWS::EC2::InstanceConnectEndpoint
-ec2:InternetGateway AWS::EC2::InternetGateway
-ec2:IpPoolRouteTableAssociation AWS::EC2::IpPoolRouteTableAssociation
-ec2:Ipam AWS::EC2::IPAM
-ec2:IpamAllocation AWS::EC2::IPAMAllocation
-ec2:IpamExternalResourceVerificationToken AWS::EC2::IpamExternalResourceVerificationToken
-ec2:IpamPool AWS::EC2::IPAMPool
-ec2:IpamPoolCidr AWS::EC2::IPAMPoolCidr
-ec2:IpamPrefixListResolver AWS::EC2::IPAMPrefixListResolver
-ec2:IpamPrefixListResolverTarget AWS::EC2::IPAMPrefixListResolverTarget
-ec2:IpamResourceDiscovery AWS::EC2::IPAMResourceDiscovery
-ec2:IpamResourceDiscoveryAssociation AWS::EC2::IPAMResourceDiscoveryAssociation
-ec2:IpamScope AWS::EC2::IPAMScope
-ec2:KeyPair AWS::EC2::KeyPair
-ec2:LaunchTemplate AWS::EC2::LaunchTemplate
-ec2:LocalGatewayRoute AWS::EC2::LocalGatewayRoute
-ec2:LocalGatewayRouteTable AWS::EC2::LocalGatewayRouteTable
-ec2:LocalGatewayRouteTableVirtualInterfaceGroupAssociation AWS::EC2::LocalGatewayRouteTableVirtualInterfaceGroupAssociation
-ec2:LocalGatewayRouteTableVpcAssociation AWS::EC2::LocalGatewayRouteTableVPCAssociation
-ec2:LocalGatewayVirtualInterface AWS::EC2::LocalGatewayVirtualInterface
-ec2:LocalGatewayVirtualInterfaceGroup AWS::EC2::LocalGatewayVirtualInterfaceGroup
-ec2:NatGateway AWS::EC2::NatGateway
-ec2:NetworkAcl AWS::EC2::NetworkAcl
-ec2:NetworkInsightsAccessScope AWS::EC2::NetworkInsightsAccessScope
-ec2:NetworkInsightsAccessScopeAnalysis AWS::EC2::NetworkInsightsAccessScopeAnalysis
-ec2:NetworkInsightsAnalysis AWS::EC2::NetworkInsightsAnalysis
-ec2:NetworkInsightsPath AWS::EC2::NetworkInsightsPath
-ec2:NetworkInterface AWS::EC2::NetworkInterface
-ec2:NetworkInterfaceAttachment AWS::EC2::NetworkInterfaceAttachment
-ec2:NetworkPerformanceMetricSubscription AWS::EC2::NetworkPerformanceMetricSubscription
-ec2:PlacementGroup AWS::EC2::PlacementGroup
-ec2:PrefixList AWS::EC2::PrefixList {"autoName":"PrefixListName"}
-ec2:Route AWS::EC2::Route
-ec2:RouteServer AWS::EC2::RouteServer
-ec2:RouteServerAssociation AWS::EC2::RouteServerAssociation
-ec2:RouteServerEndpoint AWS::EC2::RouteServerEndpoint
-ec2:RouteServerPeer AWS::EC2::RouteServerPeer
-ec2:RouteServerPropagation AWS::EC2::RouteServerPropagation
-ec2:RouteTable AWS::EC2::RouteTable
-ec2:SecurityGroup AWS::EC2::SecurityGroup
-ec2:SecurityGroupEgress AWS::EC2::SecurityGroupEgress
-ec2:SecurityGroupIngress AWS::EC2::SecurityGroupIngress
-ec2:SecurityGroupVpcAssociation AWS::EC2::SecurityGroupVpcAssociation
-ec2:SnapshotBlockPublicAccess AWS::EC2::SnapshotBlockPublicAccess
-ec2:SpotFleet AWS::EC2::SpotFleet
-ec2:SqlHaStandbyDetectedInstance AWS::EC2::SqlHaStandbyDetectedInstance
-ec2:Subnet AWS::EC2::Subnet
-ec2:SubnetCidrBlock AWS::EC2::SubnetCidrBlock
-ec2:SubnetNetworkAclAssociation AWS::EC2::SubnetNetworkAclAssociation
-ec2:SubnetRouteTableAssociation AWS::EC2::SubnetRouteTableAssociation
-ec2:TrafficMirrorFilter AWS::EC2::TrafficMirrorFilter
-ec2:TrafficMirrorFilterRule AWS::EC2::TrafficMirrorFilterRule
-ec2:TrafficMirrorSession AWS::EC2::TrafficMirrorSession
-ec2:TrafficMirrorTarget AWS::EC2::TrafficMirrorTarget
-ec2:TransitGateway AWS::EC2::TransitGateway
-ec2:TransitGatewayAttachment AWS::EC2::TransitGatewayAttachment
-ec2:TransitGatewayConnect AWS::EC2::TransitGatewayConnect
-ec2:TransitGatewayConnectPeer AWS::EC2::TransitGatewayConnectPeer
-ec2:TransitGatewayMeteringPolicy AWS::EC2::TransitGatewayMeteringPolicy
-ec2:TransitGatewayMeteringPolicyEntry AWS::EC2::TransitGatewayMeteringPolicyEntry
-ec2:TransitGatewayMulticastDomain AWS::EC2::TransitGatewayMulticastDomain
-ec2:TransitGatewayMulticastDomainAssociation AWS::EC2::TransitGatewayMulticastDomainAssociation
-ec2:TransitGatewayMulticastGroupMember AWS::EC2::TransitGatewayMulticastGroupMember
-ec2:TransitGatewayMulticastGroupSource AWS::EC2::TransitGatewayMulticastGroupSource
-ec2:TransitGatewayPeeringAttachment AWS::EC2::TransitGatewayPeeringAttachment
-ec2:TransitGatewayPolicyTable AWS::EC2::TransitGatewayPolicyTable
-ec2:TransitGatewayPolicyTableAssociation AWS::EC2::TransitGatewayPolicyTableAssociation
-ec2:TransitGatewayPolicyTableEntry AWS::EC2::TransitGatewayPolicyTableEntry
-ec2:TransitGatewayRoute AWS::EC2::TransitGatewayRoute
-ec2:TransitGatewayRouteTable AWS::EC2::TransitGatewayRouteTable
-ec2:TransitGatewayRouteTableAssociation AWS::EC2::TransitGatewayRouteTableAssociation
-ec2:TransitGatewayRouteTablePropagation AWS::EC2::TransitGatewayRouteTablePropagation
-ec2:TransitGatewayVpcAttachment AWS::EC2::TransitGatewayVpcAttachment
-ec2:VerifiedAccessEndpoint AWS::EC2::VerifiedAccessEndpoint
-ec2:VerifiedAccessGroup AWS::EC2::VerifiedAccessGroup
-ec2:VerifiedAccessInstance AWS::EC2::VerifiedAccessInstance
-ec2:VerifiedAccessTrustProvider AWS::EC2::VerifiedAccessTrustProvider
-ec2:Volume AWS::EC2::Volume
-ec2:VolumeAttachment AWS::EC2::VolumeAttachment
-ec2:Vpc AWS::EC2::VPC
-ec2:VpcBlockPublicAccessExclusion AWS::EC2::VPCBlockPublicAccessExclusion
-ec2:VpcBlockPublicAccessOptions AWS::EC2::VPCBlockPublicAccessOptions
-ec2:VpcCidrBlock AWS::EC2::VPCCidrBlock
-ec2:VpcEncryptionControl AWS::EC2::VPCEncryptionControl
-ec2:VpcEndpoint AWS::EC2::VPCEndpoint
-ec2:VpcEndpointConnectionNotification AWS::EC2::VPCEndpointConnectionNotification
-ec2:VpcEndpointService AWS::EC2::VPCEndpointService
-ec2:VpcEndpointServicePermissions AWS::EC2::VPCEndpointServicePermissions
-ec2:VpcGatewayAttachment AWS::EC2::VPCGatewayAttachment
-ec2:VpcPeeringConnection AWS::EC2::VPCPeeringConnection
-ec2:VpcdhcpOptionsAssociation AWS::EC2::VPCDHCPOptionsAssociation
-ec2:VpnConcentrator AWS::EC2::VPNConcentrator
-ec2:VpnConnection AWS::EC2::VPNConnection {"rules":"0wsoxzbj"}
-ec2:VpnConnectionRoute AWS::EC2::VPNConnectionRoute
-ec2:VpnGateway AWS::EC2::VPNGateway
-ec2:getApplicationStatusCheck AWS::EC2::ApplicationStatusCheck {"composed":{"id":"{arn}"}}
-ec2:getCapacityManagerDataExport AWS::EC2::CapacityManagerDataExport {"composed":{"id":"{capacityManagerDataExportId}"}}
-ec2:getCapacityReservation AWS::EC2::CapacityReservation {"composed":{"id":"{id}"}}
-ec2:getCapacityReservationFleet AWS::EC2::CapacityReservationFleet {"composed":{"id":"{capacityReservationFleetId}"}}
-ec2:getCarrierGateway AWS::EC2::CarrierGateway {"composed":{"id":"{carrierGatewayId}"}}
-ec2:getCustomerGateway AWS::EC2::CustomerGateway {"composed":{"id":"{customerGatewayId}"}}
-ec2:getDhcpOptions AWS::EC2::DHCPOptions {"composed":{"id":"{dhcpOptionsId}"}}
-ec2:getEc2Fleet AWS::EC2::EC2Fleet {"composed":{"id":"{fleetId}"}}
-ec2:getEgressOnlyInternetGateway AWS::EC2::EgressOnlyInternetGateway {"composed":{"id":"{id}"}}
-ec2:getEip AWS::EC2::EIP {"composed":{"id":"{publicIp}|{allocationId}"}}
-ec2:getEipAssociation AWS::EC2::EIPAssociation {"composed":{"id":"{id}"}}
-ec2:getEnclaveCertificateIamRoleAssociation AWS::EC2::EnclaveCertificateIamRoleAssociation {"composed":{"id":"{certificateArn}|{roleArn}"}}
-ec2:getFlowLog AWS::EC2::FlowLog {"composed":{"id":"{id}"}}
-ec2:getFpgaImage AWS::EC2::FpgaImage {"composed":{"id":"{arn}"}}
-ec2:getGatewayRouteTableAssociation AWS::EC2::GatewayRouteTableAssociation {"composed":{"id":"{gatewayId}"}}
-ec2:getHost AWS::EC2::Host {"composed":{"id":"{hostId}"}}
-ec2:getInstance AWS::EC2::Instance {"composed":{"id":"{instanceId}"}}
-ec2:getInstanceConnectEndpoint AWS::EC2::InstanceConnectEndpoint {"composed":{"id":"{id}"}}
-ec2:getInternetGateway AWS::EC2::InternetGateway {"composed":{"id":"{internetGatewayId}"}}
-ec2:getIpPoolRouteTableAssociation AWS::EC2::IpPoolRouteTableAssociation {"composed":{"id":"{associationId}"}}
-ec2:getIpam AWS::EC2::IPAM {"composed":{"id":"{ipamId}"}}
-ec2:getIpamAllocation AWS::EC2::IPAMAllocation {"composed":{"id":"{ipamPoolId}|{ipamPoolAllocationId}|{cidr}"}}
-ec2:getIpamExternalResourceVerificationToken AWS::EC2::IpamExternalResourceVerificationToken {"composed":{"id":"{ipamExternalResourceVerificationTokenArn}"}}
-ec2:getIpamPool AWS::EC2::IPAMPool {"composed":{"id":"{ipamPoolId}"}}
-ec2:getIpamPoolCidr AWS::EC2::IPAMPoolCidr {"composed":{"id":"{ipamPoolId}|{ipamPoolCidrId}"}}
-ec2:getIpamPrefixListResolver AWS::EC2::IPAMPrefixListResolver {"composed":{"id":"{ipamPrefixListResolverId}"}}
-ec2:getIpamPrefixListResolverTarget AWS::EC2::IPAMPrefixListResolverTarget {"composed":{"id":"{ipamPrefixListResolverTargetId}"}}
-ec2:getIpamResourceDiscovery AWS::EC2::IPAMResourceDiscovery {"composed":{"id":"{ipamResourceDiscoveryId}"}}
-ec2:getIpamResourceDiscoveryAssociation AWS::EC2::IPAMResourceDiscoveryAssociation {"composed":{"id":"{ipamResourceDiscoveryAssociationId}"}}
-ec2:getIpamScope AWS::EC2::IPAMScope {"composed":{"id":"{ipamScopeId}"}}
-ec2:getKeyPair AWS::EC2::KeyPair {"composed":{"id":"{keyName}"}}
-ec2:getLaunchTemplate AWS::EC2::LaunchTemplate {"composed":{"id":"{launchTemplateId}"}}
-ec2:getLocalGatewayRoute AWS::EC2::LocalGatewayRoute {"composed":{"id":"{destinationCidrBlock}|{localGatewayRouteTableId}"}}
-ec2:getLocalGatewayRouteTable AWS::EC2::LocalGatewayRouteTable {"composed":{"id":"{localGatewayRouteTableId}"}}
-ec2:getLocalGatewayRouteTableVirtualInterfaceGroupAssociation AWS::EC2::LocalGatewayRouteTableVirtualInterfaceGroupAssociation {"composed":{"id":"{localGatewayRouteTableVirtualInterfaceGroupAssociationId}"}}
-ec2:getLocalGatewayRouteTableVpcAssociation AWS::EC2::LocalGatewayRouteTableVPCAssociation {"composed":{"id":"{localGatewayRouteTableVpcAssociationId}"}}
-ec2:getLocalGatewayVirtualInterface AWS::EC2::LocalGatewayVirtualInterface {"composed":{"id":"{localGatewayVirtualInterfaceId}"}}
-ec2:getLocalGatewayVirtualInterfaceGroup AWS::EC2::LocalGatewayVirtualInterfaceGroup {"composed":{"id":"{localGatewayVirtualInterfaceGroupId}"}}
-ec2:getNatGateway AWS::EC2::NatGateway {"composed":{"id":"{natGatewayId}"}}
-ec2:getNetworkAcl AWS::EC2::NetworkAcl {"composed":{"id":"{id}"}}
-ec2:getNetworkInsightsAccessScope AWS::EC2::NetworkInsightsAccessScope {"composed":{"id":"{networkInsightsAccessScopeId}"}}
-ec2:getNetworkInsightsAccessScopeAnalysis AWS::EC2::NetworkInsightsAccessScopeAnalysis {"composed":{"id":"{networkInsightsAccessScopeAnalysisId}"}}
-ec2:getNetworkInsightsAnalysis AWS::EC2::NetworkInsightsAnalysis {"composed":{"id":"{networkInsightsAnalysisId}"}}
-ec2:getNetworkInsightsPath AWS::EC2::NetworkInsightsPath {"composed":{"id":"{networkInsightsPathId}"}}
-ec2:getNetworkInterface AWS::EC2::NetworkInterface {"composed":{"id":"{id}"}}
-ec2:getNetworkInterfaceAttachment AWS::EC2::NetworkInterfaceAttachment {"composed":{"id":"{attachmentId}"}}
-ec2:getPlacementGroup AWS::EC2::PlacementGroup {"composed":{"id":"{groupName}"}}
-ec2:getPrefixList AWS::EC2::PrefixList {"composed":{"id":"{prefixListId}"}}
-ec2:getRoute AWS::EC2::Route {"composed":{"id":"{routeTableId}|{cidrBlock}"}}
-ec2:getRouteServer AWS::EC2::RouteServer {"composed":{"id":"{id}"}}
-ec2:getRouteServerEndpoint AWS::EC2::RouteServerEndpoint {"composed":{"id":"{id}"}}
-ec2:getRouteServerPeer AWS::EC2::RouteServerPeer {"composed":{"id":"{id}"}}
-ec2:getRouteTable AWS::EC2::RouteTable {"composed":{"id":"{routeTableId}"}}
-ec2:getSecurityGroup AWS::EC2::SecurityGroup {"composed":{"id":"{id}"}}
-ec2:getSecurityGroupEgress AWS::EC2::SecurityGroupEgress {"composed":{"id":"{id}"}}
-ec2:getSecurityGroupIngress AWS::EC2::SecurityGroupIngress {"composed":{"id":"{id}"}}
-ec2:getSecurityGroupVpcAssociation AWS::EC2::SecurityGroupVpcAssociation {"composed":{"id":"{groupId}|{vpcId}"}}
-ec2:getSnapshotBlockPublicAccess AWS::EC2::SnapshotBlockPublicAccess {"composed":{"id":"{accountId}"}}
-ec2:getSpotFleet AWS::EC2::SpotFleet {"composed":{"id":"{id}"}}
-ec2:getSqlHaStandbyDetectedInstance AWS::EC2::SqlHaStandbyDetectedInstance {"composed":{"id":"{instanceId}"}}
-ec2:getSubnet AWS::EC2::Subnet {"composed":{"id":"{subnetId}"}}
-ec2:getSubnetCidrBlock AWS::EC2::SubnetCidrBlock {"composed":{"id":"{id}"}}
-ec2:getSubnetNetworkAclAssociation AWS::EC2::SubnetNetworkAclAssociation {"composed":{"id":"{associationId}"}}
-ec2:getSubnetRouteTableAssociation AWS::EC2::SubnetRouteTableAssociation {"composed":{"id":"{id}"}}
-ec2:getTrafficMirrorFilter AWS::EC2::TrafficMirrorFilter {"composed":{"id":"{id}"}}
-ec2:getTrafficMirrorFilterRule AWS::EC2::TrafficMirrorFilterRule {"composed":{"id":"{trafficMirrorFilterRuleId}"}}
-ec2:getTrafficMirrorSession AWS::EC2::TrafficMirrorSession {"composed":{"id":"{id}"}}
-ec2:getTrafficMirrorTarget AWS::EC2::TrafficMirrorTarget {"composed":{"id":"{id}"}}
-ec2:getTransitGateway AWS::EC2::TransitGateway {"composed":{"id":"{id}"}}
-ec2:getTransitGatewayAttachment AWS::EC2::TransitGatewayAttachment {"composed":{"id":"{id}"}}
-ec2:getTransitGatewayConnect AWS::EC2::TransitGatewayConnect {"composed":{"id":"{transitGatewayAttachmentId}"}}
-ec2:getTransitGatewayConnectPeer AWS::EC2::TransitGatewayConnectPeer {"composed":{"id":"{transitGatewayConnectPeerId}"}}
-ec2:getTransitGatewayMeteringPolicy AWS::EC2::TransitGatewayMeteringPolicy {"composed":{"id":"{transitGatewayMeteringPolicyId}"}}
-ec2:getTransitGatewayMeteringPolicyEntry AWS::EC2::TransitGatewayMeteringPolicyEntry {"composed":{"id":"{transitGatewayMeteringPolicyId}|{policyRuleNumber}"}}
-ec2:getTransitGatewayMulticastDomain AWS::EC2::TransitGatewayMulticastDomain {"composed":{"id":"{transitGatewayMulticastDomainId}"}}
-ec2:getTransitGatewayMulticastDomainAssociation AWS::EC2::TransitGatewayMulticastDomainAssociation {"composed":{"id":"{transitGatewayMulticastDomainId}|{transitGatewayAttachmentId}|{subnetId}"}}
-ec2:getTransitGatewayMulticastGroupMember AWS::EC2::TransitGatewayMulticastGroupMember {"composed":{"id":"{transitGatewayMulticastDomainId}|{groupIpAddress}|{networkInterfaceId}"}}
-ec2:getTransitGatewayMulticastGroupSource AWS::EC2::TransitGatewayMulticastGroupSource {"composed":{"id":"{transitGatewayMulticastDomainId}|{groupIpAddress}|{networkInterfaceId}"}}
-ec2:getTransitGatewayPeeringAttachment AWS::EC2::TransitGatewayPeeringAttachment {"composed":{"id":"{transitGatewayAttachmentId}"}}
-ec2:getTransitGatewayPolicyTable AWS::EC2::TransitGatewayPolicyTable {"composed":{"id":"{transitGatewayPolicyTableId}"}}
-ec2:getTransitGatewayPolicyTableAssociation AWS::EC2::TransitGatewayPolicyTableAssociation {"composed":{"id":"{transitGatewayPolicyTableId}|{transitGatewayAttachmentId}"}}
-ec2:getTransitGatewayPolicyTableEntry AWS::EC2::TransitGatewayPolicyTableEntry {"composed":{"id":"{transitGatewayPolicyTableId}|{policyRuleNumber}"}}
-ec2:getTransitGatewayRouteTable AWS::EC2::TransitGatewayRouteTable {"composed":{"id":"{transitGatewayRouteTableId}"}}
-ec2:getTransitGatewayVpcAttachment AWS::EC2::TransitGatewayVpcAttachment {"composed":{"id":"{id}"}}
-ec2:getVerifiedAccessEndpoint AWS::EC2::VerifiedAccessEndpoint {"composed":{"id":"{verifiedAccessEndpointId}"}}
-ec2:getVerifiedAccessGroup AWS::EC2::VerifiedAccessGroup {"composed":{"id":"{verifiedAccessGroupId}"}}
-ec2:getVerifiedAccessInstance AWS::EC2::VerifiedAccessInstance {"composed":{"id":"{verifiedAccessInstanceId}"}}
-ec2:getVerifiedAccessTrustProvider AWS::EC2::VerifiedAccessTrustProvider {"composed":{"id":"{verifiedAccessTrustProviderId}"}}
-ec2:getVolume AWS::EC2::Volume {"composed":{"id":"{volumeId}"}}
-ec2:getVpc AWS::EC2::VPC {"composed":{"id":"{vpcId}"}}
-ec2:getVpcBlockPublicAccessExclusion AWS::EC2::VPCBlockPublicAccessExclusion {"composed":{"id":"{exclusionId}"}}
-ec2:getVpcBlockPublicAccessOptions AWS::EC2::VPCBlockPublicAccessOptions {"composed":{"id":"{accountId}"}}
-ec2:getVpcCidrBlock AWS::EC2::VPCCidrBlock {"composed":{"id":"{id}|{vpcId}"}}
-ec2:getVpcEncryptionControl AWS::EC2::VPCEncryptionControl {"composed":{"id":"{vpcEncryptionControlId}"}}
-ec2:getVpcEndpoint AWS::EC2::VPCEndpoint {"composed":{"id":"{id}"}}
-ec2:getVpcEndpointConnectionNotification AWS::EC2::VPCEndpointConnectionNotification {"composed":{"id":"{vpcEndpointConnectionNotificationId}"}}
-ec2:getVpcEndpointService AWS::EC2::VPCEndpointService {"composed":{"id":"{serviceId}"}}
-ec2:getVpcEndpointServicePermissions AWS::EC2::VPCEndpointServicePermissions {"composed":{"id":"{serviceId}"}}
-ec2:getVpcGatewayAttachment AWS::EC2::VPCGatewayAttachment {"composed":{"id":"{attachmentType}|{vpcId}"}}
-ec2:getVpcPeeringConnection AWS::EC2::VPCPeeringConnection {"composed":{"id":"{id}"}}
-ec2:getVpnConcentrator AWS::EC2::VPNConcentrator {"composed":{"id":"{vpnConcentratorId}"}}
-ec2:getVpnConnection AWS::EC2::VPNConnection {"composed":{"id":"{vpnConnectionId}"},"rules":"0wsoxzbj"}
-ec2:getVpnGateway AWS::EC2::VPNGateway {"composed":{"id":"{vpnGatewayId}"}}
-ecr:PullThroughCacheRule AWS::ECR::PullThroughCacheRule
-ecr:PullTimeUpdateExclusion AWS::ECR::PullTimeUpdateExclusion
-ecr:RegistryPolicy AWS::ECR::RegistryPolicy
-ecr:RegistryScanningConfiguration AWS::ECR::RegistryScanningConfiguration
-ecr:ReplicationConfiguration AWS::ECR::ReplicationConfiguration
-ecr:Repository AWS::ECR::Repository
-ecr:RepositoryCreationTemplate AWS::ECR::RepositoryCreationTemplate
-ecr:SigningConfiguration AWS::ECR::SigningConfiguration
-ecr:getRegistryPolicy AWS::ECR::RegistryPolicy {"composed":{"id":"{registryId}"}}
-ecr:getRegistryScanningConfiguration AWS::ECR::RegistryScanningConfiguration {"composed":{"id":"{registryId}"}}
-ecr:getReplicationConfiguration AWS::ECR::ReplicationConfiguration {"composed":{"id":"{registryId}"}}
-ecr:getRepository AWS::ECR::Repository {"composed":{"id":"{repositoryName}"}}
-ecr:getRepositoryCreationTemplate AWS::ECR::RepositoryCreationTemplate {"composed":{"id":"{prefix}"}}
-ecr:getSigningConfiguration AWS::ECR::SigningConfiguration {"composed":{"id":"{registryId}"}}
-ecs:CapacityProvider AWS::ECS::CapacityProvider
-ecs:Cluster AWS::ECS::Cluster
-ecs:ClusterCapacityProviderAssociations AWS::ECS::ClusterCapacityProviderAssociations
-ecs:Daemon AWS::ECS::Daemon
-ecs:DaemonTaskDefinition AWS::ECS::DaemonTaskDefinition
-ecs:ExpressGatewayService AWS::ECS::ExpressGatewayService
-ecs:PrimaryTaskSet AWS::ECS::PrimaryTaskSet
-ecs:Service AWS::ECS::Service
-ecs:TaskDefinition AWS::ECS::TaskDefinition
-ecs:TaskSet AWS::ECS::TaskSet
-ecs:getCapacityProvider AWS::ECS::CapacityProvider {"composed":{"id":"{name}"}}
-ecs:getCluster AWS::ECS::Cluster {"composed":{"id":"{clusterName}"}}
-ecs:getClusterCapacityProviderAssociations AWS::ECS::ClusterCapacityProviderAssociations {"composed":{"id":"{cluster}"}}
-ecs:getDaemon AWS::ECS::Daemon {"composed":{"id":"{daemonArn}"}}
-ecs:getDaemonTaskDefinition AWS::ECS::DaemonTaskDefinition {"composed":{"id":"{daemonTaskDefinitionArn}"}}
-ecs:getExpressGatewayService AWS::ECS::ExpressGatewayService {"composed":{"id":"{serviceArn}"}}
-ecs:getPrimaryTaskSet AWS::ECS::PrimaryTaskSet {"composed":{"id":"{cluster}|{service}"}}
-ecs:getService AWS::ECS::Service {"composed":{"id":"{serviceArn}|{cluster}"}}
-ecs:getTaskDefinition AWS::ECS::TaskDefinition {"composed":{"id":"{taskDefinitionArn}"}}
-ecs:getTaskSet AWS::ECS::TaskSet {"composed":{"id":"{cluster}|{service}|{id}"}}
-efs:AccessPoint AWS::EFS::AccessPoint
-efs:FileSystem AWS::EFS::FileSystem
-efs:MountTarget AWS::EFS::MountTarget
-efs:getAccessPoint AWS::EFS::AccessPoint {"composed":{"id":"{accessPointId}"}}
-efs:getFileSystem AWS::EFS::FileSystem {"composed":{"id":"{fileSystemId}"}}
-efs:getMountTarget AWS::EFS::MountTarget {"composed":{"id":"{id}"}}
-eks:AccessEntry AWS::EKS::AccessEntry
-eks:Addon AWS::EKS::Addon {"autoName":"AddonName"}
-eks:Capability AWS::EKS::Capability {"autoName":"CapabilityName"}
-eks:CertificateAuthority AWS::EKS::CertificateAuthority
-eks:Cluster AWS::EKS::Cluster
-eks:FargateProfile AWS::EKS::FargateProfile
-eks:IdentityProviderConfig AWS::EKS::IdentityProviderConfig
-eks:Nodegroup AWS::EKS::Nodegroup
-eks:PodIdentityAssociation AWS::EKS::PodIdentityAssociation
-eks:getAccessEntry AWS::EKS::AccessEntry {"composed":{"id":"{principalArn}|{clusterName}"}}
-eks:getAddon AWS::EKS::Addon {"composed":{"id":"{clusterName}|{addonName}"}}
-eks:getCapability AWS::EKS::Capability {"composed":{"id":"{arn}"}}
-eks:getCertificateAuthority AWS::EKS::CertificateAuthority {"composed":{"id":"{clusterName}|{id}"}}
-eks:getCluster AWS::EKS::Cluster {"composed":{"id":"{name}"}}
-eks:getFargateProfile AWS::EKS::FargateProfile {"composed":{"id":"{clusterName}|{fargateProfileName}"}}
-eks:getIdentityProviderConfig AWS::EKS::IdentityProviderConfig {"composed":{"id":"{identityProviderConfigName}|{clusterName}|{type}"}}
-eks:getNodegroup AWS::EKS::Nodegroup {"composed":{"id":"{id}"}}
-eks:getPodIdentityAssociation AWS::EKS::PodIdentityAssociation {"composed":{"id":"{associationArn}"}}
-elasticache:CacheCluster AWS::ElastiCache::CacheCluster
-elasticache:GlobalReplicationGroup AWS::ElastiCache::GlobalReplicationGroup
-elasticache:ParameterGroup AWS::ElastiCache::ParameterGroup
-elasticache:ReplicationGroup AWS::ElastiCache::ReplicationGroup {"rules":{"PreferredCacheClusterAZs":"preferredCacheClusterAzs"}}
-elasticache:ServerlessCache AWS::ElastiCache::ServerlessCache {"autoName":"ServerlessCacheName"}
-elasticache:ServerlessCacheSnapshot AWS::ElastiCache::ServerlessCacheSnapshot {"autoName":"ServerlessCacheSnapshotName"}
-elasticache:SubnetGroup AWS::ElastiCache::SubnetGroup
-elasticache:User AWS::ElastiCache::User {"autoName":"UserName"}
-elasticache:UserGroup AWS::ElastiCache::UserGroup
-elasticache:getCacheCluster AWS::ElastiCache::CacheCluster {"composed":{"id":"{clusterName}"}}
-elasticache:getGlobalReplicationGroup AWS::ElastiCache::GlobalReplicationGroup {"composed":{"id":"{globalReplicationGroupId}"}}
-elasticache:getParameterGroup AWS::ElastiCache::ParameterGroup {"composed":{"id":"{cacheParameterGroupName}"}}
-elasticache:getReplicationGroup AWS::ElastiCache::ReplicationGroup {"composed":{"id":"{replicationGroupId}"}}
-elasticache:getServerlessCache AWS::ElastiCache::ServerlessCache {"composed":{"id":"{serverlessCacheName}"}}
-elasticache:getServerlessCacheSnapshot AWS::ElastiCache::ServerlessCacheSnapshot {"composed":{"id":"{arn}"}}
-elasticache:getSubnetGroup AWS::ElastiCache::SubnetGroup {"composed":{"id":"{cacheSubnetGroupName}"}}
-elasticache:getUser AWS::ElastiCache::User {"composed":{"id":"{userId}"}}
-elasticache:getUserGroup AWS::ElastiCache::UserGroup {"composed":{"id":"{userGroupId}"}}
-elasticbeanstalk:Application AWS::ElasticBeanstalk::Application
-elasticbeanstalk:ApplicationVersion AWS::ElasticBeanstalk::ApplicationVersion
-elasticbeanstalk:ConfigurationTemplate AWS::ElasticBeanstalk::ConfigurationTemplate
-elasticbeanstalk:Environment AWS::ElasticBeanstalk::Environment
-elasticbeanstalk:getApplication AWS::ElasticBeanstalk::Application {"composed":{"id":"{applicationName}"}}
-elasticbeanstalk:getApplicationVersion AWS::ElasticBeanstalk::ApplicationVersion {"composed":{"id":"{applicationName}|{id}"}}
-elasticbeanstalk:getConfigurationTemplate AWS::ElasticBeanstalk::ConfigurationTemplate {"composed":{"id":"{applicationName}|{templateName}"}}
-elasticbeanstalk:getEnvironment AWS::ElasticBeanstalk::Environment {"composed":{"id":"{environmentName}"}}
-elasticloadbalancing:LoadBalancer AWS::ElasticLoadBalancing::LoadBalancer
-elasticloadbalancing:getLoadBalancer AWS::ElasticLoadBalancing::LoadBalancer {"composed":{"id":"{loadBalancerName}"}}
-elasticloadbalancingv2:Listener AWS::ElasticLoadBalancingV2::Listener
-elasticloadbalancingv2:ListenerRule AWS::ElasticLoadBalancingV2::ListenerRule
-elasticloadbalancingv2:LoadBalancer AWS::ElasticLoadBalancingV2::LoadBalancer
-elasticloadbalancingv2:TargetGroup AWS::ElasticLoadBalancingV2::TargetGroup
-elasticloadbalancingv2:TrustStore AWS::ElasticLoadBalancingV2::TrustStore
-elasticloadbalancingv2:TrustStoreRevocation AWS::ElasticLoadBalancingV2::TrustStoreRevocation
-elasticloadbalancingv2:getListener AWS::ElasticLoadBalancingV2::Listener {"composed":{"id":"{listenerArn}"}}
-elasticloadbalancingv2:getListenerRule AWS::ElasticLoadBalancingV2::ListenerRule {"composed":{"id":"{ruleArn}"}}
-elasticloadbalancingv2:getLoadBalancer AWS::ElasticLoadBalancingV2::LoadBalancer {"composed":{"id":"{loadBalancerArn}"}}
-elasticloadbalancingv2:getTargetGroup AWS::ElasticLoadBalancingV2::TargetGroup {"composed":{"id":"{targetGroupArn}"}}
-elasticloadbalancingv2:getTrustStore AWS::ElasticLoadBalancingV2::TrustStore {"composed":{"id":"{trustStoreArn}"}}
-elasticloadbalancingv2:getTrustStoreRevocation AWS::ElasticLoadBalancingV2::TrustStoreRevocation {"composed":{"id":"{revocationId}|{trustStoreArn}"}}
-elementalinference:Dictionary AWS::ElementalInference::Dictionary {"autoName":"Name"}
-elementalinference:Feed AWS::ElementalInference::Feed {"autoName":"Name"}
-elementalinference:getDictionary AWS::ElementalInference::Dictionary {"composed":{"id":"{id}"}}
-elementalinference:getFeed AWS::ElementalInference::Feed {"composed":{"id":"{id}"}}
-emr:SecurityConfiguration AWS::EMR::SecurityConfiguration
-emr:Step AWS::EMR::Step {"autoName":"Name"}
-emr:Studio AWS::EMR::Studio {"autoName":"Name"}
-emr:StudioSessionMapping AWS::EMR::StudioSessionMapping
-emr:WalWorkspace AWS::EMR::WALWorkspace
-emr:getStep AWS::EMR::Step {"composed":{"id":"{id}"}}
-emr:getStudio AWS::EMR::Studio {"composed":{"id":"{studioId}"}}
-emr:getStudioSessionMapping AWS::EMR::StudioSessionMapping {"composed":{"id":"{studioId}|{identityType}|{identityName}"}}
-emr:getWalWorkspace AWS::EMR::WALWorkspace {"composed":{"id":"{walWorkspaceName}"}}
-emrcontainers:Endpoint AWS::EMRContainers::Endpoint {"rules":{"ConfigurationOverrides":{"fields":{"ApplicationConfiguration":{"fields":"aYIswY8Q"}}}}}
-emrcontainers:SecurityConfiguration AWS::EMRContainers::SecurityConfiguration
-emrcontainers:VirtualCluster AWS::EMRContainers::VirtualCluster {"autoName":"Name"}
-emrcontainers:getEndpoint AWS::EMRContainers::Endpoint {"composed":{"id":"{arn}"}}
-emrcontainers:getSecurityConfiguration AWS::EMRContainers::SecurityConfiguration {"composed":{"id":"{arn}"}}
-emrcontainers:getVirtualCluster AWS::EMRContainers::VirtualCluster {"composed":{"id":"{id}"}}
-emrserverless:Application AWS::EMRServerless::Application {"rules":{"RuntimeConfiguration":{"fields":"wgX8jTfi"}}}
-emrserverless:getApplication AWS::EMRServerless::Application {"composed":{"id":"{applicationId}"},"rules":{"RuntimeConfiguration":{"fields":"sB7jDZhf"}}}
-entityresolution:IdMappingWorkflow AWS::EntityResolution::IdMappingWorkflow {"autoName":"WorkflowName"}
-entityresolution:IdNamespace AWS::EntityResolution::IdNamespace {"autoName":"IdNamespaceName"}
-entityresolution:MatchingWorkflow AWS::EntityResolution::MatchingWorkflow {"autoName":"WorkflowName"}
-entityresolution:PolicyStatement AWS::EntityResolution::PolicyStatement
-entityresolution:SchemaMapping AWS::EntityResolution::SchemaMapping
-entityresolution:getIdMappingWorkflow AWS::EntityResolution::IdMappingWorkflow {"composed":{"id":"{workflowName}"}}
-entityresolution:getIdNamespace AWS::EntityResolution::IdNamespace {"composed":{"id":"{idNamespaceName}"}}
-entityresolution:getMatchingWorkflow AWS::EntityResolution::MatchingWorkflow {"composed":{"id":"{workflowName}"}}
-entityresolution:getPolicyStatement AWS::EntityResolution::PolicyStatement {"composed":{"id":"{arn}|{statementId}"}}
-entityresolution:getSchemaMapping AWS::EntityResolution::SchemaMapping {"composed":{"id":"{schemaName}"}}
-events:ApiDestination AWS::Events::ApiDestination
-events:Archive AWS::Events::Archive
-events:Connection AWS::Events::Connection
-events:Endpoint AWS::Events::Endpoint
-events:EventBus AWS::Events::EventBus {"autoName":"Name"}
-events:EventBusPolicy AWS::Events::EventBusPolicy
-events:Rule AWS::Events::Rule
-events:getApiDestination AWS::Events::ApiDestination {"composed":{"id":"{name}"}}
-events:getArchive AWS::Events::Archive {"composed":{"id":"{archiveName}"}}
-events:getConnection AWS::Events::Connection {"composed":{"id":"{name}"}}
-events:getEndpoint AWS::Events::Endpoint {"composed":{"id":"{name}"}}
-events:getEventBus AWS::Events::EventBus {"composed":{"id":"{name}"}}
-events:getEventBusPolicy AWS::Events::EventBusPolicy {"composed":{"id":"{eventBusName}|{statementId}"}}
-events:getRule AWS::Events::Rule {"composed":{"id":"{arn}"}}
-eventschemas:Discoverer AWS::EventSchemas::Discoverer
-eventschemas:Registry AWS::EventSchemas::Registry
-eventschemas:RegistryPolicy AWS::EventSchemas::RegistryPolicy
-eventschemas:Schema AWS::EventSchemas::Schema
-eventschemas:getDiscoverer AWS::EventSchemas::Discoverer {"composed":{"id":"{discovererArn}"}}
-eventschemas:getRegistry AWS::EventSchemas::Registry {"composed":{"id":"{registryArn}"}}
-eventschemas:getRegistryPolicy AWS::EventSchemas::RegistryPolicy {"composed":{"id":"{id}"}}
-eventschemas:getSchema AWS::EventSchemas::Schema {"composed":{"id":"{schemaArn}"}}
-evidently:Experiment AWS::Evidently::Experiment {"autoName":"Name"}
-evidently:Feature AWS::Evidently::Feature {"autoName":"Name"}
-evidently:Launch AWS::Evidently::Launch {"autoName":"Name"}
-evidently:Project AWS::Evidently::Project {"autoName":"Name"}
-evidently:Segment AWS::Evidently::Segment {"autoName":"Name"}
-evidently:getExperiment AWS::Evidently::Experiment {"composed":{"id":"{arn}"}}
-evidently:getFeature AWS::Evidently::Feature {"composed":{"id":"{arn}"}}
-evidently:getLaunch AWS::Evidently::Launch {"composed":{"id":"{arn}"}}
-evidently:getProject AWS::Evidently::Project {"composed":{"id":"{arn}"}}
-evidently:getSegment AWS::Evidently::Segment {"composed":{"id":"{arn}"}}
-evs:Environment AWS::EVS::Environment
-evs:getEnvironment AWS::EVS::Environment {"composed":{"id":"{environmentId}"}}
-finspace:Environment AWS::FinSpace::Environment {"autoName":"Name"}
-finspace:getEnvironment AWS::FinSpace::Environment {"composed":{"id":"{environmentId}"}}
-fis:ExperimentTemplate AWS::FIS::ExperimentTemplate
-fis:TargetAccountConfiguration AWS::FIS::TargetAccountConfiguration
-fis:getExperimentTemplate AWS::FIS::ExperimentTemplate {"composed":{"id":"{id}"}}
-fis:getTargetAccountConfiguration AWS::FIS::TargetAccountConfiguration {"composed":{"id":"{experimentTemplateId}|{accountId}"}}
-fms:NotificationChannel AWS::FMS::NotificationChannel
-fms:Policy AWS::FMS::Policy {"autoName":"PolicyName"}
-fms:ResourceSet AWS::FMS::ResourceSet {"autoName":"Name"}
-fms:getNotificationChannel AWS::FMS::NotificationChannel {"composed":{"id":"{snsTopicArn}"}}
-fms:getPolicy AWS::FMS::Policy {"composed":{"id":"{id}"}}
-fms:getResourceSet AWS::FMS::ResourceSet {"composed":{"id":"{id}"}}
-forecast:Dataset AWS::Forecast::Dataset {"autoName":"DatasetName"}
-forecast:DatasetGroup AWS::Forecast::DatasetGroup {"autoName":"DatasetGroupName"}
-forecast:getDataset AWS::Forecast::Dataset {"composed":{"id":"{arn}"}}
-forecast:getDatasetGroup AWS::Forecast::DatasetGroup {"composed":{"id":"{datasetGroupArn}"}}
-frauddetector:Detector AWS::FraudDetector::Detector
-frauddetector:EntityType AWS::FraudDetector::EntityType {"autoName":"Name"}
-frauddetector:EventType AWS::FraudDetector::EventType {"autoName":"Name"}
-frauddetector:Label AWS::FraudDetector::Label {"autoName":"Name"}
-frauddetector:List AWS::FraudDetector::List {"autoName":"Name"}
-frauddetector:Outcome AWS::FraudDetector::Outcome {"autoName":"Name"}
-frauddetector:Variable AWS::FraudDetector::Variable {"autoName":"Name"}
-frauddetector:getDetector AWS::FraudDetector::Detector {"composed":{"id":"{arn}"}}
-frauddetector:getEntityType AWS::FraudDetector::EntityType {"composed":{"id":"{arn}"}}
-frauddetector:getEventType AWS::FraudDetector::EventType {"composed":{"id":"{arn}"}}
-frauddetector:getLabel AWS::FraudDetector::Label {"composed":{"id":"{arn}"}}
-frauddetector:getList AWS::FraudDetector::List {"composed":{"id":"{arn}"}}
-frauddetector:getOutcome AWS::FraudDetector::Outcome {"composed":{"id":"{arn}"}}
-frauddetector:getVariable AWS::FraudDetector::Variable {"composed":{"id":"{arn}"}}
-fsx:DataRepositoryAssociation AWS::FSx::DataRepositoryAssociation
-fsx:S3AccessPointAttachment AWS::FSx::S3AccessPointAttachment {"autoName":"Name"}
-fsx:Volume AWS::FSx::Volume {"autoName":"Name"}
-fsx:getDataRepositoryAssociation AWS::FSx::DataRepositoryAssociation {"composed":{"id":"{associationId}"}}
-fsx:getS3AccessPointAttachment AWS::FSx::S3AccessPointAttachment {"composed":{"id":"{name}"}}
-fsx:getVolume AWS::FSx::Volume {"composed":{"id":"{volumeId}"}}
-gamelift:Alias AWS::GameLift::Alias {"autoName":"Name"}
-gamelift:Build AWS::GameLift::Build
-gamelift:ContainerFleet AWS::GameLift::ContainerFleet
-gamelift:ContainerGroupDefinition AWS::GameLift::ContainerGroupDefinition {"autoName":"Name"}
-gamelift:Fleet AWS::GameLift::Fleet {"autoName":"Name"}
-gamelift:GameServerGroup AWS::GameLift::GameServerGroup {"autoName":"GameServerGroupName"}
-gamelift:GameSessionQueue AWS::GameLift::GameSessionQueue {"autoName":"Name"}
-gamelift:Location AWS::GameLift::Location {"autoName":"LocationName"}
-gamelift:MatchmakingConfiguration AWS::GameLift::MatchmakingConfiguration {"autoName":"Name"}
-gamelift:MatchmakingRuleSet AWS::GameLift::MatchmakingRuleSet {"autoName":"Name"}
-gamelift:Script AWS::GameLift::Script
-gamelift:getAlias AWS::GameLift::Alias {"composed":{"id":"{aliasId}"}}
-gamelift:getBuild AWS::GameLift::Build {"composed":{"id":"{buildId}"}}
-gamelift:getContainerFleet AWS::GameLift::ContainerFleet {"composed":{"id":"{fleetId}"}}
-gamelift:getContainerGroupDefinition AWS::GameLift::ContainerGroupDefinition {"composed":{"id":"{name}"}}
-gamelift:getFleet AWS::GameLift::Fleet {"composed":{"id":"{fleetId}"}}
-gamelift:getGameServerGroup AWS::GameLift::GameServerGroup {"composed":{"id":"{gameServerGroupArn}"}}
-gamelift:getGameSessionQueue AWS::GameLift::GameSessionQueue {"composed":{"id":"{name}"}}
-gamelift:getLocation AWS::GameLift::Location {"composed":{"id":"{locationName}"}}
-gamelift:getMatchmakingConfiguration AWS::GameLift::MatchmakingConfiguration {"composed":{"id":"{name}"}}
-gamelift:getMatchmakingRuleSet AWS::GameLift::MatchmakingRuleSet {"composed":{"id":"{name}"}}
-gamelift:getScript AWS::GameLift::Script {"composed":{"id":"{id}"}}
-gameliftstreams:Application AWS::GameLiftStreams::Application
-gameliftstreams:StreamGroup AWS::GameLiftStreams::StreamGroup
-gameliftstreams:getApplication AWS::GameLiftStreams::Application {"composed":{"id":"{arn}"}}
-gameliftstreams:getStreamGroup AWS::GameLiftStreams::StreamGroup {"composed":{"id":"{arn}"}}
-globalaccelerator:Accelerator AWS::GlobalAccelerator::Accelerator {"autoName":"Name"}
-globalaccelerator:CrossAccountAttachment AWS::GlobalAccelerator::CrossAccountAttachment {"autoName":"Name"}
-globalaccelerator:EndpointGroup AWS::GlobalAccelerator::EndpointGroup
-globalaccelerator:Listener AWS::GlobalAccelerator::Listener
-globalaccelerator:getAccelerator AWS::GlobalAccelerator::Accelerator {"composed":{"id":"{acceleratorArn}"}}
-globalaccelerator:getCrossAccountAttachment AWS::GlobalAccelerator::CrossAccountAttachment {"composed":{"id":"{attachmentArn}"}}
-globalaccelerator:getEndpointGroup AWS::GlobalAccelerator::EndpointGroup {"composed":{"id":"{endpointGroupArn}"}}
-globalaccelerator:getListener AWS::GlobalAccelerator::Listener {"composed":{"id":"{listenerArn}"}}
-glue:Blueprint AWS::Glue::Blueprint {"autoName":"Name"}
-glue:Catalog AWS::Glue::Catalog {"autoName":"Name"}
-glue:Classifier AWS::Glue::Classifier
-glue:Connection AWS::Glue::Connection
-glue:Crawler AWS::Glue::Crawler
-glue:CustomEntityType AWS::Glue::CustomEntityType
-glue:DataCatalogEncryptionSettings AWS::Glue::DataCatalogEncryptionSettings
-glue:DataQualityRuleset AWS::Glue::DataQualityRuleset {"autoName":"Name"}
-glue:Database AWS::Glue::Database
-glue:IdentityCenterConfiguration AWS::Glue::IdentityCenterConfiguration
-glue:Integration AWS::Glue::Integration {"autoName":"IntegrationName"}
-glue:IntegrationResourceProperty AWS::Glue::IntegrationResourceProperty
-glue:Job AWS::Glue::Job
-glue:MlTransform AWS::Glue::MLTransform
-glue:Registry AWS::Glue::Registry {"autoName":"Name"}
-glue:Schema AWS::Glue::Schema {"autoName":"Name"}
-glue:SchemaVersion AWS::Glue::SchemaVersion
-glue:SchemaVersionMetadata AWS::Glue::SchemaVersionMetadata
-glue:SecurityConfiguration AWS::Glue::SecurityConfiguration {"autoName":"Name"}
-glue:Session AWS::Glue::Session
-glue:TableOptimizer AWS::Glue::TableOptimizer
-glue:Trigger AWS::Glue::Trigger
-glue:UsageProfile AWS::Glue::UsageProfile {"autoName":"Name"}
-glue:UserDefinedFunction AWS::Glue::UserDefinedFunction {"autoName":"FunctionName"}
-glue:Workflow AWS::Glue::Workflow
-glue:getBlueprint AWS::Glue::Blueprint {"composed":{"id":"{arn}"}}
-glue:getCatalog AWS::Glue::Catalog {"composed":{"id":"{resourceArn}"}}
-glue:getClassifier AWS::Glue::Classifier {"composed":{"id":"{name}"}}
-glue:getConnection AWS::Glue::Connection {"composed":{"id":"{catalogId}|{name}"}}
-glue:getCrawler AWS::Glue::Crawler {"composed":{"id":"{name}"}}
-glue:getCustomEntityType AWS::Glue::CustomEntityType {"composed":{"id":"{name}"}}
-glue:getDataCatalogEncryptionSettings AWS::Glue::DataCatalogEncryptionSettings {"composed":{"id":"{catalogId}"}}
-glue:getDataQualityRuleset AWS::Glue::DataQualityRuleset {"composed":{"id":"{name}"}}
-glue:getDatabase AWS::Glue::Database {"composed":{"id":"{databaseName}"}}
-glue:getIdentityCenterConfiguration AWS::Glue::IdentityCenterConfiguration {"composed":{"id":"{accountId}"}}
-glue:getIntegration AWS::Glue::Integration {"composed":{"id":"{integrationArn}|{integrationName}"}}
-glue:getIntegrationResourceProperty AWS::Glue::IntegrationResourceProperty {"composed":{"id":"{resourceArn}|{resourcePropertyArn}"}}
-glue:getJob AWS::Glue::Job {"composed":{"id":"{name}"}}
-glue:getMlTransform AWS::Glue::MLTransform {"composed":{"id":"{transformId}"}}
-glue:getRegistry AWS::Glue::Registry {"composed":{"id":"{arn}"}}
-glue:getSchema AWS::Glue::Schema {"composed":{"id":"{arn}"}}
-glue:getSchemaVersion AWS::Glue::SchemaVersion {"composed":{"id":"{versionId}"}}
-glue:getSecurityConfiguration AWS::Glue::SecurityConfiguration {"composed":{"id":"{name}"}}
-glue:getSession AWS::Glue::Session {"composed":{"id":"{arn}"}}
-glue:getTableOptimizer AWS::Glue::TableOptimizer {"composed":{"id":"{tableName}|{databaseName}|{type}|{catalogId}"}}
-glue:getTrigger AWS::Glue::Trigger {"composed":{"id":"{name}"}}
-glue:getUsageProfile AWS::Glue::UsageProfile {"composed":{"id":"{name}"}}
-glue:getUserDefinedFunction AWS::Glue::UserDefinedFunction {"composed":{"id":"{arn}"}}
-glue:getWorkflow AWS::Glue::Workflow {"composed":{"id":"{name}"}}
-grafana:Workspace AWS::Grafana::Workspace
-grafana:getWorkspace AWS::Grafana::Workspace {"composed":{"id":"{id}"}}
-greengrassv2:ComponentVersion AWS::GreengrassV2::ComponentVersion
-greengrassv2:Deployment AWS::GreengrassV2::Deployment
-greengrassv2:getComponentVersion AWS::GreengrassV2::ComponentVersion {"composed":{"id":"{arn}"}}
-greengrassv2:getDeployment AWS::GreengrassV2::Deployment {"composed":{"id":"{deploymentId}"}}
-groundstation:Config AWS::GroundStation::Config {"autoName":"Name"}
-groundstation:DataflowEndpointGroup AWS::GroundStation::DataflowEndpointGroup
-groundstation:DataflowEndpointGroupV2 AWS::GroundStation::DataflowEndpointGroupV2
-groundstation:MissionProfile AWS::GroundStation::MissionProfile {"autoName":"Name"}
-groundstation:getConfig AWS::GroundStation::Config {"composed":{"id":"{arn}"}}
-groundstation:getDataflowEndpointGroup AWS::GroundStation::DataflowEndpointGroup {"composed":{"id":"{id}"}}
-groundstation:getDataflowEndpointGroupV2 AWS::GroundStation::DataflowEndpointGroupV2 {"composed":{"id":"{id}"}}
-groundstation:getMissionProfile AWS::GroundStation::MissionProfile {"composed":{"id":"{id}|{arn}"}}
-guardduty:CustomDetectionRuleAssociation AWS::GuardDuty::CustomDetectionRuleAssociation
-guardduty:Detector AWS::GuardDuty::Detector
-guardduty:Filter AWS::GuardDuty::Filter {"autoName":"Name"}
-guardduty:IpSet AWS::GuardDuty::IPSet
-guardduty:MalwareProtectionPlan AWS::GuardDuty::MalwareProtectionPlan
-guardduty:Master AWS::GuardDuty::Master
-guardduty:Member AWS::GuardDuty::Member
-guardduty:PublishingDestination AWS::GuardDuty::PublishingDestination
-guardduty:ThreatEntitySet AWS::GuardDuty::ThreatEntitySet
-guardduty:ThreatIntelSet AWS::GuardDuty::ThreatIntelSet
-guardduty:TrustedEntitySet AWS::GuardDuty::TrustedEntitySet
-guardduty:getCustomDetectionRuleAssociation AWS::GuardDuty::CustomDetectionRuleAssociation {"composed":{"id":"{ruleId}|{associationId}"}}
-guardduty:getDetector AWS::GuardDuty::Detector {"composed":{"id":"{id}"}}
-guardduty:getFilter AWS::GuardDuty::Filter {"composed":{"id":"{detectorId}|{name}"}}
-guardduty:getIpSet AWS::GuardDuty::IPSet {"composed":{"id":"{id}|{detectorId}"}}
-guardduty:getMalwareProtectionPlan AWS::GuardDuty::MalwareProtectionPlan {"composed":{"id":"{malwareProtectionPlanId}"}}
-guardduty:getMember AWS::GuardDuty::Member {"composed":{"id":"{detectorId}|{memberId}"}}
-guardduty:getPublishingDestination AWS::GuardDuty::PublishingDestination {"composed":{"id":"{detectorId}|{id}"}}
-guardduty:getThreatEntitySet AWS::GuardDuty::ThreatEntitySet {"composed":{"id":"{id}|{detectorId}"}}
-guardduty:getThreatIntelSet AWS::GuardDuty::ThreatIntelSet {"composed":{"id":"{id}|{detectorId}"}}
-guardduty:getTrustedEntitySet AWS::GuardDuty::TrustedEntitySet {"composed":{"id":"{id}|{detectorId}"}}
-healthimaging:Datastore AWS::HealthImaging::Datastore
-healthimaging:getDatastore AWS::HealthImaging::Datastore {"composed":{"id":"{datastoreId}"}}
-healthlake:DataTransformationProfile AWS::HealthLake::DataTransformationProfile {"autoName":"ProfileName"}
-healthlake:FhirDatastore AWS::HealthLake::FHIRDatastore
-healthlake:getDataTransformationProfile AWS::HealthLake::DataTransformationProfile {"composed":{"id":"{arn}"}}
-healthlake:getFhirDatastore AWS::HealthLake::FHIRDatastore {"composed":{"id":"{datastoreId}"}}
-iam:Group AWS::IAM::Group
-iam:GroupPolicy AWS::IAM::GroupPolicy {"autoName":"PolicyName"}
-iam:InstanceProfile AWS::IAM::InstanceProfile
-iam:ManagedPolicy AWS::IAM::ManagedPolicy
-iam:OidcProvider AWS::IAM::OIDCProvider
-iam:Role AWS::IAM::Role
-iam:RolePolicy AWS::IAM::RolePolicy {"autoName":"PolicyName"}
-iam:SamlProvider AWS::IAM::SAMLProvider
-iam:ServerCertificate AWS::IAM::ServerCertificate
-iam:ServiceLinkedRole AWS::IAM::ServiceLinkedRole
-iam:User AWS::IAM::User
-iam:UserPolicy AWS::IAM::UserPolicy {"autoName":"PolicyName"}
-iam:VirtualMfaDevice AWS::IAM::VirtualMFADevice
-iam:getGroup AWS::IAM::Group {"composed":{"id":"{groupName}"}}
-iam:getGroupPolicy AWS::IAM::GroupPolicy {"composed":{"id":"{policyName}|{groupName}"}}
-iam:getInstanceProfile AWS::IAM::InstanceProfile {"composed":{"id":"{instanceProfileName}"}}
-iam:getManagedPolicy AWS::IAM::ManagedPolicy {"composed":{"id":"{policyArn}"}}
-iam:getOidcProvider AWS::IAM::OIDCProvider {"composed":{"id":"{arn}"}}
-iam:getRole AWS::IAM::Role {"composed":{"id":"{roleName}"}}
-iam:getRolePolicy AWS::IAM::RolePolicy {"composed":{"id":"{policyName}|{roleName}"}}
-iam:getSamlProvider AWS::IAM::SAMLProvider {"composed":{"id":"{arn}"}}
-iam:getServerCertificate AWS::IAM::ServerCertificate {"composed":{"id":"{serverCertificateName}"}}
-iam:getServiceLinkedRole AWS::IAM::ServiceLinkedRole {"composed":{"id":"{roleName}"}}
-iam:getUser AWS::IAM::User {"composed":{"id":"{userName}"}}
-iam:getUserPolicy AWS::IAM::UserPolicy {"composed":{"id":"{policyName}|{userName}"}}
-iam:getVirtualMfaDevice AWS::IAM::VirtualMFADevice {"composed":{"id":"{serialNumber}"}}
-identitystore:Group AWS::IdentityStore::Group
-identitystore:GroupMembership AWS::IdentityStore::GroupMembership
-identitystore:getGroup AWS::IdentityStore::Group {"composed":{"id":"{groupId}|{identityStoreId}"}}
-identitystore:getGroupMembership AWS::IdentityStore::GroupMembership {"composed":{"id":"{membershipId}|{identityStoreId}"}}
-imagebuilder:Component AWS::ImageBuilder::Component {"autoName":"Name"}
-imagebuilder:ContainerRecipe AWS::ImageBuilder::ContainerRecipe
-imagebuilder:DistributionConfiguration AWS::ImageBuilder::DistributionConfiguration {"autoName":"Name"}
-imagebuilder:Image AWS::ImageBuilder::Image
-imagebuilder:ImagePipeline AWS::ImageBuilder::ImagePipeline
-imagebuilder:ImageRecipe AWS::ImageBuilder::ImageRecipe {"autoName":"Name"}
-imagebuilder:InfrastructureConfiguration AWS::ImageBuilder::InfrastructureConfiguration {"autoName":"Name"}
-imagebuilder:LifecyclePolicy AWS::ImageBuilder::LifecyclePolicy {"autoName":"Name"}
-imagebuilder:Workflow AWS::ImageBuilder::Workflow {"autoName":"Name"}
-imagebuilder:getComponent AWS::ImageBuilder::Component {"composed":{"id":"{arn}"}}
-imagebuilder:getContainerRecipe AWS::ImageBuilder::ContainerRecipe {"composed":{"id":"{arn}"}}
-imagebuilder:getDistributionConfiguration AWS::ImageBuilder::DistributionConfiguration {"composed":{"id":"{arn}"}}
-imagebuilder:getImage AWS::ImageBuilder::Image {"composed":{"id":"{arn}"}}
-imagebuilder:getImagePipeline AWS::ImageBuilder::ImagePipeline {"composed":{"id":"{arn}"}}
-imagebuilder:getImageRecipe AWS::ImageBuilder::ImageRecipe {"composed":{"id":"{arn}"}}
-imagebuilder:getInfrastructureConfiguration AWS::ImageBuilder::InfrastructureConfiguration {"composed":{"id":"{arn}"}}
-imagebuilder:getLifecyclePolicy AWS::ImageBuilder::LifecyclePolicy {"composed":{"id":"{arn}"}}
-imagebuilder:getWorkflow AWS::ImageBuilder::Workflow {"composed":{"id":"{arn}"}}
-inspector:AssessmentTarget AWS::Inspector::AssessmentTarget
-inspector:AssessmentTemplate AWS::Inspector::AssessmentTemplate
-inspector:ResourceGroup AWS::Inspector::ResourceGroup
-inspector:getAssessmentTarget AWS::Inspector::AssessmentTarget {"composed":{"id":"{arn}"}}
-inspector:getAssessmentTemplate AWS::Inspector::AssessmentTemplate {"composed":{"id":"{arn}"}}
-inspector:getResourceGroup AWS::Inspector::ResourceGroup {"composed":{"id":"{arn}"}}
-inspectorv2:CisScanConfiguration AWS::InspectorV2::CisScanConfiguration
-inspectorv2:CodeSecurityIntegration AWS::InspectorV2::CodeSecurityIntegration
-inspectorv2:CodeSecurityScanConfiguration AWS::InspectorV2::CodeSecurityScanConfiguration
-inspectorv2:Connector AWS::InspectorV2::Connector {"autoName":"Name"}
-inspectorv2:Filter AWS::InspectorV2::Filter {"autoName":"Name"}
-inspectorv2:getCisScanConfiguration AWS::InspectorV2::CisScanConfiguration {"composed":{"id":"{arn}"}}
-inspectorv2:getCodeSecurityIntegration AWS::InspectorV2::CodeSecurityIntegration {"composed":{"id":"{arn}"}}
-inspectorv2:getCodeSecurityScanConfiguration AWS::InspectorV2::CodeSecurityScanConfiguration {"composed":{"id":"{arn}"}}
-inspectorv2:getConnector AWS::InspectorV2::Connector {"composed":{"id":"{connectorArn}"}}
-inspectorv2:getFilter AWS::InspectorV2::Filter {"composed":{"id":"{arn}"}}
-interconnect:Connection AWS::Interconnect::Connection
-interconnect:getConnection AWS::Interconnect::Connection {"composed":{"id":"{arn}"}}
-internetmonitor:Monitor AWS::InternetMonitor::Monitor {"autoName":"MonitorName"}
-internetmonitor:getMonitor AWS::InternetMonitor::Monitor {"composed":{"id":"{monitorName}"}}
-invoicing:InvoiceUnit AWS::Invoicing::InvoiceUnit {"autoName":"Name"}
-invoicing:ProcurementPortalPreference AWS::Invoicing::ProcurementPortalPreference
-invoicing:getInvoiceUnit AWS::Invoicing::InvoiceUnit {"composed":{"id":"{invoiceUnitArn}"}}
-invoicing:getProcurementPortalPreference AWS::Invoicing::ProcurementPortalPreference {"composed":{"id":"{procurementPortalPreferenceArn}"}}
-iot:AccountAuditConfiguration AWS::IoT::AccountAuditConfiguration
-iot:Authorizer AWS::IoT::Authorizer
-iot:BillingGroup AWS::IoT::BillingGroup
-iot:CaCertificate AWS::IoT::CACertificate
-iot:Certificate AWS::IoT::Certificate
-iot:CertificateProvider AWS::IoT::CertificateProvider
-iot:Command AWS::IoT::Command
-iot:CustomMetric AWS::IoT::CustomMetric
-iot:Dimension AWS::IoT::Dimension
-iot:DomainConfiguration AWS::IoT::DomainConfiguration
-iot:EncryptionConfiguration AWS::IoT::EncryptionConfiguration
-iot:FleetMetric AWS::IoT::FleetMetric {"autoName":"MetricName"}
-iot:Job AWS::IoT::Job
-iot:JobTemplate AWS::IoT::JobTemplate
-iot:Logging AWS::IoT::Logging
-iot:MitigationAction AWS::IoT::MitigationAction
-iot:Policy AWS::IoT::Policy
-iot:ProvisioningTemplate AWS::IoT::ProvisioningTemplate
-iot:ResourceSpecificLogging AWS::IoT::ResourceSpecificLogging
-iot:RoleAlias AWS::IoT::RoleAlias
-iot:ScheduledAudit AWS::IoT::ScheduledAudit
-iot:SecurityProfile AWS::IoT::SecurityProfile
-iot:SoftwarePackage AWS::IoT::SoftwarePackage
-iot:SoftwarePackageVersion AWS::IoT::SoftwarePackageVersion
-iot:Stream AWS::IoT::Stream
-iot:Thing AWS::IoT::Thing
-iot:ThingGroup AWS::IoT::ThingGroup
-iot:ThingType AWS::IoT::ThingType
-iot:TopicRule AWS::IoT::TopicRule
-iot:TopicRuleDestination AWS::IoT::TopicRuleDestination
-iot:getAccountAuditConfiguration AWS::IoT::AccountAuditConfiguration {"composed":{"id":"{accountId}"}}
-iot:getAuthorizer AWS::IoT::Authorizer {"composed":{"id":"{authorizerName}"}}
-iot:getBillingGroup AWS::IoT::BillingGroup {"composed":{"id":"{billingGroupName}"}}
-iot:getCaCertificate AWS::IoT::CACertificate {"composed":{"id":"{id}"}}
-iot:getCertificate AWS::IoT::Certificate {"composed":{"id":"{id}"}}
-iot:getCertificateProvider AWS::IoT::CertificateProvider {"composed":{"id":"{certificateProviderName}"}}
-iot:getCommand AWS::IoT::Command {"composed":{"id":"{commandId}"}}
-iot:getCustomMetric AWS::IoT::CustomMetric {"composed":{"id":"{metricName}"}}
-iot:getDimension AWS::IoT::Dimension {"composed":{"id":"{name}"}}
-iot:getDomainConfiguration AWS::IoT::DomainConfiguration {"composed":{"id":"{domainConfigurationName}"}}
-iot:getEncryptionConfiguration AWS::IoT::EncryptionConfiguration {"composed":{"id":"{accountId}"}}
-iot:getFleetMetric AWS::IoT::FleetMetric {"composed":{"id":"{metricName}"}}
-iot:getJob AWS::IoT::Job {"composed":{"id":"{arn}"}}
-iot:getJobTemplate AWS::IoT::JobTemplate {"composed":{"id":"{jobTemplateId}"}}
-iot:getLogging AWS::IoT::Logging {"composed":{"id":"{accountId}"}}
-iot:getMitigationAction AWS::IoT::MitigationAction {"composed":{"id":"{actionName}"}}
-iot:getPolicy AWS::IoT::Policy {"composed":{"id":"{id}"}}
-iot:getProvisioningTemplate AWS::IoT::ProvisioningTemplate {"composed":{"id":"{templateName}"}}
-iot:getResourceSpecificLogging AWS::IoT::ResourceSpecificLogging {"composed":{"id":"{targetId}"}}
-iot:getRoleAlias AWS::IoT::RoleAlias {"composed":{"id":"{roleAlias}"}}
-iot:getScheduledAudit AWS::IoT::ScheduledAudit {"composed":{"id":"{scheduledAuditName}"}}
-iot:getSecurityProfile AWS::IoT::SecurityProfile {"composed":{"id":"{securityProfileName}"}}
-iot:getSoftwarePackage AWS::IoT::SoftwarePackage {"composed":{"id":"{packageName}"}}
-iot:getSoftwarePackageVersion AWS::IoT::SoftwarePackageVersion {"composed":{"id":"{packageName}|{versionName}"}}
-iot:getStream AWS::IoT::Stream {"composed":{"id":"{arn}"}}
-iot:getThing AWS::IoT::Thing {"composed":{"id":"{thingName}"}}
-iot:getThingGroup AWS::IoT::ThingGroup {"composed":{"id":"{thingGroupName}"}}
-iot:getThingType AWS::IoT::ThingType {"composed":{"id":"{thingTypeName}"}}
-iot:getTopicRule AWS::IoT::TopicRule {"composed":{"id":"{ruleName}"}}
-iot:getTopicRuleDestination AWS::IoT::TopicRuleDestination {"composed":{"id":"{arn}"}}
-iotanalytics:Channel AWS::IoTAnalytics::Channel
-iotanalytics:Dataset AWS::IoTAnalytics::Dataset
-iotanalytics:Datastore AWS::IoTAnalytics::Datastore
-iotanalytics:Pipeline AWS::IoTAnalytics::Pipeline
-iotanalytics:getChannel AWS::IoTAnalytics::Channel {"composed":{"id":"{channelName}"}}
-iotanalytics:getDataset AWS::IoTAnalytics::Dataset {"composed":{"id":"{datasetName}"}}
-iotanalytics:getDatastore AWS::IoTAnalytics::Datastore {"composed":{"id":"{datastoreName}"}}
-iotanalytics:getPipeline AWS::IoTAnalytics::Pipeline {"composed":{"id":"{pipelineName}"}}
-iotcoredeviceadvisor:SuiteDefinition AWS::IoTCoreDeviceAdvisor::SuiteDefinition
-iotcoredeviceadvisor:getSuiteDefinition AWS::IoTCoreDeviceAdvisor::SuiteDefinition {"composed":{"id":"{suiteDefinitionId}"}}
-iotsecuretunneling:Tunnel AWS::IoTSecureTunneling::Tunnel
-iotsecuretunneling:getTunnel AWS::IoTSecureTunneling::Tunnel {"composed":{"id":"{tunnelArn}"}}
-iotsitewise:AccessPolicy AWS::IoTSiteWise::AccessPolicy
-iotsitewise:Asset AWS::IoTSiteWise::Asset {"autoName":"AssetName"}
-iotsitewise:AssetModel AWS::IoTSiteWise::AssetModel {"autoName":"AssetModelName"}
-iotsitewise:Dashboard AWS::IoTSiteWise::Dashboard {"autoName":"DashboardName"}
-iotsitewise:Dataset AWS::IoTSiteWise::Dataset {"autoName":"DatasetName"}
-iotsitewise:Gateway AWS::IoTSiteWise::Gateway {"autoName":"GatewayName"}
-iotsitewise:Portal AWS::IoTSiteWise::Portal {"autoName":"PortalName"}
-iotsitewise:Project AWS::IoTSiteWise::Project {"autoName":"ProjectName"}
-iotsitewise:getAccessPolicy AWS::IoTSiteWise::AccessPolicy {"composed":{"id":"{accessPolicyId}"}}
-iotsitewise:getAsset AWS::IoTSiteWise::Asset {"composed":{"id":"{assetId}"}}
-iotsitewise:getAssetModel AWS::IoTSiteWise::AssetModel {"composed":{"id":"{assetModelId}"}}
-iotsitewise:getDashboard AWS::IoTSiteWise::Dashboard {"composed":{"id":"{dashboardId}"}}
-iotsitewise:getDataset AWS::IoTSiteWise::Dataset {"composed":{"id":"{datasetId}"}}
-iotsitewise:getGateway AWS::IoTSiteWise::Gateway {"composed":{"id":"{gatewayId}"}}
-iotsitewise:getPortal AWS::IoTSiteWise::Portal {"composed":{"id":"{portalId}"}}
-iotsitewise:getProject AWS::IoTSiteWise::Project {"composed":{"id":"{projectId}"}}
-iottwinmaker:ComponentType AWS::IoTTwinMaker::ComponentType {"rules":{"PropertyDefinitions":{"fields":{"DataType":{"fields":"FgR9QkFe"},"DefaultValue":{"fields":"GpNkYQMv"}}}}}
-iottwinmaker:Entity AWS::IoTTwinMaker::Entity {"autoName":"EntityName","rules":"prHzKSs8"}
-iottwinmaker:Scene AWS::IoTTwinMaker::Scene
-iottwinmaker:SyncJob AWS::IoTTwinMaker::SyncJob
-iottwinmaker:Workspace AWS::IoTTwinMaker::Workspace
-iottwinmaker:getComponentType AWS::IoTTwinMaker::ComponentType {"composed":{"id":"{workspaceId}|{componentTypeId}"},"rules":{"PropertyDefinitions":{"fields":{"DataType":{"fields":"XTQFWhx1"},"DefaultValue":{"fields":"jZiXaKX-"}}}}}
-iottwinmaker:getEntity AWS::IoTTwinMaker::Entity {"composed":{"id":"{workspaceId}|{entityId}"},"rules":"C3Q9g1F7"}
-iottwinmaker:getScene AWS::IoTTwinMaker::Scene {"composed":{"id":"{workspaceId}|{sceneId}"}}
-iottwinmaker:getSyncJob AWS::IoTTwinMaker::SyncJob {"composed":{"id":"{workspaceId}|{syncSource}"}}
-iottwinmaker:getWorkspace AWS::IoTTwinMaker::Workspace {"composed":{"id":"{workspaceId}"}}
-iotwireless:Destination AWS::IoTWireless::Destination {"autoName":"Name"}
-iotwireless:DeviceProfile AWS::IoTWireless::DeviceProfile
-iotwireless:FuotaTask AWS::IoTWireless::FuotaTask
-iotwireless:MulticastGroup AWS::IoTWireless::MulticastGroup
-iotwireless:NetworkAnalyzerConfiguration AWS::IoTWireless::NetworkAnalyzerConfiguration {"autoName":"Name"}
-iotwireless:ServiceProfile AWS::IoTWireless::ServiceProfile
-iotwireless:TaskDefinition AWS::IoTWireless::TaskDefinition
-iotwireless:WirelessDevice AWS::IoTWireless::WirelessDevice
-iotwireless:WirelessGateway AWS::IoTWireless::WirelessGateway
-iotwireless:getDestination AWS::IoTWireless::Destination {"composed":{"id":"{name}"}}
-iotwireless:getDeviceProfile AWS::IoTWireless::DeviceProfile {"composed":{"id":"{id}"}}
-iotwireless:getFuotaTask AWS::IoTWireless::FuotaTask {"composed":{"id":"{id}"}}
-iotwireless:getMulticastGroup AWS::IoTWireless::MulticastGroup {"composed":{"id":"{id}"}}
-iotwireless:getNetworkAnalyzerConfiguration AWS::IoTWireless::NetworkAnalyzerConfiguration {"composed":{"id":"{name}"}}
-iotwireless:getServiceProfile AWS::IoTWireless::ServiceProfile {"composed":{"id":"{id}"}}
-iotwireless:getTaskDefinition AWS::IoTWireless::TaskDefinition {"composed":{"id":"{id}"}}
-iotwireless:getWirelessDevice AWS::IoTWireless::WirelessDevice {"composed":{"id":"{id}"}}
-iotwireless:getWirelessGateway AWS::IoTWireless::WirelessGateway {"composed":{"id":"{id}"}}
-ivs:Channel AWS::IVS::Channel
-ivs:EncoderConfiguration AWS::IVS::EncoderConfiguration
-ivs:IngestConfiguration AWS::IVS::IngestConfiguration
-ivs:PlaybackKeyPair AWS::IVS::PlaybackKeyPair
-ivs:PlaybackRestrictionPolicy AWS::IVS::PlaybackRestrictionPolicy
-ivs:PublicKey AWS::IVS::PublicKey
-ivs:RecordingConfiguration AWS::IVS::RecordingConfiguration
-ivs:Stage AWS::IVS::Stage
-ivs:StorageConfiguration AWS::IVS::StorageConfiguration
-ivs:StreamKey AWS::IVS::StreamKey
-ivs:getChannel AWS::IVS::Channel {"composed":{"id":"{arn}"}}
-ivs:getEncoderConfiguration AWS::IVS::EncoderConfiguration {"composed":{"id":"{arn}"}}
-ivs:getIngestConfiguration AWS::IVS::IngestConfiguration {"composed":{"id":"{arn}"}}
-ivs:getPlaybackKeyPair AWS::IVS::PlaybackKeyPair {"composed":{"id":"{arn}"}}
-ivs:getPlaybackRestrictionPolicy AWS::IVS::PlaybackRestrictionPolicy {"composed":{"id":"{arn}"}}
-ivs:getPublicKey AWS::IVS::PublicKey {"composed":{"id":"{arn}"}}
-ivs:getRecordingConfiguration AWS::IVS::RecordingConfiguration {"composed":{"id":"{arn}"}}
-ivs:getStage AWS::IVS::Stage {"composed":{"id":"{arn}"}}
-ivs:getStorageConfiguration AWS::IVS::StorageConfiguration {"composed":{"id":"{arn}"}}
-ivs:getStreamKey AWS::IVS::StreamKey {"composed":{"id":"{arn}"}}
-ivschat:LoggingConfiguration AWS::IVSChat::LoggingConfiguration
-ivschat:Room AWS::IVSChat::Room
-ivschat:getLoggingConfiguration AWS::IVSChat::LoggingConfiguration {"composed":{"id":"{arn}"}}
-ivschat:getRoom AWS::IVSChat::Room {"composed":{"id":"{arn}"}}
-kafkaconnect:Connector AWS::KafkaConnect::Connector {"autoName":"ConnectorName"}
-kafkaconnect:CustomPlugin AWS::KafkaConnect::CustomPlugin {"autoName":"Name"}
-kafkaconnect:WorkerConfiguration AWS::KafkaConnect::WorkerConfiguration {"autoName":"Name"}
-kafkaconnect:getConnector AWS::KafkaConnect::Connector {"composed":{"id":"{connectorArn}"}}
-kafkaconnect:getCustomPlugin AWS::KafkaConnect::CustomPlugin {"composed":{"id":"{customPluginArn}"}}
-kafkaconnect:getWorkerConfiguration AWS::KafkaConnect::WorkerConfiguration {"composed":{"id":"{workerConfigurationArn}"}}
-kendra:DataSource AWS::Kendra::DataSource {"autoName":"Name"}
-kendra:Faq AWS::Kendra::Faq {"autoName":"Name"}
-kendra:Index AWS::Kendra::Index {"autoName":"Name"}
-kendra:QuerySuggestionsBlockList AWS::Kendra::QuerySuggestionsBlockList {"autoName":"Name"}
-kendra:Thesaurus AWS::Kendra::Thesaurus {"autoName":"Name"}
-kendra:getDataSource AWS::Kendra::DataSource {"composed":{"id":"{id}|{indexId}"}}
-kendra:getFaq AWS::Kendra::Faq {"composed":{"id":"{id}|{indexId}"}}
-kendra:getIndex AWS::Kendra::Index {"composed":{"id":"{id}"}}
-kendra:getQuerySuggestionsBlockList AWS::Kendra::QuerySuggestionsBlockList {"composed":{"id":"{arn}"}}
-kendra:getThesaurus AWS::Kendra::Thesaurus {"composed":{"id":"{arn}"}}
-kendraranking:ExecutionPlan AWS::KendraRanking::ExecutionPlan {"autoName":"Name"}
-kendraranking:getExecutionPlan AWS::KendraRanking::ExecutionPlan {"composed":{"id":"{id}"}}
-kinesis:ResourcePolicy AWS::Kinesis::ResourcePolicy
-kinesis:Stream AWS::Kinesis::Stream
-kinesis:StreamConsumer AWS::Kinesis::StreamConsumer {"autoName":"ConsumerName"}
-kinesis:getResourcePolicy AWS::Kinesis::ResourcePolicy {"composed":{"id":"{resourceArn}"}}
-kinesis:getStream AWS::Kinesis::Stream {"composed":{"id":"{name}"}}
-kinesis:getStreamConsumer AWS::Kinesis::StreamConsumer {"composed":{"id":"{consumerArn}"}}
-kinesisanalyticsv2:Application AWS::KinesisAnalyticsV2::Application
-kinesisanalyticsv2:getApplication AWS::KinesisAnalyticsV2::Application {"composed":{"id":"{applicationName}"}}
-kinesisfirehose:DeliveryStream AWS::KinesisFirehose::DeliveryStream {"rules":"Gzj5dXZo"}
-kinesisfirehose:getDeliveryStream AWS::KinesisFirehose::DeliveryStream {"composed":{"id":"{deliveryStreamName}"},"rules":"O1mk_0Tq"}
-kinesisvideo:SignalingChannel AWS::KinesisVideo::SignalingChannel
-kinesisvideo:Stream AWS::KinesisVideo::Stream
-kinesisvideo:getSignalingChannel AWS::KinesisVideo::SignalingChannel {"composed":{"id":"{name}"}}
-kinesisvideo:getStream AWS::KinesisVideo::Stream {"composed":{"id":"{name}"}}
-kms:Alias AWS::KMS::Alias {"autoName":"AliasName"}
-kms:Key AWS::KMS::Key
-kms:ReplicaKey AWS::KMS::ReplicaKey
-kms:getAlias AWS::KMS::Alias {"composed":{"id":"{aliasName}"}}
-kms:getKey AWS::KMS::Key {"composed":{"id":"{keyId}"}}
-kms:getReplicaKey AWS::KMS::ReplicaKey {"composed":{"id":"{keyId}"}}
-lakeformation:DataCellsFilter AWS::LakeFormation::DataCellsFilter {"autoName":"Name"}
-lakeformation:PrincipalPermissions AWS::LakeFormation::PrincipalPermissions
-lakeformation:Tag AWS::LakeFormation::Tag
-lakeformation:TagAssociation AWS::LakeFormation::TagAssociation
-lakeformation:getPrincipalPermissions AWS::LakeFormation::PrincipalPermissions {"composed":{"id":"{principalIdentifier}|{resourceIdentifier}"}}
-lakeformation:getTag AWS::LakeFormation::Tag {"composed":{"id":"{tagKey}"}}
-lakeformation:getTagAssociation AWS::LakeFormation::TagAssociation {"composed":{"id":"{resourceIdentifier}|{tagsIdentifier}"}}
-lambda:Alias AWS::Lambda::Alias {"autoName":"Name"}
-lambda:CapacityProvider AWS::Lambda::CapacityProvider
-lambda:CodeSigningConfig AWS::Lambda::CodeSigningConfig
-lambda:EventInvokeConfig AWS::Lambda::EventInvokeConfig
-lambda:EventSourceMapping AWS::Lambda::EventSourceMapping
-lambda:Function AWS::Lambda::Function
-lambda:LayerVersion AWS::Lambda::LayerVersion
-lambda:LayerVersionPermission AWS::Lambda::LayerVersionPermission
-lambda:MicrovmImage AWS::Lambda::MicrovmImage {"autoName":"Name"}
-lambda:NetworkConnector AWS::Lambda::NetworkConnector
-lambda:Permission AWS::Lambda::Permission
-lambda:ResourcePolicy AWS::Lambda::ResourcePolicy
-lambda:Url AWS::Lambda::Url
-lambda:Version AWS::Lambda::Version
-lambda:getAlias AWS::Lambda::Alias {"composed":{"id":"{aliasArn}"}}
-lambda:getCapacityProvider AWS::Lambda::CapacityProvider {"composed":{"id":"{capacityProviderName}"}}
-lambda:getCodeSigningConfig AWS::Lambda::CodeSigningConfig {"composed":{"id":"{codeSigningConfigArn}"}}
-lambda:getEventInvokeConfig AWS::Lambda::EventInvokeConfig {"composed":{"id":"{functionName}|{qualifier}"}}
-lambda:getEventSourceMapping AWS::Lambda::EventSourceMapping {"composed":{"id":"{id}"}}
-lambda:getFunction AWS::Lambda::Function {"composed":{"id":"{functionName}"}}
-lambda:getLayerVersion AWS::Lambda::LayerVersion {"composed":{"id":"{layerVersionArn}"}}
-lambda:getLayerVersionPermission AWS::Lambda::LayerVersionPermission {"composed":{"id":"{id}"}}
-lambda:getMicrovmImage AWS::Lambda::MicrovmImage {"composed":{"id":"{imageArn}"}}
-lambda:getNetworkConnector AWS::Lambda::NetworkConnector {"composed":{"id":"{arn}"}}
-lambda:getPermission AWS::Lambda::Permission {"composed":{"id":"{functionName}|{id}"}}
-lambda:getResourcePolicy AWS::Lambda::ResourcePolicy {"composed":{"id":"{resourceArn}"}}
-lambda:getUrl AWS::Lambda::Url {"composed":{"id":"{functionArn}"}}
-lambda:getVersion AWS::Lambda::Version {"composed":{"id":"{functionArn}"}}
-launchwizard:Deployment AWS::LaunchWizard::Deployment {"autoName":"Name"}
-launchwizard:getDeployment AWS::LaunchWizard::Deployment {"composed":{"id":"{arn}"}}
-lex:Bot AWS::Lex::Bot {"autoName":"Name","rules":{"BotLocales":{"fields":{"Intents":{"fields":"CrjC1NIe"}}}}}
-lex:BotAlias AWS::Lex::BotAlias {"autoName":"BotAliasName"}
-lex:BotVersion AWS::Lex::BotVersion
-lex:ResourcePolicy AWS::Lex::ResourcePolicy
-lex:getBot AWS::Lex::Bot {"composed":{"id":"{id}"}}
-lex:getBotAlias AWS::Lex::BotAlias {"composed":{"id":"{botAliasId}|{botId}"}}
-lex:getBotVersion AWS::Lex::BotVersion {"composed":{"id":"{botId}|{botVersion}"}}
-lex:getResourcePolicy AWS::Lex::ResourcePolicy {"composed":{"id":"{id}"}}
-licensemanager:Grant AWS::LicenseManager::Grant
-licensemanager:License AWS::LicenseManager::License {"autoName":"LicenseName"}
-licensemanager:LicenseAssetRuleSet AWS::LicenseManager::LicenseAssetRuleSet {"autoName":"Name"}
-licensemanager:getGrant AWS::LicenseManager::Grant {"composed":{"id":"{grantArn}"}}
-licensemanager:getLicense AWS::LicenseManager::License {"composed":{"id":"{licenseArn}"}}
-licensemanager:getLicenseAssetRuleSet AWS::LicenseManager::LicenseAssetRuleSet {"composed":{"id":"{licenseAssetRulesetArn}"}}
-lightsail:Alarm AWS::Lightsail::Alarm {"autoName":"AlarmName"}
-lightsail:Bucket AWS::Lightsail::Bucket {"autoName":"BucketName"}
-lightsail:Certificate AWS::Lightsail::Certificate {"autoName":"CertificateName"}
-lightsail:ContactMethod AWS::Lightsail::ContactMethod
-lightsail:Container AWS::Lightsail::Container
-lightsail:Database AWS::Lightsail::Database
-lightsail:DatabaseSnapshot AWS::Lightsail::DatabaseSnapshot
-lightsail:Disk AWS::Lightsail::Disk {"autoName":"DiskName"}
-lightsail:DiskSnapshot AWS::Lightsail::DiskSnapshot {"autoName":"DiskSnapshotName"}
-lightsail:Instance AWS::Lightsail::Instance {"autoName":"InstanceName"}
-lightsail:InstanceSnapshot AWS::Lightsail::InstanceSnapshot {"autoName":"InstanceSnapshotName"}
-lightsail:LoadBalancer AWS::Lightsail::LoadBalancer {"autoName":"LoadBalancerName"}
-lightsail:LoadBalancerTlsCertificate AWS::Lightsail::LoadBalancerTlsCertificate {"autoName":"CertificateName"}
-lightsail:StaticIp AWS::Lightsail::StaticIp {"autoName":"StaticIpName"}
-lightsail:getAlarm AWS::Lightsail::Alarm {"composed":{"id":"{alarmName}"}}
-lightsail:getBucket AWS::Lightsail::Bucket {"composed":{"id":"{bucketName}"}}
-lightsail:getCertificate AWS::Lightsail::Certificate {"composed":{"id":"{certificateName}"}}
-lightsail:getContactMethod AWS::Lightsail::ContactMethod {"composed":{"id":"{arn}"}}
-lightsail:getContainer AWS::Lightsail::Container {"composed":{"id":"{serviceName}"}}
-lightsail:getDatabase AWS::Lightsail::Database {"composed":{"id":"{relationalDatabaseName}"}}
-lightsail:getDatabaseSnapshot AWS::Lightsail::DatabaseSnapshot {"composed":{"id":"{relationalDatabaseSnapshotName}"}}
-lightsail:getDisk AWS::Lightsail::Disk {"composed":{"id":"{diskName}"}}
-lightsail:getDiskSnapshot AWS::Lightsail::DiskSnapshot {"composed":{"id":"{diskSnapshotName}"}}
-lightsail:getInstance AWS::Lightsail::Instance {"composed":{"id":"{instanceName}"}}
-lightsail:getInstanceSnapshot AWS::Lightsail::InstanceSnapshot {"composed":{"id":"{instanceSnapshotName}"}}
-lightsail:getLoadBalancer AWS::Lightsail::LoadBalancer {"composed":{"id":"{loadBalancerName}"}}
-lightsail:getLoadBalancerTlsCertificate AWS::Lightsail::LoadBalancerTlsCertificate {"composed":{"id":"{certificateName}|{loadBalancerName}"}}
-lightsail:getStaticIp AWS::Lightsail::StaticIp {"composed":{"id":"{staticIpName}"}}
-location:ApiKey AWS::Location::APIKey {"autoName":"KeyName"}
-location:GeofenceCollection AWS::Location::GeofenceCollection {"autoName":"CollectionName"}
-location:Map AWS::Location::Map {"autoName":"MapName"}
-location:PlaceIndex AWS::Location::PlaceIndex {"autoName":"IndexName"}
-location:RouteCalculator AWS::Location::RouteCalculator {"autoName":"CalculatorName"}
-location:Tracker AWS::Location::Tracker {"autoName":"TrackerName"}
-location:TrackerConsumer AWS::Location::TrackerConsumer
-location:getApiKey AWS::Location::APIKey {"composed":{"id":"{keyName}"}}
-location:getGeofenceCollection AWS::Location::GeofenceCollection {"composed":{"id":"{collectionName}"}}
-location:getMap AWS::Location::Map {"composed":{"id":"{mapName}"}}
-location:getPlaceIndex AWS::Location::PlaceIndex {"composed":{"id":"{indexName}"}}
-location:getRouteCalculator AWS::Location::RouteCalculator {"composed":{"id":"{calculatorName}"}}
-location:getTracker AWS::Location::Tracker {"composed":{"id":"{trackerName}"}}
-logs:AccountPolicy AWS::Logs::AccountPolicy {"autoName":"PolicyName"}
-logs:Delivery AWS::Logs::Delivery
-logs:DeliveryDestination AWS::Logs::DeliveryDestination {"autoName":"Name"}
-logs:DeliverySource AWS::Logs::DeliverySource {"autoName":"Name"}
-logs:Destination AWS::Logs::Destination {"autoName":"DestinationName"}
-logs:Integration AWS::Logs::Integration {"autoName":"IntegrationName"}
-logs:LogAnomalyDetector AWS::Logs::LogAnomalyDetector
-logs:LogGroup AWS::Logs::LogGroup
-logs:LogStream AWS::Logs::LogStream
-logs:MetricFilter AWS::Logs::MetricFilter
-logs:QueryDefinition AWS::Logs::QueryDefinition {"autoName":"Name"}
-logs:ResourcePolicy AWS::Logs::ResourcePolicy {"autoName":"PolicyName"}
-logs:ScheduledQuery AWS::Logs::ScheduledQuery {"autoName":"Name"}
-logs:StorageTierPolicy AWS::Logs::StorageTierPolicy
-logs:SubscriptionFilter AWS::Logs::SubscriptionFilter
-logs:Transformer AWS::Logs::Transformer
-logs:getAccountPolicy AWS::Logs::AccountPolicy {"composed":{"id":"{accountId}|{policyType}|{policyName}"}}
-logs:getDelivery AWS::Logs::Delivery {"composed":{"id":"{deliveryId}"}}
-logs:getDeliveryDestination AWS::Logs::DeliveryDestination {"composed":{"id":"{name}"}}
-logs:getDeliverySource AWS::Logs::DeliverySource {"composed":{"id":"{name}"}}
-logs:getDestination AWS::Logs::Destination {"composed":{"id":"{destinationName}"}}
-logs:getIntegration AWS::Logs::Integration {"composed":{"id":"{integrationName}"}}
-logs:getLogAnomalyDetector AWS::Logs::LogAnomalyDetector {"composed":{"id":"{anomalyDetectorArn}"}}
-logs:getLogGroup AWS::Logs::LogGroup {"composed":{"id":"{logGroupName}"}}
-logs:getMetricFilter AWS::Logs::MetricFilter {"composed":{"id":"{logGroupName}|{filterName}"}}
-logs:getQueryDefinition AWS::Logs::QueryDefinition {"composed":{"id":"{queryDefinitionId}"}}
-logs:getResourcePolicy AWS::Logs::ResourcePolicy {"composed":{"id":"{policyName}"}}
-logs:getScheduledQuery AWS::Logs::ScheduledQuery {"composed":{"id":"{scheduledQueryArn}"}}
-logs:getStorageTierPolicy AWS::Logs::StorageTierPolicy {"composed":{"id":"{accountId}"}}
-logs:getSubscriptionFilter AWS::Logs::SubscriptionFilter {"composed":{"id":"{filterName}|{logGroupName}"}}
-logs:getTransformer AWS::Logs::Transformer {"composed":{"id":"{logGroupIdentifier}"}}
-m2:Application AWS::M2::Application {"autoName":"Name"}
-m2:Deployment AWS::M2::Deployment
-m2:Environment AWS::M2::Environment {"autoName":"Name"}
-m2:getApplication AWS::M2::Application {"composed":{"id":"{applicationArn}"}}
-m2:getDeployment AWS::M2::Deployment {"composed":{"id":"{applicationId}"}}
-m2:getEnvironment AWS::M2::Environment {"composed":{"id":"{environmentArn}"}}
-macie:AllowList AWS::Macie::AllowList {"autoName":"Name"}
-macie:CustomDataIdentifier AWS::Macie::CustomDataIdentifier {"autoName":"Name"}
-macie:FindingsFilter AWS::Macie::FindingsFilter {"autoName":"Name"}
-macie:Session AWS::Macie::Session
-macie:getAllowList AWS::Macie::AllowList {"composed":{"id":"{id}"}}
-macie:getCustomDataIdentifier AWS::Macie::CustomDataIdentifier {"composed":{"id":"{id}"}}
-macie:getFindingsFilter AWS::Macie::FindingsFilter {"composed":{"id":"{id}"}}
-macie:getSession AWS::Macie::Session {"composed":{"id":"{awsAccountId}"}}
-mediaconnect:Bridge AWS::MediaConnect::Bridge {"autoName":"Name"}
-mediaconnect:BridgeSource AWS::MediaConnect::BridgeSource {"autoName":"Name"}
-mediaconnect:Flow AWS::MediaConnect::Flow {"autoName":"Name"}
-mediaconnect:FlowEntitlement AWS::MediaConnect::FlowEntitlement {"autoName":"Name"}
-mediaconnect:FlowOutput AWS::MediaConnect::FlowOutput
-mediaconnect:FlowSource AWS::MediaConnect::FlowSource {"autoName":"Name"}
-mediaconnect:FlowVpcInterface AWS::MediaConnect::FlowVpcInterface {"autoName":"Name"}
-mediaconnect:Gateway AWS::MediaConnect::Gateway {"autoName":"Name"}
-mediaconnect:RouterInput AWS::MediaConnect::RouterInput {"autoName":"Name"}
-mediaconnect:RouterNetworkInterface AWS::MediaConnect::RouterNetworkInterface {"autoName":"Name"}
-mediaconnect:getBridge AWS::MediaConnect::Bridge {"composed":{"id":"{bridgeArn}"}}
-mediaconnect:getBridgeSource AWS::MediaConnect::BridgeSource {"composed":{"id":"{bridgeArn}|{name}"}}
-mediaconnect:getFlow AWS::MediaConnect::Flow {"composed":{"id":"{flowArn}"}}
-mediaconnect:getFlowEntitlement AWS::MediaConnect::FlowEntitlement {"composed":{"id":"{entitlementArn}"}}
-mediaconnect:getFlowSource AWS::MediaConnect::FlowSource {"composed":{"id":"{sourceArn}"}}
-mediaconnect:getFlowVpcInterface AWS::MediaConnect::FlowVpcInterface {"composed":{"id":"{flowArn}|{name}"}}
-mediaconnect:getGateway AWS::MediaConnect::Gateway {"composed":{"id":"{gatewayArn}"}}
-mediaconnect:getRouterInput AWS::MediaConnect::RouterInput {"composed":{"id":"{arn}"}}
-mediaconnect:getRouterNetworkInterface AWS::MediaConnect::RouterNetworkInterface {"composed":{"id":"{arn}"}}
-mediaconvert:Preset AWS::MediaConvert::Preset
-mediaconvert:getPreset AWS::MediaConvert::Preset {"composed":{"id":"{name}"}}
-medialive:ChannelPlacementGroup AWS::MediaLive::ChannelPlacementGroup
-medialive:CloudWatchAlarmTemplate AWS::MediaLive::CloudWatchAlarmTemplate {"autoName":"Name"}
-medialive:CloudWatchAlarmTemplateGroup AWS::MediaLive::CloudWatchAlarmTemplateGroup {"autoName":"Name"}
-medialive:Cluster AWS::MediaLive::Cluster
-medialive:EventBridgeRuleTemplate AWS::MediaLive::EventBridgeRuleTemplate {"autoName":"Name"}
-medialive:EventBridgeRuleTemplateGroup AWS::MediaLive::EventBridgeRuleTemplateGroup {"autoName":"Name"}
-medialive:Multiplex AWS::MediaLive::Multiplex {"autoName":"Name"}
-medialive:Multiplexprogram AWS::MediaLive::Multiplexprogram
-medialive:Network AWS::MediaLive::Network {"autoName":"Name"}
-medialive:Node AWS::MediaLive::Node
-medialive:SdiSource AWS::MediaLive::SdiSource {"autoName":"Name"}
-medialive:SignalMap AWS::MediaLive::SignalMap {"autoName":"Name"}
-medialive:getChannelPlacementGroup AWS::MediaLive::ChannelPlacementGroup {"composed":{"id":"{id}|{clusterId}"}}
-medialive:getCloudWatchAlarmTemplate AWS::MediaLive::CloudWatchAlarmTemplate {"composed":{"id":"{identifier}"}}
-medialive:getCloudWatchAlarmTemplateGroup AWS::MediaLive::CloudWatchAlarmTemplateGroup {"composed":{"id":"{identifier}"}}
-medialive:getCluster AWS::MediaLive::Cluster {"composed":{"id":"{id}"}}
-medialive:getEventBridgeRuleTemplate AWS::MediaLive::EventBridgeRuleTemplate {"composed":{"id":"{identifier}"}}
-medialive:getEventBridgeRuleTemplateGroup AWS::MediaLive::EventBridgeRuleTemplateGroup {"composed":{"id":"{identifier}"}}
-medialive:getMultiplex AWS::MediaLive::Multiplex {"composed":{"id":"{id}"}}
-medialive:getMultiplexprogram AWS::MediaLive::Multiplexprogram {"composed":{"id":"{programName}|{multiplexId}"}}
-medialive:getNetwork AWS::MediaLive::Network {"composed":{"id":"{id}"}}
-medialive:getNode AWS::MediaLive::Node {"composed":{"id":"{arn}"}}
-medialive:getSdiSource AWS::MediaLive::SdiSource {"composed":{"id":"{id}"}}
-medialive:getSignalMap AWS::MediaLive::SignalMap {"composed":{"id":"{identifier}"}}
-mediapackage:Asset AWS::MediaPackage::Asset
-mediapackage:Channel AWS::MediaPackage::Channel
-mediapackage:OriginEndpoint AWS::MediaPackage::OriginEndpoint
-mediapackage:PackagingConfiguration AWS::MediaPackage::PackagingConfiguration
-mediapackage:PackagingGroup AWS::MediaPackage::PackagingGroup
-mediapackage:getAsset AWS::MediaPackage::Asset {"composed":{"id":"{id}"}}
-mediapackage:getChannel AWS::MediaPackage::Channel {"composed":{"id":"{id}"}}
-mediapackage:getOriginEndpoint AWS::MediaPackage::OriginEndpoint {"composed":{"id":"{id}"}}
-mediapackage:getPackagingConfiguration AWS::MediaPackage::PackagingConfiguration {"composed":{"id":"{id}"}}
-mediapackage:getPackagingGroup AWS::MediaPackage::PackagingGroup {"composed":{"id":"{id}"}}
-mediapackagev2:Channel AWS::MediaPackageV2::Channel {"autoName":"ChannelName"}
-mediapackagev2:ChannelGroup AWS::MediaPackageV2::ChannelGroup {"autoName":"ChannelGroupName"}
-mediapackagev2:ChannelPolicy AWS::MediaPackageV2::ChannelPolicy
-mediapackagev2:OriginEndpoint AWS::MediaPackageV2::OriginEndpoint {"autoName":"OriginEndpointName"}
-mediapackagev2:OriginEndpointPolicy AWS::MediaPackageV2::OriginEndpointPolicy
-mediapackagev2:getChannel AWS::MediaPackageV2::Channel {"composed":{"id":"{arn}"}}
-mediapackagev2:getChannelGroup AWS::MediaPackageV2::ChannelGroup {"composed":{"id":"{arn}"}}
-mediapackagev2:getChannelPolicy AWS::MediaPackageV2::ChannelPolicy {"composed":{"id":"{channelGroupName}|{channelName}"}}
-mediapackagev2:getOriginEndpoint AWS::MediaPackageV2::OriginEndpoint {"composed":{"id":"{arn}"}}
-mediapackagev2:getOriginEndpointPolicy AWS::MediaPackageV2::OriginEndpointPolicy {"composed":{"id":"{channelGroupName}|{channelName}|{originEndpointName}"}}
-mediatailor:Channel AWS::MediaTailor::Channel {"autoName":"ChannelName"}
-mediatailor:ChannelPolicy AWS::MediaTailor::ChannelPolicy
-mediatailor:Function AWS::MediaTailor::Function
-mediatailor:LiveSource AWS::MediaTailor::LiveSource {"autoName":"LiveSourceName"}
-mediatailor:PlaybackConfiguration AWS::MediaTailor::PlaybackConfiguration {"autoName":"Name"}
-mediatailor:PrefetchSchedule AWS::MediaTailor::PrefetchSchedule {"autoName":"Name"}
-mediatailor:SourceLocation AWS::MediaTailor::SourceLocation {"autoName":"SourceLocationName"}
-mediatailor:VodSource AWS::MediaTailor::VodSource {"autoName":"VodSourceName"}
-mediatailor:getChannel AWS::MediaTailor::Channel {"composed":{"id":"{channelName}"}}
-mediatailor:getChannelPolicy AWS::MediaTailor::ChannelPolicy {"composed":{"id":"{channelName}"}}
-mediatailor:getFunction AWS::MediaTailor::Function {"composed":{"id":"{functionId}"}}
-mediatailor:getLiveSource AWS::MediaTailor::LiveSource {"composed":{"id":"{liveSourceName}|{sourceLocationName}"}}
-mediatailor:getPlaybackConfiguration AWS::MediaTailor::PlaybackConfiguration {"composed":{"id":"{name}"}}
-mediatailor:getPrefetchSchedule AWS::MediaTailor::PrefetchSchedule {"composed":{"id":"{arn}"}}
-mediatailor:getSourceLocation AWS::MediaTailor::SourceLocation {"composed":{"id":"{sourceLocationName}"}}
-mediatailor:getVodSource AWS::MediaTailor::VodSource {"composed":{"id":"{sourceLocationName}|{vodSourceName}"}}
-memorydb:Acl AWS::MemoryDB::ACL {"autoName":"ACLName"}
-memorydb:Cluster AWS::MemoryDB::Cluster {"autoName":"ClusterName"}
-memorydb:MultiRegionCluster AWS::MemoryDB::MultiRegionCluster
-memorydb:ParameterGroup AWS::MemoryDB::ParameterGroup {"autoName":"ParameterGroupName"}
-memorydb:SubnetGroup AWS::MemoryDB::SubnetGroup {"autoName":"SubnetGroupName"}
-memorydb:User AWS::MemoryDB::User {"autoName":"UserName"}
-memorydb:getAcl AWS::MemoryDB::ACL {"composed":{"id":"{aclName}"}}
-memorydb:getCluster AWS::MemoryDB::Cluster {"composed":{"id":"{clusterName}"}}
-memorydb:getMultiRegionCluster AWS::MemoryDB::MultiRegionCluster {"composed":{"id":"{multiRegionClusterName}"}}
-memorydb:getParameterGroup AWS::MemoryDB::ParameterGroup {"composed":{"id":"{parameterGroupName}"}}
-memorydb:getSubnetGroup AWS::MemoryDB::SubnetGroup {"composed":{"id":"{subnetGroupName}"}}
-memorydb:getUser AWS::MemoryDB::User {"composed":{"id":"{userName}"}}
-mgn:NetworkMigrationDefinition AWS::MGN::NetworkMigrationDefinition {"autoName":"Name"}
-mgn:getNetworkMigrationDefinition AWS::MGN::NetworkMigrationDefinition {"composed":{"id":"{arn}"}}
-msk:BatchScramSecret AWS::MSK::BatchScramSecret
-msk:Channel AWS::MSK::Channel {"autoName":"ChannelName"}
-msk:Cluster AWS::MSK::Cluster {"autoName":"ClusterName"}
-msk:ClusterPolicy AWS::MSK::ClusterPolicy
-msk:Configuration AWS::MSK::Configuration {"autoName":"Name"}
-msk:Replicator AWS::MSK::Replicator {"autoName":"ReplicatorName"}
-msk:ServerlessCluster AWS::MSK::ServerlessCluster {"autoName":"ClusterName"}
-msk:Topic AWS::MSK::Topic {"autoName":"TopicName"}
-msk:VpcConnection AWS::MSK::VpcConnection
-msk:getBatchScramSecret AWS::MSK::BatchScramSecret {"composed":{"id":"{clusterArn}"}}
-msk:getChannel AWS::MSK::Channel {"composed":{"id":"{channelArn}"}}
-msk:getCluster AWS::MSK::Cluster {"composed":{"id":"{arn}"}}
-msk:getClusterPolicy AWS::MSK::ClusterPolicy {"composed":{"id":"{clusterArn}"}}
-msk:getConfiguration AWS::MSK::Configuration {"composed":{"id":"{arn}"}}
-msk:getReplicator AWS::MSK::Replicator {"composed":{"id":"{replicatorArn}"}}
-msk:getServerlessCluster AWS::MSK::ServerlessCluster {"composed":{"id":"{arn}"}}
-msk:getTopic AWS::MSK::Topic {"composed":{"id":"{topicArn}"}}
-msk:getVpcConnection AWS::MSK::VpcConnection {"composed":{"id":"{arn}"}}
-mwaa:Environment AWS::MWAA::Environment {"autoName":"Name"}
-mwaa:getEnvironment AWS::MWAA::Environment {"composed":{"id":"{name}"}}
-mwaaserverless:Workflow AWS::MWAAServerless::Workflow
-mwaaserverless:getWorkflow AWS::MWAAServerless::Workflow {"composed":{"id":"{workflowArn}"}}
-neptune:DbCluster AWS::Neptune::DBCluster
-neptune:DbClusterParameterGroup AWS::Neptune::DBClusterParameterGroup
-neptune:DbInstance AWS::Neptune::DBInstance
-neptune:DbParameterGroup AWS::Neptune::DBParameterGroup
-neptune:DbSubnetGroup AWS::Neptune::DBSubnetGroup
-neptune:EventSubscription AWS::Neptune::EventSubscription
-neptune:GlobalCluster AWS::Neptune::GlobalCluster
-neptune:getDbCluster AWS::Neptune::DBCluster {"composed":{"id":"{dbClusterIdentifier}"}}
-neptune:getDbClusterParameterGroup AWS::Neptune::DBClusterParameterGroup {"composed":{"id":"{name}"}}
-neptune:getDbInstance AWS::Neptune::DBInstance {"composed":{"id":"{dbInstanceIdentifier}"}}
-neptune:getDbParameterGroup AWS::Neptune::DBParameterGroup {"composed":{"id":"{name}"}}
-neptune:getDbSubnetGroup AWS::Neptune::DBSubnetGroup {"composed":{"id":"{dbSubnetGroupName}"}}
-neptune:getEventSubscription AWS::Neptune::EventSubscription {"composed":{"id":"{subscriptionName}"}}
-neptune:getGlobalCluster AWS::Neptune::GlobalCluster {"composed":{"id":"{globalClusterIdentifier}"}}
-neptunegraph:Graph AWS::NeptuneGraph::Graph
-neptunegraph:GraphSnapshot AWS::NeptuneGraph::GraphSnapshot {"autoName":"SnapshotName"}
-neptunegraph:PrivateGraphEndpoint AWS::NeptuneGraph::PrivateGraphEndpoint
-neptunegraph:getGraph AWS::NeptuneGraph::Graph {"composed":{"id":"{graphId}"}}
-neptunegraph:getGraphSnapshot AWS::NeptuneGraph::GraphSnapshot {"composed":{"id":"{arn}"}}
-neptunegraph:getPrivateGraphEndpoint AWS::NeptuneGraph::PrivateGraphEndpoint {"composed":{"id":"{privateGraphEndpointIdentifier}"}}
-networkfirewall:Firewall AWS::NetworkFirewall::Firewall {"autoName":"FirewallName"}
-networkfirewall:FirewallPolicy AWS::NetworkFirewall::FirewallPolicy {"autoName":"FirewallPolicyName"}
-networkfirewall:LoggingConfiguration AWS::NetworkFirewall::LoggingConfiguration
-networkfirewall:RuleGroup AWS::NetworkFirewall::RuleGroup {"autoName":"RuleGroupName"}
-networkfirewall:TlsInspectionConfiguration AWS::NetworkFirewall::TLSInspectionConfiguration {"autoName":"TLSInspectionConfigurationName"}
-networkfirewall:VpcEndpointAssociation AWS::NetworkFirewall::VpcEndpointAssociation
-networkfirewall:getFirewall AWS::NetworkFirewall::Firewall {"composed":{"id":"{firewallArn}"}}
-networkfirewall:getFirewallPolicy AWS::NetworkFirewall::FirewallPolicy {"composed":{"id":"{firewallPolicyArn}"}}
-networkfirewall:getLoggingConfiguration AWS::NetworkFirewall::LoggingConfiguration {"composed":{"id":"{firewallArn}"}}
-networkfirewall:getRuleGroup AWS::NetworkFirewall::RuleGroup {"composed":{"id":"{ruleGroupArn}"}}
-networkfirewall:getTlsInspectionConfiguration AWS::NetworkFirewall::TLSInspectionConfiguration {"composed":{"id":"{tlsInspectionConfigurationArn}"}}
-networkfirewall:getVpcEndpointAssociation AWS::NetworkFirewall::VpcEndpointAssociation {"composed":{"id":"{vpcEndpointAssociationArn}"}}
-networkflowmonitor:Monitor AWS::NetworkFlowMonitor::Monitor {"autoName":"MonitorName"}
-networkflowmonitor:getMonitor AWS::NetworkFlowMonitor::Monitor {"composed":{"id":"{arn}"}}
-networkmanager:ConnectAttachment AWS::NetworkManager::ConnectAttachment
-networkmanager:ConnectPeer AWS::NetworkManager::ConnectPeer
-networkmanager:CoreNetwork AWS::NetworkManager::CoreNetwork
-networkmanager:CoreNetworkPrefixListAssociation AWS::NetworkManager::CoreNetworkPrefixListAssociation
-networkmanager:CustomerGatewayAssociation AWS::NetworkManager::CustomerGatewayAssociation
-networkmanager:Device AWS::NetworkManager::Device
-networkmanager:DirectConnectGatewayAttachment AWS::NetworkManager::DirectConnectGatewayAttachment
-networkmanager:GlobalNetwork AWS::NetworkManager::GlobalNetwork
-networkmanager:Link AWS::NetworkManager::Link
-networkmanager:LinkAssociation AWS::NetworkManager::LinkAssociation
-networkmanager:Site AWS::NetworkManager::Site
-networkmanager:SiteToSiteVpnAttachment AWS::NetworkManager::SiteToSiteVpnAttachment
-networkmanager:TransitGatewayPeering AWS::NetworkManager::TransitGatewayPeering
-networkmanager:TransitGatewayRegistration AWS::NetworkManager::TransitGatewayRegistration
-networkmanager:TransitGatewayRouteTableAttachment AWS::NetworkManager::TransitGatewayRouteTableAttachment
-networkmanager:VpcAttachment AWS::NetworkManager::VpcAttachment
-networkmanager:getConnectAttachment AWS::NetworkManager::ConnectAttachment {"composed":{"id":"{attachmentId}"}}
-networkmanager:getConnectPeer AWS::NetworkManager::ConnectPeer {"composed":{"id":"{connectPeerId}"}}
-networkmanager:getCoreNetwork AWS::NetworkManager::CoreNetwork {"composed":{"id":"{coreNetworkId}"}}
-networkmanager:getDevice AWS::NetworkManager::Device {"composed":{"id":"{globalNetworkId}|{deviceId}"}}
-networkmanager:getDirectConnectGatewayAttachment AWS::NetworkManager::DirectConnectGatewayAttachment {"composed":{"id":"{attachmentId}"}}
-networkmanager:getGlobalNetwork AWS::NetworkManager::GlobalNetwork {"composed":{"id":"{id}"}}
-networkmanager:getLink AWS::NetworkManager::Link {"composed":{"id":"{globalNetworkId}|{linkId}"}}
-networkmanager:getSite AWS::NetworkManager::Site {"composed":{"id":"{globalNetworkId}|{siteId}"}}
-networkmanager:getSiteToSiteVpnAttachment AWS::NetworkManager::SiteToSiteVpnAttachment {"composed":{"id":"{attachmentId}"}}
-networkmanager:getTransitGatewayPeering AWS::NetworkManager::TransitGatewayPeering {"composed":{"id":"{peeringId}"}}
-networkmanager:getTransitGatewayRouteTableAttachment AWS::NetworkManager::TransitGatewayRouteTableAttachment {"composed":{"id":"{attachmentId}"}}
-networkmanager:getVpcAttachment AWS::NetworkManager::VpcAttachment {"composed":{"id":"{attachmentId}"}}
-nimblestudio:Studio AWS::NimbleStudio::Studio {"autoName":"StudioName"}
-nimblestudio:getStudio AWS::NimbleStudio::Studio {"composed":{"id":"{studioId}"}}
-oam:Link AWS::Oam::Link
-oam:Sink AWS::Oam::Sink {"autoName":"Name"}
-oam:getLink AWS::Oam::Link {"composed":{"id":"{arn}"}}
-oam:getSink AWS::Oam::Sink {"composed":{"id":"{arn}"}}
-observabilityadmin:OrganizationCentralizationRule AWS::ObservabilityAdmin::OrganizationCentralizationRule {"autoName":"RuleName"}
-observabilityadmin:OrganizationTelemetryRule AWS::ObservabilityAdmin::OrganizationTelemetryRule {"autoName":"RuleName"}
-observabilityadmin:S3TableIntegration AWS::ObservabilityAdmin::S3TableIntegration
-observabilityadmin:TelemetryEnrichment AWS::ObservabilityAdmin::TelemetryEnrichment
-observabilityadmin:TelemetryPipelines AWS::ObservabilityAdmin::TelemetryPipelines
-observabilityadmin:TelemetryRule AWS::ObservabilityAdmin::TelemetryRule {"autoName":"RuleName"}
-observabilityadmin:getOrganizationCentralizationRule AWS::ObservabilityAdmin::OrganizationCentralizationRule {"composed":{"id":"{ruleArn}"}}
-observabilityadmin:getOrganizationTelemetryRule AWS::ObservabilityAdmin::OrganizationTelemetryRule {"composed":{"id":"{ruleArn}"}}
-observabilityadmin:getS3TableIntegration AWS::ObservabilityAdmin::S3TableIntegration {"composed":{"id":"{arn}"}}
-observabilityadmin:getTelemetryEnrichment AWS::ObservabilityAdmin::TelemetryEnrichment {"composed":{"id":"{scope}"}}
-observabilityadmin:getTelemetryPipelines AWS::ObservabilityAdmin::TelemetryPipelines {"composed":{"id":"{pipelineIdentifier}"}}
-observabilityadmin:getTelemetryRule AWS::ObservabilityAdmin::TelemetryRule {"composed":{"id":"{ruleArn}"}}
-odb:CloudAutonomousVmCluster AWS::ODB::CloudAutonomousVmCluster {"rules":"TUc-I5FK"}
-odb:CloudExadataInfrastructure AWS::ODB::CloudExadataInfrastructure {"rules":"ENsJPKlk"}
-odb:CloudVmCluster AWS::ODB::CloudVmCluster {"rules":"r3eIEJLP"}
-odb:OdbNetwork AWS::ODB::OdbNetwork
-odb:OdbPeeringConnection AWS::ODB::OdbPeeringConnection
-odb:getCloudAutonomousVmCluster AWS::ODB::CloudAutonomousVmCluster {"composed":{"id":"{cloudAutonomousVmClusterArn}"},"rules":"I_Nlc1tc"}
-odb:getCloudExadataInfrastructure AWS::ODB::CloudExadataInfrastructure {"composed":{"id":"{cloudExadataInfrastructureArn}"},"rules":"ENsJPKlk"}
-odb:getCloudVmCluster AWS::ODB::CloudVmCluster {"composed":{"id":"{cloudVmClusterArn}"},"rules":"YYICd2ll"}
-odb:getOdbNetwork AWS::ODB::OdbNetwork {"composed":{"id":"{odbNetworkArn}"}}
-odb:getOdbPeeringConnection AWS::ODB::OdbPeeringConnection {"composed":{"id":"{odbPeeringConnectionArn}"}}
-omics:AnnotationStore AWS::Omics::AnnotationStore {"autoName":"Name"}
-omics:Configuration AWS::Omics::Configuration {"autoName":"Name"}
-omics:ReferenceStore AWS::Omics::ReferenceStore {"autoName":"Name"}
-omics:RunCache AWS::Omics::RunCache
-omics:RunGroup AWS::Omics::RunGroup
-omics:SequenceStore AWS::Omics::SequenceStore {"autoName":"Name"}
-omics:VariantStore AWS::Omics::VariantStore {"autoName":"Name"}
-omics:Workflow AWS::Omics::Workflow
-omics:WorkflowVersion AWS::Omics::WorkflowVersion {"autoName":"VersionName"}
-omics:getAnnotationStore AWS::Omics::AnnotationStore {"composed":{"id":"{name}"}}
-omics:getConfiguration AWS::Omics::Configuration {"composed":{"id":"{name}"}}
-omics:getReferenceStore AWS::Omics::ReferenceStore {"composed":{"id":"{referenceStoreId}"}}
-omics:getRunCache AWS::Omics::RunCache {"composed":{"id":"{arn}"}}
-omics:getRunGroup AWS::Omics::RunGroup {"composed":{"id":"{id}"}}
-omics:getSequenceStore AWS::Omics::SequenceStore {"composed":{"id":"{sequenceStoreId}"}}
-omics:getVariantStore AWS::Omics::VariantStore {"composed":{"id":"{name}"}}
-omics:getWorkflow AWS::Omics::Workflow {"composed":{"id":"{id}"}}
-omics:getWorkflowVersion AWS::Omics::WorkflowVersion {"composed":{"id":"{arn}"}}
-opensearch:DataSource AWS::OpenSearch::DataSource {"autoName":"Name"}
-opensearch:getDataSource AWS::OpenSearch::DataSource {"composed":{"id":"{arn}"}}
-opensearchserverless:AccessPolicy AWS::OpenSearchServerless::AccessPolicy {"autoName":"Name"}
-opensearchserverless:Collection AWS::OpenSearchServerless::Collection {"autoName":"Name"}
-opensearchserverless:CollectionGroup AWS::OpenSearchServerless::CollectionGroup {"autoName":"Name"}
-opensearchserverless:CollectionIndex AWS::OpenSearchServerless::CollectionIndex {"autoName":"IndexName"}
-opensearchserverless:Index AWS::OpenSearchServerless::Index {"autoName":"IndexName","rules":{"Mappings":{"fields":{"Properties":{"fields":"QDIEJvlX"}}}}}
-opensearchserverless:LifecyclePolicy AWS::OpenSearchServerless::LifecyclePolicy {"autoName":"Name"}
-opensearchserverless:SecurityConfig AWS::OpenSearchServerless::SecurityConfig
-opensearchserverless:SecurityPolicy AWS::OpenSearchServerless::SecurityPolicy {"autoName":"Name"}
-opensearchserverless:VpcEndpoint AWS::OpenSearchServerless::VpcEndpoint {"autoName":"Name"}
-opensearchserverless:getAccessPolicy AWS::OpenSearchServerless::AccessPolicy {"composed":{"id":"{type}|{name}"}}
-opensearchserverless:getCollection AWS::OpenSearchServerless::Collection {"composed":{"id":"{id}"}}
-opensearchserverless:getCollectionGroup AWS::OpenSearchServerless::CollectionGroup {"composed":{"id":"{id}"}}
-opensearchserverless:getCollectionIndex AWS::OpenSearchServerless::CollectionIndex {"composed":{"id":"{id}|{indexName}"}}
-opensearchserverless:getIndex AWS::OpenSearchServerless::Index {"composed":{"id":"{indexName}|{collectionEndpoint}"},"rules":{"Mappings":{"fields":{"Properties":{"fields":"9DkzfQMO"}}}}}
-opensearchserverless:getLifecyclePolicy AWS::OpenSearchServerless::LifecyclePolicy {"composed":{"id":"{type}|{name}"}}
-opensearchserverless:getSecurityConfig AWS::OpenSearchServerless::SecurityConfig {"composed":{"id":"{id}"}}
-opensearchserverless:getSecurityPolicy AWS::OpenSearchServerless::SecurityPolicy {"composed":{"id":"{type}|{name}"}}
-opensearchserverless:getVpcEndpoint AWS::OpenSearchServerless::VpcEndpoint {"composed":{"id":"{id}"}}
-opensearchservice:Application AWS::OpenSearchService::Application {"autoName":"Name"}
-opensearchservice:Domain AWS::OpenSearchService::Domain
-opensearchservice:getApplication AWS::OpenSearchService::Application {"composed":{"id":"{name}"}}
-opensearchservice:getDomain AWS::OpenSearchService::Domain {"composed":{"id":"{domainName}"}}
-organizations:Account AWS::Organizations::Account {"autoName":"AccountName"}
-organizations:Organization AWS::Organizations::Organization
-organizations:OrganizationalUnit AWS::Organizations::OrganizationalUnit {"autoName":"Name"}
-organizations:Policy AWS::Organizations::Policy {"autoName":"Name"}
-organizations:ResourcePolicy AWS::Organizations::ResourcePolicy
-organizations:getAccount AWS::Organizations::Account {"composed":{"id":"{accountId}"}}
-organizations:getOrganization AWS::Organizations::Organization {"composed":{"id":"{id}"}}
-organizations:getOrganizationalUnit AWS::Organizations::OrganizationalUnit {"composed":{"id":"{id}"}}
-organizations:getPolicy AWS::Organizations::Policy {"composed":{"id":"{id}"}}
-organizations:getResourcePolicy AWS::Organizations::ResourcePolicy {"composed":{"id":"{id}"}}
-osis:Pipeline AWS::OSIS::Pipeline {"autoName":"PipelineName"}
-osis:getPipeline AWS::OSIS::Pipeline {"composed":{"id":"{pipelineArn}"}}
-outposts:Site AWS::Outposts::Site {"autoName":"Name"}
-outposts:getSite AWS::Outposts::Site {"composed":{"id":"{siteArn}"}}
-panorama:ApplicationInstance AWS::Panorama::ApplicationInstance
-panorama:Package AWS::Panorama::Package {"autoName":"PackageName"}
-panorama:PackageVersion AWS::Panorama::PackageVersion
-panorama:getApplicationInstance AWS::Panorama::ApplicationInstance {"composed":{"id":"{applicationInstanceId}"}}
-panorama:getPackage AWS::Panorama::Package {"composed":{"id":"{packageId}"}}
-panorama:getPackageVersion AWS::Panorama::PackageVersion {"composed":{"id":"{packageId}|{packageVersion}|{patchVersion}"}}
-paymentcryptography:Alias AWS::PaymentCryptography::Alias {"autoName":"AliasName"}
-paymentcryptography:Key AWS::PaymentCryptography::Key
-paymentcryptography:getAlias AWS::PaymentCryptography::Alias {"composed":{"id":"{aliasName}"}}
-paymentcryptography:getKey AWS::PaymentCryptography::Key {"composed":{"id":"{keyIdentifier}"}}
-pcaconnectorad:Connector AWS::PCAConnectorAD::Connector
-pcaconnectorad:DirectoryRegistration AWS::PCAConnectorAD::DirectoryRegistration
-pcaconnectorad:ServicePrincipalName AWS::PCAConnectorAD::ServicePrincipalName
-pcaconnectorad:Template AWS::PCAConnectorAD::Template {"autoName":"Name"}
-pcaconnectorad:TemplateGroupAccessControlEntry AWS::PCAConnectorAD::TemplateGroupAccessControlEntry
-pcaconnectorad:getConnector AWS::PCAConnectorAD::Connector {"composed":{"id":"{connectorArn}"}}
-pcaconnectorad:getDirectoryRegistration AWS::PCAConnectorAD::DirectoryRegistration {"composed":{"id":"{directoryRegistrationArn}"}}
-pcaconnectorad:getTemplate AWS::PCAConnectorAD::Template {"composed":{"id":"{templateArn}"}}
-pcaconnectorscep:Challenge AWS::PCAConnectorSCEP::Challenge
-pcaconnectorscep:Connector AWS::PCAConnectorSCEP::Connector
-pcaconnectorscep:getChallenge AWS::PCAConnectorSCEP::Challenge {"composed":{"id":"{challengeArn}"}}
-pcaconnectorscep:getConnector AWS::PCAConnectorSCEP::Connector {"composed":{"id":"{connectorArn}"}}
-pcs:Cluster AWS::PCS::Cluster
-pcs:ComputeNodeGroup AWS::PCS::ComputeNodeGroup
-pcs:Queue AWS::PCS::Queue
-pcs:getCluster AWS::PCS::Cluster {"composed":{"id":"{arn}"}}
-pcs:getComputeNodeGroup AWS::PCS::ComputeNodeGroup {"composed":{"id":"{arn}"}}
-pcs:getQueue AWS::PCS::Queue {"composed":{"id":"{arn}"}}
-personalize:Dataset AWS::Personalize::Dataset {"autoName":"Name"}
-personalize:DatasetGroup AWS::Personalize::DatasetGroup {"autoName":"Name"}
-personalize:EventTracker AWS::Personalize::EventTracker {"autoName":"Name"}
-personalize:MetricAttribution AWS::Personalize::MetricAttribution {"autoName":"Name"}
-personalize:Schema AWS::Personalize::Schema {"autoName":"Name"}
-personalize:Solution AWS::Personalize::Solution {"autoName":"Name"}
-personalize:getDataset AWS::Personalize::Dataset {"composed":{"id":"{datasetArn}"}}
-personalize:getDatasetGroup AWS::Personalize::DatasetGroup {"composed":{"id":"{datasetGroupArn}"}}
-personalize:getEventTracker AWS::Personalize::EventTracker {"composed":{"id":"{eventTrackerArn}"}}
-personalize:getMetricAttribution AWS::Personalize::MetricAttribution {"composed":{"id":"{metricAttributionArn}"}}
-personalize:getSchema AWS::Personalize::Schema {"composed":{"id":"{schemaArn}"}}
-personalize:getSolution AWS::Personalize::Solution {"composed":{"id":"{solutionArn}"}}
-pinpoint:InAppTemplate AWS::Pinpoint::InAppTemplate {"autoName":"TemplateName"}
-pinpoint:getInAppTemplate AWS::Pinpoint::InAppTemplate {"composed":{"id":"{templateName}"}}
-pipes:Pipe AWS::Pipes::Pipe
-pipes:getPipe AWS::Pipes::Pipe {"composed":{"id":"{name}"}}
-pricingplanmanager:Subscription AWS::PricingPlanManager::Subscription
-pricingplanmanager:getSubscription AWS::PricingPlanManager::Subscription {"composed":{"id":"{arn}"}}
-proton:EnvironmentAccountConnection AWS::Proton::EnvironmentAccountConnection
-proton:EnvironmentTemplate AWS::Proton::EnvironmentTemplate
-proton:ServiceTemplate AWS::Proton::ServiceTemplate
-proton:getEnvironmentAccountConnection AWS::Proton::EnvironmentAccountConnection {"composed":{"id":"{arn}"}}
-proton:getEnvironmentTemplate AWS::Proton::EnvironmentTemplate {"composed":{"id":"{arn}"}}
-proton:getServiceTemplate AWS::Proton::ServiceTemplate {"composed":{"id":"{arn}"}}
-qbusiness:Application AWS::QBusiness::Application
-qbusiness:DataAccessor AWS::QBusiness::DataAccessor {"rules":{"ActionConfigurations":{"fields":{"FilterConfiguration":{"fields":{"DocumentAttributeFilter":{"fields":"b-hcfH7Y"}}}}}}}
-qbusiness:DataSource AWS::QBusiness::DataSource
-qbusiness:Index AWS::QBusiness::Index
-qbusiness:Permission AWS::QBusiness::Permission
-qbusiness:Plugin AWS::QBusiness::Plugin
-qbusiness:Retriever AWS::QBusiness::Retriever
-qbusiness:WebExperience AWS::QBusiness::WebExperience
-qbusiness:getApplication AWS::QBusiness::Application {"composed":{"id":"{applicationId}"}}
-qbusiness:getDataAccessor AWS::QBusiness::DataAccessor {"composed":{"id":"{applicationId}|{dataAccessorId}"},"rules":{"ActionConfigurations":{"fields":{"FilterConfiguration":{"fields":{"DocumentAttributeFilter":{"fields":"0wG5sdBM"}}}}}}}
-qbusiness:getDataSource AWS::QBusiness::DataSource {"composed":{"id":"{applicationId}|{dataSourceId}|{indexId}"}}
-qbusiness:getIndex AWS::QBusiness::Index {"composed":{"id":"{applicationId}|{indexId}"}}
-qbusiness:getPlugin AWS::QBusiness::Plugin {"composed":{"id":"{applicationId}|{pluginId}"}}
-qbusiness:getRetriever AWS::QBusiness::Retriever {"composed":{"id":"{applicationId}|{retrieverId}"}}
-qbusiness:getWebExperience AWS::QBusiness::WebExperience {"composed":{"id":"{applicationId}|{webExperienceId}"}}
-qldb:Stream AWS::QLDB::Stream {"autoName":"StreamName"}
-qldb:getStream AWS::QLDB::Stream {"composed":{"id":"{ledgerName}|{id}"}}
-quicksight:ActionConnector AWS::QuickSight::ActionConnector {"autoName":"Name"}
-quicksight:Agent AWS::QuickSight::Agent {"autoName":"Name"}
-quicksight:Analysis AWS::QuickSight::Analysis {"autoName":"Name"}
-quicksight:ApprovalPolicy AWS::QuickSight::ApprovalPolicy {"autoName":"Name"}
-quicksight:CustomPermissions AWS::QuickSight::CustomPermissions {"autoName":"CustomPermissionsName"}
-quicksight:Dashboard AWS::QuickSight::Dashboard {"autoName":"Name"}
-quicksight:DataSet AWS::QuickSight::DataSet
-quicksight:DataSource AWS::QuickSight::DataSource {"autoName":"Name"}
-quicksight:DlpSetting AWS::QuickSight::DLPSetting {"autoName":"Name"}
-quicksight:Flow AWS::QuickSight::Flow {"autoName":"Name"}
-quicksight:Folder AWS::QuickSight::Folder
-quicksight:KnowledgeBase AWS::QuickSight::KnowledgeBase {"autoName":"Name"}
-quicksight:LimitsProfile AWS::QuickSight::LimitsProfile {"autoName":"ProfileName"}
-quicksight:OAuthClientApplication AWS::QuickSight::OAuthClientApplication {"autoName":"Name"}
-quicksight:RefreshSchedule AWS::QuickSight::RefreshSchedule
-quicksight:Space AWS::QuickSight::Space {"autoName":"Name"}
-quicksight:Template AWS::QuickSight::Template
-quicksight:Theme AWS::QuickSight::Theme {"autoName":"Name"}
-quicksight:Topic AWS::QuickSight::Topic
-quicksight:TopicV2 AWS::QuickSight::TopicV2
-quicksight:VpcConnection AWS::QuickSight::VPCConnection
-quicksight:getActionConnector AWS::QuickSight::ActionConnector {"composed":{"id":"{actionConnectorId}|{awsAccountId}"}}
-quicksight:getAgent AWS::QuickSight::Agent {"composed":{"id":"{awsAccountId}|{agentId}"}}
-quicksight:getAnalysis AWS::QuickSight::Analysis {"composed":{"id":"{analysisId}|{awsAccountId}"}}
-quicksight:getApprovalPolicy AWS::QuickSight::ApprovalPolicy {"composed":{"id":"{policyId}"}}
-quicksight:getCustomPermissions AWS::QuickSight::CustomPermissions {"composed":{"id":"{awsAccountId}|{customPermissionsName}"}}
-quicksight:getDashboard AWS::QuickSight::Dashboard {"composed":{"id":"{awsAccountId}|{dashboardId}"}}
-quicksight:getDataSet AWS::QuickSight::DataSet {"composed":{"id":"{awsAccountId}|{dataSetId}"}}
-quicksight:getDataSource AWS::QuickSight::DataSource {"composed":{"id":"{awsAccountId}|{dataSourceId}"}}
-quicksight:getDlpSetting AWS::QuickSight::DLPSetting {"composed":{"id":"{awsAccountId}|{dlpSettingId}"}}
-quicksight:getFlow AWS::QuickSight::Flow {"composed":{"id":"{arn}"}}
-quicksight:getFolder AWS::QuickSight::Folder {"composed":{"id":"{awsAccountId}|{folderId}"}}
-quicksight:getKnowledgeBase AWS::QuickSight::KnowledgeBase {"composed":{"id":"{awsAccountId}|{knowledgeBaseId}"}}
-quicksight:getLimitsProfile AWS::QuickSight::LimitsProfile {"composed":{"id":"{accountId}|{profileId}"}}
-quicksight:getOAuthClientApplication AWS::QuickSight::OAuthClientApplication {"composed":{"id":"{arn}"}}
-quicksight:getSpace AWS::QuickSight::Space {"composed":{"id":"{awsAccountId}|{spaceId}"}}
-quicksight:getTemplate AWS::QuickSight::Template {"composed":{"id":"{awsAccountId}|{templateId}"}}
-quicksight:getTheme AWS::QuickSight::Theme {"composed":{"id":"{themeId}|{awsAccountId}"}}
-quicksight:getTopic AWS::QuickSight::Topic {"composed":{"id":"{awsAccountId}|{topicId}"}}
-quicksight:getTopicV2 AWS::QuickSight::TopicV2 {"composed":{"id":"{awsAccountId}|{topicId}"}}
-quicksight:getVpcConnection AWS::QuickSight::VPCConnection {"composed":{"id":"{awsAccountId}|{vpcConnectionId}"}}
-ram:Permission AWS::RAM::Permission {"autoName":"Name"}
-ram:ResourceShare AWS::RAM::ResourceShare {"autoName":"Name"}
-ram:getPermission AWS::RAM::Permission {"composed":{"id":"{arn}"}}
-ram:getResourceShare AWS::RAM::ResourceShare {"composed":{"id":"{arn}"}}
-rbin:Rule AWS::Rbin::Rule
-rbin:getRule AWS::Rbin::Rule {"composed":{"id":"{arn}"}}
-rds:ClusterSnapshot AWS::RDS::ClusterSnapshot
-rds:CustomDbEngineVersion AWS::RDS::CustomDBEngineVersion
-rds:DbCluster AWS::RDS::DBCluster
-rds:DbClusterParameterGroup AWS::RDS::DBClusterParameterGroup
-rds:DbInstance AWS::RDS::DBInstance
-rds:DbParameterGroup AWS::RDS::DBParameterGroup
-rds:DbProxy AWS::RDS::DBProxy {"autoName":"DBProxyName"}
-rds:DbProxyEndpoint AWS::RDS::DBProxyEndpoint {"autoName":"DBProxyEndpointName"}
-rds:DbProxyTargetGroup AWS::RDS::DBProxyTargetGroup
-rds:DbShardGroup AWS::RDS::DBShardGroup
-rds:DbSnapshot AWS::RDS::DBSnapshot
-rds:DbSubnetGroup AWS::RDS::DBSubnetGroup
-rds:EventSubscription AWS::RDS::EventSubscription
-rds:GlobalCluster AWS::RDS::GlobalCluster
-rds:Integration AWS::RDS::Integration
-rds:OptionGroup AWS::RDS::OptionGroup
-rds:getClusterSnapshot AWS::RDS::ClusterSnapshot {"composed":{"id":"{dbClusterSnapshotArn}"}}
-rds:getCustomDbEngineVersion AWS::RDS::CustomDBEngineVersion {"composed":{"id":"{engine}|{engineVersion}"}}
-rds:getDbCluster AWS::RDS::DBCluster {"composed":{"id":"{dbClusterIdentifier}"}}
-rds:getDbClusterParameterGroup AWS::RDS::DBClusterParameterGroup {"composed":{"id":"{dbClusterParameterGroupName}"}}
-rds:getDbInstance AWS::RDS::DBInstance {"composed":{"id":"{dbInstanceIdentifier}"}}
-rds:getDbParameterGroup AWS::RDS::DBParameterGroup {"composed":{"id":"{dbParameterGroupName}"}}
-rds:getDbProxy AWS::RDS::DBProxy {"composed":{"id":"{dbProxyName}"}}
-rds:getDbProxyEndpoint AWS::RDS::DBProxyEndpoint {"composed":{"id":"{dbProxyEndpointName}"}}
-rds:getDbProxyTargetGroup AWS::RDS::DBProxyTargetGroup {"composed":{"id":"{targetGroupArn}"}}
-rds:getDbShardGroup AWS::RDS::DBShardGroup {"composed":{"id":"{dbShardGroupIdentifier}"}}
-rds:getDbSnapshot AWS::RDS::DBSnapshot {"composed":{"id":"{dbSnapshotArn}"}}
-rds:getDbSubnetGroup AWS::RDS::DBSubnetGroup {"composed":{"id":"{dbSubnetGroupName}"}}
-rds:getEventSubscription AWS::RDS::EventSubscription {"composed":{"id":"{subscriptionName}"}}
-rds:getGlobalCluster AWS::RDS::GlobalCluster {"composed":{"id":"{globalClusterIdentifier}"}}
-rds:getIntegration AWS::RDS::Integration {"composed":{"id":"{integrationArn}"}}
-rds:getOptionGroup AWS::RDS::OptionGroup {"composed":{"id":"{optionGroupName}"}}
-redshift:Cluster AWS::Redshift::Cluster
-redshift:ClusterParameterGroup AWS::Redshift::ClusterParameterGroup
-redshift:ClusterSubnetGroup AWS::Redshift::ClusterSubnetGroup
-redshift:EndpointAccess AWS::Redshift::EndpointAccess
-redshift:EndpointAuthorization AWS::Redshift::EndpointAuthorization {"rules":{"AllowedAllVPCs":"allowedAllVpcs","AllowedVPCs":"allowedVpcs"}}
-redshift:EventSubscription AWS::Redshift::EventSubscription {"autoName":"SubscriptionName"}
-redshift:Integration AWS::Redshift::Integration
-redshift:ScheduledAction AWS::Redshift::ScheduledAction {"autoName":"ScheduledActionName"}
-redshift:SnapshotSchedule AWS::Redshift::SnapshotSchedule
-redshift:getCluster AWS::Redshift::Cluster {"composed":{"id":"{clusterIdentifier}"}}
-redshift:getClusterParameterGroup AWS::Redshift::ClusterParameterGroup {"composed":{"id":"{parameterGroupName}"}}
-redshift:getClusterSubnetGroup AWS::Redshift::ClusterSubnetGroup {"composed":{"id":"{clusterSubnetGroupName}"}}
-redshift:getEndpointAccess AWS::Redshift::EndpointAccess {"composed":{"id":"{endpointName}"}}
-redshift:getEndpointAuthorization AWS::Redshift::EndpointAuthorization {"composed":{"id":"{clusterIdentifier}|{account}"},"rules":{"AllowedAllVPCs":"allowedAllVpcs","AllowedVPCs":"allowedVpcs"}}
-redshift:getEventSubscription AWS::Redshift::EventSubscription {"composed":{"id":"{subscriptionName}"}}
-redshift:getIntegration AWS::Redshift::Integration {"composed":{"id":"{integrationArn}"}}
-redshift:getScheduledAction AWS::Redshift::ScheduledAction {"composed":{"id":"{scheduledActionName}"}}
-redshift:getSnapshotSchedule AWS::Redshift::SnapshotSchedule {"composed":{"id":"{arn}"}}
-redshiftserverless:Namespace AWS::RedshiftServerless::Namespace {"autoName":"NamespaceName"}
-redshiftserverless:Snapshot AWS::RedshiftServerless::Snapshot {"autoName":"SnapshotName"}
-redshiftserverless:Workgroup AWS::RedshiftServerless::Workgroup {"autoName":"WorkgroupName"}
-redshiftserverless:getNamespace AWS::RedshiftServerless::Namespace {"composed":{"id":"{namespaceName}"}}
-redshiftserverless:getSnapshot AWS::RedshiftServerless::Snapshot {"composed":{"id":"{snapshotName}"}}
-redshiftserverless:getWorkgroup AWS::RedshiftServerless::Workgroup {"composed":{"id":"{workgroupName}"}}
-refactorspaces:Application AWS::RefactorSpaces::Application {"autoName":"Name"}
-refactorspaces:Environment AWS::RefactorSpaces::Environment
-refactorspaces:Route AWS::RefactorSpaces::Route
-refactorspaces:Service AWS::RefactorSpaces::Service {"autoName":"Name"}
-refactorspaces:getApplication AWS::RefactorSpaces::Application {"composed":{"id":"{environmentIdentifier}|{applicationIdentifier}"}}
-refactorspaces:getEnvironment AWS::RefactorSpaces::Environment {"composed":{"id":"{environmentIdentifier}"}}
-refactorspaces:getRoute AWS::RefactorSpaces::Route {"composed":{"id":"{environmentIdentifier}|{applicationIdentifier}|{routeIdentifier}"}}
-refactorspaces:getService AWS::RefactorSpaces::Service {"composed":{"id":"{environmentIdentifier}|{applicationIdentifier}|{serviceIdentifier}"}}
-rekognition:Collection AWS::Rekognition::Collection
-rekognition:Dataset AWS::Rekognition::Dataset
-rekognition:Project AWS::Rekognition::Project {"autoName":"ProjectName"}
-rekognition:StreamProcessor AWS::Rekognition::StreamProcessor
-rekognition:getCollection AWS::Rekognition::Collection {"composed":{"id":"{collectionId}"}}
-rekognition:getDataset AWS::Rekognition::Dataset {"composed":{"id":"{datasetArn}"}}
-rekognition:getProject AWS::Rekognition::Project {"composed":{"id":"{projectName}"}}
-rekognition:getStreamProcessor AWS::Rekognition::StreamProcessor {"composed":{"id":"{name}"}}
-resiliencehub:App AWS::ResilienceHub::App {"autoName":"Name"}
-resiliencehub:ResiliencyPolicy AWS::ResilienceHub::ResiliencyPolicy {"autoName":"PolicyName"}
-resiliencehub:getApp AWS::ResilienceHub::App {"composed":{"id":"{appArn}"}}
-resiliencehub:getResiliencyPolicy AWS::ResilienceHub::ResiliencyPolicy {"composed":{"id":"{policyArn}"}}
-resiliencehubv2:Policy AWS::ResilienceHubV2::Policy {"autoName":"Name"}
-resiliencehubv2:Service AWS::ResilienceHubV2::Service {"autoName":"Name"}
-resiliencehubv2:ServiceFunction AWS::ResilienceHubV2::ServiceFunction {"autoName":"Name"}
-resiliencehubv2:System AWS::ResilienceHubV2::System {"autoName":"Name"}
-resiliencehubv2:UserJourney AWS::ResilienceHubV2::UserJourney {"autoName":"Name"}
-resiliencehubv2:getPolicy AWS::ResilienceHubV2::Policy {"composed":{"id":"{policyArn}"}}
-resiliencehubv2:getService AWS::ResilienceHubV2::Service {"composed":{"id":"{serviceArn}"}}
-resiliencehubv2:getServiceFunction AWS::ResilienceHubV2::ServiceFunction {"composed":{"id":"{serviceArn}|{serviceFunctionId}"}}
-resiliencehubv2:getSystem AWS::ResilienceHubV2::System {"composed":{"id":"{systemArn}"}}
-resiliencehubv2:getUserJourney AWS::ResilienceHubV2::UserJourney {"composed":{"id":"{systemIdentifier}|{userJourneyId}"}}
-resourceexplorer2:DefaultViewAssociation AWS::ResourceExplorer2::DefaultViewAssociation
-resourceexplorer2:Index AWS::ResourceExplorer2::Index
-resourceexplorer2:View AWS::ResourceExplorer2::View {"autoName":"ViewName"}
-resourceexplorer2:getDefaultViewAssociation AWS::ResourceExplorer2::DefaultViewAssociation {"composed":{"id":"{associatedAwsPrincipal}"}}
-resourceexplorer2:getIndex AWS::ResourceExplorer2::Index {"composed":{"id":"{arn}"}}
-resourceexplorer2:getView AWS::ResourceExplorer2::View {"composed":{"id":"{viewArn}"}}
-resourcegroups:Group AWS::ResourceGroups::Group {"autoName":"Name"}
-resourcegroups:TagSyncTask AWS::ResourceGroups::TagSyncTask
-resourcegroups:getGroup AWS::ResourceGroups::Group {"composed":{"id":"{name}"}}
-resourcegroups:getTagSyncTask AWS::ResourceGroups::TagSyncTask {"composed":{"id":"{taskArn}"}}
-robomaker:Fleet AWS::RoboMaker::Fleet
-robomaker:Robot AWS::RoboMaker::Robot
-robomaker:RobotApplication AWS::RoboMaker::RobotApplication
-robomaker:RobotApplicationVersion AWS::RoboMaker::RobotApplicationVersion
-robomaker:SimulationApplication AWS::RoboMaker::SimulationApplication
-robomaker:SimulationApplicationVersion AWS::RoboMaker::SimulationApplicationVersion
-robomaker:getFleet AWS::RoboMaker::Fleet {"composed":{"id":"{arn}"}}
-robomaker:getRobot AWS::RoboMaker::Robot {"composed":{"id":"{arn}"}}
-robomaker:getRobotApplication AWS::RoboMaker::RobotApplication {"composed":{"id":"{arn}"}}
-robomaker:getRobotApplicationVersion AWS::RoboMaker::RobotApplicationVersion {"composed":{"id":"{arn}"}}
-robomaker:getSimulationApplication AWS::RoboMaker::SimulationApplication {"composed":{"id":"{arn}"}}
-robomaker:getSimulationApplicationVersion AWS::RoboMaker::SimulationApplicationVersion {"composed":{"id":"{arn}"}}
-rolesanywhere:Crl AWS::RolesAnywhere::CRL {"autoName":"Name"}
-rolesanywhere:Profile AWS::RolesAnywhere::Profile {"autoName":"Name"}
-rolesanywhere:TrustAnchor AWS::RolesAnywhere::TrustAnchor {"autoName":"Name"}
-rolesanywhere:getCrl AWS::RolesAnywhere::CRL {"composed":{"id":"{crlId}"}}
-rolesanywhere:getProfile AWS::RolesAnywhere::Profile {"composed":{"id":"{profileId}"}}
-rolesanywhere:getTrustAnchor AWS::RolesAnywhere::TrustAnchor {"composed":{"id":"{trustAnchorId}"}}
-route53:CidrCollection AWS::Route53::CidrCollection {"autoName":"Name"}
-route53:Dnssec AWS::Route53::DNSSEC
-route53:HealthCheck AWS::Route53::HealthCheck
-route53:HostedZone AWS::Route53::HostedZone {"rules":{"VPCs":"vpcs"}}
-route53:KeySigningKey AWS::Route53::KeySigningKey {"autoName":"Name"}
-route53:RecordSet AWS::Route53::RecordSet {"autoName":"Name"}
-route53:getCidrCollection AWS::Route53::CidrCollection {"composed":{"id":"{id}"}}
-route53:getHealthCheck AWS::Route53::HealthCheck {"composed":{"id":"{healthCheckId}"}}
-route53:getHostedZone AWS::Route53::HostedZone {"composed":{"id":"{id}"},"rules":{"VPCs":"vpcs"}}
-route53:getKeySigningKey AWS::Route53::KeySigningKey {"composed":{"id":"{hostedZoneId}|{name}"}}
-route53:getRecordSet AWS::Route53::RecordSet {"composed":{"id":"{name}|{hostedZoneId}|{type}|{setIdentifier}"}}
-route53globalresolver:AccessSource AWS::Route53GlobalResolver::AccessSource
-route53globalresolver:AccessToken AWS::Route53GlobalResolver::AccessToken
-route53globalresolver:DnsView AWS::Route53GlobalResolver::DnsView {"autoName":"Name"}
-route53globalresolver:FirewallDomainList AWS::Route53GlobalResolver::FirewallDomainList {"autoName":"Name"}
-route53globalresolver:FirewallRule AWS::Route53GlobalResolver::FirewallRule {"autoName":"Name"}
-route53globalresolver:GlobalResolver AWS::Route53GlobalResolver::GlobalResolver {"autoName":"Name"}
-route53globalresolver:HostedZoneAssociation AWS::Route53GlobalResolver::HostedZoneAssociation {"autoName":"Name"}
-route53globalresolver:getAccessSource AWS::Route53GlobalResolver::AccessSource {"composed":{"id":"{accessSourceId}"}}
-route53globalresolver:getAccessToken AWS::Route53GlobalResolver::AccessToken {"composed":{"id":"{accessTokenId}"}}
-route53globalresolver:getDnsView AWS::Route53GlobalResolver::DnsView {"composed":{"id":"{dnsViewId}"}}
-route53globalresolver:getFirewallDomainList AWS::Route53GlobalResolver::FirewallDomainList {"composed":{"id":"{firewallDomainListId}"}}
-route53globalresolver:getFirewallRule AWS::Route53GlobalResolver::FirewallRule {"composed":{"id":"{firewallRuleId}"}}
-route53globalresolver:getGlobalResolver AWS::Route53GlobalResolver::GlobalResolver {"composed":{"id":"{globalResolverId}"}}
-route53globalresolver:getHostedZoneAssociation AWS::Route53GlobalResolver::HostedZoneAssociation {"composed":{"id":"{hostedZoneAssociationId}"}}
-route53profiles:Profile AWS::Route53Profiles::Profile {"autoName":"Name"}
-route53profiles:ProfileAssociation AWS::Route53Profiles::ProfileAssociation {"autoName":"Name"}
-route53profiles:ProfileResourceAssociation AWS::Route53Profiles::ProfileResourceAssociation {"autoName":"Name"}
-route53profiles:getProfile AWS::Route53Profiles::Profile {"composed":{"id":"{id}"}}
-route53profiles:getProfileAssociation AWS::Route53Profiles::ProfileAssociation {"composed":{"id":"{id}"}}
-route53profiles:getProfileResourceAssociation AWS::Route53Profiles::ProfileResourceAssociation {"composed":{"id":"{id}"}}
-route53recoverycontrol:Cluster AWS::Route53RecoveryControl::Cluster {"autoName":"Name"}
-route53recoverycontrol:ControlPanel AWS::Route53RecoveryControl::ControlPanel {"autoName":"Name"}
-route53recoverycontrol:RoutingControl AWS::Route53RecoveryControl::RoutingControl {"autoName":"Name"}
-route53recoverycontrol:SafetyRule AWS::Route53RecoveryControl::SafetyRule
-route53recoverycontrol:getCluster AWS::Route53RecoveryControl::Cluster {"composed":{"id":"{clusterArn}"}}
-route53recoverycontrol:getControlPanel AWS::Route53RecoveryControl::ControlPanel {"composed":{"id":"{controlPanelArn}"}}
-route53recoverycontrol:getRoutingControl AWS::Route53RecoveryControl::RoutingControl {"composed":{"id":"{routingControlArn}"}}
-route53recoverycontrol:getSafetyRule AWS::Route53RecoveryControl::SafetyRule {"composed":{"id":"{safetyRuleArn}"}}
-route53recoveryreadiness:Cell AWS::Route53RecoveryReadiness::Cell
-route53recoveryreadiness:ReadinessCheck AWS::Route53RecoveryReadiness::ReadinessCheck
-route53recoveryreadiness:RecoveryGroup AWS::Route53RecoveryReadiness::RecoveryGroup
-route53recoveryreadiness:ResourceSet AWS::Route53RecoveryReadiness::ResourceSet
-route53recoveryreadiness:getCell AWS::Route53RecoveryReadiness::Cell {"composed":{"id":"{cellName}"}}
-route53recoveryreadiness:getReadinessCheck AWS::Route53RecoveryReadiness::ReadinessCheck {"composed":{"id":"{readinessCheckName}"}}
-route53recoveryreadiness:getRecoveryGroup AWS::Route53RecoveryReadiness::RecoveryGroup {"composed":{"id":"{recoveryGroupName}"}}
-route53recoveryreadiness:getResourceSet AWS::Route53RecoveryReadiness::ResourceSet {"composed":{"id":"{resourceSetName}"}}
-route53resolver:FirewallDomainList AWS::Route53Resolver::FirewallDomainList
-route53resolver:FirewallRuleGroup AWS::Route53Resolver::FirewallRuleGroup
-route53resolver:FirewallRuleGroupAssociation AWS::Route53Resolver::FirewallRuleGroupAssociation
-route53resolver:OutpostResolver AWS::Route53Resolver::OutpostResolver {"autoName":"Name"}
-route53resolver:ResolverConfig AWS::Route53Resolver::ResolverConfig
-route53resolver:ResolverDnssecConfig AWS::Route53Resolver::ResolverDNSSECConfig
-route53resolver:ResolverEndpoint AWS::Route53Resolver::ResolverEndpoint
-route53resolver:ResolverQueryLoggingConfig AWS::Route53Resolver::ResolverQueryLoggingConfig
-route53resolver:ResolverQueryLoggingConfigAssociation AWS::Route53Resolver::ResolverQueryLoggingConfigAssociation
-route53resolver:ResolverRule AWS::Route53Resolver::ResolverRule
-route53resolver:ResolverRuleAssociation AWS::Route53Resolver::ResolverRuleAssociation
-route53resolver:getFirewallDomainList AWS::Route53Resolver::FirewallDomainList {"composed":{"id":"{id}"}}
-route53resolver:getFirewallRuleGroup AWS::Route53Resolver::FirewallRuleGroup {"composed":{"id":"{id}"}}
-route53resolver:getFirewallRuleGroupAssociation AWS::Route53Resolver::FirewallRuleGroupAssociation {"composed":{"id":"{id}"}}
-route53resolver:getOutpostResolver AWS::Route53Resolver::OutpostResolver {"composed":{"id":"{id}"}}
-route53resolver:getResolverConfig AWS::Route53Resolver::ResolverConfig {"composed":{"id":"{resourceId}"}}
-route53resolver:getResolverDnssecConfig AWS::Route53Resolver::ResolverDNSSECConfig {"composed":{"id":"{id}"}}
-route53resolver:getResolverEndpoint AWS::Route53Resolver::ResolverEndpoint {"composed":{"id":"{resolverEndpointId}"}}
-route53resolver:getResolverQueryLoggingConfig AWS::Route53Resolver::ResolverQueryLoggingConfig {"composed":{"id":"{id}"}}
-route53resolver:getResolverQueryLoggingConfigAssociation AWS::Route53Resolver::ResolverQueryLoggingConfigAssociation {"composed":{"id":"{id}"}}
-route53resolver:getResolverRule AWS::Route53Resolver::ResolverRule {"composed":{"id":"{resolverRuleId}"}}
-route53resolver:getResolverRuleAssociation AWS::Route53Resolver::ResolverRuleAssociation {"composed":{"id":"{resolverRuleAssociationId}"}}
-rtbfabric:InboundExternalLink AWS::RTBFabric::InboundExternalLink
-rtbfabric:Link AWS::RTBFabric::Link
-rtbfabric:LinkRoutingRule AWS::RTBFabric::LinkRoutingRule
-rtbfabric:OutboundExternalLink AWS::RTBFabric::OutboundExternalLink
-rtbfabric:RequesterGateway AWS::RTBFabric::RequesterGateway
-rtbfabric:ResponderGateway AWS::RTBFabric::ResponderGateway
-rtbfabric:getInboundExternalLink AWS::RTBFabric::InboundExternalLink {"composed":{"id":"{arn}"}}
-rtbfabric:getLink AWS::RTBFabric::Link {"composed":{"id":"{arn}"}}
-rtbfabric:getLinkRoutingRule AWS::RTBFabric::LinkRoutingRule {"composed":{"id":"{arn}"}}
-rtbfabric:getOutboundExternalLink AWS::RTBFabric::OutboundExternalLink {"composed":{"id":"{arn}"}}
-rtbfabric:getRequesterGateway AWS::RTBFabric::RequesterGateway {"composed":{"id":"{arn}"}}
-rtbfabric:getResponderGateway AWS::RTBFabric::ResponderGateway {"composed":{"id":"{arn}"}}
-rum:AppMonitor AWS::RUM::AppMonitor {"autoName":"Name"}
-rum:getAppMonitor AWS::RUM::AppMonitor {"composed":{"id":"{name}"}}
-s3:AccessGrant AWS::S3::AccessGrant
-s3:AccessGrantsInstance AWS::S3::AccessGrantsInstance
-s3:AccessGrantsLocation AWS::S3::AccessGrantsLocation
-s3:AccessPoint AWS::S3::AccessPoint
-s3:Bucket AWS::S3::Bucket
-s3:BucketPolicy AWS::S3::BucketPolicy
-s3:MultiRegionAccessPoint AWS::S3::MultiRegionAccessPoint
-s3:MultiRegionAccessPointPolicy AWS::S3::MultiRegionAccessPointPolicy
-s3:StorageLens AWS::S3::StorageLens
-s3:StorageLensGroup AWS::S3::StorageLensGroup {"autoName":"Name"}
-s3:getAccessGrant AWS::S3::AccessGrant {"composed":{"id":"{accessGrantId}"}}
-s3:getAccessGrantsInstance AWS::S3::AccessGrantsInstance {"composed":{"id":"{accessGrantsInstanceArn}"}}
-s3:getAccessGrantsLocation AWS::S3::AccessGrantsLocation {"composed":{"id":"{accessGrantsLocationId}"}}
-s3:getAccessPoint AWS::S3::AccessPoint {"composed":{"id":"{name}"}}
-s3:getBucket AWS::S3::Bucket {"composed":{"id":"{bucketName}"}}
-s3:getBucketPolicy AWS::S3::BucketPolicy {"composed":{"id":"{bucket}"}}
-s3:getMultiRegionAccessPoint AWS::S3::MultiRegionAccessPoint {"composed":{"id":"{name}"}}
-s3:getMultiRegionAccessPointPolicy AWS::S3::MultiRegionAccessPointPolicy {"composed":{"id":"{mrapName}"}}
-s3:getStorageLensGroup AWS::S3::StorageLensGroup {"composed":{"id":"{name}"}}
-s3express:AccessPoint AWS::S3Express::AccessPoint
-s3express:BucketPolicy AWS::S3Express::BucketPolicy
-s3express:DirectoryBucket AWS::S3Express::DirectoryBucket
-s3express:getAccessPoint AWS::S3Express::AccessPoint {"composed":{"id":"{name}"}}
-s3express:getBucketPolicy AWS::S3Express::BucketPolicy {"composed":{"id":"{bucket}"}}
-s3express:getDirectoryBucket AWS::S3Express::DirectoryBucket {"composed":{"id":"{bucketName}"}}
-s3files:AccessPoint AWS::S3Files::AccessPoint
-s3files:FileSystem AWS::S3Files::FileSystem
-s3files:FileSystemPolicy AWS::S3Files::FileSystemPolicy
-s3files:MountTarget AWS::S3Files::MountTarget
-s3files:getAccessPoint AWS::S3Files::AccessPoint {"composed":{"id":"{accessPointId}"}}
-s3files:getFileSystem AWS::S3Files::FileSystem {"composed":{"id":"{fileSystemArn}"}}
-s3files:getFileSystemPolicy AWS::S3Files::FileSystemPolicy {"composed":{"id":"{fileSystemId}"}}
-s3files:getMountTarget AWS::S3Files::MountTarget {"composed":{"id":"{mountTargetId}"}}
-s3objectlambda:AccessPoint AWS::S3ObjectLambda::AccessPoint
-s3objectlambda:AccessPointPolicy AWS::S3ObjectLambda::AccessPointPolicy
-s3objectlambda:getAccessPoint AWS::S3ObjectLambda::AccessPoint {"composed":{"id":"{name}"}}
-s3objectlambda:getAccessPointPolicy AWS::S3ObjectLambda::AccessPointPolicy {"composed":{"id":"{objectLambdaAccessPoint}"}}
-s3outposts:AccessPoint AWS::S3Outposts::AccessPoint {"autoName":"Name"}
-s3outposts:Bucket AWS::S3Outposts::Bucket {"autoName":"BucketName"}
-s3outposts:BucketPolicy AWS::S3Outposts::BucketPolicy
-s3outposts:Endpoint AWS::S3Outposts::Endpoint
-s3outposts:getAccessPoint AWS::S3Outposts::AccessPoint {"composed":{"id":"{arn}"}}
-s3outposts:getBucket AWS::S3Outposts::Bucket {"composed":{"id":"{arn}"}}
-s3outposts:getBucketPolicy AWS::S3Outposts::BucketPolicy {"composed":{"id":"{bucket}"}}
-s3outposts:getEndpoint AWS::S3Outposts::Endpoint {"composed":{"id":"{arn}"}}
-s3tables:Namespace AWS::S3Tables::Namespace
-s3tables:Table AWS::S3Tables::Table {"autoName":"TableName"}
-s3tables:TableBucket AWS::S3Tables::TableBucket {"autoName":"TableBucketName"}
-s3tables:TableBucketPolicy AWS::S3Tables::TableBucketPolicy
-s3tables:TablePolicy AWS::S3Tables::TablePolicy
-s3tables:getTable AWS::S3Tables::Table {"composed":{"id":"{tableArn}"}}
-s3tables:getTableBucket AWS::S3Tables::TableBucket {"composed":{"id":"{tableBucketArn}"}}
-s3tables:getTableBucketPolicy AWS::S3Tables::TableBucketPolicy {"composed":{"id":"{tableBucketArn}"}}
-s3tables:getTablePolicy AWS::S3Tables::TablePolicy {"composed":{"id":"{tableArn}"}}
-s3vectors:Index AWS::S3Vectors::Index
-s3vectors:VectorBucket AWS::S3Vectors::VectorBucket
-s3vectors:VectorBucketPolicy AWS::S3Vectors::VectorBucketPolicy
-s3vectors:getIndex AWS::S3Vectors::Index {"composed":{"id":"{indexArn}"}}
-s3vectors:getVectorBucket AWS::S3Vectors::VectorBucket {"composed":{"id":"{vectorBucketArn}"}}
-s3vectors:getVectorBucketPolicy AWS::S3Vectors::VectorBucketPolicy {"composed":{"id":"{vectorBucketArn}"}}
-sagemaker:Action AWS::SageMaker::Action {"autoName":"ActionName"}
-sagemaker:Algorithm AWS::SageMaker::Algorithm {"autoName":"AlgorithmName"}
-sagemaker:App AWS::SageMaker::App {"autoName":"AppName"}
-sagemaker:AppImageConfig AWS::SageMaker::AppImageConfig {"autoName":"AppImageConfigName"}
-sagemaker:Artifact AWS::SageMaker::Artifact
-sagemaker:Cluster AWS::SageMaker::Cluster
-sagemaker:Context AWS::SageMaker::Context {"autoName":"ContextName"}
-sagemaker:DataQualityJobDefinition AWS::SageMaker::DataQualityJobDefinition
-sagemaker:Device AWS::SageMaker::Device
-sagemaker:DeviceFleet AWS::SageMaker::DeviceFleet {"autoName":"DeviceFleetName"}
-sagemaker:Domain AWS::SageMaker::Domain {"autoName":"DomainName"}
-sagemaker:Endpoint AWS::SageMaker::Endpoint
-sagemaker:EndpointConfig AWS::SageMaker::EndpointConfig
-sagemaker:Experiment AWS::SageMaker::Experiment {"autoName":"ExperimentName"}
-sagemaker:FeatureGroup AWS::SageMaker::FeatureGroup {"autoName":"FeatureGroupName"}
-sagemaker:Hub AWS::SageMaker::Hub {"autoName":"HubName"}
-sagemaker:HumanTaskUi AWS::SageMaker::HumanTaskUi {"autoName":"HumanTaskUiName"}
-sagemaker:Image AWS::SageMaker::Image {"autoName":"ImageName"}
-sagemaker:ImageVersion AWS::SageMaker::ImageVersion
-sagemaker:InferenceComponent AWS::SageMaker::InferenceComponent
-sagemaker:InferenceExperiment AWS::SageMaker::InferenceExperiment {"autoName":"Name"}
-sagemaker:MlflowApp AWS::SageMaker::MlflowApp {"autoName":"Name"}
-sagemaker:MlflowTrackingServer AWS::SageMaker::MlflowTrackingServer {"autoName":"TrackingServerName"}
-sagemaker:Model AWS::SageMaker::Model
-sagemaker:ModelBiasJobDefinition AWS::SageMaker::ModelBiasJobDefinition
-sagemaker:ModelCard AWS::SageMaker::ModelCard {"autoName":"ModelCardName"}
-sagemaker:ModelExplainabilityJobDefinition AWS::SageMaker::ModelExplainabilityJobDefinition
-sagemaker:ModelPackage AWS::SageMaker::ModelPackage
-sagemaker:ModelPackageGroup AWS::SageMaker::ModelPackageGroup {"autoName":"ModelPackageGroupName"}
-sagemaker:ModelQualityJobDefinition AWS::SageMaker::ModelQualityJobDefinition
-sagemaker:MonitoringSchedule AWS::SageMaker::MonitoringSchedule {"autoName":"MonitoringScheduleName"}
-sagemaker:NotebookInstance AWS::SageMaker::NotebookInstance
-sagemaker:PartnerApp AWS::SageMaker::PartnerApp {"autoName":"Name"}
-sagemaker:Pipeline AWS::SageMaker::Pipeline {"autoName":"PipelineName"}
-sagemaker:ProcessingJob AWS::SageMaker::ProcessingJob
-sagemaker:Project AWS::SageMaker::Project {"autoName":"ProjectName"}
-sagemaker:Space AWS::SageMaker::Space {"autoName":"SpaceName"}
-sagemaker:StudioLifecycleConfig AWS::SageMaker::StudioLifecycleConfig {"autoName":"StudioLifecycleConfigName"}
-sagemaker:TrialComponent AWS::SageMaker::TrialComponent {"autoName":"TrialComponentName"}
-sagemaker:UserProfile AWS::SageMaker::UserProfile {"autoName":"UserProfileName"}
-sagemaker:Workforce AWS::SageMaker::Workforce {"autoName":"WorkforceName"}
-sagemaker:getAction AWS::SageMaker::Action {"composed":{"id":"{arn}"}}
-sagemaker:getAlgorithm AWS::SageMaker::Algorithm {"composed":{"id":"{algorithmArn}"}}
-sagemaker:getApp AWS::SageMaker::App {"composed":{"id":"{appName}|{appType}|{domainId}|{userProfileName}"}}
-sagemaker:getAppImageConfig AWS::SageMaker::AppImageConfig {"composed":{"id":"{appImageConfigName}"}}
-sagemaker:getArtifact AWS::SageMaker::Artifact {"composed":{"id":"{arn}"}}
-sagemaker:getCluster AWS::SageMaker::Cluster {"composed":{"id":"{clusterArn}"}}
-sagemaker:getContext AWS::SageMaker::Context {"composed":{"id":"{arn}"}}
-sagemaker:getDataQualityJobDefinition AWS::SageMaker::DataQualityJobDefinition {"composed":{"id":"{jobDefinitionArn}"}}
-sagemaker:getDeviceFleet AWS::SageMaker::DeviceFleet {"composed":{"id":"{deviceFleetName}"}}
-sagemaker:getDomain AWS::SageMaker::Domain {"composed":{"id":"{domainId}"}}
-sagemaker:getEndpoint AWS::SageMaker::Endpoint {"composed":{"id":"{endpointArn}"}}
-sagemaker:getEndpointConfig AWS::SageMaker::EndpointConfig {"composed":{"id":"{endpointConfigArn}"}}
-sagemaker:getExperiment AWS::SageMaker::Experiment {"composed":{"id":"{arn}"}}
-sagemaker:getFeatureGroup AWS::SageMaker::FeatureGroup {"composed":{"id":"{featureGroupName}"}}
-sagemaker:getHub AWS::SageMaker::Hub {"composed":{"id":"{hubArn}"}}
-sagemaker:getHumanTaskUi AWS::SageMaker::HumanTaskUi {"composed":{"id":"{humanTaskUiArn}"}}
-sagemaker:getImage AWS::SageMaker::Image {"composed":{"id":"{imageArn}"}}
-sagemaker:getImageVersion AWS::SageMaker::ImageVersion {"composed":{"id":"{imageVersionArn}"}}
-sagemaker:getInferenceComponent AWS::SageMaker::InferenceComponent {"composed":{"id":"{inferenceComponentArn}"}}
-sagemaker:getInferenceExperiment AWS::SageMaker::InferenceExperiment {"composed":{"id":"{name}"}}
-sagemaker:getMlflowApp AWS::SageMaker::MlflowApp {"composed":{"id":"{arn}"}}
-sagemaker:getMlflowTrackingServer AWS::SageMaker::MlflowTrackingServer {"composed":{"id":"{trackingServerName}"}}
-sagemaker:getModel AWS::SageMaker::Model {"composed":{"id":"{modelArn}"}}
-sagemaker:getModelBiasJobDefinition AWS::SageMaker::ModelBiasJobDefinition {"composed":{"id":"{jobDefinitionArn}"}}
-sagemaker:getModelCard AWS::SageMaker::ModelCard {"composed":{"id":"{modelCardName}"}}
-sagemaker:getModelExplainabilityJobDefinition AWS::SageMaker::ModelExplainabilityJobDefinition {"composed":{"id":"{jobDefinitionArn}"}}
-sagemaker:getModelPackage AWS::SageMaker::ModelPackage {"composed":{"id":"{modelPackageArn}"}}
-sagemaker:getModelPackageGroup AWS::SageMaker::ModelPackageGroup {"composed":{"id":"{modelPackageGroupArn}"}}
-sagemaker:getModelQualityJobDefinition AWS::SageMaker::ModelQualityJobDefinition {"composed":{"id":"{jobDefinitionArn}"}}
-sagemaker:getMonitoringSchedule AWS::SageMaker::MonitoringSchedule {"composed":{"id":"{monitoringScheduleArn}"}}
-sagemaker:getNotebookInstance AWS::SageMaker::NotebookInstance {"composed":{"id":"{notebookInstanceArn}"}}
-sagemaker:getPartnerApp AWS::SageMaker::PartnerApp {"composed":{"id":"{arn}"}}
-sagemaker:getPipeline AWS::SageMaker::Pipeline {"composed":{"id":"{pipelineName}"}}
-sagemaker:getProcessingJob AWS::SageMaker::ProcessingJob {"composed":{"id":"{processingJobArn}"}}
-sagemaker:getProject AWS::SageMaker::Project {"composed":{"id":"{projectArn}"}}
-sagemaker:getSpace AWS::SageMaker::Space {"composed":{"id":"{domainId}|{spaceName}"}}
-sagemaker:getStudioLifecycleConfig AWS::SageMaker::StudioLifecycleConfig {"composed":{"id":"{studioLifecycleConfigName}"}}
-sagemaker:getTrialComponent AWS::SageMaker::TrialComponent {"composed":{"id":"{trialComponentArn}"}}
-sagemaker:getUserProfile AWS::SageMaker::UserProfile {"composed":{"id":"{userProfileName}|{domainId}"}}
-sagemaker:getWorkforce AWS::SageMaker::Workforce {"composed":{"id":"{workforceArn}"}}
-scheduler:Schedule AWS::Scheduler::Schedule
-scheduler:ScheduleGroup AWS::Scheduler::ScheduleGroup
-scheduler:getSchedule AWS::Scheduler::Schedule {"composed":{"id":"{name}"}}
-scheduler:getScheduleGroup AWS::Scheduler::ScheduleGroup {"composed":{"id":"{name}"}}
-sdb:Domain AWS::SDB::Domain
-sdb:getDomain AWS::SDB::Domain {"composed":{"id":"{id}"}}
-secretsmanager:ResourcePolicy AWS::SecretsManager::ResourcePolicy
-secretsmanager:RotationSchedule AWS::SecretsManager::RotationSchedule
-secretsmanager:Secret AWS::SecretsManager::Secret
-secretsmanager:SecretTargetAttachment AWS::SecretsManager::SecretTargetAttachment
-secretsmanager:getResourcePolicy AWS::SecretsManager::ResourcePolicy {"composed":{"id":"{id}"}}
-secretsmanager:getRotationSchedule AWS::SecretsManager::RotationSchedule {"composed":{"id":"{id}"}}
-secretsmanager:getSecret AWS::SecretsManager::Secret {"composed":{"id":"{id}"}}
-secretsmanager:getSecretTargetAttachment AWS::SecretsManager::SecretTargetAttachment {"composed":{"id":"{id}"}}
-securityagent:AgentSpace AWS::SecurityAgent::AgentSpace {"autoName":"Name"}
-securityagent:Application AWS::SecurityAgent::Application
-securityagent:Artifact AWS::SecurityAgent::Artifact
-securityagent:Pentest AWS::SecurityAgent::Pentest
-securityagent:SecurityRequirementPack AWS::SecurityAgent::SecurityRequirementPack {"autoName":"Name"}
-securityagent:TargetDomain AWS::SecurityAgent::TargetDomain {"autoName":"TargetDomainName"}
-securityagent:getAgentSpace AWS::SecurityAgent::AgentSpace {"composed":{"id":"{agentSpaceId}"}}
-securityagent:getApplication AWS::SecurityAgent::Application {"composed":{"id":"{applicationId}"}}
-securityagent:getArtifact AWS::SecurityAgent::Artifact {"composed":{"id":"{arn}"}}
-securityagent:getPentest AWS::SecurityAgent::Pentest {"composed":{"id":"{pentestId}|{agentSpaceId}"}}
-securityagent:getSecurityRequirementPack AWS::SecurityAgent::SecurityRequirementPack {"composed":{"id":"{packId}"}}
-securityagent:getTargetDomain AWS::SecurityAgent::TargetDomain {"composed":{"id":"{targetDomainId}"}}
-securityhub:AggregatorV2 AWS::SecurityHub::AggregatorV2
-securityhub:AutomationRule AWS::SecurityHub::AutomationRule {"autoName":"RuleName"}
-securityhub:AutomationRuleV2 AWS::SecurityHub::AutomationRuleV2
-securityhub:ConfigurationPolicy AWS::SecurityHub::ConfigurationPolicy {"autoName":"Name"}
-securityhub:Connector AWS::SecurityHub::Connector {"autoName":"Name"}
-securityhub:ConnectorV2 AWS::SecurityHub::ConnectorV2 {"autoName":"Name"}
-securityhub:DelegatedAdmin AWS::SecurityHub::DelegatedAdmin
-securityhub:FindingAggregator AWS::SecurityHub::FindingAggregator
-securityhub:Hub AWS::SecurityHub::Hub
-securityhub:HubV2 AWS::SecurityHub::HubV2
-securityhub:Insight AWS::SecurityHub::Insight {"autoName":"Name"}
-securityhub:OrganizationConfiguration AWS::SecurityHub::OrganizationConfiguration
-securityhub:PolicyAssociation AWS::SecurityHub::PolicyAssociation
-securityhub:ProductSubscription AWS::SecurityHub::ProductSubscription
-securityhub:SecurityControl AWS::SecurityHub::SecurityControl
-securityhub:Standard AWS::SecurityHub::Standard
-securityhub:getAggregatorV2 AWS::SecurityHub::AggregatorV2 {"composed":{"id":"{aggregatorV2Arn}"}}
-securityhub:getAutomationRule AWS::SecurityHub::AutomationRule {"composed":{"id":"{ruleArn}"}}
-securityhub:getAutomationRuleV2 AWS::SecurityHub::AutomationRuleV2 {"composed":{"id":"{ruleArn}"}}
-securityhub:getConfigurationPolicy AWS::SecurityHub::ConfigurationPolicy {"composed":{"id":"{arn}"}}
-securityhub:getConnector AWS::SecurityHub::Connector {"composed":{"id":"{connectorArn}"}}
-securityhub:getConnectorV2 AWS::SecurityHub::ConnectorV2 {"composed":{"id":"{connectorArn}"}}
-securityhub:getDelegatedAdmin AWS::SecurityHub::DelegatedAdmin {"composed":{"id":"{delegatedAdminIdentifier}"}}
-securityhub:getFindingAggregator AWS::SecurityHub::FindingAggregator {"composed":{"id":"{findingAggregatorArn}"}}
-securityhub:getHub AWS::SecurityHub::Hub {"composed":{"id":"{arn}"}}
-securityhub:getHubV2 AWS::SecurityHub::HubV2 {"composed":{"id":"{hubV2Arn}"}}
-securityhub:getInsight AWS::SecurityHub::Insight {"composed":{"id":"{insightArn}"}}
-securityhub:getOrganizationConfiguration AWS::SecurityHub::OrganizationConfiguration {"composed":{"id":"{organizationConfigurationIdentifier}"}}
-securityhub:getPolicyAssociation AWS::SecurityHub::PolicyAssociation {"composed":{"id":"{associationIdentifier}"}}
-securityhub:getProductSubscription AWS::SecurityHub::ProductSubscription {"composed":{"id":"{productSubscriptionArn}"}}
-securityhub:getSecurityControl AWS::SecurityHub::SecurityControl {"composed":{"id":"{securityControlId}"}}
-securityhub:getStandard AWS::SecurityHub::Standard {"composed":{"id":"{standardsSubscriptionArn}"}}
-securitylake:AwsLogSource AWS::SecurityLake::AwsLogSource {"autoName":"SourceName"}
-securitylake:DataLake AWS::SecurityLake::DataLake
-securitylake:Subscriber AWS::SecurityLake::Subscriber {"autoName":"SubscriberName"}
-securitylake:SubscriberNotification AWS::SecurityLake::SubscriberNotification
-securitylake:getAwsLogSource AWS::SecurityLake::AwsLogSource {"composed":{"id":"{sourceName}|{sourceVersion}"}}
-securitylake:getDataLake AWS::SecurityLake::DataLake {"composed":{"id":"{arn}"}}
-securitylake:getSubscriber AWS::SecurityLake::Subscriber {"composed":{"id":"{subscriberArn}"}}
-securitylake:getSubscriberNotification AWS::SecurityLake::SubscriberNotification {"composed":{"id":"{subscriberArn}"}}
-serverlessrepo:Application AWS::ServerlessRepo::Application {"autoName":"Name"}
-serverlessrepo:getApplication AWS::ServerlessRepo::Application {"composed":{"id":"{applicationId}"}}
-servicecatalog:CloudFormationProduct AWS::ServiceCatalog::CloudFormationProduct {"autoName":"Name"}
-servicecatalog:CloudFormationProvisionedProduct AWS::ServiceCatalog::CloudFormationProvisionedProduct
-servicecatalog:LaunchNotificationConstraint AWS::ServiceCatalog::LaunchNotificationConstraint
-servicecatalog:LaunchRoleConstraint AWS::ServiceCatalog::LaunchRoleConstraint
-servicecatalog:LaunchTemplateConstraint AWS::ServiceCatalog::LaunchTemplateConstraint
-servicecatalog:Portfolio AWS::ServiceCatalog::Portfolio
-servicecatalog:PortfolioPrincipalAssociation AWS::ServiceCatalog::PortfolioPrincipalAssociation
-servicecatalog:PortfolioProductAssociation AWS::ServiceCatalog::PortfolioProductAssociation
-servicecatalog:PortfolioShare AWS::ServiceCatalog::PortfolioShare
-servicecatalog:ResourceUpdateConstraint AWS::ServiceCatalog::ResourceUpdateConstraint
-servicecatalog:ServiceAction AWS::ServiceCatalog::ServiceAction {"autoName":"Name"}
-servicecatalog:ServiceActionAssociation AWS::ServiceCatalog::ServiceActionAssociation
-servicecatalog:StackSetConstraint AWS::ServiceCatalog::StackSetConstraint
-servicecatalog:TagOption AWS::ServiceCatalog::TagOption
-servicecatalog:TagOptionAssociation AWS::ServiceCatalog::TagOptionAssociation
-servicecatalog:getCloudFormationProduct AWS::ServiceCatalog::CloudFormationProduct {"composed":{"id":"{id}"}}
-servicecatalog:getCloudFormationProvisionedProduct AWS::ServiceCatalog::CloudFormationProvisionedProduct {"composed":{"id":"{provisionedProductId}"}}
-servicecatalog:getLaunchNotificationConstraint AWS::ServiceCatalog::LaunchNotificationConstraint {"composed":{"id":"{id}"}}
-servicecatalog:getLaunchRoleConstraint AWS::ServiceCatalog::LaunchRoleConstraint {"composed":{"id":"{id}"}}
-servicecatalog:getLaunchTemplateConstraint AWS::ServiceCatalog::LaunchTemplateConstraint {"composed":{"id":"{id}"}}
-servicecatalog:getPortfolio AWS::ServiceCatalog::Portfolio {"composed":{"id":"{id}"}}
-servicecatalog:getPortfolioShare AWS::ServiceCatalog::PortfolioShare {"composed":{"id":"{portfolioId}|{accountId}"}}
-servicecatalog:getResourceUpdateConstraint AWS::ServiceCatalog::ResourceUpdateConstraint {"composed":{"id":"{id}"}}
-servicecatalog:getServiceAction AWS::ServiceCatalog::ServiceAction {"composed":{"id":"{id}"}}
-servicecatalog:getStackSetConstraint AWS::ServiceCatalog::StackSetConstraint {"composed":{"id":"{id}"}}
-servicecatalog:getTagOption AWS::ServiceCatalog::TagOption {"composed":{"id":"{id}"}}
-servicecatalogappregistry:Application AWS::ServiceCatalogAppRegistry::Application {"autoName":"Name"}
-servicecatalogappregistry:AttributeGroup AWS::ServiceCatalogAppRegistry::AttributeGroup {"autoName":"Name"}
-servicecatalogappregistry:AttributeGroupAssociation AWS::ServiceCatalogAppRegistry::AttributeGroupAssociation
-servicecatalogappregistry:ResourceAssociation AWS::ServiceCatalogAppRegistry::ResourceAssociation
-servicecatalogappregistry:getApplication AWS::ServiceCatalogAppRegistry::Application {"composed":{"id":"{id}"}}
-servicecatalogappregistry:getAttributeGroup AWS::ServiceCatalogAppRegistry::AttributeGroup {"composed":{"id":"{id}"}}
-servicecatalogappregistry:getAttributeGroupAssociation AWS::ServiceCatalogAppRegistry::AttributeGroupAssociation {"composed":{"id":"{applicationArn}|{attributeGroupArn}"}}
-servicecatalogappregistry:getResourceAssociation AWS::ServiceCatalogAppRegistry::ResourceAssociation {"composed":{"id":"{applicationArn}|{resourceArn}|{resourceType}"}}
-servicediscovery:HttpNamespace AWS::ServiceDiscovery::HttpNamespace {"autoName":"Name"}
-servicediscovery:Instance AWS::ServiceDiscovery::Instance
-servicediscovery:PrivateDnsNamespace AWS::ServiceDiscovery::PrivateDnsNamespace {"autoName":"Name"}
-servicediscovery:PublicDnsNamespace AWS::ServiceDiscovery::PublicDnsNamespace {"autoName":"Name"}
-servicediscovery:Service AWS::ServiceDiscovery::Service
-servicediscovery:getHttpNamespace AWS::ServiceDiscovery::HttpNamespace {"composed":{"id":"{id}"}}
-servicediscovery:getInstance AWS::ServiceDiscovery::Instance {"composed":{"id":"{serviceId}|{instanceId}"}}
-servicediscovery:getPrivateDnsNamespace AWS::ServiceDiscovery::PrivateDnsNamespace {"composed":{"id":"{id}"}}
-servicediscovery:getPublicDnsNamespace AWS::ServiceDiscovery::PublicDnsNamespace {"composed":{"id":"{id}"}}
-servicediscovery:getService AWS::ServiceDiscovery::Service {"composed":{"id":"{id}"}}
-ses:ConfigurationSet AWS::SES::ConfigurationSet
-ses:ConfigurationSetEventDestination AWS::SES::ConfigurationSetEventDestination
-ses:ContactList AWS::SES::ContactList
-ses:CustomVerificationEmailTemplate AWS::SES::CustomVerificationEmailTemplate {"autoName":"TemplateName"}
-ses:DedicatedIpPool AWS::SES::DedicatedIpPool
-ses:EmailIdentity AWS::SES::EmailIdentity
-ses:MailManagerAddonInstance AWS::SES::MailManagerAddonInstance
-ses:MailManagerAddonSubscription AWS::SES::MailManagerAddonSubscription
-ses:MailManagerAddressList AWS::SES::MailManagerAddressList
-ses:MailManagerArchive AWS::SES::MailManagerArchive
-ses:MailManagerIngressPoint AWS::SES::MailManagerIngressPoint
-ses:MailManagerRelay AWS::SES::MailManagerRelay
-ses:MailManagerRuleSet AWS::SES::MailManagerRuleSet
-ses:MailManagerTrafficPolicy AWS::SES::MailManagerTrafficPolicy
-ses:MultiRegionEndpoint AWS::SES::MultiRegionEndpoint {"autoName":"EndpointName"}
-ses:ReceiptFilter AWS::SES::ReceiptFilter
-ses:ReceiptRule AWS::SES::ReceiptRule
-ses:ReceiptRuleSet AWS::SES::ReceiptRuleSet
-ses:Template AWS::SES::Template
-ses:Tenant AWS::SES::Tenant {"autoName":"TenantName"}
-ses:VdmAttributes AWS::SES::VdmAttributes
-ses:getConfigurationSet AWS::SES::ConfigurationSet {"composed":{"id":"{name}"}}
-ses:getConfigurationSetEventDestination AWS::SES::ConfigurationSetEventDestination {"composed":{"id":"{id}|{configurationSetName}"}}
-ses:getContactList AWS::SES::ContactList {"composed":{"id":"{contactListName}"}}
-ses:getCustomVerificationEmailTemplate AWS::SES::CustomVerificationEmailTemplate {"composed":{"id":"{templateName}"}}
-ses:getDedicatedIpPool AWS::SES::DedicatedIpPool {"composed":{"id":"{poolName}"}}
-ses:getEmailIdentity AWS::SES::EmailIdentity {"composed":{"id":"{emailIdentity}"}}
-ses:getMailManagerAddonInstance AWS::SES::MailManagerAddonInstance {"composed":{"id":"{addonInstanceId}"}}
-ses:getMailManagerAddonSubscription AWS::SES::MailManagerAddonSubscription {"composed":{"id":"{addonSubscriptionId}"}}
-ses:getMailManagerAddressList AWS::SES::MailManagerAddressList {"composed":{"id":"{addressListId}"}}
-ses:getMailManagerArchive AWS::SES::MailManagerArchive {"composed":{"id":"{archiveId}"}}
-ses:getMailManagerIngressPoint AWS::SES::MailManagerIngressPoint {"composed":{"id":"{ingressPointId}"}}
-ses:getMailManagerRelay AWS::SES::MailManagerRelay {"composed":{"id":"{relayId}"}}
-ses:getMailManagerRuleSet AWS::SES::MailManagerRuleSet {"composed":{"id":"{ruleSetId}"}}
-ses:getMailManagerTrafficPolicy AWS::SES::MailManagerTrafficPolicy {"composed":{"id":"{trafficPolicyId}"}}
-ses:getMultiRegionEndpoint AWS::SES::MultiRegionEndpoint {"composed":{"id":"{endpointName}"}}
-ses:getReceiptFilter AWS::SES::ReceiptFilter {"composed":{"id":"{id}"}}
-ses:getReceiptRule AWS::SES::ReceiptRule {"composed":{"id":"{ruleName}|{ruleSetName}"}}
-ses:getTemplate AWS::SES::Template {"composed":{"id":"{id}"}}
-ses:getTenant AWS::SES::Tenant {"composed":{"id":"{tenantName}"}}
-ses:getVdmAttributes AWS::SES::VdmAttributes {"composed":{"id":"{vdmAttributesResourceId}"}}
-shield:DrtAccess AWS::Shield::DRTAccess
-shield:ProactiveEngagement AWS::Shield::ProactiveEngagement
-shield:Protection AWS::Shield::Protection {"autoName":"Name"}
-shield:ProtectionGroup AWS::Shield::ProtectionGroup
-shield:getDrtAccess AWS::Shield::DRTAccess {"composed":{"id":"{accountId}"}}
-shield:getProactiveEngagement AWS::Shield::ProactiveEngagement {"composed":{"id":"{accountId}"}}
-shield:getProtection AWS::Shield::Protection {"composed":{"id":"{protectionArn}"}}
-shield:getProtectionGroup AWS::Shield::ProtectionGroup {"composed":{"id":"{protectionGroupArn}"}}
-signer:ProfilePermission AWS::Signer::ProfilePermission
-signer:SigningProfile AWS::Signer::SigningProfile
-signer:getSigningProfile AWS::Signer::SigningProfile {"composed":{"id":"{arn}"}}
-simspaceweaver:Simulation AWS::SimSpaceWeaver::Simulation {"autoName":"Name"}
-simspaceweaver:getSimulation AWS::SimSpaceWeaver::Simulation {"composed":{"id":"{name}"}}
-smsvoice:ConfigurationSet AWS::SMSVOICE::ConfigurationSet
-smsvoice:OptOutList AWS::SMSVOICE::OptOutList
-smsvoice:PhoneNumber AWS::SMSVOICE::PhoneNumber
-smsvoice:Pool AWS::SMSVOICE::Pool
-smsvoice:ProtectConfiguration AWS::SMSVOICE::ProtectConfiguration
-smsvoice:Registration AWS::SMSVOICE::Registration
-smsvoice:ResourcePolicy AWS::SMSVOICE::ResourcePolicy
-smsvoice:SenderId AWS::SMSVOICE::SenderId
-smsvoice:getConfigurationSet AWS::SMSVOICE::ConfigurationSet {"composed":{"id":"{configurationSetName}"}}
-smsvoice:getOptOutList AWS::SMSVOICE::OptOutList {"composed":{"id":"{optOutListName}"}}
-smsvoice:getPhoneNumber AWS::SMSVOICE::PhoneNumber {"composed":{"id":"{phoneNumberId}"}}
-smsvoice:getPool AWS::SMSVOICE::Pool {"composed":{"id":"{poolId}"}}
-smsvoice:getProtectConfiguration AWS::SMSVOICE::ProtectConfiguration {"composed":{"id":"{protectConfigurationId}"}}
-smsvoice:getRegistration AWS::SMSVOICE::Registration {"composed":{"id":"{registrationArn}"}}
-smsvoice:getResourcePolicy AWS::SMSVOICE::ResourcePolicy {"composed":{"id":"{resourceArn}"}}
-smsvoice:getSenderId AWS::SMSVOICE::SenderId {"composed":{"id":"{isoCountryCode}|{senderId}"}}
-sns:Subscription AWS::SNS::Subscription
-sns:Topic AWS::SNS::Topic
-sns:TopicInlinePolicy AWS::SNS::TopicInlinePolicy
-sns:getSubscription AWS::SNS::Subscription {"composed":{"id":"{arn}"}}
-sns:getTopic AWS::SNS::Topic {"composed":{"id":"{topicArn}"}}
-sns:getTopicInlinePolicy AWS::SNS::TopicInlinePolicy {"composed":{"id":"{topicArn}"}}
-sqs:Queue AWS::SQS::Queue
-sqs:QueueInlinePolicy AWS::SQS::QueueInlinePolicy
-sqs:getQueue AWS::SQS::Queue {"composed":{"id":"{queueUrl}"}}
-sqs:getQueueInlinePolicy AWS::SQS::QueueInlinePolicy {"composed":{"id":"{queue}"}}
-ssm:Association AWS::SSM::Association {"autoName":"Name"}
-ssm:CloudConnector AWS::SSM::CloudConnector
-ssm:Document AWS::SSM::Document
-ssm:MaintenanceWindow AWS::SSM::MaintenanceWindow {"autoName":"Name"}
-ssm:MaintenanceWindowTarget AWS::SSM::MaintenanceWindowTarget
-ssm:MaintenanceWindowTask AWS::SSM::MaintenanceWindowTask
-ssm:OpsItem AWS::SSM::OpsItem
-ssm:Parameter AWS::SSM::Parameter
-ssm:PatchBaseline AWS::SSM::PatchBaseline {"autoName":"Name"}
-ssm:ResourceDataSync AWS::SSM::ResourceDataSync {"autoName":"SyncName"}
-ssm:ResourcePolicy AWS::SSM::ResourcePolicy
-ssm:ServiceSetting AWS::SSM::ServiceSetting
-ssm:getAssociation AWS::SSM::Association {"composed":{"id":"{associationId}"}}
-ssm:getCloudConnector AWS::SSM::CloudConnector {"composed":{"id":"{cloudConnectorArn}"}}
-ssm:getDocument AWS::SSM::Document {"composed":{"id":"{name}"}}
-ssm:getMaintenanceWindow AWS::SSM::MaintenanceWindow {"composed":{"id":"{windowId}"}}
-ssm:getMaintenanceWindowTarget AWS::SSM::MaintenanceWindowTarget {"composed":{"id":"{windowId}|{windowTargetId}"}}
-ssm:getMaintenanceWindowTask AWS::SSM::MaintenanceWindowTask {"composed":{"id":"{windowId}|{windowTaskId}"}}
-ssm:getOpsItem AWS::SSM::OpsItem {"composed":{"id":"{opsItemArn}"}}
-ssm:getParameter AWS::SSM::Parameter {"composed":{"id":"{name}"}}
-ssm:getPatchBaseline AWS::SSM::PatchBaseline {"composed":{"id":"{id}"}}
-ssm:getResourceDataSync AWS::SSM::ResourceDataSync {"composed":{"id":"{syncName}"}}
-ssm:getResourcePolicy AWS::SSM::ResourcePolicy {"composed":{"id":"{policyId}|{resourceArn}"}}
-ssm:getServiceSetting AWS::SSM::ServiceSetting {"composed":{"id":"{arn}"}}
-ssmcontacts:Contact AWS::SSMContacts::Contact
-ssmcontacts:ContactChannel AWS::SSMContacts::ContactChannel
-ssmcontacts:Plan AWS::SSMContacts::Plan
-ssmcontacts:Rotation AWS::SSMContacts::Rotation {"autoName":"Name"}
-ssmcontacts:getContact AWS::SSMContacts::Contact {"composed":{"id":"{arn}"}}
-ssmcontacts:getContactChannel AWS::SSMContacts::ContactChannel {"composed":{"id":"{arn}"}}
-ssmcontacts:getPlan AWS::SSMContacts::Plan {"composed":{"id":"{arn}"}}
-ssmcontacts:getRotation AWS::SSMContacts::Rotation {"composed":{"id":"{arn}"}}
-ssmguiconnect:Preferences AWS::SSMGuiConnect::Preferences
-ssmguiconnect:getPreferences AWS::SSMGuiConnect::Preferences {"composed":{"id":"{accountId}"}}
-ssmincidents:ReplicationSet AWS::SSMIncidents::ReplicationSet
-ssmincidents:ResponsePlan AWS::SSMIncidents::ResponsePlan {"autoName":"Name"}
-ssmincidents:getReplicationSet AWS::SSMIncidents::ReplicationSet {"composed":{"id":"{arn}"}}
-ssmincidents:getResponsePlan AWS::SSMIncidents::ResponsePlan {"composed":{"id":"{arn}"}}
-ssmquicksetup:ConfigurationManager AWS::SSMQuickSetup::ConfigurationManager
-ssmquicksetup:LifecycleAutomation AWS::SSMQuickSetup::LifecycleAutomation
-ssmquicksetup:getConfigurationManager AWS::SSMQuickSetup::ConfigurationManager {"composed":{"id":"{managerArn}"}}
-ssmquicksetup:getLifecycleAutomation AWS::SSMQuickSetup::LifecycleAutomation {"composed":{"id":"{associationId}"}}
-sso:Application AWS::SSO::Application {"autoName":"Name"}
-sso:ApplicationAssignment AWS::SSO::ApplicationAssignment
-sso:Assignment AWS::SSO::Assignment
-sso:Instance AWS::SSO::Instance
-sso:InstanceAccessControlAttributeConfiguration AWS::SSO::InstanceAccessControlAttributeConfiguration
-sso:PermissionSet AWS::SSO::PermissionSet {"autoName":"Name"}
-sso:getApplication AWS::SSO::Application {"composed":{"id":"{applicationArn}"}}
-sso:getInstance AWS::SSO::Instance {"composed":{"id":"{instanceArn}"}}
-sso:getInstanceAccessControlAttributeConfiguration AWS::SSO::InstanceAccessControlAttributeConfiguration {"composed":{"id":"{instanceArn}"}}
-sso:getPermissionSet AWS::SSO::PermissionSet {"composed":{"id":"{instanceArn}|{permissionSetArn}"}}
-stepfunctions:Activity AWS::StepFunctions::Activity {"autoName":"Name"}
-stepfunctions:StateMachine AWS::StepFunctions::StateMachine
-stepfunctions:StateMachineAlias AWS::StepFunctions::StateMachineAlias
-stepfunctions:StateMachineVersion AWS::StepFunctions::StateMachineVersion
-stepfunctions:getActivity AWS::StepFunctions::Activity {"composed":{"id":"{arn}"}}
-stepfunctions:getStateMachine AWS::StepFunctions::StateMachine {"composed":{"id":"{arn}"}}
-stepfunctions:getStateMachineAlias AWS::StepFunctions::StateMachineAlias {"composed":{"id":"{arn}"}}
-stepfunctions:getStateMachineVersion AWS::StepFunctions::StateMachineVersion {"composed":{"id":"{arn}"}}
-storagegateway:TapePool AWS::StorageGateway::TapePool {"autoName":"PoolName"}
-storagegateway:getTapePool AWS::StorageGateway::TapePool {"composed":{"id":"{poolArn}"}}
-supportapp:AccountAlias AWS::SupportApp::AccountAlias
-supportapp:SlackChannelConfiguration AWS::SupportApp::SlackChannelConfiguration
-supportapp:SlackWorkspaceConfiguration AWS::SupportApp::SlackWorkspaceConfiguration
-supportapp:getAccountAlias AWS::SupportApp::AccountAlias {"composed":{"id":"{accountAliasResourceId}"}}
-supportapp:getSlackChannelConfiguration AWS::SupportApp::SlackChannelConfiguration {"composed":{"id":"{teamId}|{channelId}"}}
-supportauthz:SupportPermit AWS::SupportAuthZ::SupportPermit {"autoName":"Name"}
-supportauthz:getSupportPermit AWS::SupportAuthZ::SupportPermit {"composed":{"id":"{arn}"}}
-synthetics:Canary AWS::Synthetics::Canary {"autoName":"Name"}
-synthetics:Group AWS::Synthetics::Group {"autoName":"Name"}
-synthetics:getCanary AWS::Synthetics::Canary {"composed":{"id":"{name}"}}
-synthetics:getGroup AWS::Synthetics::Group {"composed":{"id":"{name}"}}
-systemsmanagersap:Application AWS::SystemsManagerSAP::Application
-systemsmanagersap:getApplication AWS::SystemsManagerSAP::Application {"composed":{"id":"{arn}"}}
-textract:Adapter AWS::Textract::Adapter {"autoName":"AdapterName"}
-textract:getAdapter AWS::Textract::Adapter {"composed":{"id":"{arn}"}}
-timestream:Database AWS::Timestream::Database
-timestream:InfluxDbCluster AWS::Timestream::InfluxDBCluster
-timestream:InfluxDbInstance AWS::Timestream::InfluxDBInstance
-timestream:ScheduledQuery AWS::Timestream::ScheduledQuery
-timestream:Table AWS::Timestream::Table
-timestream:getDatabase AWS::Timestream::Database {"composed":{"id":"{databaseName}"}}
-timestream:getInfluxDbCluster AWS::Timestream::InfluxDBCluster {"composed":{"id":"{id}"}}
-timestream:getInfluxDbInstance AWS::Timestream::InfluxDBInstance {"composed":{"id":"{id}"}}
-timestream:getScheduledQuery AWS::Timestream::ScheduledQuery {"composed":{"id":"{arn}"}}
-timestream:getTable AWS::Timestream::Table {"composed":{"id":"{databaseName}|{tableName}"}}
-transcribe:VocabularyFilter AWS::Transcribe::VocabularyFilter {"autoName":"VocabularyFilterName"}
-transcribe:getVocabularyFilter AWS::Transcribe::VocabularyFilter {"composed":{"id":"{arn}"}}
-transfer:Agreement AWS::Transfer::Agreement
-transfer:Certificate AWS::Transfer::Certificate
-transfer:Connector AWS::Transfer::Connector
-transfer:HostKey AWS::Transfer::HostKey
-transfer:Profile AWS::Transfer::Profile
-transfer:Server AWS::Transfer::Server
-transfer:User AWS::Transfer::User {"autoName":"UserName"}
-transfer:WebApp AWS::Transfer::WebApp
-transfer:Workflow AWS::Transfer::Workflow
-transfer:getAgreement AWS::Transfer::Agreement {"composed":{"id":"{agreementId}|{serverId}"}}
-transfer:getCertificate AWS::Transfer::Certificate {"composed":{"id":"{certificateId}"}}
-transfer:getConnector AWS::Transfer::Connector {"composed":{"id":"{connectorId}"}}
-transfer:getHostKey AWS::Transfer::HostKey {"composed":{"id":"{arn}"}}
-transfer:getProfile AWS::Transfer::Profile {"composed":{"id":"{profileId}"}}
-transfer:getServer AWS::Transfer::Server {"composed":{"id":"{arn}"}}
-transfer:getUser AWS::Transfer::User {"composed":{"id":"{arn}"}}
-transfer:getWebApp AWS::Transfer::WebApp {"composed":{"id":"{arn}"}}
-transfer:getWorkflow AWS::Transfer::Workflow {"composed":{"id":"{workflowId}"}}
-translate:ParallelData AWS::Translate::ParallelData {"autoName":"Name"}
-translate:getParallelData AWS::Translate::ParallelData {"composed":{"id":"{arn}"}}
-uxc:AccountCustomization AWS::UXC::AccountCustomization
-uxc:getAccountCustomization AWS::UXC::AccountCustomization {"composed":{"id":"{accountId}"}}
-verifiedpermissions:IdentitySource AWS::VerifiedPermissions::IdentitySource
-verifiedpermissions:Policy AWS::VerifiedPermissions::Policy
-verifiedpermissions:PolicyStore AWS::VerifiedPermissions::PolicyStore
-verifiedpermissions:PolicyStoreAlias AWS::VerifiedPermissions::PolicyStoreAlias {"autoName":"AliasName"}
-verifiedpermissions:PolicyTemplate AWS::VerifiedPermissions::PolicyTemplate
-verifiedpermissions:getIdentitySource AWS::VerifiedPermissions::IdentitySource {"composed":{"id":"{identitySourceId}|{policyStoreId}"}}
-verifiedpermissions:getPolicy AWS::VerifiedPermissions::Policy {"composed":{"id":"{policyId}|{policyStoreId}"}}
-verifiedpermissions:getPolicyStore AWS::VerifiedPermissions::PolicyStore {"composed":{"id":"{policyStoreId}"}}
-verifiedpermissions:getPolicyTemplate AWS::VerifiedPermissions::PolicyTemplate {"composed":{"id":"{policyStoreId}|{policyTemplateId}"}}
-voiceid:Domain AWS::VoiceID::Domain {"autoName":"Name"}
-voiceid:getDomain AWS::VoiceID::Domain {"composed":{"id":"{domainId}"}}
-vpclattice:AccessLogSubscription AWS::VpcLattice::AccessLogSubscription
-vpclattice:AuthPolicy AWS::VpcLattice::AuthPolicy
-vpclattice:DomainVerification AWS::VpcLattice::DomainVerification
-vpclattice:Listener AWS::VpcLattice::Listener
-vpclattice:ResourceConfiguration AWS::VpcLattice::ResourceConfiguration {"autoName":"Name"}
-vpclattice:ResourceGateway AWS::VpcLattice::ResourceGateway {"autoName":"Name"}
-vpclattice:ResourcePolicy AWS::VpcLattice::ResourcePolicy
-vpclattice:Rule AWS::VpcLattice::Rule
-vpclattice:Service AWS::VpcLattice::Service
-vpclattice:ServiceNetwork AWS::VpcLattice::ServiceNetwork
-vpclattice:ServiceNetworkResourceAssociation AWS::VpcLattice::ServiceNetworkResourceAssociation
-vpclattice:ServiceNetworkServiceAssociation AWS::VpcLattice::ServiceNetworkServiceAssociation
-vpclattice:ServiceNetworkVpcAssociation AWS::VpcLattice::ServiceNetworkVpcAssociation
-vpclattice:TargetGroup AWS::VpcLattice::TargetGroup
-vpclattice:getAccessLogSubscription AWS::VpcLattice::AccessLogSubscription {"composed":{"id":"{arn}"}}
-vpclattice:getAuthPolicy AWS::VpcLattice::AuthPolicy {"composed":{"id":"{resourceIdentifier}"}}
-vpclattice:getDomainVerification AWS::VpcLattice::DomainVerification {"composed":{"id":"{arn}"}}
-vpclattice:getListener AWS::VpcLattice::Listener {"composed":{"id":"{arn}"}}
-vpclattice:getResourceConfiguration AWS::VpcLattice::ResourceConfiguration {"composed":{"id":"{arn}"}}
-vpclattice:getResourceGateway AWS::VpcLattice::ResourceGateway {"composed":{"id":"{arn}"}}
-vpclattice:getResourcePolicy AWS::VpcLattice::ResourcePolicy {"composed":{"id":"{resourceArn}"}}
-vpclattice:getRule AWS::VpcLattice::Rule {"composed":{"id":"{arn}"}}
-vpclattice:getService AWS::VpcLattice::Service {"composed":{"id":"{arn}"}}
-vpclattice:getServiceNetwork AWS::VpcLattice::ServiceNetwork {"composed":{"id":"{arn}"}}
-vpclattice:getServiceNetworkResourceAssociation AWS::VpcLattice::ServiceNetworkResourceAssociation {"composed":{"id":"{arn}"}}
-vpclattice:getServiceNetworkServiceAssociation AWS::VpcLattice::ServiceNetworkServiceAssociation {"composed":{"id":"{arn}"}}
-vpclattice:getServiceNetworkVpcAssociation AWS::VpcLattice::ServiceNetworkVpcAssociation {"composed":{"id":"{arn}"}}
-vpclattice:getTargetGroup AWS::VpcLattice::TargetGroup {"composed":{"id":"{arn}"}}
-wafv2:IpSet AWS::WAFv2::IPSet
-wafv2:LoggingConfiguration AWS::WAFv2::LoggingConfiguration
-wafv2:RegexPatternSet AWS::WAFv2::RegexPatternSet
-wafv2:RuleGroup AWS::WAFv2::RuleGroup {"rules":{"Rules":{"fields":{"Statement":{"fields":"Ccb4qlQo"}}}}}
-wafv2:WebAcl AWS::WAFv2::WebACL {"rules":{"Rules":{"fields":{"Statement":{"fields":"5pnpZ0wc"}}}}}
-wafv2:WebAclAssociation AWS::WAFv2::WebACLAssociation
-wafv2:getIpSet AWS::WAFv2::IPSet {"composed":{"id":"{name}|{id}|{scope}"}}
-wafv2:getLoggingConfiguration AWS::WAFv2::LoggingConfiguration {"composed":{"id":"{resourceArn}"}}
-wafv2:getRegexPatternSet AWS::WAFv2::RegexPatternSet {"composed":{"id":"{name}|{id}|{scope}"}}
-wafv2:getRuleGroup AWS::WAFv2::RuleGroup {"composed":{"id":"{name}|{id}|{scope}"},"rules":{"Rules":{"fields":{"Statement":{"fields":"pjhMAz9B"}}}}}
-wafv2:getWebAcl AWS::WAFv2::WebACL {"composed":{"id":"{name}|{id}|{scope}"},"rules":{"Rules":{"fields":{"Statement":{"fields":"1M_hEke0"}}}}}
-wellarchitected:Lens AWS::WellArchitected::Lens
-wellarchitected:Profile AWS::WellArchitected::Profile {"autoName":"ProfileName"}
-wellarchitected:ReviewTemplate AWS::WellArchitected::ReviewTemplate {"autoName":"TemplateName"}
-wellarchitected:Workload AWS::WellArchitected::Workload {"autoName":"WorkloadName"}
-wellarchitected:getLens AWS::WellArchitected::Lens {"composed":{"id":"{lensArn}"}}
-wellarchitected:getProfile AWS::WellArchitected::Profile {"composed":{"id":"{profileArn}"}}
-wellarchitected:getReviewTemplate AWS::WellArchitected::ReviewTemplate {"composed":{"id":"{templateArn}"}}
-wellarchitected:getWorkload AWS::WellArchitected::Workload {"composed":{"id":"{workloadArn}"}}
-wisdom:AiAgent AWS::Wisdom::AIAgent
-wisdom:AiAgentVersion AWS::Wisdom::AIAgentVersion
-wisdom:AiGuardrail AWS::Wisdom::AIGuardrail
-wisdom:AiGuardrailVersion AWS::Wisdom::AIGuardrailVersion
-wisdom:AiPrompt AWS::Wisdom::AIPrompt
-wisdom:AiPromptVersion AWS::Wisdom::AIPromptVersion
-wisdom:Assistant AWS::Wisdom::Assistant {"autoName":"Name"}
-wisdom:AssistantAssociation AWS::Wisdom::AssistantAssociation
-wisdom:KnowledgeBase AWS::Wisdom::KnowledgeBase {"autoName":"Name"}
-wisdom:MessageTemplate AWS::Wisdom::MessageTemplate {"autoName":"Name"}
-wisdom:MessageTemplateVersion AWS::Wisdom::MessageTemplateVersion
-wisdom:QuickResponse AWS::Wisdom::QuickResponse {"autoName":"Name"}
-wisdom:getAiAgent AWS::Wisdom::AIAgent {"composed":{"id":"{aiAgentId}|{assistantId}"}}
-wisdom:getAiAgentVersion AWS::Wisdom::AIAgentVersion {"composed":{"id":"{assistantId}|{aiAgentId}|{versionNumber}"}}
-wisdom:getAiGuardrail AWS::Wisdom::AIGuardrail {"composed":{"id":"{aiGuardrailId}|{assistantId}"}}
-wisdom:getAiGuardrailVersion AWS::Wisdom::AIGuardrailVersion {"composed":{"id":"{assistantId}|{aiGuardrailId}|{versionNumber}"}}
-wisdom:getAiPrompt AWS::Wisdom::AIPrompt {"composed":{"id":"{aiPromptId}|{assistantId}"}}
-wisdom:getAiPromptVersion AWS::Wisdom::AIPromptVersion {"composed":{"id":"{assistantId}|{aiPromptId}|{versionNumber}"}}
-wisdom:getAssistant AWS::Wisdom::Assistant {"composed":{"id":"{assistantId}"}}
-wisdom:getAssistantAssociation AWS::Wisdom::AssistantAssociation {"composed":{"id":"{assistantAssociationId}|{assistantId}"}}
-wisdom:getKnowledgeBase AWS::Wisdom::KnowledgeBase {"composed":{"id":"{knowledgeBaseId}"}}
-wisdom:getMessageTemplate AWS::Wisdom::MessageTemplate {"composed":{"id":"{messageTemplateArn}"}}
-wisdom:getMessageTemplateVersion AWS::Wisdom::MessageTemplateVersion {"composed":{"id":"{messageTemplateVersionArn}"}}
-wisdom:getQuickResponse AWS::Wisdom::QuickResponse {"composed":{"id":"{quickResponseArn}"}}
-workspaces:ConnectionAlias AWS::WorkSpaces::ConnectionAlias
-workspaces:Workspace AWS::WorkSpaces::Workspace
-workspaces:WorkspaceIpGroup AWS::WorkSpaces::WorkspaceIpGroup {"autoName":"GroupName"}
-workspaces:WorkspacesPool AWS::WorkSpaces::WorkspacesPool {"autoName":"PoolName"}
-workspaces:getConnectionAlias AWS::WorkSpaces::ConnectionAlias {"composed":{"id":"{aliasId}"}}
-workspaces:getWorkspace AWS::WorkSpaces::Workspace {"composed":{"id":"{workspaceId}"}}
-workspaces:getWorkspaceIpGroup AWS::WorkSpaces::WorkspaceIpGroup {"composed":{"id":"{arn}"}}
-workspaces:getWorkspacesPool AWS::WorkSpaces::WorkspacesPool {"composed":{"id":"{poolId}"}}
-workspacesinstances:Volume AWS::WorkspacesInstances::Volume
-workspacesinstances:VolumeAssociation AWS::WorkspacesInstances::VolumeAssociation
-workspacesinstances:WorkspaceInstance AWS::WorkspacesInstances::WorkspaceInstance
-workspacesinstances:getVolume AWS::WorkspacesInstances::Volume {"composed":{"id":"{volumeId}"}}
-workspacesinstances:getWorkspaceInstance AWS::WorkspacesInstances::WorkspaceInstance {"composed":{"id":"{workspaceInstanceId}"}}
-workspacesthinclient:Environment AWS::WorkSpacesThinClient::Environment
-workspacesthinclient:getEnvironment AWS::WorkSpacesThinClient::Environment {"composed":{"id":"{id}"}}
-workspacesweb:BrowserSettings AWS::WorkSpacesWeb::BrowserSettings
-workspacesweb:DataProtectionSettings AWS::WorkSpacesWeb::DataProtectionSettings
-workspacesweb:IdentityProvider AWS::WorkSpacesWeb::IdentityProvider {"autoName":"IdentityProviderName"}
-workspacesweb:IpAccessSettings AWS::WorkSpacesWeb::IpAccessSettings
-workspacesweb:NetworkSettings AWS::WorkSpacesWeb::NetworkSettings
-workspacesweb:Portal AWS::WorkSpacesWeb::Portal
-workspacesweb:SessionLogger AWS::WorkSpacesWeb::SessionLogger
-workspacesweb:TrustStore AWS::WorkSpacesWeb::TrustStore
-workspacesweb:UserAccessLoggingSettings AWS::WorkSpacesWeb::UserAccessLoggingSettings
-workspacesweb:UserSettings AWS::WorkSpacesWeb::UserSettings
-workspacesweb:getBrowserSettings AWS::WorkSpacesWeb::BrowserSettings {"composed":{"id":"{browserSettingsArn}"}}
-workspacesweb:getDataProtectionSettings AWS::WorkSpacesWeb::DataProtectionSettings {"composed":{"id":"{dataProtectionSettingsArn}"}}
-workspacesweb:getIdentityProvider AWS::WorkSpacesWeb::IdentityProvider {"composed":{"id":"{identityProviderArn}"}}
-workspacesweb:getIpAccessSettings AWS::WorkSpacesWeb::IpAccessSettings {"composed":{"id":"{ipAccessSettingsArn}"}}
-workspacesweb:getNetworkSettings AWS::WorkSpacesWeb::NetworkSettings {"composed":{"id":"{networkSettingsArn}"}}
-workspacesweb:getPortal AWS::WorkSpacesWeb::Portal {"composed":{"id":"{portalArn}"}}
-workspacesweb:getSessionLogger AWS::WorkSpacesWeb::SessionLogger {"composed":{"id":"{sessionLoggerArn}"}}
-workspacesweb:getTrustStore AWS::WorkSpacesWeb::TrustStore {"composed":{"id":"{trustStoreArn}"}}
-workspacesweb:getUserAccessLoggingSettings AWS::WorkSpacesWeb::UserAccessLoggingSettings {"composed":{"id":"{userAccessLoggingSettingsArn}"}}
-workspacesweb:getUserSettings AWS::WorkSpacesWeb::UserSettings {"composed":{"id":"{userSettingsArn}"}}
-xray:Group AWS::XRay::Group {"autoName":"GroupName"}
-xray:ResourcePolicy AWS::XRay::ResourcePolicy {"autoName":"PolicyName"}
-xray:SamplingRule AWS::XRay::SamplingRule
-xray:TransactionSearchConfig AWS::XRay::TransactionSearchConfig
-xray:getGroup AWS::XRay::Group {"composed":{"id":"{groupArn}"}}
-xray:getResourcePolicy AWS::XRay::ResourcePolicy {"composed":{"id":"{policyName}"}}
-xray:getSamplingRule AWS::XRay::SamplingRule {"composed":{"id":"{ruleArn}"}}
-xray:getTransactionSearchConfig AWS::XRay::TransactionSearchConfig {"composed":{"id":"{accountId}"}}
+accessanalyzer:Analyzer AccessAnalyzer::Analyzer? {"identifier":"arn"}
+accessanalyzer:ArchiveRule AccessAnalyzer::ArchiveRule? {"autoName":"RuleName","identifier":"arn"}
+accountaccess:Application AccountAccess::Application? {"identifier":"applicationArn"}
+accountaccess:Entitlement AccountAccess::Entitlement? {"identifier":"applicationArn|entitlementId"}
+acmpca:Certificate ACMPCA::Certificate? {"identifier":"arn|certificateAuthorityArn"}
+acmpca:CertificateAuthority ACMPCA::CertificateAuthority? {"identifier":"arn"}
+acmpca:CertificateAuthorityActivation ACMPCA::CertificateAuthorityActivation? {"identifier":"certificateAuthorityArn"}
+acmpca:Permission ACMPCA::Permission
+agentregistry:Registry AgentRegistry::Registry? {"autoName":"Name","identifier":"registryArn"}
+agentregistry:RegistryRecord AgentRegistry::RegistryRecord? {"autoName":"Name","identifier":"recordArn"}
+aiops:InvestigationGroup AIOps::InvestigationGroup? {"autoName":"Name","identifier":"arn"}
+amazonmq:Broker AmazonMQ::Broker? {"autoName":"BrokerName","identifier":"id","rules":{"Configuration":{"fields":{"Id":"id"}},"ConsoleURLs":"consoleUrls"}}
+amazonmq:Configuration AmazonMQ::Configuration? {"autoName":"Name","identifier":"id"}
+amplify:App Amplify::App? {"autoName":"Name","identifier":"arn"}
+amplify:Branch Amplify::Branch? {"autoName":"BranchName","identifier":"arn"}
+amplify:Domain Amplify::Domain? {"autoName":"DomainName","identifier":"arn"}
+amplify:Webhook Amplify::Webhook? {"identifier":"arn"}
+amplifyuibuilder:Component AmplifyUIBuilder::Component? {"identifier":"appId|environmentName|id","rules":{"BindingProperties":{"fields":{"BindingProperties":{"fields":{"Predicates":{"fields":"2I_PB5pH"}}}}},"Children":{"fields":"nHQ1VVrM"},"CollectionProperties":{"fields":{"Predicate":{"fields":"2I_PB5pH"}}},"Events":{"fields":{"Parameters":{"fields":"AFGvATJV"}}},"Properties":{"fields":"nmQix5o1"}}}
+amplifyuibuilder:Form AmplifyUIBuilder::Form? {"identifier":"appId|environmentName|id","rules":{"Fields":{"fields":"gkp4U19d"}}}
+amplifyuibuilder:Theme AmplifyUIBuilder::Theme? {"identifier":"appId|environmentName|id","rules":{"Overrides":{"fields":"qu-Kp5Qf"},"Values":{"fields":"qu-Kp5Qf"}}}
+apigateway:Account ApiGateway::Account? {"identifier":"id"}
+apigateway:ApiKey ApiGateway::ApiKey? {"identifier":"apiKeyId"}
+apigateway:Authorizer ApiGateway::Authorizer? {"autoName":"Name","identifier":"restApiId|authorizerId","rules":{"ProviderARNs":"providerArns"}}
+apigateway:BasePathMapping ApiGateway::BasePathMapping? {"identifier":"domainName|basePath"}
+apigateway:BasePathMappingV2 ApiGateway::BasePathMappingV2? {"identifier":"basePathMappingArn"}
+apigateway:ClientCertificate ApiGateway::ClientCertificate? {"identifier":"clientCertificateId"}
+apigateway:Deployment ApiGateway::Deployment? {"identifier":"deploymentId|restApiId"}
+apigateway:DocumentationPart ApiGateway::DocumentationPart? {"identifier":"documentationPartId|restApiId"}
+apigateway:DocumentationVersion ApiGateway::DocumentationVersion? {"identifier":"documentationVersion|restApiId"}
+apigateway:DomainName ApiGateway::DomainName? {"identifier":"domainName"}
+apigateway:DomainNameAccessAssociation ApiGateway::DomainNameAccessAssociation? {"identifier":"domainNameAccessAssociationArn"}
+apigateway:DomainNameV2 ApiGateway::DomainNameV2? {"identifier":"domainNameArn"}
+apigateway:GatewayResponse ApiGateway::GatewayResponse? {"identifier":"id"}
+apigateway:Method ApiGateway::Method? {"identifier":"restApiId|resourceId|httpMethod"}
+apigateway:Model ApiGateway::Model? {"identifier":"restApiId|name"}
+apigateway:RequestValidator ApiGateway::RequestValidator? {"identifier":"restApiId|requestValidatorId"}
+apigateway:Resource ApiGateway::Resource? {"identifier":"restApiId|resourceId"}
+apigateway:RestApi ApiGateway::RestApi? {"identifier":"restApiId"}
+apigateway:Stage ApiGateway::Stage? {"identifier":"restApiId|stageName"}
+apigateway:UsagePlan ApiGateway::UsagePlan? {"identifier":"id"}
+apigateway:UsagePlanKey ApiGateway::UsagePlanKey? {"identifier":"id"}
+apigateway:VpcLink ApiGateway::VpcLink? {"autoName":"Name","identifier":"vpcLinkId"}
+apigatewayv2:Api ApiGatewayV2::Api? {"identifier":"apiId"}
+apigatewayv2:ApiGatewayManagedOverrides ApiGatewayV2::ApiGatewayManagedOverrides? {"identifier":"apiId"}
+apigatewayv2:ApiMapping ApiGatewayV2::ApiMapping? {"identifier":"apiMappingId|domainName"}
+apigatewayv2:Authorizer ApiGatewayV2::Authorizer? {"autoName":"Name","identifier":"authorizerId|apiId"}
+apigatewayv2:Deployment ApiGatewayV2::Deployment? {"identifier":"apiId|deploymentId"}
+apigatewayv2:DomainName ApiGatewayV2::DomainName? {"identifier":"domainName"}
+apigatewayv2:Integration ApiGatewayV2::Integration? {"identifier":"apiId|integrationId"}
+apigatewayv2:IntegrationResponse ApiGatewayV2::IntegrationResponse? {"identifier":"apiId|integrationId|integrationResponseId"}
+apigatewayv2:Model ApiGatewayV2::Model? {"autoName":"Name","identifier":"apiId|modelId"}
+apigatewayv2:PortalProduct ApiGatewayV2::PortalProduct? {"identifier":"portalProductArn"}
+apigatewayv2:Route ApiGatewayV2::Route? {"identifier":"apiId|routeId"}
+apigatewayv2:RouteResponse ApiGatewayV2::RouteResponse? {"identifier":"apiId|routeId|routeResponseId"}
+apigatewayv2:RoutingRule ApiGatewayV2::RoutingRule? {"identifier":"routingRuleArn"}
+apigatewayv2:Stage ApiGatewayV2::Stage? {"autoName":"StageName","identifier":"apiId|stageName"}
+apigatewayv2:VpcLink ApiGatewayV2::VpcLink? {"autoName":"Name","identifier":"vpcLinkId"}
+appconfig:Application AppConfig::Application? {"autoName":"Name","identifier":"applicationId"}
+appconfig:ConfigurationProfile AppConfig::ConfigurationProfile? {"autoName":"Name","identifier":"applicationId|configurationProfileId"}
+appconfig:Deployment AppConfig::Deployment? {"identifier":"applicationId|environmentId|deploymentNumber"}
+appconfig:DeploymentStrategy AppConfig::DeploymentStrategy? {"autoName":"Name","identifier":"id"}
+appconfig:Environment AppConfig::Environment? {"autoName":"Name","identifier":"applicationId|environmentId"}
+appconfig:ExperimentDefinition AppConfig::ExperimentDefinition? {"autoName":"Name","identifier":"applicationId|id"}
+appconfig:ExperimentRun AppConfig::ExperimentRun? {"identifier":"applicationId|experimentDefinitionId|run"}
+appconfig:Extension AppConfig::Extension? {"autoName":"Name","identifier":"id"}
+appconfig:ExtensionAssociation AppConfig::ExtensionAssociation? {"identifier":"id"}
+appconfig:HostedConfigurationVersion AppConfig::HostedConfigurationVersion? {"identifier":"applicationId|configurationProfileId|versionNumber"}
+appflow:Connector AppFlow::Connector? {"identifier":"connectorLabel"}
+appflow:ConnectorProfile AppFlow::ConnectorProfile? {"autoName":"ConnectorProfileName","identifier":"connectorProfileName"}
+appflow:Flow AppFlow::Flow? {"autoName":"FlowName","identifier":"flowName"}
+appintegrations:Application AppIntegrations::Application? {"autoName":"Name","identifier":"applicationArn"}
+appintegrations:DataIntegration AppIntegrations::DataIntegration? {"autoName":"Name","identifier":"id"}
+appintegrations:EventIntegration AppIntegrations::EventIntegration? {"autoName":"Name","identifier":"name"}
+applicationautoscaling:ScalableTarget ApplicationAutoScaling::ScalableTarget? {"identifier":"resourceId|scalableDimension|serviceNamespace"}
+applicationautoscaling:ScalingPolicy ApplicationAutoScaling::ScalingPolicy? {"autoName":"PolicyName","identifier":"arn|scalableDimension","rules":{"PredictiveScalingPolicyConfiguration":{"fields":{"MetricSpecifications":{"fields":"LeD7KLDO"}}},"TargetTrackingScalingPolicyConfiguration":{"fields":{"CustomizedMetricSpecification":{"fields":{"Metrics":{"fields":{"Id":"id"}}}}}}}}
+applicationinsights:Application ApplicationInsights::Application? {"identifier":"applicationArn"}
+applicationsignals:Discovery ApplicationSignals::Discovery? {"identifier":"accountId"}
+applicationsignals:GroupingConfiguration ApplicationSignals::GroupingConfiguration? {"identifier":"accountId"}
+applicationsignals:ServiceLevelObjective ApplicationSignals::ServiceLevelObjective? {"autoName":"Name","identifier":"arn","rules":{"RequestBasedSli":{"fields":{"RequestBasedSliMetric":{"fields":"7LW98etZ"}}},"Sli":{"fields":{"SliMetric":{"fields":{"MetricDataQueries":{"fields":{"Id":"id"}}}}}}}}
+apprunner:AutoScalingConfiguration AppRunner::AutoScalingConfiguration? {"identifier":"autoScalingConfigurationArn"}
+apprunner:ObservabilityConfiguration AppRunner::ObservabilityConfiguration? {"identifier":"observabilityConfigurationArn"}
+apprunner:Service AppRunner::Service? {"identifier":"serviceArn"}
+apprunner:VpcConnector AppRunner::VpcConnector? {"identifier":"vpcConnectorArn"}
+apprunner:VpcIngressConnection AppRunner::VpcIngressConnection? {"identifier":"vpcIngressConnectionArn"}
+appstream:AppBlock AppStream::AppBlock? {"autoName":"Name","identifier":"arn"}
+appstream:AppBlockBuilder AppStream::AppBlockBuilder? {"autoName":"Name","identifier":"name"}
+appstream:Application AppStream::Application? {"autoName":"Name","identifier":"arn"}
+appstream:ApplicationEntitlementAssociation AppStream::ApplicationEntitlementAssociation
+appstream:ApplicationFleetAssociation AppStream::ApplicationFleetAssociation
+appstream:DirectoryConfig AppStream::DirectoryConfig? {"identifier":"directoryName"}
+appstream:Entitlement AppStream::Entitlement? {"autoName":"Name","identifier":"stackName|name"}
+appstream:ImageBuilder AppStream::ImageBuilder? {"autoName":"Name","identifier":"name"}
+appstream:Stack AppStream::Stack? {"identifier":"name"}
+appstream:StackFleetAssociation AppStream::StackFleetAssociation
+appstream:StackUserAssociation AppStream::StackUserAssociation
+appstream:User AppStream::User? {"autoName":"UserName","identifier":"userName|authenticationType"}
+appsync:Api AppSync::Api? {"autoName":"Name","identifier":"apiArn"}
+appsync:ChannelNamespace AppSync::ChannelNamespace? {"autoName":"Name","identifier":"channelNamespaceArn"}
+appsync:DataSource AppSync::DataSource? {"autoName":"Name","identifier":"dataSourceArn"}
+appsync:DomainName AppSync::DomainName? {"identifier":"domainName"}
+appsync:DomainNameApiAssociation AppSync::DomainNameApiAssociation? {"identifier":"apiAssociationIdentifier"}
+appsync:FunctionConfiguration AppSync::FunctionConfiguration? {"autoName":"Name","identifier":"functionArn"}
+appsync:GraphQlApi AppSync::GraphQLApi {"autoName":"Name"}
+appsync:Resolver AppSync::Resolver? {"identifier":"resolverArn"}
+appsync:SourceApiAssociation AppSync::SourceApiAssociation? {"identifier":"associationArn"}
+appsync:Type AppSync::Type? {"identifier":"arn"}
+aps:AnomalyDetector APS::AnomalyDetector? {"identifier":"arn"}
+aps:ResourcePolicy APS::ResourcePolicy? {"identifier":"workspaceArn"}
+aps:RuleGroupsNamespace APS::RuleGroupsNamespace? {"autoName":"Name","identifier":"arn"}
+aps:Scraper APS::Scraper? {"identifier":"arn"}
+aps:Workspace APS::Workspace? {"identifier":"arn"}
+arcregionswitch:Plan ARCRegionSwitch::Plan? {"autoName":"Name","identifier":"arn","rules":{"Workflows":{"fields":{"Steps":{"fields":"-mYUcwzm"}}}}}
+arczonalshift:AutoshiftObserverNotificationStatus ARCZonalShift::AutoshiftObserverNotificationStatus? {"identifier":"accountId|region"}
+arczonalshift:ZonalAutoshiftConfiguration ARCZonalShift::ZonalAutoshiftConfiguration? {"identifier":"resourceIdentifier"}
+athena:CapacityReservation Athena::CapacityReservation? {"autoName":"Name","identifier":"arn"}
+athena:DataCatalog Athena::DataCatalog? {"autoName":"Name","identifier":"name"}
+athena:NamedQuery Athena::NamedQuery? {"identifier":"namedQueryId"}
+athena:PreparedStatement Athena::PreparedStatement? {"autoName":"StatementName","identifier":"statementName|workGroup"}
+athena:WorkGroup Athena::WorkGroup? {"autoName":"Name","identifier":"name"}
+auditmanager:Assessment AuditManager::Assessment? {"identifier":"assessmentId","rules":{"AwsAccount":{"fields":{"Id":"id"}},"Delegations":{"fields":{"Id":"id"}},"Scope":{"fields":{"AwsAccounts":{"fields":{"Id":"id"}}}}}}
+autoscaling:AutoScalingGroup AutoScaling::AutoScalingGroup? {"identifier":"autoScalingGroupName","rules":{"TargetGroupARNs":"targetGroupArns"}}
+autoscaling:LaunchConfiguration AutoScaling::LaunchConfiguration
+autoscaling:LifecycleHook AutoScaling::LifecycleHook? {"identifier":"autoScalingGroupName|lifecycleHookName"}
+autoscaling:ScalingPolicy AutoScaling::ScalingPolicy? {"identifier":"arn","rules":{"PredictiveScalingConfiguration":{"fields":{"MetricSpecifications":{"fields":"LeD7KLDO"}}},"TargetTrackingConfiguration":{"fields":{"CustomizedMetricSpecification":{"fields":{"Metrics":{"fields":{"Id":"id"}}}}}}}}
+autoscaling:ScheduledAction AutoScaling::ScheduledAction? {"identifier":"scheduledActionName|autoScalingGroupName"}
+autoscaling:WarmPool AutoScaling::WarmPool? {"identifier":"autoScalingGroupName"}
+awsexternalanthropic:Workspace AWSExternalAnthropic::Workspace? {"autoName":"Name","identifier":"arn"}
+b2bi:Capability B2BI::Capability? {"autoName":"Name","identifier":"capabilityId"}
+b2bi:Partnership B2BI::Partnership? {"autoName":"Name","identifier":"partnershipId"}
+b2bi:Profile B2BI::Profile? {"autoName":"Name","identifier":"profileId"}
+b2bi:Transformer B2BI::Transformer? {"autoName":"Name","identifier":"transformerId"}
+backup:BackupPlan Backup::BackupPlan? {"identifier":"backupPlanId"}
+backup:BackupSelection Backup::BackupSelection? {"identifier":"id"}
+backup:BackupVault Backup::BackupVault? {"autoName":"BackupVaultName","identifier":"backupVaultName"}
+backup:Framework Backup::Framework? {"identifier":"frameworkArn"}
+backup:LegalHold Backup::LegalHold? {"identifier":"arn"}
+backup:LogicallyAirGappedBackupVault Backup::LogicallyAirGappedBackupVault? {"autoName":"BackupVaultName","identifier":"backupVaultName"}
+backup:ReportPlan Backup::ReportPlan? {"identifier":"reportPlanArn"}
+backup:RestoreTestingPlan Backup::RestoreTestingPlan? {"autoName":"RestoreTestingPlanName","identifier":"restoreTestingPlanName"}
+backup:RestoreTestingSelection Backup::RestoreTestingSelection? {"autoName":"RestoreTestingSelectionName","identifier":"restoreTestingPlanName|restoreTestingSelectionName"}
+backup:TieringConfiguration Backup::TieringConfiguration? {"autoName":"TieringConfigurationName","identifier":"tieringConfigurationName"}
+backupgateway:Hypervisor BackupGateway::Hypervisor? {"identifier":"hypervisorArn"}
+batch:ComputeEnvironment Batch::ComputeEnvironment? {"identifier":"computeEnvironmentArn"}
+batch:ConsumableResource Batch::ConsumableResource? {"identifier":"consumableResourceArn"}
+batch:JobDefinition Batch::JobDefinition? {"identifier":"jobDefinitionName"}
+batch:JobQueue Batch::JobQueue? {"identifier":"jobQueueArn"}
+batch:QuotaShare Batch::QuotaShare? {"identifier":"quotaShareArn"}
+batch:SchedulingPolicy Batch::SchedulingPolicy? {"identifier":"arn"}
+batch:ServiceEnvironment Batch::ServiceEnvironment? {"identifier":"serviceEnvironmentArn"}
+bcm:Dashboard BCM::Dashboard? {"autoName":"Name","identifier":"arn","rules":{"Widgets":{"fields":{"Configs":{"fields":{"QueryParameters":{"fields":"Cy8v3j05"}}}}}}}
+bcmdataexports:Export BCMDataExports::Export? {"identifier":"exportArn"}
+bcmpricingcalculator:BillScenario BcmPricingCalculator::BillScenario? {"identifier":"arn"}
+bedrock:Agent Bedrock::Agent? {"autoName":"AgentName","identifier":"agentId"}
+bedrock:AgentAlias Bedrock::AgentAlias? {"autoName":"AgentAliasName","identifier":"agentId|agentAliasId"}
+bedrock:ApplicationInferenceProfile Bedrock::ApplicationInferenceProfile? {"autoName":"InferenceProfileName","identifier":"inferenceProfileIdentifier"}
+bedrock:AutomatedReasoningPolicy Bedrock::AutomatedReasoningPolicy? {"autoName":"Name","identifier":"policyArn","rules":{"PolicyDefinition":{"fields":{"Rules":{"fields":{"Id":"id"}}}}}}
+bedrock:AutomatedReasoningPolicyVersion Bedrock::AutomatedReasoningPolicyVersion? {"identifier":"policyArn|version"}
+bedrock:Blueprint Bedrock::Blueprint? {"autoName":"BlueprintName","identifier":"blueprintArn"}
+bedrock:DataAutomationLibrary Bedrock::DataAutomationLibrary? {"autoName":"LibraryName","identifier":"libraryArn"}
+bedrock:DataAutomationProject Bedrock::DataAutomationProject? {"autoName":"ProjectName","identifier":"projectArn"}
+bedrock:DataSource Bedrock::DataSource? {"autoName":"Name","identifier":"knowledgeBaseId|dataSourceId"}
+bedrock:EnforcedGuardrailConfiguration Bedrock::EnforcedGuardrailConfiguration? {"identifier":"configId"}
+bedrock:Flow Bedrock::Flow? {"autoName":"Name","identifier":"arn","rules":{"Definition":{"fields":"plc0A0cL"}}}
+bedrock:FlowAlias Bedrock::FlowAlias? {"autoName":"Name","identifier":"arn|flowArn"}
+bedrock:FlowVersion Bedrock::FlowVersion? {"identifier":"flowArn|version","rules":{"Definition":{"fields":"Pb214f1u"}}}
+bedrock:Guardrail Bedrock::Guardrail? {"autoName":"Name","identifier":"guardrailArn"}
+bedrock:GuardrailVersion Bedrock::GuardrailVersion? {"identifier":"guardrailId|version"}
+bedrock:IntelligentPromptRouter Bedrock::IntelligentPromptRouter? {"autoName":"PromptRouterName","identifier":"promptRouterArn"}
+bedrock:KnowledgeBase Bedrock::KnowledgeBase? {"autoName":"Name","identifier":"knowledgeBaseId"}
+bedrock:Prompt Bedrock::Prompt? {"autoName":"Name","identifier":"arn"}
+bedrock:PromptVersion Bedrock::PromptVersion? {"identifier":"arn"}
+bedrock:ResourcePolicy Bedrock::ResourcePolicy? {"identifier":"resourceArn"}
+bedrock:Session Bedrock::Session? {"identifier":"sessionArn"}
+bedrockagentcore:ApiKeyCredentialProvider BedrockAgentCore::ApiKeyCredentialProvider? {"autoName":"Name","identifier":"credentialProviderArn"}
+bedrockagentcore:BrowserCustom BedrockAgentCore::BrowserCustom? {"autoName":"Name","identifier":"browserId"}
+bedrockagentcore:BrowserProfile BedrockAgentCore::BrowserProfile? {"autoName":"Name","identifier":"profileId"}
+bedrockagentcore:CapacityProvider BedrockAgentCore::CapacityProvider? {"autoName":"Name","identifier":"arn"}
+bedrockagentcore:CodeInterpreterCustom BedrockAgentCore::CodeInterpreterCustom? {"autoName":"Name","identifier":"codeInterpreterId"}
+bedrockagentcore:ConfigurationBundle BedrockAgentCore::ConfigurationBundle? {"autoName":"BundleName","identifier":"bundleArn"}
+bedrockagentcore:Dataset BedrockAgentCore::Dataset? {"autoName":"DatasetName","identifier":"datasetArn"}
+bedrockagentcore:Evaluator BedrockAgentCore::Evaluator? {"autoName":"EvaluatorName","identifier":"evaluatorArn"}
+bedrockagentcore:Gateway BedrockAgentCore::Gateway? {"autoName":"Name","identifier":"gatewayIdentifier"}
+bedrockagentcore:GatewayRateLimit BedrockAgentCore::GatewayRateLimit? {"identifier":"gatewayIdentifier|rateLimitId"}
+bedrockagentcore:GatewayRule BedrockAgentCore::GatewayRule? {"identifier":"gatewayIdentifier|ruleId"}
+bedrockagentcore:GatewayTarget BedrockAgentCore::GatewayTarget? {"identifier":"gatewayIdentifier|targetId","rules":{"TargetConfiguration":{"fields":{"Mcp":{"fields":{"Lambda":{"fields":"6GjEQTJd"}}}}}}}
+bedrockagentcore:Harness BedrockAgentCore::Harness? {"autoName":"HarnessName","identifier":"arn"}
+bedrockagentcore:HarnessEndpoint BedrockAgentCore::HarnessEndpoint? {"autoName":"EndpointName","identifier":"arn"}
+bedrockagentcore:Memory BedrockAgentCore::Memory? {"autoName":"Name","identifier":"memoryArn"}
+bedrockagentcore:OAuth2CredentialProvider BedrockAgentCore::OAuth2CredentialProvider? {"autoName":"Name","identifier":"credentialProviderArn"}
+bedrockagentcore:OnlineEvaluationConfig BedrockAgentCore::OnlineEvaluationConfig? {"autoName":"OnlineEvaluationConfigName","identifier":"onlineEvaluationConfigArn"}
+bedrockagentcore:PaymentConnector BedrockAgentCore::PaymentConnector? {"autoName":"ConnectorName","identifier":"paymentConnectorArn"}
+bedrockagentcore:PaymentCredentialProvider BedrockAgentCore::PaymentCredentialProvider? {"autoName":"Name","identifier":"credentialProviderArn"}
+bedrockagentcore:PaymentManager BedrockAgentCore::PaymentManager? {"autoName":"Name","identifier":"paymentManagerArn"}
+bedrockagentcore:Policy BedrockAgentCore::Policy? {"autoName":"Name","identifier":"policyArn"}
+bedrockagentcore:PolicyEngine BedrockAgentCore::PolicyEngine? {"autoName":"Name","identifier":"policyEngineArn"}
+bedrockagentcore:ResourcePolicy BedrockAgentCore::ResourcePolicy? {"identifier":"resourceArn"}
+bedrockagentcore:Runtime BedrockAgentCore::Runtime? {"identifier":"agentRuntimeId"}
+bedrockagentcore:RuntimeEndpoint BedrockAgentCore::RuntimeEndpoint? {"autoName":"Name","identifier":"agentRuntimeEndpointArn"}
+bedrockagentcore:WorkloadIdentity BedrockAgentCore::WorkloadIdentity? {"autoName":"Name","identifier":"name"}
+bedrockmantle:Project BedrockMantle::Project? {"autoName":"Name","identifier":"arn"}
+billing:BillingView Billing::BillingView? {"autoName":"Name","identifier":"arn"}
+braket:SpendingLimit Braket::SpendingLimit? {"identifier":"spendingLimitArn"}
+budgets:BudgetsAction Budgets::BudgetsAction? {"identifier":"actionId|budgetName"}
+cases:Case Cases::Case? {"identifier":"arn"}
+cases:CaseRule Cases::CaseRule? {"autoName":"Name","identifier":"caseRuleArn"}
+cases:Domain Cases::Domain? {"autoName":"Name","identifier":"domainArn"}
+cases:Field Cases::Field? {"autoName":"Name","identifier":"fieldArn"}
+cases:Layout Cases::Layout? {"autoName":"Name","identifier":"layoutArn","rules":{"Content":{"fields":{"Basic":{"fields":"eXEtnCnm"}}}}}
+cases:Template Cases::Template? {"autoName":"Name","identifier":"templateArn"}
+cassandra:Keyspace Cassandra::Keyspace? {"identifier":"keyspaceName"}
+cassandra:Table Cassandra::Table? {"identifier":"keyspaceName|tableName"}
+cassandra:Type Cassandra::Type? {"autoName":"TypeName","identifier":"keyspaceName|typeName"}
+ce:AnomalyMonitor CE::AnomalyMonitor? {"autoName":"MonitorName","identifier":"monitorArn"}
+ce:AnomalySubscription CE::AnomalySubscription? {"autoName":"SubscriptionName","identifier":"subscriptionArn"}
+ce:CostCategory CE::CostCategory? {"autoName":"Name","identifier":"arn"}
+certificatemanager:Account CertificateManager::Account? {"identifier":"accountId"}
+certificatemanager:AcmeDomainValidation CertificateManager::AcmeDomainValidation? {"identifier":"arn"}
+certificatemanager:AcmeEndpoint CertificateManager::AcmeEndpoint? {"identifier":"acmeEndpointArn"}
+certificatemanager:AcmeExternalAccountBinding CertificateManager::AcmeExternalAccountBinding? {"identifier":"acmeExternalAccountBindingArn"}
+certificatemanager:Certificate CertificateManager::Certificate? {"identifier":"certificateArn"}
+chatbot:CustomAction Chatbot::CustomAction? {"autoName":"ActionName","identifier":"customActionArn"}
+chatbot:MicrosoftTeamsChannelConfiguration Chatbot::MicrosoftTeamsChannelConfiguration? {"autoName":"ConfigurationName","identifier":"arn"}
+chatbot:SlackChannelConfiguration Chatbot::SlackChannelConfiguration? {"autoName":"ConfigurationName","identifier":"arn"}
+chime:MediaPipelineKinesisVideoStreamPool Chime::MediaPipelineKinesisVideoStreamPool? {"autoName":"PoolName","identifier":"arn"}
+cleanrooms:AnalysisTemplate CleanRooms::AnalysisTemplate? {"autoName":"Name","identifier":"analysisTemplateIdentifier|membershipIdentifier"}
+cleanrooms:Collaboration CleanRooms::Collaboration? {"autoName":"Name","identifier":"collaborationIdentifier"}
+cleanrooms:ConfiguredTable CleanRooms::ConfiguredTable? {"autoName":"Name","identifier":"configuredTableIdentifier"}
+cleanrooms:ConfiguredTableAssociation CleanRooms::ConfiguredTableAssociation? {"autoName":"Name","identifier":"configuredTableAssociationIdentifier|membershipIdentifier"}
+cleanrooms:IdMappingTable CleanRooms::IdMappingTable? {"autoName":"Name","identifier":"idMappingTableIdentifier|membershipIdentifier"}
+cleanrooms:IdNamespaceAssociation CleanRooms::IdNamespaceAssociation? {"autoName":"Name","identifier":"idNamespaceAssociationIdentifier|membershipIdentifier"}
+cleanrooms:IntermediateTable CleanRooms::IntermediateTable? {"autoName":"Name","identifier":"intermediateTableIdentifier|membershipIdentifier"}
+cleanrooms:Membership CleanRooms::Membership? {"identifier":"membershipIdentifier"}
+cleanrooms:PrivacyBudgetTemplate CleanRooms::PrivacyBudgetTemplate? {"identifier":"privacyBudgetTemplateIdentifier|membershipIdentifier"}
+cleanroomsml:ConfiguredModelAlgorithm CleanRoomsML::ConfiguredModelAlgorithm? {"autoName":"Name","identifier":"configuredModelAlgorithmArn"}
+cleanroomsml:ConfiguredModelAlgorithmAssociation CleanRoomsML::ConfiguredModelAlgorithmAssociation? {"autoName":"Name","identifier":"configuredModelAlgorithmAssociationArn"}
+cleanroomsml:TrainingDataset CleanRoomsML::TrainingDataset? {"autoName":"Name","identifier":"trainingDatasetArn"}
+cloudformation:ChangeSet CloudFormation::ChangeSet? {"autoName":"ChangeSetName","identifier":"changeSetId","rules":{"NotificationARNs":"notificationArns"}}
+cloudformation:GeneratedTemplate CloudFormation::GeneratedTemplate? {"autoName":"GeneratedTemplateName","identifier":"generatedTemplateId"}
+cloudformation:GuardHook CloudFormation::GuardHook? {"identifier":"hookArn"}
+cloudformation:HookDefaultVersion CloudFormation::HookDefaultVersion? {"identifier":"arn"}
+cloudformation:HookTypeConfig CloudFormation::HookTypeConfig? {"identifier":"configurationArn"}
+cloudformation:HookVersion CloudFormation::HookVersion? {"identifier":"arn"}
+cloudformation:LambdaHook CloudFormation::LambdaHook? {"identifier":"hookArn"}
+cloudformation:ModuleDefaultVersion CloudFormation::ModuleDefaultVersion
+cloudformation:ModuleVersion CloudFormation::ModuleVersion? {"identifier":"arn"}
+cloudformation:PublicTypeVersion CloudFormation::PublicTypeVersion? {"identifier":"publicTypeArn"}
+cloudformation:Publisher CloudFormation::Publisher? {"identifier":"publisherId"}
+cloudformation:ResourceDefaultVersion CloudFormation::ResourceDefaultVersion? {"identifier":"arn"}
+cloudformation:ResourceVersion CloudFormation::ResourceVersion? {"identifier":"arn"}
+cloudformation:Stack CloudFormation::Stack? {"identifier":"stackId","rules":{"NotificationARNs":"notificationArns"}}
+cloudformation:StackSet CloudFormation::StackSet? {"autoName":"StackSetName","identifier":"stackSetId"}
+cloudformation:TypeActivation CloudFormation::TypeActivation? {"identifier":"arn"}
+cloudfront:CachePolicy CloudFront::CachePolicy? {"identifier":"id"}
+cloudfront:CloudFrontOriginAccessIdentity CloudFront::CloudFrontOriginAccessIdentity? {"identifier":"id"}
+cloudfront:ConnectionFunction CloudFront::ConnectionFunction? {"autoName":"Name","identifier":"id"}
+cloudfront:ConnectionGroup CloudFront::ConnectionGroup? {"autoName":"Name","identifier":"id"}
+cloudfront:ContinuousDeploymentPolicy CloudFront::ContinuousDeploymentPolicy? {"identifier":"id"}
+cloudfront:Distribution CloudFront::Distribution? {"identifier":"id","rules":{"DistributionConfig":{"fields":"xDer7K0f"}}}
+cloudfront:DistributionTenant CloudFront::DistributionTenant? {"autoName":"Name","identifier":"id"}
+cloudfront:Function CloudFront::Function? {"autoName":"Name","identifier":"functionArn"}
+cloudfront:KeyGroup CloudFront::KeyGroup? {"identifier":"id"}
+cloudfront:KeyValueStore CloudFront::KeyValueStore? {"autoName":"Name","identifier":"name"}
+cloudfront:MonitoringSubscription CloudFront::MonitoringSubscription? {"identifier":"distributionId"}
+cloudfront:OriginAccessControl CloudFront::OriginAccessControl? {"identifier":"id"}
+cloudfront:OriginRequestPolicy CloudFront::OriginRequestPolicy? {"identifier":"id"}
+cloudfront:PublicKey CloudFront::PublicKey? {"identifier":"id"}
+cloudfront:RealtimeLogConfig CloudFront::RealtimeLogConfig? {"autoName":"Name","identifier":"arn"}
+cloudfront:ResponseHeadersPolicy CloudFront::ResponseHeadersPolicy? {"identifier":"id"}
+cloudfront:TrustStore CloudFront::TrustStore? {"autoName":"Name","identifier":"id"}
+cloudfront:VpcOrigin CloudFront::VpcOrigin? {"identifier":"id"}
+cloudhsm:Cluster CloudHSM::Cluster? {"identifier":"arn"}
+cloudtrail:Channel CloudTrail::Channel? {"identifier":"channelArn"}
+cloudtrail:Dashboard CloudTrail::Dashboard? {"identifier":"dashboardArn"}
+cloudtrail:EventDataStore CloudTrail::EventDataStore? {"identifier":"eventDataStoreArn"}
+cloudtrail:ResourcePolicy CloudTrail::ResourcePolicy? {"identifier":"resourceArn"}
+cloudtrail:Trail CloudTrail::Trail? {"identifier":"trailName"}
+cloudwatch:Alarm CloudWatch::Alarm? {"identifier":"alarmName","rules":{"Metrics":{"fields":{"Id":"id"}}}}
+cloudwatch:AlarmMuteRule CloudWatch::AlarmMuteRule? {"identifier":"arn"}
+cloudwatch:CompositeAlarm CloudWatch::CompositeAlarm? {"identifier":"alarmName"}
+cloudwatch:Dashboard CloudWatch::Dashboard? {"identifier":"dashboardName"}
+cloudwatch:InsightRule CloudWatch::InsightRule? {"autoName":"RuleName","identifier":"arn"}
+cloudwatch:LogAlarm CloudWatch::LogAlarm? {"identifier":"alarmName"}
+cloudwatch:MetricStream CloudWatch::MetricStream? {"identifier":"name"}
+cloudwatch:OTelEnrichment CloudWatch::OTelEnrichment? {"identifier":"accountId"}
+codeartifact:Domain CodeArtifact::Domain? {"autoName":"DomainName","identifier":"arn"}
+codeartifact:PackageGroup CodeArtifact::PackageGroup? {"identifier":"arn"}
+codeartifact:Repository CodeArtifact::Repository? {"autoName":"RepositoryName","identifier":"arn"}
+codebuild:Fleet CodeBuild::Fleet? {"identifier":"arn"}
+codebuild:ReportGroup CodeBuild::ReportGroup
+codebuild:SourceCredential CodeBuild::SourceCredential? {"identifier":"arn"}
+codecommit:Repository CodeCommit::Repository? {"autoName":"RepositoryName","identifier":"repositoryId"}
+codeconnections:Connection CodeConnections::Connection? {"autoName":"ConnectionName","identifier":"connectionArn"}
+codeconnections:Host CodeConnections::Host? {"autoName":"Name","identifier":"hostArn"}
+codedeploy:Application CodeDeploy::Application? {"identifier":"applicationName"}
+codedeploy:DeploymentConfig CodeDeploy::DeploymentConfig
+codedeploy:DeploymentGroup CodeDeploy::DeploymentGroup? {"identifier":"applicationName|deploymentGroupName"}
+codeguruprofiler:ProfilingGroup CodeGuruProfiler::ProfilingGroup? {"autoName":"ProfilingGroupName","identifier":"profilingGroupName"}
+codegurureviewer:RepositoryAssociation CodeGuruReviewer::RepositoryAssociation? {"autoName":"Name","identifier":"associationArn"}
+codepipeline:CustomActionType CodePipeline::CustomActionType? {"identifier":"category|provider|version"}
+codepipeline:Pipeline CodePipeline::Pipeline? {"identifier":"name","rules":{"ArtifactStore":{"fields":{"EncryptionKey":{"fields":{"Id":"id"}}}},"ArtifactStores":{"fields":{"ArtifactStore":{"fields":{"EncryptionKey":{"fields":{"Id":"id"}}}}}}}}
+codepipeline:Webhook CodePipeline::Webhook? {"identifier":"id"}
+codestarconnections:Connection CodeStarConnections::Connection? {"autoName":"ConnectionName","identifier":"connectionArn"}
+codestarconnections:RepositoryLink CodeStarConnections::RepositoryLink? {"identifier":"repositoryLinkArn"}
+codestarconnections:SyncConfiguration CodeStarConnections::SyncConfiguration? {"identifier":"resourceName|syncType"}
+codestarnotifications:NotificationRule CodeStarNotifications::NotificationRule? {"autoName":"Name","identifier":"arn"}
+cognito:IdentityPool Cognito::IdentityPool? {"identifier":"id","rules":{"OpenIdConnectProviderARNs":"openIdConnectProviderArns","SamlProviderARNs":"samlProviderArns"}}
+cognito:IdentityPoolPrincipalTag Cognito::IdentityPoolPrincipalTag? {"identifier":"identityPoolId|identityProviderName"}
+cognito:IdentityPoolRoleAttachment Cognito::IdentityPoolRoleAttachment? {"identifier":"id"}
+cognito:LogDeliveryConfiguration Cognito::LogDeliveryConfiguration? {"identifier":"id"}
+cognito:ManagedLoginBranding Cognito::ManagedLoginBranding? {"identifier":"userPoolId|managedLoginBrandingId"}
+cognito:Terms Cognito::Terms? {"autoName":"TermsName","identifier":"userPoolId|termsId"}
+cognito:UserPool Cognito::UserPool? {"identifier":"userPoolId"}
+cognito:UserPoolClient Cognito::UserPoolClient? {"identifier":"userPoolId|clientId","rules":{"CallbackURLs":"callbackUrls","LogoutURLs":"logoutUrls"}}
+cognito:UserPoolDomain Cognito::UserPoolDomain? {"identifier":"userPoolId|domain"}
+cognito:UserPoolGroup Cognito::UserPoolGroup? {"identifier":"userPoolId|groupName"}
+cognito:UserPoolIdentityProvider Cognito::UserPoolIdentityProvider? {"autoName":"ProviderName","identifier":"userPoolId|providerName"}
+cognito:UserPoolRegionalConfigurationAttachment Cognito::UserPoolRegionalConfigurationAttachment? {"identifier":"userPoolId"}
+cognito:UserPoolReplica Cognito::UserPoolReplica
+cognito:UserPoolResourceServer Cognito::UserPoolResourceServer? {"autoName":"Name","identifier":"userPoolId|identifier"}
+cognito:UserPoolRiskConfigurationAttachment Cognito::UserPoolRiskConfigurationAttachment? {"identifier":"userPoolId|clientId"}
+cognito:UserPoolUiCustomizationAttachment Cognito::UserPoolUICustomizationAttachment? {"identifier":"userPoolId|clientId"}
+cognito:UserPoolUser Cognito::UserPoolUser
+cognito:UserPoolUserToGroupAttachment Cognito::UserPoolUserToGroupAttachment
+comprehend:DocumentClassifier Comprehend::DocumentClassifier? {"autoName":"DocumentClassifierName","identifier":"arn"}
+comprehend:Flywheel Comprehend::Flywheel? {"autoName":"FlywheelName","identifier":"arn"}
+computeoptimizer:AutomationRule ComputeOptimizer::AutomationRule? {"autoName":"Name","identifier":"ruleArn"}
+configuration:AggregationAuthorization Config::AggregationAuthorization? {"identifier":"authorizedAccountId|authorizedAwsRegion"}
+configuration:ConfigRule Config::ConfigRule? {"identifier":"configRuleName"}
+configuration:ConfigurationAggregator Config::ConfigurationAggregator? {"identifier":"configurationAggregatorName"}
+configuration:ConformancePack Config::ConformancePack? {"autoName":"ConformancePackName","identifier":"conformancePackName"}
+configuration:Connector Config::Connector? {"identifier":"arn"}
+configuration:DeliveryChannel Config::DeliveryChannel? {"identifier":"name"}
+configuration:OrganizationConformancePack Config::OrganizationConformancePack? {"autoName":"OrganizationConformancePackName","identifier":"organizationConformancePackName"}
+configuration:RemediationConfiguration Config::RemediationConfiguration? {"identifier":"configRuleName"}
+configuration:StoredQuery Config::StoredQuery? {"autoName":"QueryName","identifier":"queryName"}
+connect:AgentStatus Connect::AgentStatus? {"autoName":"Name","identifier":"agentStatusArn"}
+connect:ApprovedOrigin Connect::ApprovedOrigin
+connect:ContactFlow Connect::ContactFlow? {"autoName":"Name","identifier":"contactFlowArn"}
+connect:ContactFlowModule Connect::ContactFlowModule? {"autoName":"Name","identifier":"contactFlowModuleArn"}
+connect:ContactFlowModuleAlias Connect::ContactFlowModuleAlias? {"autoName":"Name","identifier":"contactFlowModuleAliasArn"}
+connect:ContactFlowModuleVersion Connect::ContactFlowModuleVersion? {"identifier":"contactFlowModuleVersionArn"}
+connect:ContactFlowVersion Connect::ContactFlowVersion? {"identifier":"contactFlowVersionArn"}
+connect:DataLakeAssociation Connect::DataLakeAssociation? {"identifier":"instanceId|dataSetId|targetAccountId"}
+connect:DataTable Connect::DataTable? {"autoName":"Name","identifier":"instanceArn|arn"}
+connect:DataTableAttribute Connect::DataTableAttribute? {"autoName":"Name","identifier":"instanceArn|dataTableArn|attributeId"}
+connect:DataTableRecord Connect::DataTableRecord? {"identifier":"instanceArn|dataTableArn|recordId"}
+connect:EmailAddress Connect::EmailAddress? {"identifier":"emailAddressArn"}
+connect:EvaluationForm Connect::EvaluationForm? {"identifier":"evaluationFormArn","rules":{"Items":{"fields":{"Section":{"fields":"9cdUZdz7"}}}}}
+connect:HoursOfOperation Connect::HoursOfOperation? {"autoName":"Name","identifier":"hoursOfOperationArn","rules":{"ChildHoursOfOperations":{"fields":{"Id":"id"}},"ParentHoursOfOperations":{"fields":{"Id":"id"}}}}
+connect:Instance Connect::Instance? {"identifier":"arn"}
+connect:InstanceStorageConfig Connect::InstanceStorageConfig? {"identifier":"instanceArn|associationId|resourceType"}
+connect:IntegrationAssociation Connect::IntegrationAssociation? {"identifier":"instanceId|integrationType|integrationArn"}
+connect:Metric Connect::Metric? {"autoName":"Name","identifier":"metricArn","rules":{"Filters":{"fields":{"Id":"id"}}}}
+connect:Notification Connect::Notification? {"identifier":"arn"}
+connect:PhoneNumber Connect::PhoneNumber? {"identifier":"phoneNumberArn"}
+connect:PredefinedAttribute Connect::PredefinedAttribute? {"autoName":"Name","identifier":"instanceArn|name"}
+connect:Prompt Connect::Prompt? {"autoName":"Name","identifier":"promptArn"}
+connect:Queue Connect::Queue? {"autoName":"Name","identifier":"queueArn"}
+connect:QuickConnect Connect::QuickConnect? {"autoName":"Name","identifier":"quickConnectArn"}
+connect:RoutingProfile Connect::RoutingProfile? {"autoName":"Name","identifier":"routingProfileArn"}
+connect:Rule Connect::Rule? {"autoName":"Name","identifier":"ruleArn","rules":{"Actions":{"fields":"Mf3sCsun"}}}
+connect:SecurityKey Connect::SecurityKey? {"identifier":"instanceId|associationId"}
+connect:SecurityProfile Connect::SecurityProfile? {"autoName":"SecurityProfileName","identifier":"securityProfileArn"}
+connect:TaskTemplate Connect::TaskTemplate? {"identifier":"arn","rules":{"Constraints":{"fields":"gLH9OIVa"},"Defaults":{"fields":{"Id":"id"}},"Fields":{"fields":{"Id":"id"}}}}
+connect:TestCase Connect::TestCase? {"autoName":"Name","identifier":"testCaseArn"}
+connect:TrafficDistributionGroup Connect::TrafficDistributionGroup? {"autoName":"Name","identifier":"trafficDistributionGroupArn"}
+connect:User Connect::User? {"identifier":"userArn"}
+connect:UserHierarchyGroup Connect::UserHierarchyGroup? {"autoName":"Name","identifier":"userHierarchyGroupArn"}
+connect:UserHierarchyStructure Connect::UserHierarchyStructure? {"identifier":"userHierarchyStructureArn"}
+connect:View Connect::View? {"autoName":"Name","identifier":"viewArn"}
+connect:ViewVersion Connect::ViewVersion? {"identifier":"viewVersionArn"}
+connect:Workspace Connect::Workspace? {"autoName":"Name","identifier":"arn"}
+connectcampaigns:Campaign ConnectCampaigns::Campaign? {"autoName":"Name","identifier":"arn"}
+connectcampaignsv2:Campaign ConnectCampaignsV2::Campaign? {"autoName":"Name","identifier":"arn"}
+controltower:EnabledBaseline ControlTower::EnabledBaseline? {"identifier":"enabledBaselineIdentifier"}
+controltower:EnabledControl ControlTower::EnabledControl? {"identifier":"targetIdentifier|controlIdentifier"}
+controltower:LandingZone ControlTower::LandingZone? {"identifier":"landingZoneIdentifier"}
+customerprofiles:CalculatedAttributeDefinition CustomerProfiles::CalculatedAttributeDefinition? {"identifier":"domainName|calculatedAttributeName"}
+customerprofiles:Domain CustomerProfiles::Domain? {"autoName":"DomainName","identifier":"domainName"}
+customerprofiles:DomainObjectType CustomerProfiles::DomainObjectType? {"autoName":"ObjectTypeName","identifier":"domainName|objectTypeName"}
+customerprofiles:EventStream CustomerProfiles::EventStream? {"autoName":"EventStreamName","identifier":"domainName|eventStreamName"}
+customerprofiles:EventTrigger CustomerProfiles::EventTrigger? {"autoName":"EventTriggerName","identifier":"domainName|eventTriggerName"}
+customerprofiles:Integration CustomerProfiles::Integration? {"identifier":"domainName|uri"}
+customerprofiles:ObjectType CustomerProfiles::ObjectType? {"autoName":"ObjectTypeName","identifier":"domainName|objectTypeName"}
+customerprofiles:Recommender CustomerProfiles::Recommender? {"autoName":"RecommenderName","identifier":"domainName|recommenderName"}
+customerprofiles:SegmentDefinition CustomerProfiles::SegmentDefinition? {"autoName":"SegmentDefinitionName","identifier":"domainName|segmentDefinitionName"}
+databrew:Dataset DataBrew::Dataset? {"autoName":"Name","identifier":"name"}
+databrew:Job DataBrew::Job? {"autoName":"Name","identifier":"name"}
+databrew:Project DataBrew::Project? {"autoName":"Name","identifier":"name"}
+databrew:Recipe DataBrew::Recipe? {"autoName":"Name","identifier":"name"}
+databrew:Ruleset DataBrew::Ruleset? {"autoName":"Name","identifier":"name"}
+databrew:Schedule DataBrew::Schedule? {"autoName":"Name","identifier":"name"}
+dataexchange:DataSet DataExchange::DataSet? {"autoName":"Name","identifier":"arn"}
+dataexchange:EventAction DataExchange::EventAction? {"identifier":"arn"}
+datapipeline:Pipeline DataPipeline::Pipeline? {"autoName":"Name","identifier":"pipelineId","rules":{"ParameterObjects":{"fields":{"Id":"id"}},"ParameterValues":{"fields":{"Id":"id"}},"PipelineObjects":{"fields":{"Id":"id"}}}}
+datasync:Agent DataSync::Agent? {"identifier":"agentArn"}
+datasync:LocationAzureBlob DataSync::LocationAzureBlob? {"identifier":"locationArn"}
+datasync:LocationEfs DataSync::LocationEFS? {"identifier":"locationArn"}
+datasync:LocationFSxLustre DataSync::LocationFSxLustre? {"identifier":"locationArn"}
+datasync:LocationFSxOntap DataSync::LocationFSxONTAP? {"identifier":"locationArn"}
+datasync:LocationFSxOpenZfs DataSync::LocationFSxOpenZFS? {"identifier":"locationArn"}
+datasync:LocationFSxWindows DataSync::LocationFSxWindows? {"identifier":"locationArn"}
+datasync:LocationHdfs DataSync::LocationHDFS? {"identifier":"locationArn"}
+datasync:LocationNfs DataSync::LocationNFS? {"identifier":"locationArn"}
+datasync:LocationObjectStorage DataSync::LocationObjectStorage? {"identifier":"locationArn"}
+datasync:LocationS3 DataSync::LocationS3? {"identifier":"locationArn"}
+datasync:LocationSmb DataSync::LocationSMB? {"identifier":"locationArn"}
+datasync:Task DataSync::Task? {"identifier":"taskArn"}
+datazone:Connection DataZone::Connection? {"autoName":"Name","identifier":"domainId|connectionId"}
+datazone:DataSource DataZone::DataSource? {"autoName":"Name","identifier":"domainId|id"}
+datazone:Domain DataZone::Domain? {"autoName":"Name","identifier":"id"}
+datazone:DomainUnit DataZone::DomainUnit? {"autoName":"Name","identifier":"domainId|id"}
+datazone:Environment DataZone::Environment? {"autoName":"Name","identifier":"domainId|id"}
+datazone:EnvironmentActions DataZone::EnvironmentActions? {"autoName":"Name","identifier":"domainId|environmentId|id"}
+datazone:EnvironmentBlueprintConfiguration DataZone::EnvironmentBlueprintConfiguration? {"identifier":"domainId|environmentBlueprintId"}
+datazone:EnvironmentProfile DataZone::EnvironmentProfile? {"autoName":"Name","identifier":"domainId|id"}
+datazone:FormType DataZone::FormType? {"autoName":"Name","identifier":"domainIdentifier|formTypeIdentifier"}
+datazone:GroupProfile DataZone::GroupProfile? {"identifier":"domainId|id"}
+datazone:Owner DataZone::Owner? {"identifier":"domainIdentifier|entityType|entityIdentifier|ownerType|ownerIdentifier"}
+datazone:PolicyGrant DataZone::PolicyGrant? {"identifier":"domainIdentifier|grantId|entityIdentifier|entityType|policyType"}
+datazone:Project DataZone::Project? {"autoName":"Name","identifier":"domainId|id"}
+datazone:ProjectMembership DataZone::ProjectMembership? {"identifier":"domainIdentifier|memberIdentifier|memberIdentifierType|projectIdentifier"}
+datazone:ProjectProfile DataZone::ProjectProfile? {"autoName":"Name","identifier":"domainIdentifier|identifier"}
+datazone:SubscriptionTarget DataZone::SubscriptionTarget? {"autoName":"Name","identifier":"domainId|environmentId|id"}
+datazone:UserProfile DataZone::UserProfile? {"identifier":"domainId|id"}
+dax:ParameterGroup DAX::ParameterGroup? {"identifier":"parameterGroupName"}
+dax:SubnetGroup DAX::SubnetGroup
+deadline:Budget Deadline::Budget? {"identifier":"arn"}
+deadline:Farm Deadline::Farm? {"identifier":"arn"}
+deadline:Fleet Deadline::Fleet? {"identifier":"arn"}
+deadline:LicenseEndpoint Deadline::LicenseEndpoint? {"identifier":"arn"}
+deadline:Limit Deadline::Limit? {"identifier":"farmId|limitId"}
+deadline:MeteredProduct Deadline::MeteredProduct? {"identifier":"arn"}
+deadline:Monitor Deadline::Monitor? {"identifier":"arn"}
+deadline:Queue Deadline::Queue? {"identifier":"arn"}
+deadline:QueueEnvironment Deadline::QueueEnvironment? {"identifier":"farmId|queueId|queueEnvironmentId"}
+deadline:QueueFleetAssociation Deadline::QueueFleetAssociation
+deadline:QueueLimitAssociation Deadline::QueueLimitAssociation
+deadline:StorageProfile Deadline::StorageProfile? {"identifier":"farmId|storageProfileId"}
+deadline:Worker Deadline::Worker? {"identifier":"arn"}
+detective:Graph Detective::Graph? {"identifier":"arn"}
+detective:MemberInvitation Detective::MemberInvitation? {"identifier":"graphArn|memberId"}
+detective:OrganizationAdmin Detective::OrganizationAdmin? {"identifier":"accountId"}
+devicefarm:DevicePool DeviceFarm::DevicePool? {"autoName":"Name","identifier":"arn"}
+devicefarm:InstanceProfile DeviceFarm::InstanceProfile? {"autoName":"Name","identifier":"arn"}
+devicefarm:NetworkProfile DeviceFarm::NetworkProfile? {"autoName":"Name","identifier":"arn"}
+devicefarm:Project DeviceFarm::Project? {"autoName":"Name","identifier":"arn"}
+devicefarm:TestGridProject DeviceFarm::TestGridProject? {"autoName":"Name","identifier":"arn"}
+devicefarm:Upload DeviceFarm::Upload? {"autoName":"Name","identifier":"arn"}
+devicefarm:VpceConfiguration DeviceFarm::VPCEConfiguration? {"autoName":"VpceConfigurationName","identifier":"arn"}
+devopsagent:AgentSpace DevOpsAgent::AgentSpace? {"autoName":"Name","identifier":"agentSpaceId"}
+devopsagent:Asset DevOpsAgent::Asset? {"identifier":"agentSpaceId|assetId"}
+devopsagent:Association DevOpsAgent::Association? {"identifier":"agentSpaceId|associationId"}
+devopsagent:PrivateConnection DevOpsAgent::PrivateConnection? {"autoName":"Name","identifier":"name"}
+devopsagent:Service DevOpsAgent::Service? {"identifier":"serviceId"}
+devopsagent:Trigger DevOpsAgent::Trigger? {"identifier":"agentSpaceId|triggerId"}
+devopsguru:LogAnomalyDetectionIntegration DevOpsGuru::LogAnomalyDetectionIntegration? {"identifier":"accountId"}
+devopsguru:NotificationChannel DevOpsGuru::NotificationChannel? {"identifier":"id"}
+devopsguru:ResourceCollection DevOpsGuru::ResourceCollection? {"identifier":"resourceCollectionType"}
+directconnect:Connection DirectConnect::Connection? {"autoName":"ConnectionName","identifier":"connectionArn"}
+directconnect:DirectConnectGateway DirectConnect::DirectConnectGateway? {"autoName":"DirectConnectGatewayName","identifier":"directConnectGatewayArn"}
+directconnect:DirectConnectGatewayAssociation DirectConnect::DirectConnectGatewayAssociation? {"identifier":"associationId"}
+directconnect:Lag DirectConnect::Lag? {"autoName":"LagName","identifier":"lagArn"}
+directconnect:PrivateVirtualInterface DirectConnect::PrivateVirtualInterface? {"autoName":"VirtualInterfaceName","identifier":"virtualInterfaceArn"}
+directconnect:PublicVirtualInterface DirectConnect::PublicVirtualInterface? {"autoName":"VirtualInterfaceName","identifier":"virtualInterfaceArn"}
+directconnect:TransitVirtualInterface DirectConnect::TransitVirtualInterface? {"autoName":"VirtualInterfaceName","identifier":"virtualInterfaceArn"}
+directoryservice:SimpleAd DirectoryService::SimpleAD? {"autoName":"Name","identifier":"directoryId"}
+dlm:LifecyclePolicy DLM::LifecyclePolicy? {"identifier":"policyId"}
+dms:Certificate DMS::Certificate? {"identifier":"certificateArn"}
+dms:DataMigration DMS::DataMigration? {"identifier":"dataMigrationArn"}
+dms:DataProvider DMS::DataProvider? {"identifier":"dataProviderArn"}
+dms:Endpoint DMS::Endpoint? {"identifier":"endpointArn"}
+dms:EventSubscription DMS::EventSubscription? {"identifier":"subscriptionName"}
+dms:InstanceProfile DMS::InstanceProfile? {"identifier":"instanceProfileArn"}
+dms:MigrationProject DMS::MigrationProject? {"identifier":"migrationProjectArn"}
+dms:ReplicationConfig DMS::ReplicationConfig? {"identifier":"replicationConfigArn"}
+dms:ReplicationSubnetGroup DMS::ReplicationSubnetGroup? {"identifier":"replicationSubnetGroupIdentifier"}
+dms:ReplicationTask DMS::ReplicationTask? {"identifier":"replicationTaskArn"}
+docdb:DbClusterParameterGroup DocDB::DBClusterParameterGroup? {"identifier":"name"}
+docdb:DbSubnetGroup DocDB::DBSubnetGroup? {"identifier":"dbSubnetGroupName"}
+docdb:EventSubscription DocDB::EventSubscription? {"identifier":"subscriptionName"}
+docdb:GlobalCluster DocDB::GlobalCluster? {"identifier":"globalClusterIdentifier"}
+docdbelastic:Cluster DocDBElastic::Cluster? {"autoName":"ClusterName","identifier":"clusterArn"}
+drs:LaunchConfigurationTemplate DRS::LaunchConfigurationTemplate? {"identifier":"arn"}
+drs:SourceNetwork DRS::SourceNetwork? {"identifier":"arn"}
+dsql:Cluster DSQL::Cluster? {"identifier":"identifier"}
+dynamodb:GlobalTable DynamoDB::GlobalTable? {"identifier":"tableName"}
+dynamodb:Table DynamoDB::Table? {"identifier":"tableName"}
+ec2:ApplicationStatusCheck EC2::ApplicationStatusCheck? {"identifier":"arn"}
+ec2:CapacityManagerDataExport EC2::CapacityManagerDataExport? {"identifier":"capacityManagerDataExportId"}
+ec2:CapacityReservation EC2::CapacityReservation? {"identifier":"id"}
+ec2:CapacityReservationFleet EC2::CapacityReservationFleet? {"identifier":"capacityReservationFleetId"}
+ec2:CarrierGateway EC2::CarrierGateway? {"identifier":"carrierGatewayId"}
+ec2:CustomerGateway EC2::CustomerGateway? {"identifier":"customerGatewayId"}
+ec2:DhcpOptions EC2::DHCPOptions? {"identifier":"dhcpOptionsId"}
+ec2:Ec2Fleet EC2::EC2Fleet? {"identifier":"fleetId"}
+ec2:EgressOnlyInternetGateway EC2::EgressOnlyInternetGateway? {"identifier":"id"}
+ec2:Eip EC2::EIP? {"identifier":"publicIp|allocationId"}
+ec2:EipAssociation EC2::EIPAssociation? {"identifier":"id"}
+ec2:EnclaveCertificateIamRoleAssociation EC2::EnclaveCertificateIamRoleAssociation? {"identifier":"certificateArn|roleArn"}
+ec2:FlowLog EC2::FlowLog? {"identifier":"id"}
+ec2:FpgaImage EC2::FpgaImage? {"identifier":"arn"}
+ec2:GatewayRouteTableAssociation EC2::GatewayRouteTableAssociation? {"identifier":"gatewayId"}
+ec2:Host EC2::Host? {"identifier":"hostId"}
+ec2:Instance EC2::Instance? {"identifier":"instanceId"}
+ec2:InstanceConnectEndpoint EC2::InstanceConnectEndpoint? {"identifier":"id"}
+ec2:InternetGateway EC2::InternetGateway? {"identifier":"internetGatewayId"}
+ec2:IpPoolRouteTableAssociation EC2::IpPoolRouteTableAssociation? {"identifier":"associationId"}
+ec2:Ipam EC2::IPAM? {"identifier":"ipamId"}
+ec2:IpamAllocation EC2::IPAMAllocation? {"identifier":"ipamPoolId|ipamPoolAllocationId|cidr"}
+ec2:IpamExternalResourceVerificationToken EC2::IpamExternalResourceVerificationToken? {"identifier":"ipamExternalResourceVerificationTokenArn"}
+ec2:IpamPool EC2::IPAMPool? {"identifier":"ipamPoolId"}
+ec2:IpamPoolCidr EC2::IPAMPoolCidr? {"identifier":"ipamPoolId|ipamPoolCidrId"}
+ec2:IpamPrefixListResolver EC2::IPAMPrefixListResolver? {"identifier":"ipamPrefixListResolverId"}
+ec2:IpamPrefixListResolverTarget EC2::IPAMPrefixListResolverTarget? {"identifier":"ipamPrefixListResolverTargetId"}
+ec2:IpamResourceDiscovery EC2::IPAMResourceDiscovery? {"identifier":"ipamResourceDiscoveryId"}
+ec2:IpamResourceDiscoveryAssociation EC2::IPAMResourceDiscoveryAssociation? {"identifier":"ipamResourceDiscoveryAssociationId"}
+ec2:IpamScope EC2::IPAMScope? {"identifier":"ipamScopeId"}
+ec2:KeyPair EC2::KeyPair? {"identifier":"keyName"}
+ec2:LaunchTemplate EC2::LaunchTemplate? {"identifier":"launchTemplateId"}
+ec2:LocalGatewayRoute EC2::LocalGatewayRoute? {"identifier":"destinationCidrBlock|localGatewayRouteTableId"}
+ec2:LocalGatewayRouteTable EC2::LocalGatewayRouteTable? {"identifier":"localGatewayRouteTableId"}
+ec2:LocalGatewayRouteTableVirtualInterfaceGroupAssociation EC2::LocalGatewayRouteTableVirtualInterfaceGroupAssociation? {"identifier":"localGatewayRouteTableVirtualInterfaceGroupAssociationId"}
+ec2:LocalGatewayRouteTableVpcAssociation EC2::LocalGatewayRouteTableVPCAssociation? {"identifier":"localGatewayRouteTableVpcAssociationId"}
+ec2:LocalGatewayVirtualInterface EC2::LocalGatewayVirtualInterface? {"identifier":"localGatewayVirtualInterfaceId"}
+ec2:LocalGatewayVirtualInterfaceGroup EC2::LocalGatewayVirtualInterfaceGroup? {"identifier":"localGatewayVirtualInterfaceGroupId"}
+ec2:NatGateway EC2::NatGateway? {"identifier":"natGatewayId"}
+ec2:NetworkAcl EC2::NetworkAcl? {"identifier":"id"}
+ec2:NetworkInsightsAccessScope EC2::NetworkInsightsAccessScope? {"identifier":"networkInsightsAccessScopeId"}
+ec2:NetworkInsightsAccessScopeAnalysis EC2::NetworkInsightsAccessScopeAnalysis? {"identifier":"networkInsightsAccessScopeAnalysisId"}
+ec2:NetworkInsightsAnalysis EC2::NetworkInsightsAnalysis? {"identifier":"networkInsightsAnalysisId","rules":{"Explanations":{"fields":"yHiShc16"},"ForwardPathComponents":{"fields":"f021nFGr"},"ReturnPathComponents":{"fields":"f021nFGr"}}}
+ec2:NetworkInsightsPath EC2::NetworkInsightsPath? {"identifier":"networkInsightsPathId"}
+ec2:NetworkInterface EC2::NetworkInterface? {"identifier":"id"}
+ec2:NetworkInterfaceAttachment EC2::NetworkInterfaceAttachment? {"identifier":"attachmentId"}
+ec2:NetworkPerformanceMetricSubscription EC2::NetworkPerformanceMetricSubscription
+ec2:PlacementGroup EC2::PlacementGroup? {"identifier":"groupName"}
+ec2:PrefixList EC2::PrefixList? {"autoName":"PrefixListName","identifier":"prefixListId"}
+ec2:Route EC2::Route? {"identifier":"routeTableId|cidrBlock"}
+ec2:RouteServer EC2::RouteServer? {"identifier":"id"}
+ec2:RouteServerAssociation EC2::RouteServerAssociation
+ec2:RouteServerEndpoint EC2::RouteServerEndpoint? {"identifier":"id"}
+ec2:RouteServerPeer EC2::RouteServerPeer? {"identifier":"id"}
+ec2:RouteServerPropagation EC2::RouteServerPropagation
+ec2:RouteTable EC2::RouteTable? {"identifier":"routeTableId"}
+ec2:SecurityGroup EC2::SecurityGroup? {"identifier":"id"}
+ec2:SecurityGroupEgress EC2::SecurityGroupEgress? {"identifier":"id"}
+ec2:SecurityGroupIngress EC2::SecurityGroupIngress? {"identifier":"id"}
+ec2:SecurityGroupVpcAssociation EC2::SecurityGroupVpcAssociation? {"identifier":"groupId|vpcId"}
+ec2:SnapshotBlockPublicAccess EC2::SnapshotBlockPublicAccess? {"identifier":"accountId"}
+ec2:SpotFleet EC2::SpotFleet? {"identifier":"id"}
+ec2:SqlHaStandbyDetectedInstance EC2::SqlHaStandbyDetectedInstance? {"identifier":"instanceId"}
+ec2:Subnet EC2::Subnet? {"identifier":"subnetId"}
+ec2:SubnetCidrBlock EC2::SubnetCidrBlock? {"identifier":"id"}
+ec2:SubnetNetworkAclAssociation EC2::SubnetNetworkAclAssociation? {"identifier":"associationId"}
+ec2:SubnetRouteTableAssociation EC2::SubnetRouteTableAssociation? {"identifier":"id"}
+ec2:TrafficMirrorFilter EC2::TrafficMirrorFilter? {"identifier":"id"}
+ec2:TrafficMirrorFilterRule EC2::TrafficMirrorFilterRule? {"identifier":"trafficMirrorFilterRuleId"}
+ec2:TrafficMirrorSession EC2::TrafficMirrorSession? {"identifier":"id"}
+ec2:TrafficMirrorTarget EC2::TrafficMirrorTarget? {"identifier":"id"}
+ec2:TransitGateway EC2::TransitGateway? {"identifier":"id"}
+ec2:TransitGatewayAttachment EC2::TransitGatewayAttachment? {"identifier":"id"}
+ec2:TransitGatewayConnect EC2::TransitGatewayConnect? {"identifier":"transitGatewayAttachmentId"}
+ec2:TransitGatewayConnectPeer EC2::TransitGatewayConnectPeer? {"identifier":"transitGatewayConnectPeerId"}
+ec2:TransitGatewayMeteringPolicy EC2::TransitGatewayMeteringPolicy? {"identifier":"transitGatewayMeteringPolicyId"}
+ec2:TransitGatewayMeteringPolicyEntry EC2::TransitGatewayMeteringPolicyEntry? {"identifier":"transitGatewayMeteringPolicyId|policyRuleNumber"}
+ec2:TransitGatewayMulticastDomain EC2::TransitGatewayMulticastDomain? {"identifier":"transitGatewayMulticastDomainId"}
+ec2:TransitGatewayMulticastDomainAssociation EC2::TransitGatewayMulticastDomainAssociation? {"identifier":"transitGatewayMulticastDomainId|transitGatewayAttachmentId|subnetId"}
+ec2:TransitGatewayMulticastGroupMember EC2::TransitGatewayMulticastGroupMember? {"identifier":"transitGatewayMulticastDomainId|groupIpAddress|networkInterfaceId"}
+ec2:TransitGatewayMulticastGroupSource EC2::TransitGatewayMulticastGroupSource? {"identifier":"transitGatewayMulticastDomainId|groupIpAddress|networkInterfaceId"}
+ec2:TransitGatewayPeeringAttachment EC2::TransitGatewayPeeringAttachment? {"identifier":"transitGatewayAttachmentId"}
+ec2:TransitGatewayPolicyTable EC2::TransitGatewayPolicyTable? {"identifier":"transitGatewayPolicyTableId"}
+ec2:TransitGatewayPolicyTableAssociation EC2::TransitGatewayPolicyTableAssociation? {"identifier":"transitGatewayPolicyTableId|transitGatewayAttachmentId"}
+ec2:TransitGatewayPolicyTableEntry EC2::TransitGatewayPolicyTableEntry? {"identifier":"transitGatewayPolicyTableId|policyRuleNumber"}
+ec2:TransitGatewayRoute EC2::TransitGatewayRoute
+ec2:TransitGatewayRouteTable EC2::TransitGatewayRouteTable? {"identifier":"transitGatewayRouteTableId"}
+ec2:TransitGatewayRouteTableAssociation EC2::TransitGatewayRouteTableAssociation
+ec2:TransitGatewayRouteTablePropagation EC2::TransitGatewayRouteTablePropagation
+ec2:TransitGatewayVpcAttachment EC2::TransitGatewayVpcAttachment? {"identifier":"id"}
+ec2:VerifiedAccessEndpoint EC2::VerifiedAccessEndpoint? {"identifier":"verifiedAccessEndpointId"}
+ec2:VerifiedAccessGroup EC2::VerifiedAccessGroup? {"identifier":"verifiedAccessGroupId"}
+ec2:VerifiedAccessInstance EC2::VerifiedAccessInstance? {"identifier":"verifiedAccessInstanceId"}
+ec2:VerifiedAccessTrustProvider EC2::VerifiedAccessTrustProvider? {"identifier":"verifiedAccessTrustProviderId"}
+ec2:Volume EC2::Volume? {"identifier":"volumeId"}
+ec2:VolumeAttachment EC2::VolumeAttachment
+ec2:Vpc EC2::VPC? {"identifier":"vpcId"}
+ec2:VpcBlockPublicAccessExclusion EC2::VPCBlockPublicAccessExclusion? {"identifier":"exclusionId"}
+ec2:VpcBlockPublicAccessOptions EC2::VPCBlockPublicAccessOptions? {"identifier":"accountId"}
+ec2:VpcCidrBlock EC2::VPCCidrBlock? {"identifier":"id|vpcId"}
+ec2:VpcEncryptionControl EC2::VPCEncryptionControl? {"identifier":"vpcEncryptionControlId"}
+ec2:VpcEndpoint EC2::VPCEndpoint? {"identifier":"id"}
+ec2:VpcEndpointConnectionNotification EC2::VPCEndpointConnectionNotification? {"identifier":"vpcEndpointConnectionNotificationId"}
+ec2:VpcEndpointService EC2::VPCEndpointService? {"identifier":"serviceId"}
+ec2:VpcEndpointServicePermissions EC2::VPCEndpointServicePermissions? {"identifier":"serviceId"}
+ec2:VpcGatewayAttachment EC2::VPCGatewayAttachment? {"identifier":"attachmentType|vpcId"}
+ec2:VpcPeeringConnection EC2::VPCPeeringConnection? {"identifier":"id"}
+ec2:VpcdhcpOptionsAssociation EC2::VPCDHCPOptionsAssociation
+ec2:VpnConcentrator EC2::VPNConcentrator? {"identifier":"vpnConcentratorId"}
+ec2:VpnConnection EC2::VPNConnection? {"identifier":"vpnConnectionId","rules":{"VpnTunnelOptionsSpecifications":{"fields":{"Phase1DHGroupNumbers":"phase1dhGroupNumbers","Phase2DHGroupNumbers":"phase2dhGroupNumbers"}}}}
+ec2:VpnConnectionRoute EC2::VPNConnectionRoute
+ec2:VpnGateway EC2::VPNGateway? {"identifier":"vpnGatewayId"}
+ecr:PullThroughCacheRule ECR::PullThroughCacheRule
+ecr:PullTimeUpdateExclusion ECR::PullTimeUpdateExclusion
+ecr:RegistryPolicy ECR::RegistryPolicy? {"identifier":"registryId"}
+ecr:RegistryScanningConfiguration ECR::RegistryScanningConfiguration? {"identifier":"registryId"}
+ecr:ReplicationConfiguration ECR::ReplicationConfiguration? {"identifier":"registryId"}
+ecr:Repository ECR::Repository? {"identifier":"repositoryName"}
+ecr:RepositoryCreationTemplate ECR::RepositoryCreationTemplate? {"identifier":"prefix"}
+ecr:SigningConfiguration ECR::SigningConfiguration? {"identifier":"registryId"}
+ecs:CapacityProvider ECS::CapacityProvider? {"identifier":"name"}
+ecs:Cluster ECS::Cluster? {"identifier":"clusterName"}
+ecs:ClusterCapacityProviderAssociations ECS::ClusterCapacityProviderAssociations? {"identifier":"cluster"}
+ecs:Daemon ECS::Daemon? {"identifier":"daemonArn"}
+ecs:DaemonTaskDefinition ECS::DaemonTaskDefinition? {"identifier":"daemonTaskDefinitionArn"}
+ecs:ExpressGatewayService ECS::ExpressGatewayService? {"identifier":"serviceArn"}
+ecs:PrimaryTaskSet ECS::PrimaryTaskSet? {"identifier":"cluster|service"}
+ecs:Service ECS::Service? {"identifier":"serviceArn|cluster"}
+ecs:TaskDefinition ECS::TaskDefinition? {"identifier":"taskDefinitionArn"}
+ecs:TaskSet ECS::TaskSet? {"identifier":"cluster|service|id"}
+efs:AccessPoint EFS::AccessPoint? {"identifier":"accessPointId"}
+efs:FileSystem EFS::FileSystem? {"identifier":"fileSystemId"}
+efs:MountTarget EFS::MountTarget? {"identifier":"id"}
+eks:AccessEntry EKS::AccessEntry? {"identifier":"principalArn|clusterName"}
+eks:Addon EKS::Addon? {"autoName":"AddonName","identifier":"clusterName|addonName"}
+eks:Capability EKS::Capability? {"autoName":"CapabilityName","identifier":"arn","rules":{"Configuration":{"fields":{"ArgoCd":{"fields":{"RbacRoleMappings":{"fields":{"Identities":{"fields":{"Id":"id"}}}}}}}}}}
+eks:CertificateAuthority EKS::CertificateAuthority? {"identifier":"clusterName|id"}
+eks:Cluster EKS::Cluster? {"identifier":"name","rules":{"CertificateAuthority":{"fields":{"Active":{"fields":{"Id":"id"}}}}}}
+eks:FargateProfile EKS::FargateProfile? {"identifier":"clusterName|fargateProfileName"}
+eks:IdentityProviderConfig EKS::IdentityProviderConfig? {"identifier":"identityProviderConfigName|clusterName|type"}
+eks:Nodegroup EKS::Nodegroup? {"identifier":"id","rules":{"LaunchTemplate":{"fields":{"Id":"id"}}}}
+eks:PodIdentityAssociation EKS::PodIdentityAssociation? {"identifier":"associationArn"}
+elasticache:CacheCluster ElastiCache::CacheCluster? {"identifier":"clusterName"}
+elasticache:GlobalReplicationGroup ElastiCache::GlobalReplicationGroup? {"identifier":"globalReplicationGroupId"}
+elasticache:ParameterGroup ElastiCache::ParameterGroup? {"identifier":"cacheParameterGroupName"}
+elasticache:ReplicationGroup ElastiCache::ReplicationGroup? {"identifier":"replicationGroupId","rules":{"PreferredCacheClusterAZs":"preferredCacheClusterAzs"}}
+elasticache:ServerlessCache ElastiCache::ServerlessCache? {"autoName":"ServerlessCacheName","identifier":"serverlessCacheName"}
+elasticache:ServerlessCacheSnapshot ElastiCache::ServerlessCacheSnapshot? {"autoName":"ServerlessCacheSnapshotName","identifier":"arn"}
+elasticache:SubnetGroup ElastiCache::SubnetGroup? {"identifier":"cacheSubnetGroupName"}
+elasticache:User ElastiCache::User? {"autoName":"UserName","identifier":"userId"}
+elasticache:UserGroup ElastiCache::UserGroup? {"identifier":"userGroupId"}
+elasticbeanstalk:Application ElasticBeanstalk::Application? {"identifier":"applicationName"}
+elasticbeanstalk:ApplicationVersion ElasticBeanstalk::ApplicationVersion? {"identifier":"applicationName|id"}
+elasticbeanstalk:ConfigurationTemplate ElasticBeanstalk::ConfigurationTemplate? {"identifier":"applicationName|templateName"}
+elasticbeanstalk:Environment ElasticBeanstalk::Environment? {"identifier":"environmentName"}
+elasticloadbalancing:LoadBalancer ElasticLoadBalancing::LoadBalancer? {"identifier":"loadBalancerName"}
+elasticloadbalancingv2:Listener ElasticLoadBalancingV2::Listener? {"identifier":"listenerArn"}
+elasticloadbalancingv2:ListenerRule ElasticLoadBalancingV2::ListenerRule? {"identifier":"ruleArn"}
+elasticloadbalancingv2:LoadBalancer ElasticLoadBalancingV2::LoadBalancer? {"identifier":"loadBalancerArn"}
+elasticloadbalancingv2:TargetGroup ElasticLoadBalancingV2::TargetGroup? {"identifier":"targetGroupArn","rules":{"Targets":{"fields":{"Id":"id"}}}}
+elasticloadbalancingv2:TrustStore ElasticLoadBalancingV2::TrustStore? {"identifier":"trustStoreArn"}
+elasticloadbalancingv2:TrustStoreRevocation ElasticLoadBalancingV2::TrustStoreRevocation? {"identifier":"revocationId|trustStoreArn"}
+elementalinference:Dictionary ElementalInference::Dictionary? {"autoName":"Name","identifier":"id"}
+elementalinference:Feed ElementalInference::Feed? {"autoName":"Name","identifier":"id"}
+emr:SecurityConfiguration EMR::SecurityConfiguration
+emr:Step EMR::Step? {"autoName":"Name","identifier":"id"}
+emr:Studio EMR::Studio? {"autoName":"Name","identifier":"studioId"}
+emr:StudioSessionMapping EMR::StudioSessionMapping? {"identifier":"studioId|identityType|identityName"}
+emr:WalWorkspace EMR::WALWorkspace? {"identifier":"walWorkspaceName"}
+emrcontainers:Endpoint EMRContainers::Endpoint? {"identifier":"arn","rules":{"ConfigurationOverrides":{"fields":{"ApplicationConfiguration":{"fields":"MK-1Qt-Y"}}}}}
+emrcontainers:SecurityConfiguration EMRContainers::SecurityConfiguration? {"identifier":"arn","rules":{"ContainerProvider":{"fields":{"Id":"id"}}}}
+emrcontainers:VirtualCluster EMRContainers::VirtualCluster? {"autoName":"Name","identifier":"id","rules":{"ContainerProvider":{"fields":{"Id":"id"}}}}
+emrserverless:Application EMRServerless::Application? {"identifier":"applicationId","rules":{"RuntimeConfiguration":{"fields":"swuj7Ido"}}}
+entityresolution:IdMappingWorkflow EntityResolution::IdMappingWorkflow? {"autoName":"WorkflowName","identifier":"workflowName"}
+entityresolution:IdNamespace EntityResolution::IdNamespace? {"autoName":"IdNamespaceName","identifier":"idNamespaceName"}
+entityresolution:MatchingWorkflow EntityResolution::MatchingWorkflow? {"autoName":"WorkflowName","identifier":"workflowName"}
+entityresolution:PolicyStatement EntityResolution::PolicyStatement? {"identifier":"arn|statementId"}
+entityresolution:SchemaMapping EntityResolution::SchemaMapping? {"identifier":"schemaName"}
+events:ApiDestination Events::ApiDestination? {"identifier":"name"}
+events:Archive Events::Archive? {"identifier":"archiveName"}
+events:Connection Events::Connection? {"identifier":"name"}
+events:Endpoint Events::Endpoint? {"identifier":"name"}
+events:EventBus Events::EventBus? {"autoName":"Name","identifier":"name"}
+events:EventBusPolicy Events::EventBusPolicy? {"identifier":"eventBusName|statementId"}
+events:Rule Events::Rule? {"identifier":"arn","rules":{"Targets":{"fields":{"Id":"id"}}}}
+eventschemas:Discoverer EventSchemas::Discoverer? {"identifier":"discovererArn"}
+eventschemas:Registry EventSchemas::Registry? {"identifier":"registryArn"}
+eventschemas:RegistryPolicy EventSchemas::RegistryPolicy? {"identifier":"id"}
+eventschemas:Schema EventSchemas::Schema? {"identifier":"schemaArn"}
+evidently:Experiment Evidently::Experiment? {"autoName":"Name","identifier":"arn"}
+evidently:Feature Evidently::Feature? {"autoName":"Name","identifier":"arn"}
+evidently:Launch Evidently::Launch? {"autoName":"Name","identifier":"arn"}
+evidently:Project Evidently::Project? {"autoName":"Name","identifier":"arn"}
+evidently:Segment Evidently::Segment? {"autoName":"Name","identifier":"arn"}
+evs:Environment EVS::Environment? {"identifier":"environmentId"}
+finspace:Environment FinSpace::Environment? {"autoName":"Name","identifier":"environmentId"}
+fis:ExperimentTemplate FIS::ExperimentTemplate? {"identifier":"id"}
+fis:TargetAccountConfiguration FIS::TargetAccountConfiguration? {"identifier":"experimentTemplateId|accountId"}
+fms:NotificationChannel FMS::NotificationChannel? {"identifier":"snsTopicArn"}
+fms:Policy FMS::Policy? {"autoName":"PolicyName","identifier":"id"}
+fms:ResourceSet FMS::ResourceSet? {"autoName":"Name","identifier":"id"}
+forecast:Dataset Forecast::Dataset? {"autoName":"DatasetName","identifier":"arn"}
+forecast:DatasetGroup Forecast::DatasetGroup? {"autoName":"DatasetGroupName","identifier":"datasetGroupArn"}
+frauddetector:Detector FraudDetector::Detector? {"identifier":"arn"}
+frauddetector:EntityType FraudDetector::EntityType? {"autoName":"Name","identifier":"arn"}
+frauddetector:EventType FraudDetector::EventType? {"autoName":"Name","identifier":"arn"}
+frauddetector:Label FraudDetector::Label? {"autoName":"Name","identifier":"arn"}
+frauddetector:List FraudDetector::List? {"autoName":"Name","identifier":"arn"}
+frauddetector:Outcome FraudDetector::Outcome? {"autoName":"Name","identifier":"arn"}
+frauddetector:Variable FraudDetector::Variable? {"autoName":"Name","identifier":"arn"}
+fsx:DataRepositoryAssociation FSx::DataRepositoryAssociation? {"identifier":"associationId"}
+fsx:S3AccessPointAttachment FSx::S3AccessPointAttachment? {"autoName":"Name","identifier":"name"}
+fsx:Volume FSx::Volume? {"autoName":"Name","identifier":"volumeId","rules":{"OpenZFSConfiguration":{"fields":{"UserAndGroupQuotas":{"fields":{"Id":"id"}}}}}}
+gamelift:Alias GameLift::Alias? {"autoName":"Name","identifier":"aliasId"}
+gamelift:Build GameLift::Build? {"identifier":"buildId"}
+gamelift:ContainerFleet GameLift::ContainerFleet? {"identifier":"fleetId"}
+gamelift:ContainerGroupDefinition GameLift::ContainerGroupDefinition? {"autoName":"Name","identifier":"name"}
+gamelift:Fleet GameLift::Fleet? {"autoName":"Name","identifier":"fleetId"}
+gamelift:GameServerGroup GameLift::GameServerGroup? {"autoName":"GameServerGroupName","identifier":"gameServerGroupArn"}
+gamelift:GameSessionQueue GameLift::GameSessionQueue? {"autoName":"Name","identifier":"name"}
+gamelift:Location GameLift::Location? {"autoName":"LocationName","identifier":"locationName"}
+gamelift:MatchmakingConfiguration GameLift::MatchmakingConfiguration? {"autoName":"Name","identifier":"name"}
+gamelift:MatchmakingRuleSet GameLift::MatchmakingRuleSet? {"autoName":"Name","identifier":"name"}
+gamelift:Script GameLift::Script? {"identifier":"id"}
+gameliftstreams:Application GameLiftStreams::Application? {"identifier":"arn"}
+gameliftstreams:StreamGroup GameLiftStreams::StreamGroup? {"identifier":"arn","rules":{"DefaultApplication":{"fields":{"Id":"id"}}}}
+globalaccelerator:Accelerator GlobalAccelerator::Accelerator? {"autoName":"Name","identifier":"acceleratorArn"}
+globalaccelerator:CrossAccountAttachment GlobalAccelerator::CrossAccountAttachment? {"autoName":"Name","identifier":"attachmentArn"}
+globalaccelerator:EndpointGroup GlobalAccelerator::EndpointGroup? {"identifier":"endpointGroupArn"}
+globalaccelerator:Listener GlobalAccelerator::Listener? {"identifier":"listenerArn"}
+glue:Blueprint Glue::Blueprint? {"autoName":"Name","identifier":"arn"}
+glue:Catalog Glue::Catalog? {"autoName":"Name","identifier":"resourceArn"}
+glue:Classifier Glue::Classifier? {"identifier":"name"}
+glue:Connection Glue::Connection? {"identifier":"catalogId|name"}
+glue:Crawler Glue::Crawler? {"identifier":"name"}
+glue:CustomEntityType Glue::CustomEntityType? {"identifier":"name"}
+glue:DataCatalogEncryptionSettings Glue::DataCatalogEncryptionSettings? {"identifier":"catalogId"}
+glue:DataQualityRuleset Glue::DataQualityRuleset? {"autoName":"Name","identifier":"name"}
+glue:Database Glue::Database? {"identifier":"databaseName"}
+glue:IdentityCenterConfiguration Glue::IdentityCenterConfiguration? {"identifier":"accountId"}
+glue:Integration Glue::Integration? {"autoName":"IntegrationName","identifier":"integrationArn|integrationName"}
+glue:IntegrationResourceProperty Glue::IntegrationResourceProperty? {"identifier":"resourceArn|resourcePropertyArn"}
+glue:Job Glue::Job? {"identifier":"name"}
+glue:MlTransform Glue::MLTransform? {"identifier":"transformId"}
+glue:Registry Glue::Registry? {"autoName":"Name","identifier":"arn"}
+glue:Schema Glue::Schema? {"autoName":"Name","identifier":"arn"}
+glue:SchemaVersion Glue::SchemaVersion? {"identifier":"versionId"}
+glue:SchemaVersionMetadata Glue::SchemaVersionMetadata
+glue:SecurityConfiguration Glue::SecurityConfiguration? {"autoName":"Name","identifier":"name"}
+glue:Session Glue::Session? {"identifier":"arn"}
+glue:TableOptimizer Glue::TableOptimizer? {"identifier":"tableName|databaseName|type|catalogId"}
+glue:Trigger Glue::Trigger? {"identifier":"name"}
+glue:UsageProfile Glue::UsageProfile? {"autoName":"Name","identifier":"name"}
+glue:UserDefinedFunction Glue::UserDefinedFunction? {"autoName":"FunctionName","identifier":"arn"}
+glue:Workflow Glue::Workflow? {"identifier":"name"}
+grafana:Workspace Grafana::Workspace? {"identifier":"id"}
+greengrassv2:ComponentVersion GreengrassV2::ComponentVersion? {"identifier":"arn"}
+greengrassv2:Deployment GreengrassV2::Deployment? {"identifier":"deploymentId"}
+groundstation:Config GroundStation::Config? {"autoName":"Name","identifier":"arn"}
+groundstation:DataflowEndpointGroup GroundStation::DataflowEndpointGroup? {"identifier":"id"}
+groundstation:DataflowEndpointGroupV2 GroundStation::DataflowEndpointGroupV2? {"identifier":"id"}
+groundstation:MissionProfile GroundStation::MissionProfile? {"autoName":"Name","identifier":"id|arn"}
+guardduty:CustomDetectionRuleAssociation GuardDuty::CustomDetectionRuleAssociation? {"identifier":"ruleId|associationId"}
+guardduty:Detector GuardDuty::Detector? {"identifier":"id"}
+guardduty:Filter GuardDuty::Filter? {"autoName":"Name","identifier":"detectorId|name"}
+guardduty:IpSet GuardDuty::IPSet? {"identifier":"id|detectorId"}
+guardduty:MalwareProtectionPlan GuardDuty::MalwareProtectionPlan? {"identifier":"malwareProtectionPlanId"}
+guardduty:Master GuardDuty::Master
+guardduty:Member GuardDuty::Member? {"identifier":"detectorId|memberId"}
+guardduty:PublishingDestination GuardDuty::PublishingDestination? {"identifier":"detectorId|id"}
+guardduty:ThreatEntitySet GuardDuty::ThreatEntitySet? {"identifier":"id|detectorId"}
+guardduty:ThreatIntelSet GuardDuty::ThreatIntelSet? {"identifier":"id|detectorId"}
+guardduty:TrustedEntitySet GuardDuty::TrustedEntitySet? {"identifier":"id|detectorId"}
+healthimaging:Datastore HealthImaging::Datastore? {"identifier":"datastoreId"}
+healthlake:DataTransformationProfile HealthLake::DataTransformationProfile? {"autoName":"ProfileName","identifier":"arn"}
+healthlake:FhirDatastore HealthLake::FHIRDatastore? {"identifier":"datastoreId"}
+iam:Group IAM::Group? {"identifier":"groupName"}
+iam:GroupPolicy IAM::GroupPolicy? {"autoName":"PolicyName","identifier":"policyName|groupName"}
+iam:InstanceProfile IAM::InstanceProfile? {"identifier":"instanceProfileName"}
+iam:ManagedPolicy IAM::ManagedPolicy? {"identifier":"policyArn"}
+iam:OidcProvider IAM::OIDCProvider? {"identifier":"arn"}
+iam:Role IAM::Role? {"identifier":"roleName"}
+iam:RolePolicy IAM::RolePolicy? {"autoName":"PolicyName","identifier":"policyName|roleName"}
+iam:SamlProvider IAM::SAMLProvider? {"identifier":"arn"}
+iam:ServerCertificate IAM::ServerCertificate? {"identifier":"serverCertificateName"}
+iam:ServiceLinkedRole IAM::ServiceLinkedRole? {"identifier":"roleName"}
+iam:User IAM::User? {"identifier":"userName"}
+iam:UserPolicy IAM::UserPolicy? {"autoName":"PolicyName","identifier":"policyName|userName"}
+iam:VirtualMfaDevice IAM::VirtualMFADevice? {"identifier":"serialNumber"}
+identitystore:Group IdentityStore::Group? {"identifier":"groupId|identityStoreId"}
+identitystore:GroupMembership IdentityStore::GroupMembership? {"identifier":"membershipId|identityStoreId"}
+imagebuilder:Component ImageBuilder::Component? {"autoName":"Name","identifier":"arn"}
+imagebuilder:ContainerRecipe ImageBuilder::ContainerRecipe? {"identifier":"arn"}
+imagebuilder:DistributionConfiguration ImageBuilder::DistributionConfiguration? {"autoName":"Name","identifier":"arn"}
+imagebuilder:Image ImageBuilder::Image? {"identifier":"arn"}
+imagebuilder:ImagePipeline ImageBuilder::ImagePipeline? {"identifier":"arn"}
+imagebuilder:ImageRecipe ImageBuilder::ImageRecipe? {"autoName":"Name","identifier":"arn"}
+imagebuilder:InfrastructureConfiguration ImageBuilder::InfrastructureConfiguration? {"autoName":"Name","identifier":"arn"}
+imagebuilder:LifecyclePolicy ImageBuilder::LifecyclePolicy? {"autoName":"Name","identifier":"arn"}
+imagebuilder:Workflow ImageBuilder::Workflow? {"autoName":"Name","identifier":"arn"}
+inspector:AssessmentTarget Inspector::AssessmentTarget? {"identifier":"arn"}
+inspector:AssessmentTemplate Inspector::AssessmentTemplate? {"identifier":"arn"}
+inspector:ResourceGroup Inspector::ResourceGroup? {"identifier":"arn"}
+inspectorv2:CisScanConfiguration InspectorV2::CisScanConfiguration? {"identifier":"arn"}
+inspectorv2:CodeSecurityIntegration InspectorV2::CodeSecurityIntegration? {"identifier":"arn"}
+inspectorv2:CodeSecurityScanConfiguration InspectorV2::CodeSecurityScanConfiguration? {"identifier":"arn"}
+inspectorv2:Connector InspectorV2::Connector? {"autoName":"Name","identifier":"connectorArn"}
+inspectorv2:Filter InspectorV2::Filter? {"autoName":"Name","identifier":"arn"}
+interconnect:Connection Interconnect::Connection? {"identifier":"arn"}
+internetmonitor:Monitor InternetMonitor::Monitor? {"autoName":"MonitorName","identifier":"monitorName"}
+invoicing:InvoiceUnit Invoicing::InvoiceUnit? {"autoName":"Name","identifier":"invoiceUnitArn"}
+invoicing:ProcurementPortalPreference Invoicing::ProcurementPortalPreference? {"identifier":"procurementPortalPreferenceArn"}
+iot:AccountAuditConfiguration IoT::AccountAuditConfiguration? {"identifier":"accountId"}
+iot:Authorizer IoT::Authorizer? {"identifier":"authorizerName"}
+iot:BillingGroup IoT::BillingGroup? {"identifier":"billingGroupName"}
+iot:CaCertificate IoT::CACertificate? {"identifier":"id"}
+iot:Certificate IoT::Certificate? {"identifier":"id"}
+iot:CertificateProvider IoT::CertificateProvider? {"identifier":"certificateProviderName"}
+iot:Command IoT::Command? {"identifier":"commandId"}
+iot:CustomMetric IoT::CustomMetric? {"identifier":"metricName"}
+iot:Dimension IoT::Dimension? {"identifier":"name"}
+iot:DomainConfiguration IoT::DomainConfiguration? {"identifier":"domainConfigurationName"}
+iot:EncryptionConfiguration IoT::EncryptionConfiguration? {"identifier":"accountId"}
+iot:FleetMetric IoT::FleetMetric? {"autoName":"MetricName","identifier":"metricName"}
+iot:Job IoT::Job? {"identifier":"arn"}
+iot:JobTemplate IoT::JobTemplate? {"identifier":"jobTemplateId"}
+iot:Logging IoT::Logging? {"identifier":"accountId"}
+iot:MitigationAction IoT::MitigationAction? {"identifier":"actionName"}
+iot:Policy IoT::Policy? {"identifier":"id"}
+iot:ProvisioningTemplate IoT::ProvisioningTemplate? {"identifier":"templateName"}
+iot:ResourceSpecificLogging IoT::ResourceSpecificLogging? {"identifier":"targetId"}
+iot:RoleAlias IoT::RoleAlias? {"identifier":"roleAlias"}
+iot:ScheduledAudit IoT::ScheduledAudit? {"identifier":"scheduledAuditName"}
+iot:SecurityProfile IoT::SecurityProfile? {"identifier":"securityProfileName"}
+iot:SoftwarePackage IoT::SoftwarePackage? {"identifier":"packageName"}
+iot:SoftwarePackageVersion IoT::SoftwarePackageVersion? {"identifier":"packageName|versionName"}
+iot:Stream IoT::Stream? {"identifier":"arn"}
+iot:Thing IoT::Thing? {"identifier":"thingName"}
+iot:ThingGroup IoT::ThingGroup? {"identifier":"thingGroupName"}
+iot:ThingType IoT::ThingType? {"identifier":"thingTypeName"}
+iot:TopicRule IoT::TopicRule? {"identifier":"ruleName","rules":{"TopicRulePayload":{"fields":"s9nG8c_t"}}}
+iot:TopicRuleDestination IoT::TopicRuleDestination? {"identifier":"arn"}
+iotanalytics:Channel IoTAnalytics::Channel? {"identifier":"channelName"}
+iotanalytics:Dataset IoTAnalytics::Dataset? {"identifier":"datasetName"}
+iotanalytics:Datastore IoTAnalytics::Datastore? {"identifier":"datastoreName"}
+iotanalytics:Pipeline IoTAnalytics::Pipeline? {"identifier":"pipelineName"}
+iotcoredeviceadvisor:SuiteDefinition IoTCoreDeviceAdvisor::SuiteDefinition? {"identifier":"suiteDefinitionId"}
+iotsecuretunneling:Tunnel IoTSecureTunneling::Tunnel? {"identifier":"tunnelArn"}
+iotsitewise:AccessPolicy IoTSiteWise::AccessPolicy? {"identifier":"accessPolicyId"}
+iotsitewise:Asset IoTSiteWise::Asset? {"autoName":"AssetName","identifier":"assetId","rules":{"AssetHierarchies":{"fields":{"Id":"id"}},"AssetProperties":{"fields":{"Id":"id"}}}}
+iotsitewise:AssetModel IoTSiteWise::AssetModel? {"autoName":"AssetModelName","identifier":"assetModelId","rules":{"AssetModelCompositeModels":{"fields":{"CompositeModelProperties":{"fields":{"Id":"id"}},"Id":"id"}},"AssetModelHierarchies":{"fields":{"Id":"id"}},"AssetModelProperties":{"fields":{"Id":"id"}}}}
+iotsitewise:Dashboard IoTSiteWise::Dashboard? {"autoName":"DashboardName","identifier":"dashboardId"}
+iotsitewise:Dataset IoTSiteWise::Dataset? {"autoName":"DatasetName","identifier":"datasetId"}
+iotsitewise:Gateway IoTSiteWise::Gateway? {"autoName":"GatewayName","identifier":"gatewayId"}
+iotsitewise:Portal IoTSiteWise::Portal? {"autoName":"PortalName","identifier":"portalId"}
+iotsitewise:Project IoTSiteWise::Project? {"autoName":"ProjectName","identifier":"projectId"}
+iottwinmaker:ComponentType IoTTwinMaker::ComponentType? {"identifier":"workspaceId|componentTypeId","rules":{"PropertyDefinitions":{"fields":{"DataType":{"fields":"2suVivF0"},"DefaultValue":{"fields":"Ia-HykcQ"}}}}}
+iottwinmaker:Entity IoTTwinMaker::Entity? {"autoName":"EntityName","identifier":"workspaceId|entityId","rules":{"Components":{"fields":{"Properties":{"fields":"sElEEhcW"}}},"CompositeComponents":{"fields":{"Properties":{"fields":"sElEEhcW"}}}}}
+iottwinmaker:Scene IoTTwinMaker::Scene? {"identifier":"workspaceId|sceneId"}
+iottwinmaker:SyncJob IoTTwinMaker::SyncJob? {"identifier":"workspaceId|syncSource"}
+iottwinmaker:Workspace IoTTwinMaker::Workspace? {"identifier":"workspaceId"}
+iotwireless:Destination IoTWireless::Destination? {"autoName":"Name","identifier":"name"}
+iotwireless:DeviceProfile IoTWireless::DeviceProfile? {"identifier":"id"}
+iotwireless:FuotaTask IoTWireless::FuotaTask? {"identifier":"id"}
+iotwireless:MulticastGroup IoTWireless::MulticastGroup? {"identifier":"id"}
+iotwireless:NetworkAnalyzerConfiguration IoTWireless::NetworkAnalyzerConfiguration? {"autoName":"Name","identifier":"name"}
+iotwireless:ServiceProfile IoTWireless::ServiceProfile? {"identifier":"id"}
+iotwireless:TaskDefinition IoTWireless::TaskDefinition? {"identifier":"id"}
+iotwireless:WirelessDevice IoTWireless::WirelessDevice? {"identifier":"id"}
+iotwireless:WirelessGateway IoTWireless::WirelessGateway? {"identifier":"id"}
+ivs:Channel IVS::Channel? {"identifier":"arn"}
+ivs:EncoderConfiguration IVS::EncoderConfiguration? {"identifier":"arn"}
+ivs:IngestConfiguration IVS::IngestConfiguration? {"identifier":"arn"}
+ivs:PlaybackKeyPair IVS::PlaybackKeyPair? {"identifier":"arn"}
+ivs:PlaybackRestrictionPolicy IVS::PlaybackRestrictionPolicy? {"identifier":"arn"}
+ivs:PublicKey IVS::PublicKey? {"identifier":"arn"}
+ivs:RecordingConfiguration IVS::RecordingConfiguration? {"identifier":"arn"}
+ivs:Stage IVS::Stage? {"identifier":"arn"}
+ivs:StorageConfiguration IVS::StorageConfiguration? {"identifier":"arn"}
+ivs:StreamKey IVS::StreamKey? {"identifier":"arn"}
+ivschat:LoggingConfiguration IVSChat::LoggingConfiguration? {"identifier":"arn"}
+ivschat:Room IVSChat::Room? {"identifier":"arn"}
+kafkaconnect:Connector KafkaConnect::Connector? {"autoName":"ConnectorName","identifier":"connectorArn"}
+kafkaconnect:CustomPlugin KafkaConnect::CustomPlugin? {"autoName":"Name","identifier":"customPluginArn"}
+kafkaconnect:WorkerConfiguration KafkaConnect::WorkerConfiguration? {"autoName":"Name","identifier":"workerConfigurationArn"}
+kendra:DataSource Kendra::DataSource? {"autoName":"Name","identifier":"id|indexId"}
+kendra:Faq Kendra::Faq? {"autoName":"Name","identifier":"id|indexId"}
+kendra:Index Kendra::Index? {"autoName":"Name","identifier":"id"}
+kendra:QuerySuggestionsBlockList Kendra::QuerySuggestionsBlockList? {"autoName":"Name","identifier":"arn"}
+kendra:Thesaurus Kendra::Thesaurus? {"autoName":"Name","identifier":"arn"}
+kendraranking:ExecutionPlan KendraRanking::ExecutionPlan? {"autoName":"Name","identifier":"id"}
+kinesis:ResourcePolicy Kinesis::ResourcePolicy? {"identifier":"resourceArn"}
+kinesis:Stream Kinesis::Stream? {"identifier":"name"}
+kinesis:StreamConsumer Kinesis::StreamConsumer? {"autoName":"ConsumerName","identifier":"consumerArn"}
+kinesisanalyticsv2:Application KinesisAnalyticsV2::Application? {"identifier":"applicationName"}
+kinesisfirehose:DeliveryStream KinesisFirehose::DeliveryStream? {"identifier":"deliveryStreamName","rules":{"AmazonOpenSearchServerlessDestinationConfiguration":{"fields":"j7j7TJVI"},"AmazonopensearchserviceDestinationConfiguration":{"fields":"j7j7TJVI"},"DirectPutSourceConfiguration":{"fields":{"ThroughputHintInMBs":"throughputHintInMbs"}},"ElasticsearchDestinationConfiguration":{"fields":"j7j7TJVI"},"ExtendedS3DestinationConfiguration":{"fields":"helcfAW8"},"HttpEndpointDestinationConfiguration":{"fields":"j7j7TJVI"},"IcebergDestinationConfiguration":{"fields":"j7j7TJVI"},"RedshiftDestinationConfiguration":{"fields":"3Bsurdmy"},"S3DestinationConfiguration":{"fields":{"BufferingHints":{"fields":{"SizeInMBs":"sizeInMbs"}}}},"SnowflakeDestinationConfiguration":{"fields":"j7j7TJVI"},"SplunkDestinationConfiguration":{"fields":"j7j7TJVI"}}}
+kinesisvideo:SignalingChannel KinesisVideo::SignalingChannel? {"identifier":"name"}
+kinesisvideo:Stream KinesisVideo::Stream? {"identifier":"name"}
+kms:Alias KMS::Alias? {"autoName":"AliasName","identifier":"aliasName"}
+kms:Key KMS::Key? {"identifier":"keyId"}
+kms:ReplicaKey KMS::ReplicaKey? {"identifier":"keyId"}
+lakeformation:DataCellsFilter LakeFormation::DataCellsFilter {"autoName":"Name"}
+lakeformation:PrincipalPermissions LakeFormation::PrincipalPermissions? {"identifier":"principalIdentifier|resourceIdentifier","rules":{"Resource":{"fields":{"Catalog":{"fields":{"Id":"id"}}}}}}
+lakeformation:Tag LakeFormation::Tag? {"identifier":"tagKey"}
+lakeformation:TagAssociation LakeFormation::TagAssociation? {"identifier":"resourceIdentifier|tagsIdentifier"}
+lambda:Alias Lambda::Alias? {"autoName":"Name","identifier":"aliasArn"}
+lambda:CapacityProvider Lambda::CapacityProvider? {"identifier":"capacityProviderName"}
+lambda:CodeSigningConfig Lambda::CodeSigningConfig? {"identifier":"codeSigningConfigArn"}
+lambda:EventInvokeConfig Lambda::EventInvokeConfig? {"identifier":"functionName|qualifier"}
+lambda:EventSourceMapping Lambda::EventSourceMapping? {"identifier":"id"}
+lambda:Function Lambda::Function? {"identifier":"functionName"}
+lambda:LayerVersion Lambda::LayerVersion? {"identifier":"layerVersionArn"}
+lambda:LayerVersionPermission Lambda::LayerVersionPermission? {"identifier":"id"}
+lambda:MicrovmImage Lambda::MicrovmImage? {"autoName":"Name","identifier":"imageArn"}
+lambda:NetworkConnector Lambda::NetworkConnector? {"identifier":"arn"}
+lambda:Permission Lambda::Permission? {"identifier":"functionName|id"}
+lambda:ResourcePolicy Lambda::ResourcePolicy? {"identifier":"resourceArn"}
+lambda:Url Lambda::Url? {"identifier":"functionArn"}
+lambda:Version Lambda::Version? {"identifier":"functionArn"}
+launchwizard:Deployment LaunchWizard::Deployment? {"autoName":"Name","identifier":"arn"}
+lex:Bot Lex::Bot? {"autoName":"Name","identifier":"id","rules":{"BotLocales":{"fields":{"Intents":{"fields":"ShnS6FSL"}}}}}
+lex:BotAlias Lex::BotAlias? {"autoName":"BotAliasName","identifier":"botAliasId|botId"}
+lex:BotVersion Lex::BotVersion? {"identifier":"botId|botVersion"}
+lex:ResourcePolicy Lex::ResourcePolicy? {"identifier":"id"}
+licensemanager:Grant LicenseManager::Grant? {"identifier":"grantArn"}
+licensemanager:License LicenseManager::License? {"autoName":"LicenseName","identifier":"licenseArn"}
+licensemanager:LicenseAssetRuleSet LicenseManager::LicenseAssetRuleSet? {"autoName":"Name","identifier":"licenseAssetRulesetArn"}
+lightsail:Alarm Lightsail::Alarm? {"autoName":"AlarmName","identifier":"alarmName"}
+lightsail:Bucket Lightsail::Bucket? {"autoName":"BucketName","identifier":"bucketName"}
+lightsail:Certificate Lightsail::Certificate? {"autoName":"CertificateName","identifier":"certificateName"}
+lightsail:ContactMethod Lightsail::ContactMethod? {"identifier":"arn"}
+lightsail:Container Lightsail::Container? {"identifier":"serviceName"}
+lightsail:Database Lightsail::Database? {"identifier":"relationalDatabaseName"}
+lightsail:DatabaseSnapshot Lightsail::DatabaseSnapshot? {"identifier":"relationalDatabaseSnapshotName"}
+lightsail:Disk Lightsail::Disk? {"autoName":"DiskName","identifier":"diskName"}
+lightsail:DiskSnapshot Lightsail::DiskSnapshot? {"autoName":"DiskSnapshotName","identifier":"diskSnapshotName"}
+lightsail:Instance Lightsail::Instance? {"autoName":"InstanceName","identifier":"instanceName"}
+lightsail:InstanceSnapshot Lightsail::InstanceSnapshot? {"autoName":"InstanceSnapshotName","identifier":"instanceSnapshotName"}
+lightsail:LoadBalancer Lightsail::LoadBalancer? {"autoName":"LoadBalancerName","identifier":"loadBalancerName"}
+lightsail:LoadBalancerTlsCertificate Lightsail::LoadBalancerTlsCertificate? {"autoName":"CertificateName","identifier":"certificateName|loadBalancerName"}
+lightsail:StaticIp Lightsail::StaticIp? {"autoName":"StaticIpName","identifier":"staticIpName"}
+location:ApiKey Location::APIKey? {"autoName":"KeyName","identifier":"keyName"}
+location:GeofenceCollection Location::GeofenceCollection? {"autoName":"CollectionName","identifier":"collectionName"}
+location:Map Location::Map? {"autoName":"MapName","identifier":"mapName"}
+location:PlaceIndex Location::PlaceIndex? {"autoName":"IndexName","identifier":"indexName"}
+location:RouteCalculator Location::RouteCalculator? {"autoName":"CalculatorName","identifier":"calculatorName"}
+location:Tracker Location::Tracker? {"autoName":"TrackerName","identifier":"trackerName"}
+location:TrackerConsumer Location::TrackerConsumer
+logs:AccountPolicy Logs::AccountPolicy? {"autoName":"PolicyName","identifier":"accountId|policyType|policyName"}
+logs:Delivery Logs::Delivery? {"identifier":"deliveryId"}
+logs:DeliveryDestination Logs::DeliveryDestination? {"autoName":"Name","identifier":"name"}
+logs:DeliverySource Logs::DeliverySource? {"autoName":"Name","identifier":"name"}
+logs:Destination Logs::Destination? {"autoName":"DestinationName","identifier":"destinationName"}
+logs:Integration Logs::Integration? {"autoName":"IntegrationName","identifier":"integrationName"}
+logs:LogAnomalyDetector Logs::LogAnomalyDetector? {"identifier":"anomalyDetectorArn"}
+logs:LogGroup Logs::LogGroup? {"identifier":"logGroupName"}
+logs:LogStream Logs::LogStream
+logs:MetricFilter Logs::MetricFilter? {"identifier":"logGroupName|filterName"}
+logs:QueryDefinition Logs::QueryDefinition? {"autoName":"Name","identifier":"queryDefinitionId"}
+logs:ResourcePolicy Logs::ResourcePolicy? {"autoName":"PolicyName","identifier":"policyName"}
+logs:ScheduledQuery Logs::ScheduledQuery? {"autoName":"Name","identifier":"scheduledQueryArn"}
+logs:StorageTierPolicy Logs::StorageTierPolicy? {"identifier":"accountId"}
+logs:SubscriptionFilter Logs::SubscriptionFilter? {"identifier":"filterName|logGroupName"}
+logs:Transformer Logs::Transformer? {"identifier":"logGroupIdentifier"}
+m2:Application M2::Application? {"autoName":"Name","identifier":"applicationArn"}
+m2:Deployment M2::Deployment? {"identifier":"applicationId"}
+m2:Environment M2::Environment? {"autoName":"Name","identifier":"environmentArn"}
+macie:AllowList Macie::AllowList? {"autoName":"Name","identifier":"id"}
+macie:CustomDataIdentifier Macie::CustomDataIdentifier? {"autoName":"Name","identifier":"id"}
+macie:FindingsFilter Macie::FindingsFilter? {"autoName":"Name","identifier":"id"}
+macie:Session Macie::Session? {"identifier":"awsAccountId"}
+mediaconnect:Bridge MediaConnect::Bridge? {"autoName":"Name","identifier":"bridgeArn"}
+mediaconnect:BridgeSource MediaConnect::BridgeSource? {"autoName":"Name","identifier":"bridgeArn|name"}
+mediaconnect:Flow MediaConnect::Flow? {"autoName":"Name","identifier":"flowArn"}
+mediaconnect:FlowEntitlement MediaConnect::FlowEntitlement? {"autoName":"Name","identifier":"entitlementArn"}
+mediaconnect:FlowOutput MediaConnect::FlowOutput
+mediaconnect:FlowSource MediaConnect::FlowSource? {"autoName":"Name","identifier":"sourceArn"}
+mediaconnect:FlowVpcInterface MediaConnect::FlowVpcInterface? {"autoName":"Name","identifier":"flowArn|name"}
+mediaconnect:Gateway MediaConnect::Gateway? {"autoName":"Name","identifier":"gatewayArn"}
+mediaconnect:RouterInput MediaConnect::RouterInput? {"autoName":"Name","identifier":"arn"}
+mediaconnect:RouterNetworkInterface MediaConnect::RouterNetworkInterface? {"autoName":"Name","identifier":"arn"}
+mediaconvert:Preset MediaConvert::Preset? {"identifier":"name"}
+medialive:ChannelPlacementGroup MediaLive::ChannelPlacementGroup? {"identifier":"id|clusterId"}
+medialive:CloudWatchAlarmTemplate MediaLive::CloudWatchAlarmTemplate? {"autoName":"Name","identifier":"identifier"}
+medialive:CloudWatchAlarmTemplateGroup MediaLive::CloudWatchAlarmTemplateGroup? {"autoName":"Name","identifier":"identifier"}
+medialive:Cluster MediaLive::Cluster? {"identifier":"id"}
+medialive:EventBridgeRuleTemplate MediaLive::EventBridgeRuleTemplate? {"autoName":"Name","identifier":"identifier"}
+medialive:EventBridgeRuleTemplateGroup MediaLive::EventBridgeRuleTemplateGroup? {"autoName":"Name","identifier":"identifier"}
+medialive:Multiplex MediaLive::Multiplex? {"autoName":"Name","identifier":"id"}
+medialive:Multiplexprogram MediaLive::Multiplexprogram? {"identifier":"programName|multiplexId"}
+medialive:Network MediaLive::Network? {"autoName":"Name","identifier":"id"}
+medialive:Node MediaLive::Node? {"identifier":"arn"}
+medialive:SdiSource MediaLive::SdiSource? {"autoName":"Name","identifier":"id"}
+medialive:SignalMap MediaLive::SignalMap? {"autoName":"Name","identifier":"identifier"}
+mediapackage:Asset MediaPackage::Asset? {"identifier":"id"}
+mediapackage:Channel MediaPackage::Channel? {"identifier":"id","rules":{"HlsIngest":{"fields":{"ingestEndpoints":{"fields":{"Id":"id"}}}}}}
+mediapackage:OriginEndpoint MediaPackage::OriginEndpoint? {"identifier":"id","rules":{"CmafPackage":{"fields":{"HlsManifests":{"fields":{"Id":"id"}}}}}}
+mediapackage:PackagingConfiguration MediaPackage::PackagingConfiguration? {"identifier":"id"}
+mediapackage:PackagingGroup MediaPackage::PackagingGroup? {"identifier":"id"}
+mediapackagev2:Channel MediaPackageV2::Channel? {"autoName":"ChannelName","identifier":"arn","rules":{"IngestEndpoints":{"fields":{"Id":"id"}}}}
+mediapackagev2:ChannelGroup MediaPackageV2::ChannelGroup? {"autoName":"ChannelGroupName","identifier":"arn"}
+mediapackagev2:ChannelPolicy MediaPackageV2::ChannelPolicy? {"identifier":"channelGroupName|channelName"}
+mediapackagev2:OriginEndpoint MediaPackageV2::OriginEndpoint? {"autoName":"OriginEndpointName","identifier":"arn"}
+mediapackagev2:OriginEndpointPolicy MediaPackageV2::OriginEndpointPolicy? {"identifier":"channelGroupName|channelName|originEndpointName"}
+mediatailor:Channel MediaTailor::Channel? {"autoName":"ChannelName","identifier":"channelName"}
+mediatailor:ChannelPolicy MediaTailor::ChannelPolicy? {"identifier":"channelName"}
+mediatailor:Function MediaTailor::Function? {"identifier":"functionId"}
+mediatailor:LiveSource MediaTailor::LiveSource? {"autoName":"LiveSourceName","identifier":"liveSourceName|sourceLocationName"}
+mediatailor:PlaybackConfiguration MediaTailor::PlaybackConfiguration? {"autoName":"Name","identifier":"name"}
+mediatailor:PrefetchSchedule MediaTailor::PrefetchSchedule? {"autoName":"Name","identifier":"arn"}
+mediatailor:SourceLocation MediaTailor::SourceLocation? {"autoName":"SourceLocationName","identifier":"sourceLocationName"}
+mediatailor:VodSource MediaTailor::VodSource? {"autoName":"VodSourceName","identifier":"sourceLocationName|vodSourceName"}
+memorydb:Acl MemoryDB::ACL? {"autoName":"ACLName","identifier":"aclName"}
+memorydb:Cluster MemoryDB::Cluster? {"autoName":"ClusterName","identifier":"clusterName"}
+memorydb:MultiRegionCluster MemoryDB::MultiRegionCluster? {"identifier":"multiRegionClusterName"}
+memorydb:ParameterGroup MemoryDB::ParameterGroup? {"autoName":"ParameterGroupName","identifier":"parameterGroupName"}
+memorydb:SubnetGroup MemoryDB::SubnetGroup? {"autoName":"SubnetGroupName","identifier":"subnetGroupName"}
+memorydb:User MemoryDB::User? {"autoName":"UserName","identifier":"userName"}
+mgn:NetworkMigrationDefinition MGN::NetworkMigrationDefinition? {"autoName":"Name","identifier":"arn"}
+msk:BatchScramSecret MSK::BatchScramSecret? {"identifier":"clusterArn"}
+msk:Channel MSK::Channel? {"autoName":"ChannelName","identifier":"channelArn"}
+msk:Cluster MSK::Cluster? {"autoName":"ClusterName","identifier":"arn"}
+msk:ClusterPolicy MSK::ClusterPolicy? {"identifier":"clusterArn"}
+msk:Configuration MSK::Configuration? {"autoName":"Name","identifier":"arn"}
+msk:Replicator MSK::Replicator? {"autoName":"ReplicatorName","identifier":"replicatorArn"}
+msk:ServerlessCluster MSK::ServerlessCluster? {"autoName":"ClusterName","identifier":"arn"}
+msk:Topic MSK::Topic? {"autoName":"TopicName","identifier":"topicArn"}
+msk:VpcConnection MSK::VpcConnection? {"identifier":"arn"}
+mwaa:Environment MWAA::Environment? {"autoName":"Name","identifier":"name"}
+mwaaserverless:Workflow MWAAServerless::Workflow? {"identifier":"workflowArn"}
+neptune:DbCluster Neptune::DBCluster? {"identifier":"dbClusterIdentifier"}
+neptune:DbClusterParameterGroup Neptune::DBClusterParameterGroup? {"identifier":"name"}
+neptune:DbInstance Neptune::DBInstance? {"identifier":"dbInstanceIdentifier"}
+neptune:DbParameterGroup Neptune::DBParameterGroup? {"identifier":"name"}
+neptune:DbSubnetGroup Neptune::DBSubnetGroup? {"identifier":"dbSubnetGroupName"}
+neptune:EventSubscription Neptune::EventSubscription? {"identifier":"subscriptionName"}
+neptune:GlobalCluster Neptune::GlobalCluster? {"identifier":"globalClusterIdentifier"}
+neptunegraph:Graph NeptuneGraph::Graph? {"identifier":"graphId"}
+neptunegraph:GraphSnapshot NeptuneGraph::GraphSnapshot? {"autoName":"SnapshotName","identifier":"arn"}
+neptunegraph:PrivateGraphEndpoint NeptuneGraph::PrivateGraphEndpoint? {"identifier":"privateGraphEndpointIdentifier"}
+networkfirewall:Firewall NetworkFirewall::Firewall? {"autoName":"FirewallName","identifier":"firewallArn"}
+networkfirewall:FirewallPolicy NetworkFirewall::FirewallPolicy? {"autoName":"FirewallPolicyName","identifier":"firewallPolicyArn"}
+networkfirewall:LoggingConfiguration NetworkFirewall::LoggingConfiguration? {"identifier":"firewallArn"}
+networkfirewall:RuleGroup NetworkFirewall::RuleGroup? {"autoName":"RuleGroupName","identifier":"ruleGroupArn"}
+networkfirewall:TlsInspectionConfiguration NetworkFirewall::TLSInspectionConfiguration? {"autoName":"TLSInspectionConfigurationName","identifier":"tlsInspectionConfigurationArn"}
+networkfirewall:VpcEndpointAssociation NetworkFirewall::VpcEndpointAssociation? {"identifier":"vpcEndpointAssociationArn"}
+networkflowmonitor:Monitor NetworkFlowMonitor::Monitor? {"autoName":"MonitorName","identifier":"arn"}
+networkmanager:ConnectAttachment NetworkManager::ConnectAttachment? {"identifier":"attachmentId"}
+networkmanager:ConnectPeer NetworkManager::ConnectPeer? {"identifier":"connectPeerId"}
+networkmanager:CoreNetwork NetworkManager::CoreNetwork? {"identifier":"coreNetworkId"}
+networkmanager:CoreNetworkPrefixListAssociation NetworkManager::CoreNetworkPrefixListAssociation
+networkmanager:CustomerGatewayAssociation NetworkManager::CustomerGatewayAssociation
+networkmanager:Device NetworkManager::Device? {"identifier":"globalNetworkId|deviceId"}
+networkmanager:DirectConnectGatewayAttachment NetworkManager::DirectConnectGatewayAttachment? {"identifier":"attachmentId"}
+networkmanager:GlobalNetwork NetworkManager::GlobalNetwork? {"identifier":"id"}
+networkmanager:Link NetworkManager::Link? {"identifier":"globalNetworkId|linkId"}
+networkmanager:LinkAssociation NetworkManager::LinkAssociation
+networkmanager:Site NetworkManager::Site? {"identifier":"globalNetworkId|siteId"}
+networkmanager:SiteToSiteVpnAttachment NetworkManager::SiteToSiteVpnAttachment? {"identifier":"attachmentId"}
+networkmanager:TransitGatewayPeering NetworkManager::TransitGatewayPeering? {"identifier":"peeringId"}
+networkmanager:TransitGatewayRegistration NetworkManager::TransitGatewayRegistration
+networkmanager:TransitGatewayRouteTableAttachment NetworkManager::TransitGatewayRouteTableAttachment? {"identifier":"attachmentId"}
+networkmanager:VpcAttachment NetworkManager::VpcAttachment? {"identifier":"attachmentId"}
+nimblestudio:Studio NimbleStudio::Studio? {"autoName":"StudioName","identifier":"studioId"}
+oam:Link Oam::Link? {"identifier":"arn"}
+oam:Sink Oam::Sink? {"autoName":"Name","identifier":"arn"}
+observabilityadmin:OrganizationCentralizationRule ObservabilityAdmin::OrganizationCentralizationRule? {"autoName":"RuleName","identifier":"ruleArn"}
+observabilityadmin:OrganizationTelemetryRule ObservabilityAdmin::OrganizationTelemetryRule? {"autoName":"RuleName","identifier":"ruleArn"}
+observabilityadmin:S3TableIntegration ObservabilityAdmin::S3TableIntegration? {"identifier":"arn"}
+observabilityadmin:TelemetryEnrichment ObservabilityAdmin::TelemetryEnrichment? {"identifier":"scope"}
+observabilityadmin:TelemetryPipelines ObservabilityAdmin::TelemetryPipelines? {"identifier":"pipelineIdentifier"}
+observabilityadmin:TelemetryRule ObservabilityAdmin::TelemetryRule? {"autoName":"RuleName","identifier":"ruleArn"}
+odb:CloudAutonomousVmCluster ODB::CloudAutonomousVmCluster? {"identifier":"cloudAutonomousVmClusterArn","rules":{"AutonomousDataStorageSizeInTBs":"autonomousDataStorageSizeInTbs","MemoryPerOracleComputeUnitInGBs":"memoryPerOracleComputeUnitInGbs","AvailableAutonomousDataStorageSizeInTBs":"availableAutonomousDataStorageSizeInTbs","DataStorageSizeInGBs":"dataStorageSizeInGbs","DataStorageSizeInTBs":"dataStorageSizeInTbs","DbNodeStorageSizeInGBs":"dbNodeStorageSizeInGbs","ExadataStorageInTBsLowestScaledValue":"exadataStorageInTbsLowestScaledValue","MemorySizeInGBs":"memorySizeInGbs"}}
+odb:CloudExadataInfrastructure ODB::CloudExadataInfrastructure? {"identifier":"cloudExadataInfrastructureArn","rules":{"AvailableStorageSizeInGBs":"availableStorageSizeInGbs","DataStorageSizeInTBs":"dataStorageSizeInTbs","DbNodeStorageSizeInGBs":"dbNodeStorageSizeInGbs","MaxDataStorageInTBs":"maxDataStorageInTbs","MaxDbNodeStorageSizeInGBs":"maxDbNodeStorageSizeInGbs","MaxMemoryInGBs":"maxMemoryInGbs","MemorySizeInGBs":"memorySizeInGbs","TotalStorageSizeInGBs":"totalStorageSizeInGbs"}}
+odb:CloudVmCluster ODB::CloudVmCluster? {"identifier":"cloudVmClusterArn","rules":{"DataStorageSizeInTBs":"dataStorageSizeInTbs","DbNodeStorageSizeInGBs":"dbNodeStorageSizeInGbs","DbNodes":{"fields":{"DbNodeStorageSizeInGBs":"dbNodeStorageSizeInGbs","MemorySizeInGBs":"memorySizeInGbs"}},"MemorySizeInGBs":"memorySizeInGbs","StorageSizeInGBs":"storageSizeInGbs"}}
+odb:OdbNetwork ODB::OdbNetwork? {"identifier":"odbNetworkArn"}
+odb:OdbPeeringConnection ODB::OdbPeeringConnection? {"identifier":"odbPeeringConnectionArn"}
+omics:AnnotationStore Omics::AnnotationStore? {"autoName":"Name","identifier":"name"}
+omics:Configuration Omics::Configuration? {"autoName":"Name","identifier":"name"}
+omics:ReferenceStore Omics::ReferenceStore? {"autoName":"Name","identifier":"referenceStoreId"}
+omics:RunCache Omics::RunCache? {"identifier":"arn"}
+omics:RunGroup Omics::RunGroup? {"identifier":"id"}
+omics:SequenceStore Omics::SequenceStore? {"autoName":"Name","identifier":"sequenceStoreId"}
+omics:VariantStore Omics::VariantStore? {"autoName":"Name","identifier":"name"}
+omics:Workflow Omics::Workflow? {"identifier":"id"}
+omics:WorkflowVersion Omics::WorkflowVersion? {"autoName":"VersionName","identifier":"arn"}
+opensearch:DataSource OpenSearch::DataSource? {"autoName":"Name","identifier":"arn"}
+opensearchserverless:AccessPolicy OpenSearchServerless::AccessPolicy? {"autoName":"Name","identifier":"type|name"}
+opensearchserverless:Collection OpenSearchServerless::Collection? {"autoName":"Name","identifier":"id"}
+opensearchserverless:CollectionGroup OpenSearchServerless::CollectionGroup? {"autoName":"Name","identifier":"id"}
+opensearchserverless:CollectionIndex OpenSearchServerless::CollectionIndex? {"autoName":"IndexName","identifier":"id|indexName"}
+opensearchserverless:Index OpenSearchServerless::Index? {"autoName":"IndexName","identifier":"indexName|collectionEndpoint","rules":{"Mappings":{"fields":{"Properties":{"fields":"qax7ypJ7"}}}}}
+opensearchserverless:LifecyclePolicy OpenSearchServerless::LifecyclePolicy? {"autoName":"Name","identifier":"type|name"}
+opensearchserverless:SecurityConfig OpenSearchServerless::SecurityConfig? {"identifier":"id"}
+opensearchserverless:SecurityPolicy OpenSearchServerless::SecurityPolicy? {"autoName":"Name","identifier":"type|name"}
+opensearchserverless:VpcEndpoint OpenSearchServerless::VpcEndpoint? {"autoName":"Name","identifier":"id"}
+opensearchservice:Application OpenSearchService::Application? {"autoName":"Name","identifier":"name"}
+opensearchservice:Domain OpenSearchService::Domain? {"identifier":"domainName"}
+organizations:Account Organizations::Account? {"autoName":"AccountName","identifier":"accountId"}
+organizations:Organization Organizations::Organization? {"identifier":"id"}
+organizations:OrganizationalUnit Organizations::OrganizationalUnit? {"autoName":"Name","identifier":"id"}
+organizations:Policy Organizations::Policy? {"autoName":"Name","identifier":"id"}
+organizations:ResourcePolicy Organizations::ResourcePolicy? {"identifier":"id"}
+osis:Pipeline OSIS::Pipeline? {"autoName":"PipelineName","identifier":"pipelineArn"}
+outposts:Site Outposts::Site? {"autoName":"Name","identifier":"siteArn"}
+panorama:ApplicationInstance Panorama::ApplicationInstance? {"identifier":"applicationInstanceId"}
+panorama:Package Panorama::Package? {"autoName":"PackageName","identifier":"packageId"}
+panorama:PackageVersion Panorama::PackageVersion? {"identifier":"packageId|packageVersion|patchVersion"}
+paymentcryptography:Alias PaymentCryptography::Alias? {"autoName":"AliasName","identifier":"aliasName"}
+paymentcryptography:Key PaymentCryptography::Key? {"identifier":"keyIdentifier"}
+pcaconnectorad:Connector PCAConnectorAD::Connector? {"identifier":"connectorArn"}
+pcaconnectorad:DirectoryRegistration PCAConnectorAD::DirectoryRegistration? {"identifier":"directoryRegistrationArn"}
+pcaconnectorad:ServicePrincipalName PCAConnectorAD::ServicePrincipalName
+pcaconnectorad:Template PCAConnectorAD::Template? {"autoName":"Name","identifier":"templateArn"}
+pcaconnectorad:TemplateGroupAccessControlEntry PCAConnectorAD::TemplateGroupAccessControlEntry
+pcaconnectorscep:Challenge PCAConnectorSCEP::Challenge? {"identifier":"challengeArn"}
+pcaconnectorscep:Connector PCAConnectorSCEP::Connector? {"identifier":"connectorArn"}
+pcs:Cluster PCS::Cluster? {"identifier":"arn"}
+pcs:ComputeNodeGroup PCS::ComputeNodeGroup? {"identifier":"arn"}
+pcs:Queue PCS::Queue? {"identifier":"arn"}
+personalize:Dataset Personalize::Dataset? {"autoName":"Name","identifier":"datasetArn"}
+personalize:DatasetGroup Personalize::DatasetGroup? {"autoName":"Name","identifier":"datasetGroupArn"}
+personalize:EventTracker Personalize::EventTracker? {"autoName":"Name","identifier":"eventTrackerArn"}
+personalize:MetricAttribution Personalize::MetricAttribution? {"autoName":"Name","identifier":"metricAttributionArn"}
+personalize:Schema Personalize::Schema? {"autoName":"Name","identifier":"schemaArn"}
+personalize:Solution Personalize::Solution? {"autoName":"Name","identifier":"solutionArn"}
+pinpoint:InAppTemplate Pinpoint::InAppTemplate? {"autoName":"TemplateName","identifier":"templateName"}
+pipes:Pipe Pipes::Pipe? {"identifier":"name"}
+pricingplanmanager:Subscription PricingPlanManager::Subscription? {"identifier":"arn"}
+proton:EnvironmentAccountConnection Proton::EnvironmentAccountConnection? {"identifier":"arn"}
+proton:EnvironmentTemplate Proton::EnvironmentTemplate? {"identifier":"arn"}
+proton:ServiceTemplate Proton::ServiceTemplate? {"identifier":"arn"}
+qbusiness:Application QBusiness::Application? {"identifier":"applicationId"}
+qbusiness:DataAccessor QBusiness::DataAccessor? {"identifier":"applicationId|dataAccessorId","rules":{"ActionConfigurations":{"fields":{"FilterConfiguration":{"fields":{"DocumentAttributeFilter":{"fields":"zj8Q0hfS"}}}}}}}
+qbusiness:DataSource QBusiness::DataSource? {"identifier":"applicationId|dataSourceId|indexId"}
+qbusiness:Index QBusiness::Index? {"identifier":"applicationId|indexId"}
+qbusiness:Permission QBusiness::Permission
+qbusiness:Plugin QBusiness::Plugin? {"identifier":"applicationId|pluginId"}
+qbusiness:Retriever QBusiness::Retriever? {"identifier":"applicationId|retrieverId"}
+qbusiness:WebExperience QBusiness::WebExperience? {"identifier":"applicationId|webExperienceId"}
+qldb:Stream QLDB::Stream? {"autoName":"StreamName","identifier":"ledgerName|id"}
+quicksight:ActionConnector QuickSight::ActionConnector? {"autoName":"Name","identifier":"actionConnectorId|awsAccountId"}
+quicksight:Agent QuickSight::Agent? {"autoName":"Name","identifier":"awsAccountId|agentId"}
+quicksight:Analysis QuickSight::Analysis? {"autoName":"Name","identifier":"analysisId|awsAccountId"}
+quicksight:ApprovalPolicy QuickSight::ApprovalPolicy? {"autoName":"Name","identifier":"policyId"}
+quicksight:CustomPermissions QuickSight::CustomPermissions? {"autoName":"CustomPermissionsName","identifier":"awsAccountId|customPermissionsName"}
+quicksight:Dashboard QuickSight::Dashboard? {"autoName":"Name","identifier":"awsAccountId|dashboardId"}
+quicksight:DataSet QuickSight::DataSet? {"identifier":"awsAccountId|dataSetId","rules":{"DataPrepConfiguration":{"fields":{"SourceTableMap":{"fields":{"DataSet":{"fields":{"InputColumns":{"fields":{"Id":"id"}}}}}}}},"DatasetParameters":{"fields":"1JRcFI69"},"PhysicalTableMap":{"fields":"7rmCZclc"},"OutputColumns":{"fields":{"Id":"id"}}}}
+quicksight:DataSource QuickSight::DataSource? {"autoName":"Name","identifier":"awsAccountId|dataSourceId"}
+quicksight:DlpSetting QuickSight::DLPSetting? {"autoName":"Name","identifier":"awsAccountId|dlpSettingId"}
+quicksight:Flow QuickSight::Flow? {"autoName":"Name","identifier":"arn"}
+quicksight:Folder QuickSight::Folder? {"identifier":"awsAccountId|folderId"}
+quicksight:KnowledgeBase QuickSight::KnowledgeBase? {"autoName":"Name","identifier":"awsAccountId|knowledgeBaseId"}
+quicksight:LimitsProfile QuickSight::LimitsProfile? {"autoName":"ProfileName","identifier":"accountId|profileId"}
+quicksight:OAuthClientApplication QuickSight::OAuthClientApplication? {"autoName":"Name","identifier":"arn"}
+quicksight:RefreshSchedule QuickSight::RefreshSchedule
+quicksight:Space QuickSight::Space? {"autoName":"Name","identifier":"awsAccountId|spaceId"}
+quicksight:Template QuickSight::Template? {"identifier":"awsAccountId|templateId"}
+quicksight:Theme QuickSight::Theme? {"autoName":"Name","identifier":"themeId|awsAccountId"}
+quicksight:Topic QuickSight::Topic? {"identifier":"awsAccountId|topicId"}
+quicksight:TopicV2 QuickSight::TopicV2? {"identifier":"awsAccountId|topicId"}
+quicksight:VpcConnection QuickSight::VPCConnection? {"identifier":"awsAccountId|vpcConnectionId"}
+ram:Permission RAM::Permission? {"autoName":"Name","identifier":"arn"}
+ram:ResourceShare RAM::ResourceShare? {"autoName":"Name","identifier":"arn"}
+rbin:Rule Rbin::Rule? {"identifier":"arn"}
+rds:ClusterSnapshot RDS::ClusterSnapshot? {"identifier":"dbClusterSnapshotArn"}
+rds:CustomDbEngineVersion RDS::CustomDBEngineVersion? {"identifier":"engine|engineVersion"}
+rds:DbCluster RDS::DBCluster? {"identifier":"dbClusterIdentifier"}
+rds:DbClusterParameterGroup RDS::DBClusterParameterGroup? {"identifier":"dbClusterParameterGroupName"}
+rds:DbInstance RDS::DBInstance? {"identifier":"dbInstanceIdentifier"}
+rds:DbParameterGroup RDS::DBParameterGroup? {"identifier":"dbParameterGroupName"}
+rds:DbProxy RDS::DBProxy? {"autoName":"DBProxyName","identifier":"dbProxyName"}
+rds:DbProxyEndpoint RDS::DBProxyEndpoint? {"autoName":"DBProxyEndpointName","identifier":"dbProxyEndpointName"}
+rds:DbProxyTargetGroup RDS::DBProxyTargetGroup? {"identifier":"targetGroupArn"}
+rds:DbShardGroup RDS::DBShardGroup? {"identifier":"dbShardGroupIdentifier"}
+rds:DbSnapshot RDS::DBSnapshot? {"identifier":"dbSnapshotArn"}
+rds:DbSubnetGroup RDS::DBSubnetGroup? {"identifier":"dbSubnetGroupName"}
+rds:EventSubscription RDS::EventSubscription? {"identifier":"subscriptionName"}
+rds:GlobalCluster RDS::GlobalCluster? {"identifier":"globalClusterIdentifier"}
+rds:Integration RDS::Integration? {"identifier":"integrationArn"}
+rds:OptionGroup RDS::OptionGroup? {"identifier":"optionGroupName"}
+redshift:Cluster Redshift::Cluster? {"identifier":"clusterIdentifier"}
+redshift:ClusterParameterGroup Redshift::ClusterParameterGroup? {"identifier":"parameterGroupName"}
+redshift:ClusterSubnetGroup Redshift::ClusterSubnetGroup? {"identifier":"clusterSubnetGroupName"}
+redshift:EndpointAccess Redshift::EndpointAccess? {"identifier":"endpointName"}
+redshift:EndpointAuthorization Redshift::EndpointAuthorization? {"identifier":"clusterIdentifier|account","rules":{"AllowedAllVPCs":"allowedAllVpcs","AllowedVPCs":"allowedVpcs"}}
+redshift:EventSubscription Redshift::EventSubscription? {"autoName":"SubscriptionName","identifier":"subscriptionName"}
+redshift:Integration Redshift::Integration? {"identifier":"integrationArn"}
+redshift:ScheduledAction Redshift::ScheduledAction? {"autoName":"ScheduledActionName","identifier":"scheduledActionName"}
+redshift:SnapshotSchedule Redshift::SnapshotSchedule? {"identifier":"arn"}
+redshiftserverless:Namespace RedshiftServerless::Namespace? {"autoName":"NamespaceName","identifier":"namespaceName"}
+redshiftserverless:Snapshot RedshiftServerless::Snapshot? {"autoName":"SnapshotName","identifier":"snapshotName"}
+redshiftserverless:Workgroup RedshiftServerless::Workgroup? {"autoName":"WorkgroupName","identifier":"workgroupName"}
+refactorspaces:Application RefactorSpaces::Application? {"autoName":"Name","identifier":"environmentIdentifier|applicationIdentifier"}
+refactorspaces:Environment RefactorSpaces::Environment? {"identifier":"environmentIdentifier"}
+refactorspaces:Route RefactorSpaces::Route? {"identifier":"environmentIdentifier|applicationIdentifier|routeIdentifier"}
+refactorspaces:Service RefactorSpaces::Service? {"autoName":"Name","identifier":"environmentIdentifier|applicationIdentifier|serviceIdentifier"}
+rekognition:Collection Rekognition::Collection? {"identifier":"collectionId"}
+rekognition:Dataset Rekognition::Dataset? {"identifier":"datasetArn"}
+rekognition:Project Rekognition::Project? {"autoName":"ProjectName","identifier":"projectName"}
+rekognition:StreamProcessor Rekognition::StreamProcessor? {"identifier":"name"}
+resiliencehub:App ResilienceHub::App? {"autoName":"Name","identifier":"appArn"}
+resiliencehub:ResiliencyPolicy ResilienceHub::ResiliencyPolicy? {"autoName":"PolicyName","identifier":"policyArn"}
+resiliencehubv2:Policy ResilienceHubV2::Policy? {"autoName":"Name","identifier":"policyArn"}
+resiliencehubv2:Service ResilienceHubV2::Service? {"autoName":"Name","identifier":"serviceArn"}
+resiliencehubv2:ServiceFunction ResilienceHubV2::ServiceFunction? {"autoName":"Name","identifier":"serviceArn|serviceFunctionId"}
+resiliencehubv2:System ResilienceHubV2::System? {"autoName":"Name","identifier":"systemArn"}
+resiliencehubv2:UserJourney ResilienceHubV2::UserJourney? {"autoName":"Name","identifier":"systemIdentifier|userJourneyId"}
+resourceexplorer2:DefaultViewAssociation ResourceExplorer2::DefaultViewAssociation? {"identifier":"associatedAwsPrincipal"}
+resourceexplorer2:Index ResourceExplorer2::Index? {"identifier":"arn"}
+resourceexplorer2:View ResourceExplorer2::View? {"autoName":"ViewName","identifier":"viewArn"}
+resourcegroups:Group ResourceGroups::Group? {"autoName":"Name","identifier":"name"}
+resourcegroups:TagSyncTask ResourceGroups::TagSyncTask? {"identifier":"taskArn"}
+robomaker:Fleet RoboMaker::Fleet? {"identifier":"arn"}
+robomaker:Robot RoboMaker::Robot? {"identifier":"arn"}
+robomaker:RobotApplication RoboMaker::RobotApplication? {"identifier":"arn"}
+robomaker:RobotApplicationVersion RoboMaker::RobotApplicationVersion? {"identifier":"arn"}
+robomaker:SimulationApplication RoboMaker::SimulationApplication? {"identifier":"arn"}
+robomaker:SimulationApplicationVersion RoboMaker::SimulationApplicationVersion? {"identifier":"arn"}
+rolesanywhere:Crl RolesAnywhere::CRL? {"autoName":"Name","identifier":"crlId"}
+rolesanywhere:Profile RolesAnywhere::Profile? {"autoName":"Name","identifier":"profileId"}
+rolesanywhere:TrustAnchor RolesAnywhere::TrustAnchor? {"autoName":"Name","identifier":"trustAnchorId"}
+route53:CidrCollection Route53::CidrCollection? {"autoName":"Name","identifier":"id"}
+route53:Dnssec Route53::DNSSEC
+route53:HealthCheck Route53::HealthCheck? {"identifier":"healthCheckId"}
+route53:HostedZone Route53::HostedZone? {"identifier":"id","rules":{"VPCs":"vpcs"}}
+route53:KeySigningKey Route53::KeySigningKey? {"autoName":"Name","identifier":"hostedZoneId|name"}
+route53:RecordSet Route53::RecordSet? {"autoName":"Name","identifier":"name|hostedZoneId|type|setIdentifier"}
+route53globalresolver:AccessSource Route53GlobalResolver::AccessSource? {"identifier":"accessSourceId"}
+route53globalresolver:AccessToken Route53GlobalResolver::AccessToken? {"identifier":"accessTokenId"}
+route53globalresolver:DnsView Route53GlobalResolver::DnsView? {"autoName":"Name","identifier":"dnsViewId"}
+route53globalresolver:FirewallDomainList Route53GlobalResolver::FirewallDomainList? {"autoName":"Name","identifier":"firewallDomainListId"}
+route53globalresolver:FirewallRule Route53GlobalResolver::FirewallRule? {"autoName":"Name","identifier":"firewallRuleId"}
+route53globalresolver:GlobalResolver Route53GlobalResolver::GlobalResolver? {"autoName":"Name","identifier":"globalResolverId"}
+route53globalresolver:HostedZoneAssociation Route53GlobalResolver::HostedZoneAssociation? {"autoName":"Name","identifier":"hostedZoneAssociationId"}
+route53profiles:Profile Route53Profiles::Profile? {"autoName":"Name","identifier":"id"}
+route53profiles:ProfileAssociation Route53Profiles::ProfileAssociation? {"autoName":"Name","identifier":"id"}
+route53profiles:ProfileResourceAssociation Route53Profiles::ProfileResourceAssociation? {"autoName":"Name","identifier":"id"}
+route53recoverycontrol:Cluster Route53RecoveryControl::Cluster? {"autoName":"Name","identifier":"clusterArn"}
+route53recoverycontrol:ControlPanel Route53RecoveryControl::ControlPanel? {"autoName":"Name","identifier":"controlPanelArn"}
+route53recoverycontrol:RoutingControl Route53RecoveryControl::RoutingControl? {"autoName":"Name","identifier":"routingControlArn"}
+route53recoverycontrol:SafetyRule Route53RecoveryControl::SafetyRule? {"identifier":"safetyRuleArn"}
+route53recoveryreadiness:Cell Route53RecoveryReadiness::Cell? {"identifier":"cellName"}
+route53recoveryreadiness:ReadinessCheck Route53RecoveryReadiness::ReadinessCheck? {"identifier":"readinessCheckName"}
+route53recoveryreadiness:RecoveryGroup Route53RecoveryReadiness::RecoveryGroup? {"identifier":"recoveryGroupName"}
+route53recoveryreadiness:ResourceSet Route53RecoveryReadiness::ResourceSet? {"identifier":"resourceSetName"}
+route53resolver:FirewallDomainList Route53Resolver::FirewallDomainList? {"identifier":"id"}
+route53resolver:FirewallRuleGroup Route53Resolver::FirewallRuleGroup? {"identifier":"id"}
+route53resolver:FirewallRuleGroupAssociation Route53Resolver::FirewallRuleGroupAssociation? {"identifier":"id"}
+route53resolver:OutpostResolver Route53Resolver::OutpostResolver? {"autoName":"Name","identifier":"id"}
+route53resolver:ResolverConfig Route53Resolver::ResolverConfig? {"identifier":"resourceId"}
+route53resolver:ResolverDnssecConfig Route53Resolver::ResolverDNSSECConfig? {"identifier":"id"}
+route53resolver:ResolverEndpoint Route53Resolver::ResolverEndpoint? {"identifier":"resolverEndpointId"}
+route53resolver:ResolverQueryLoggingConfig Route53Resolver::ResolverQueryLoggingConfig? {"identifier":"id"}
+route53resolver:ResolverQueryLoggingConfigAssociation Route53Resolver::ResolverQueryLoggingConfigAssociation? {"identifier":"id"}
+route53resolver:ResolverRule Route53Resolver::ResolverRule? {"identifier":"resolverRuleId"}
+route53resolver:ResolverRuleAssociation Route53Resolver::ResolverRuleAssociation? {"identifier":"resolverRuleAssociationId"}
+rtbfabric:InboundExternalLink RTBFabric::InboundExternalLink? {"identifier":"arn"}
+rtbfabric:Link RTBFabric::Link? {"identifier":"arn"}
+rtbfabric:LinkRoutingRule RTBFabric::LinkRoutingRule? {"identifier":"arn"}
+rtbfabric:OutboundExternalLink RTBFabric::OutboundExternalLink? {"identifier":"arn"}
+rtbfabric:RequesterGateway RTBFabric::RequesterGateway? {"identifier":"arn"}
+rtbfabric:ResponderGateway RTBFabric::ResponderGateway? {"identifier":"arn"}
+rum:AppMonitor RUM::AppMonitor? {"autoName":"Name","identifier":"name"}
+s3:AccessGrant S3::AccessGrant? {"identifier":"accessGrantId"}
+s3:AccessGrantsInstance S3::AccessGrantsInstance? {"identifier":"accessGrantsInstanceArn"}
+s3:AccessGrantsLocation S3::AccessGrantsLocation? {"identifier":"accessGrantsLocationId"}
+s3:AccessPoint S3::AccessPoint? {"identifier":"name"}
+s3:Bucket S3::Bucket? {"identifier":"bucketName","rules":{"AnalyticsConfigurations":{"fields":{"Id":"id"}},"CorsConfiguration":{"fields":{"CorsRules":{"fields":{"Id":"id"}}}},"IntelligentTieringConfigurations":{"fields":{"Id":"id"}},"InventoryConfigurations":{"fields":{"Id":"id"}},"LifecycleConfiguration":{"fields":{"Rules":{"fields":{"Id":"id"}}}},"MetricsConfigurations":{"fields":{"Id":"id"}},"ReplicationConfiguration":{"fields":{"Rules":{"fields":{"Id":"id"}}}}}}
+s3:BucketPolicy S3::BucketPolicy? {"identifier":"bucket"}
+s3:MultiRegionAccessPoint S3::MultiRegionAccessPoint? {"identifier":"name"}
+s3:MultiRegionAccessPointPolicy S3::MultiRegionAccessPointPolicy? {"identifier":"mrapName"}
+s3:StorageLens S3::StorageLens {"rules":{"StorageLensConfiguration":{"fields":{"Id":"id"}}}}
+s3:StorageLensGroup S3::StorageLensGroup? {"autoName":"Name","identifier":"name"}
+s3express:AccessPoint S3Express::AccessPoint? {"identifier":"name"}
+s3express:BucketPolicy S3Express::BucketPolicy? {"identifier":"bucket"}
+s3express:DirectoryBucket S3Express::DirectoryBucket? {"identifier":"bucketName","rules":{"InventoryConfigurations":{"fields":{"Id":"id"}},"LifecycleConfiguration":{"fields":{"Rules":{"fields":{"Id":"id"}}}},"MetricsConfigurations":{"fields":{"Id":"id"}}}}
+s3files:AccessPoint S3Files::AccessPoint? {"identifier":"accessPointId"}
+s3files:FileSystem S3Files::FileSystem? {"identifier":"fileSystemArn"}
+s3files:FileSystemPolicy S3Files::FileSystemPolicy? {"identifier":"fileSystemId"}
+s3files:MountTarget S3Files::MountTarget? {"identifier":"mountTargetId"}
+s3objectlambda:AccessPoint S3ObjectLambda::AccessPoint? {"identifier":"name"}
+s3objectlambda:AccessPointPolicy S3ObjectLambda::AccessPointPolicy? {"identifier":"objectLambdaAccessPoint"}
+s3outposts:AccessPoint S3Outposts::AccessPoint? {"autoName":"Name","identifier":"arn"}
+s3outposts:Bucket S3Outposts::Bucket? {"autoName":"BucketName","identifier":"arn","rules":{"LifecycleConfiguration":{"fields":{"Rules":{"fields":{"Id":"id"}}}}}}
+s3outposts:BucketPolicy S3Outposts::BucketPolicy? {"identifier":"bucket"}
+s3outposts:Endpoint S3Outposts::Endpoint? {"identifier":"arn"}
+s3tables:Namespace S3Tables::Namespace
+s3tables:Table S3Tables::Table? {"autoName":"TableName","identifier":"tableArn","rules":{"IcebergMetadata":{"fields":"XqMlDlpI"}}}
+s3tables:TableBucket S3Tables::TableBucket? {"autoName":"TableBucketName","identifier":"tableBucketArn"}
+s3tables:TableBucketPolicy S3Tables::TableBucketPolicy? {"identifier":"tableBucketArn"}
+s3tables:TablePolicy S3Tables::TablePolicy? {"identifier":"tableArn"}
+s3vectors:Index S3Vectors::Index? {"identifier":"indexArn"}
+s3vectors:VectorBucket S3Vectors::VectorBucket? {"identifier":"vectorBucketArn"}
+s3vectors:VectorBucketPolicy S3Vectors::VectorBucketPolicy? {"identifier":"vectorBucketArn"}
+sagemaker:Action SageMaker::Action? {"autoName":"ActionName","identifier":"arn"}
+sagemaker:Algorithm SageMaker::Algorithm? {"autoName":"AlgorithmName","identifier":"algorithmArn"}
+sagemaker:App SageMaker::App? {"autoName":"AppName","identifier":"appName|appType|domainId|userProfileName"}
+sagemaker:AppImageConfig SageMaker::AppImageConfig? {"autoName":"AppImageConfigName","identifier":"appImageConfigName"}
+sagemaker:Artifact SageMaker::Artifact? {"identifier":"arn"}
+sagemaker:Cluster SageMaker::Cluster? {"identifier":"clusterArn"}
+sagemaker:Context SageMaker::Context? {"autoName":"ContextName","identifier":"arn"}
+sagemaker:DataQualityJobDefinition SageMaker::DataQualityJobDefinition? {"identifier":"jobDefinitionArn"}
+sagemaker:Device SageMaker::Device
+sagemaker:DeviceFleet SageMaker::DeviceFleet? {"autoName":"DeviceFleetName","identifier":"deviceFleetName"}
+sagemaker:Domain SageMaker::Domain? {"autoName":"DomainName","identifier":"domainId"}
+sagemaker:Endpoint SageMaker::Endpoint? {"identifier":"endpointArn"}
+sagemaker:EndpointConfig SageMaker::EndpointConfig? {"identifier":"endpointConfigArn"}
+sagemaker:Experiment SageMaker::Experiment? {"autoName":"ExperimentName","identifier":"arn"}
+sagemaker:FeatureGroup SageMaker::FeatureGroup? {"autoName":"FeatureGroupName","identifier":"featureGroupName"}
+sagemaker:Hub SageMaker::Hub? {"autoName":"HubName","identifier":"hubArn"}
+sagemaker:HumanTaskUi SageMaker::HumanTaskUi? {"autoName":"HumanTaskUiName","identifier":"humanTaskUiArn"}
+sagemaker:Image SageMaker::Image? {"autoName":"ImageName","identifier":"imageArn"}
+sagemaker:ImageVersion SageMaker::ImageVersion? {"identifier":"imageVersionArn"}
+sagemaker:InferenceComponent SageMaker::InferenceComponent? {"identifier":"inferenceComponentArn"}
+sagemaker:InferenceExperiment SageMaker::InferenceExperiment? {"autoName":"Name","identifier":"name"}
+sagemaker:MlflowApp SageMaker::MlflowApp? {"autoName":"Name","identifier":"arn"}
+sagemaker:MlflowTrackingServer SageMaker::MlflowTrackingServer? {"autoName":"TrackingServerName","identifier":"trackingServerName"}
+sagemaker:Model SageMaker::Model? {"identifier":"modelArn"}
+sagemaker:ModelBiasJobDefinition SageMaker::ModelBiasJobDefinition? {"identifier":"jobDefinitionArn"}
+sagemaker:ModelCard SageMaker::ModelCard? {"autoName":"ModelCardName","identifier":"modelCardName"}
+sagemaker:ModelExplainabilityJobDefinition SageMaker::ModelExplainabilityJobDefinition? {"identifier":"jobDefinitionArn"}
+sagemaker:ModelPackage SageMaker::ModelPackage? {"identifier":"modelPackageArn"}
+sagemaker:ModelPackageGroup SageMaker::ModelPackageGroup? {"autoName":"ModelPackageGroupName","identifier":"modelPackageGroupArn"}
+sagemaker:ModelQualityJobDefinition SageMaker::ModelQualityJobDefinition? {"identifier":"jobDefinitionArn"}
+sagemaker:MonitoringSchedule SageMaker::MonitoringSchedule? {"autoName":"MonitoringScheduleName","identifier":"monitoringScheduleArn"}
+sagemaker:NotebookInstance SageMaker::NotebookInstance? {"identifier":"notebookInstanceArn"}
+sagemaker:PartnerApp SageMaker::PartnerApp? {"autoName":"Name","identifier":"arn"}
+sagemaker:Pipeline SageMaker::Pipeline? {"autoName":"PipelineName","identifier":"pipelineName"}
+sagemaker:ProcessingJob SageMaker::ProcessingJob? {"identifier":"processingJobArn"}
+sagemaker:Project SageMaker::Project? {"autoName":"ProjectName","identifier":"projectArn"}
+sagemaker:Space SageMaker::Space? {"autoName":"SpaceName","identifier":"domainId|spaceName"}
+sagemaker:StudioLifecycleConfig SageMaker::StudioLifecycleConfig? {"autoName":"StudioLifecycleConfigName","identifier":"studioLifecycleConfigName"}
+sagemaker:TrialComponent SageMaker::TrialComponent? {"autoName":"TrialComponentName","identifier":"trialComponentArn"}
+sagemaker:UserProfile SageMaker::UserProfile? {"autoName":"UserProfileName","identifier":"userProfileName|domainId"}
+sagemaker:Workforce SageMaker::Workforce? {"autoName":"WorkforceName","identifier":"workforceArn"}
+scheduler:Schedule Scheduler::Schedule? {"identifier":"name"}
+scheduler:ScheduleGroup Scheduler::ScheduleGroup? {"identifier":"name"}
+sdb:Domain SDB::Domain? {"identifier":"id"}
+secretsmanager:ResourcePolicy SecretsManager::ResourcePolicy? {"identifier":"id"}
+secretsmanager:RotationSchedule SecretsManager::RotationSchedule? {"identifier":"id"}
+secretsmanager:Secret SecretsManager::Secret? {"identifier":"id"}
+secretsmanager:SecretTargetAttachment SecretsManager::SecretTargetAttachment? {"identifier":"id"}
+securityagent:AgentSpace SecurityAgent::AgentSpace? {"autoName":"Name","identifier":"agentSpaceId"}
+securityagent:Application SecurityAgent::Application? {"identifier":"applicationId"}
+securityagent:Artifact SecurityAgent::Artifact? {"identifier":"arn"}
+securityagent:Pentest SecurityAgent::Pentest? {"identifier":"pentestId|agentSpaceId"}
+securityagent:SecurityRequirementPack SecurityAgent::SecurityRequirementPack? {"autoName":"Name","identifier":"packId"}
+securityagent:TargetDomain SecurityAgent::TargetDomain? {"autoName":"TargetDomainName","identifier":"targetDomainId"}
+securityhub:AggregatorV2 SecurityHub::AggregatorV2? {"identifier":"aggregatorV2Arn"}
+securityhub:AutomationRule SecurityHub::AutomationRule? {"autoName":"RuleName","identifier":"ruleArn","rules":{"Actions":{"fields":{"FindingFieldsUpdate":{"fields":{"RelatedFindings":{"fields":{"Id":"id"}}}}}},"Criteria":{"fields":{"Id":"id"}}}}
+securityhub:AutomationRuleV2 SecurityHub::AutomationRuleV2? {"identifier":"ruleArn"}
+securityhub:ConfigurationPolicy SecurityHub::ConfigurationPolicy? {"autoName":"Name","identifier":"arn"}
+securityhub:Connector SecurityHub::Connector? {"autoName":"Name","identifier":"connectorArn"}
+securityhub:ConnectorV2 SecurityHub::ConnectorV2? {"autoName":"Name","identifier":"connectorArn"}
+securityhub:DelegatedAdmin SecurityHub::DelegatedAdmin? {"identifier":"delegatedAdminIdentifier"}
+securityhub:FindingAggregator SecurityHub::FindingAggregator? {"identifier":"findingAggregatorArn"}
+securityhub:Hub SecurityHub::Hub? {"identifier":"arn"}
+securityhub:HubV2 SecurityHub::HubV2? {"identifier":"hubV2Arn"}
+securityhub:Insight SecurityHub::Insight? {"autoName":"Name","identifier":"insightArn","rules":{"Filters":{"fields":{"Id":"id"}}}}
+securityhub:OrganizationConfiguration SecurityHub::OrganizationConfiguration? {"identifier":"organizationConfigurationIdentifier"}
+securityhub:PolicyAssociation SecurityHub::PolicyAssociation? {"identifier":"associationIdentifier"}
+securityhub:ProductSubscription SecurityHub::ProductSubscription? {"identifier":"productSubscriptionArn"}
+securityhub:SecurityControl SecurityHub::SecurityControl? {"identifier":"securityControlId"}
+securityhub:Standard SecurityHub::Standard? {"identifier":"standardsSubscriptionArn"}
+securitylake:AwsLogSource SecurityLake::AwsLogSource? {"autoName":"SourceName","identifier":"sourceName|sourceVersion"}
+securitylake:DataLake SecurityLake::DataLake? {"identifier":"arn"}
+securitylake:Subscriber SecurityLake::Subscriber? {"autoName":"SubscriberName","identifier":"subscriberArn"}
+securitylake:SubscriberNotification SecurityLake::SubscriberNotification? {"identifier":"subscriberArn"}
+serverlessrepo:Application ServerlessRepo::Application? {"autoName":"Name","identifier":"applicationId"}
+servicecatalog:CloudFormationProduct ServiceCatalog::CloudFormationProduct? {"autoName":"Name","identifier":"id"}
+servicecatalog:CloudFormationProvisionedProduct ServiceCatalog::CloudFormationProvisionedProduct? {"identifier":"provisionedProductId"}
+servicecatalog:LaunchNotificationConstraint ServiceCatalog::LaunchNotificationConstraint? {"identifier":"id"}
+servicecatalog:LaunchRoleConstraint ServiceCatalog::LaunchRoleConstraint? {"identifier":"id"}
+servicecatalog:LaunchTemplateConstraint ServiceCatalog::LaunchTemplateConstraint? {"identifier":"id"}
+servicecatalog:Portfolio ServiceCatalog::Portfolio? {"identifier":"id"}
+servicecatalog:PortfolioPrincipalAssociation ServiceCatalog::PortfolioPrincipalAssociation
+servicecatalog:PortfolioProductAssociation ServiceCatalog::PortfolioProductAssociation
+servicecatalog:PortfolioShare ServiceCatalog::PortfolioShare? {"identifier":"portfolioId|accountId"}
+servicecatalog:ResourceUpdateConstraint ServiceCatalog::ResourceUpdateConstraint? {"identifier":"id"}
+servicecatalog:ServiceAction ServiceCatalog::ServiceAction? {"autoName":"Name","identifier":"id"}
+servicecatalog:ServiceActionAssociation ServiceCatalog::ServiceActionAssociation
+servicecatalog:StackSetConstraint ServiceCatalog::StackSetConstraint? {"identifier":"id"}
+servicecatalog:TagOption ServiceCatalog::TagOption? {"identifier":"id"}
+servicecatalog:TagOptionAssociation ServiceCatalog::TagOptionAssociation
+servicecatalogappregistry:Application ServiceCatalogAppRegistry::Application? {"autoName":"Name","identifier":"id"}
+servicecatalogappregistry:AttributeGroup ServiceCatalogAppRegistry::AttributeGroup? {"autoName":"Name","identifier":"id"}
+servicecatalogappregistry:AttributeGroupAssociation ServiceCatalogAppRegistry::AttributeGroupAssociation? {"identifier":"applicationArn|attributeGroupArn"}
+servicecatalogappregistry:ResourceAssociation ServiceCatalogAppRegistry::ResourceAssociation? {"identifier":"applicationArn|resourceArn|resourceType"}
+servicediscovery:HttpNamespace ServiceDiscovery::HttpNamespace? {"autoName":"Name","identifier":"id"}
+servicediscovery:Instance ServiceDiscovery::Instance? {"identifier":"serviceId|instanceId"}
+servicediscovery:PrivateDnsNamespace ServiceDiscovery::PrivateDnsNamespace? {"autoName":"Name","identifier":"id"}
+servicediscovery:PublicDnsNamespace ServiceDiscovery::PublicDnsNamespace? {"autoName":"Name","identifier":"id"}
+servicediscovery:Service ServiceDiscovery::Service? {"identifier":"id"}
+ses:ConfigurationSet SES::ConfigurationSet? {"identifier":"name"}
+ses:ConfigurationSetEventDestination SES::ConfigurationSetEventDestination? {"identifier":"id|configurationSetName"}
+ses:ContactList SES::ContactList? {"identifier":"contactListName"}
+ses:CustomVerificationEmailTemplate SES::CustomVerificationEmailTemplate? {"autoName":"TemplateName","identifier":"templateName"}
+ses:DedicatedIpPool SES::DedicatedIpPool? {"identifier":"poolName"}
+ses:EmailIdentity SES::EmailIdentity? {"identifier":"emailIdentity"}
+ses:MailManagerAddonInstance SES::MailManagerAddonInstance? {"identifier":"addonInstanceId"}
+ses:MailManagerAddonSubscription SES::MailManagerAddonSubscription? {"identifier":"addonSubscriptionId"}
+ses:MailManagerAddressList SES::MailManagerAddressList? {"identifier":"addressListId"}
+ses:MailManagerArchive SES::MailManagerArchive? {"identifier":"archiveId"}
+ses:MailManagerIngressPoint SES::MailManagerIngressPoint? {"identifier":"ingressPointId"}
+ses:MailManagerRelay SES::MailManagerRelay? {"identifier":"relayId"}
+ses:MailManagerRuleSet SES::MailManagerRuleSet? {"identifier":"ruleSetId"}
+ses:MailManagerTrafficPolicy SES::MailManagerTrafficPolicy? {"identifier":"trafficPolicyId"}
+ses:MultiRegionEndpoint SES::MultiRegionEndpoint? {"autoName":"EndpointName","identifier":"endpointName"}
+ses:ReceiptFilter SES::ReceiptFilter? {"identifier":"id"}
+ses:ReceiptRule SES::ReceiptRule? {"identifier":"ruleName|ruleSetName"}
+ses:ReceiptRuleSet SES::ReceiptRuleSet
+ses:Template SES::Template? {"identifier":"id"}
+ses:Tenant SES::Tenant? {"autoName":"TenantName","identifier":"tenantName"}
+ses:VdmAttributes SES::VdmAttributes? {"identifier":"vdmAttributesResourceId"}
+shield:DrtAccess Shield::DRTAccess? {"identifier":"accountId"}
+shield:ProactiveEngagement Shield::ProactiveEngagement? {"identifier":"accountId"}
+shield:Protection Shield::Protection? {"autoName":"Name","identifier":"protectionArn"}
+shield:ProtectionGroup Shield::ProtectionGroup? {"identifier":"protectionGroupArn"}
+signer:ProfilePermission Signer::ProfilePermission
+signer:SigningProfile Signer::SigningProfile? {"identifier":"arn"}
+simspaceweaver:Simulation SimSpaceWeaver::Simulation? {"autoName":"Name","identifier":"name"}
+smsvoice:ConfigurationSet SMSVOICE::ConfigurationSet? {"identifier":"configurationSetName"}
+smsvoice:OptOutList SMSVOICE::OptOutList? {"identifier":"optOutListName"}
+smsvoice:PhoneNumber SMSVOICE::PhoneNumber? {"identifier":"phoneNumberId"}
+smsvoice:Pool SMSVOICE::Pool? {"identifier":"poolId"}
+smsvoice:ProtectConfiguration SMSVOICE::ProtectConfiguration? {"identifier":"protectConfigurationId"}
+smsvoice:Registration SMSVOICE::Registration? {"identifier":"registrationArn"}
+smsvoice:ResourcePolicy SMSVOICE::ResourcePolicy? {"identifier":"resourceArn"}
+smsvoice:SenderId SMSVOICE::SenderId? {"identifier":"isoCountryCode|senderId"}
+sns:Subscription SNS::Subscription? {"identifier":"arn"}
+sns:Topic SNS::Topic? {"identifier":"topicArn"}
+sns:TopicInlinePolicy SNS::TopicInlinePolicy? {"identifier":"topicArn"}
+sqs:Queue SQS::Queue? {"identifier":"queueUrl"}
+sqs:QueueInlinePolicy SQS::QueueInlinePolicy? {"identifier":"queue"}
+ssm:Association SSM::Association? {"autoName":"Name","identifier":"associationId"}
+ssm:CloudConnector SSM::CloudConnector? {"identifier":"cloudConnectorArn","rules":{"Configuration":{"fields":{"AzureConfiguration":{"fields":{"Targets":{"fields":{"Subscriptions":{"fields":{"Id":"id"}}}}}}}}}}
+ssm:Document SSM::Document? {"identifier":"name"}
+ssm:MaintenanceWindow SSM::MaintenanceWindow? {"autoName":"Name","identifier":"windowId"}
+ssm:MaintenanceWindowTarget SSM::MaintenanceWindowTarget? {"identifier":"windowId|windowTargetId"}
+ssm:MaintenanceWindowTask SSM::MaintenanceWindowTask? {"identifier":"windowId|windowTaskId"}
+ssm:OpsItem SSM::OpsItem? {"identifier":"opsItemArn"}
+ssm:Parameter SSM::Parameter? {"identifier":"name"}
+ssm:PatchBaseline SSM::PatchBaseline? {"autoName":"Name","identifier":"id"}
+ssm:ResourceDataSync SSM::ResourceDataSync? {"autoName":"SyncName","identifier":"syncName"}
+ssm:ResourcePolicy SSM::ResourcePolicy? {"identifier":"policyId|resourceArn"}
+ssm:ServiceSetting SSM::ServiceSetting? {"identifier":"arn"}
+ssmcontacts:Contact SSMContacts::Contact? {"identifier":"arn"}
+ssmcontacts:ContactChannel SSMContacts::ContactChannel? {"identifier":"arn"}
+ssmcontacts:Plan SSMContacts::Plan? {"identifier":"arn"}
+ssmcontacts:Rotation SSMContacts::Rotation? {"autoName":"Name","identifier":"arn"}
+ssmguiconnect:Preferences SSMGuiConnect::Preferences? {"identifier":"accountId"}
+ssmincidents:ReplicationSet SSMIncidents::ReplicationSet? {"identifier":"arn"}
+ssmincidents:ResponsePlan SSMIncidents::ResponsePlan? {"autoName":"Name","identifier":"arn"}
+ssmquicksetup:ConfigurationManager SSMQuickSetup::ConfigurationManager? {"identifier":"managerArn"}
+ssmquicksetup:LifecycleAutomation SSMQuickSetup::LifecycleAutomation? {"identifier":"associationId"}
+sso:Application SSO::Application? {"autoName":"Name","identifier":"applicationArn"}
+sso:ApplicationAssignment SSO::ApplicationAssignment
+sso:Assignment SSO::Assignment
+sso:Instance SSO::Instance? {"identifier":"instanceArn"}
+sso:InstanceAccessControlAttributeConfiguration SSO::InstanceAccessControlAttributeConfiguration? {"identifier":"instanceArn"}
+sso:PermissionSet SSO::PermissionSet? {"autoName":"Name","identifier":"instanceArn|permissionSetArn"}
+stepfunctions:Activity StepFunctions::Activity? {"autoName":"Name","identifier":"arn"}
+stepfunctions:StateMachine StepFunctions::StateMachine? {"identifier":"arn"}
+stepfunctions:StateMachineAlias StepFunctions::StateMachineAlias? {"identifier":"arn"}
+stepfunctions:StateMachineVersion StepFunctions::StateMachineVersion? {"identifier":"arn"}
+storagegateway:TapePool StorageGateway::TapePool? {"autoName":"PoolName","identifier":"poolArn"}
+supportapp:AccountAlias SupportApp::AccountAlias? {"identifier":"accountAliasResourceId"}
+supportapp:SlackChannelConfiguration SupportApp::SlackChannelConfiguration? {"identifier":"teamId|channelId"}
+supportapp:SlackWorkspaceConfiguration SupportApp::SlackWorkspaceConfiguration
+supportauthz:SupportPermit SupportAuthZ::SupportPermit? {"autoName":"Name","identifier":"arn"}
+synthetics:Canary Synthetics::Canary? {"autoName":"Name","identifier":"name"}
+synthetics:Group Synthetics::Group? {"autoName":"Name","identifier":"name"}
+systemsmanagersap:Application SystemsManagerSAP::Application? {"identifier":"arn"}
+textract:Adapter Textract::Adapter? {"autoName":"AdapterName","identifier":"arn"}
+timestream:Database Timestream::Database? {"identifier":"databaseName"}
+timestream:InfluxDbCluster Timestream::InfluxDBCluster? {"identifier":"id"}
+timestream:InfluxDbInstance Timestream::InfluxDBInstance? {"identifier":"id"}
+timestream:ScheduledQuery Timestream::ScheduledQuery? {"identifier":"arn"}
+timestream:Table Timestream::Table? {"identifier":"databaseName|tableName"}
+transcribe:VocabularyFilter Transcribe::VocabularyFilter? {"autoName":"VocabularyFilterName","identifier":"arn"}
+transfer:Agreement Transfer::Agreement? {"identifier":"agreementId|serverId"}
+transfer:Certificate Transfer::Certificate? {"identifier":"certificateId"}
+transfer:Connector Transfer::Connector? {"identifier":"connectorId"}
+transfer:HostKey Transfer::HostKey? {"identifier":"arn"}
+transfer:Profile Transfer::Profile? {"identifier":"profileId"}
+transfer:Server Transfer::Server? {"identifier":"arn"}
+transfer:User Transfer::User? {"autoName":"UserName","identifier":"arn"}
+transfer:WebApp Transfer::WebApp? {"identifier":"arn"}
+transfer:Workflow Transfer::Workflow? {"identifier":"workflowId"}
+translate:ParallelData Translate::ParallelData? {"autoName":"Name","identifier":"arn","rules":{"EncryptionKey":{"fields":{"Id":"id"}}}}
+uxc:AccountCustomization UXC::AccountCustomization? {"identifier":"accountId"}
+verifiedpermissions:IdentitySource VerifiedPermissions::IdentitySource? {"identifier":"identitySourceId|policyStoreId"}
+verifiedpermissions:Policy VerifiedPermissions::Policy? {"identifier":"policyId|policyStoreId"}
+verifiedpermissions:PolicyStore VerifiedPermissions::PolicyStore? {"identifier":"policyStoreId"}
+verifiedpermissions:PolicyStoreAlias VerifiedPermissions::PolicyStoreAlias {"autoName":"AliasName"}
+verifiedpermissions:PolicyTemplate VerifiedPermissions::PolicyTemplate? {"identifier":"policyStoreId|policyTemplateId"}
+voiceid:Domain VoiceID::Domain? {"autoName":"Name","identifier":"domainId"}
+vpclattice:AccessLogSubscription VpcLattice::AccessLogSubscription? {"identifier":"arn"}
+vpclattice:AuthPolicy VpcLattice::AuthPolicy? {"identifier":"resourceIdentifier"}
+vpclattice:DomainVerification VpcLattice::DomainVerification? {"identifier":"arn"}
+vpclattice:Listener VpcLattice::Listener? {"identifier":"arn"}
+vpclattice:ResourceConfiguration VpcLattice::ResourceConfiguration? {"autoName":"Name","identifier":"arn"}
+vpclattice:ResourceGateway VpcLattice::ResourceGateway? {"autoName":"Name","identifier":"arn"}
+vpclattice:ResourcePolicy VpcLattice::ResourcePolicy? {"identifier":"resourceArn"}
+vpclattice:Rule VpcLattice::Rule? {"identifier":"arn"}
+vpclattice:Service VpcLattice::Service? {"identifier":"arn"}
+vpclattice:ServiceNetwork VpcLattice::ServiceNetwork? {"identifier":"arn"}
+vpclattice:ServiceNetworkResourceAssociation VpcLattice::ServiceNetworkResourceAssociation? {"identifier":"arn"}
+vpclattice:ServiceNetworkServiceAssociation VpcLattice::ServiceNetworkServiceAssociation? {"identifier":"arn"}
+vpclattice:ServiceNetworkVpcAssociation VpcLattice::ServiceNetworkVpcAssociation? {"identifier":"arn"}
+vpclattice:TargetGroup VpcLattice::TargetGroup? {"identifier":"arn","rules":{"Targets":{"fields":{"Id":"id"}}}}
+wafv2:IpSet WAFv2::IPSet? {"identifier":"name|id|scope"}
+wafv2:LoggingConfiguration WAFv2::LoggingConfiguration? {"identifier":"resourceArn"}
+wafv2:RegexPatternSet WAFv2::RegexPatternSet? {"identifier":"name|id|scope"}
+wafv2:RuleGroup WAFv2::RuleGroup? {"identifier":"name|id|scope","rules":{"Rules":{"fields":{"Statement":{"fields":"pBYwL63i"}}}}}
+wafv2:WebAcl WAFv2::WebACL? {"identifier":"name|id|scope","rules":{"Rules":{"fields":{"Statement":{"fields":"OarTdL8F"}}}}}
+wafv2:WebAclAssociation WAFv2::WebACLAssociation
+wellarchitected:Lens WellArchitected::Lens? {"identifier":"lensArn"}
+wellarchitected:Profile WellArchitected::Profile? {"autoName":"ProfileName","identifier":"profileArn"}
+wellarchitected:ReviewTemplate WellArchitected::ReviewTemplate? {"autoName":"TemplateName","identifier":"templateArn"}
+wellarchitected:Workload WellArchitected::Workload? {"autoName":"WorkloadName","identifier":"workloadArn"}
+wisdom:AiAgent Wisdom::AIAgent? {"identifier":"aiAgentId|assistantId"}
+wisdom:AiAgentVersion Wisdom::AIAgentVersion? {"identifier":"assistantId|aiAgentId|versionNumber"}
+wisdom:AiGuardrail Wisdom::AIGuardrail? {"identifier":"aiGuardrailId|assistantId"}
+wisdom:AiGuardrailVersion Wisdom::AIGuardrailVersion? {"identifier":"assistantId|aiGuardrailId|versionNumber"}
+wisdom:AiPrompt Wisdom::AIPrompt? {"identifier":"aiPromptId|assistantId"}
+wisdom:AiPromptVersion Wisdom::AIPromptVersion? {"identifier":"assistantId|aiPromptId|versionNumber"}
+wisdom:Assistant Wisdom::Assistant? {"autoName":"Name","identifier":"assistantId"}
+wisdom:AssistantAssociation Wisdom::AssistantAssociation? {"identifier":"assistantAssociationId|assistantId"}
+wisdom:KnowledgeBase Wisdom::KnowledgeBase? {"autoName":"Name","identifier":"knowledgeBaseId"}
+wisdom:MessageTemplate Wisdom::MessageTemplate? {"autoName":"Name","identifier":"messageTemplateArn"}
+wisdom:MessageTemplateVersion Wisdom::MessageTemplateVersion? {"identifier":"messageTemplateVersionArn"}
+wisdom:QuickResponse Wisdom::QuickResponse? {"autoName":"Name","identifier":"quickResponseArn"}
+workspaces:ConnectionAlias WorkSpaces::ConnectionAlias? {"identifier":"aliasId"}
+workspaces:Workspace WorkSpaces::Workspace? {"identifier":"workspaceId"}
+workspaces:WorkspaceIpGroup WorkSpaces::WorkspaceIpGroup? {"autoName":"GroupName","identifier":"arn"}
+workspaces:WorkspacesPool WorkSpaces::WorkspacesPool? {"autoName":"PoolName","identifier":"poolId"}
+workspacesinstances:Volume WorkspacesInstances::Volume? {"identifier":"volumeId"}
+workspacesinstances:VolumeAssociation WorkspacesInstances::VolumeAssociation
+workspacesinstances:WorkspaceInstance WorkspacesInstances::WorkspaceInstance? {"identifier":"workspaceInstanceId"}
+workspacesthinclient:Environment WorkSpacesThinClient::Environment? {"identifier":"id"}
+workspacesweb:BrowserSettings WorkSpacesWeb::BrowserSettings? {"identifier":"browserSettingsArn"}
+workspacesweb:DataProtectionSettings WorkSpacesWeb::DataProtectionSettings? {"identifier":"dataProtectionSettingsArn"}
+workspacesweb:IdentityProvider WorkSpacesWeb::IdentityProvider? {"autoName":"IdentityProviderName","identifier":"identityProviderArn"}
+workspacesweb:IpAccessSettings WorkSpacesWeb::IpAccessSettings? {"identifier":"ipAccessSettingsArn"}
+workspacesweb:NetworkSettings WorkSpacesWeb::NetworkSettings? {"identifier":"networkSettingsArn"}
+workspacesweb:Portal WorkSpacesWeb::Portal? {"identifier":"portalArn"}
+workspacesweb:SessionLogger WorkSpacesWeb::SessionLogger? {"identifier":"sessionLoggerArn"}
+workspacesweb:TrustStore WorkSpacesWeb::TrustStore? {"identifier":"trustStoreArn"}
+workspacesweb:UserAccessLoggingSettings WorkSpacesWeb::UserAccessLoggingSettings? {"identifier":"userAccessLoggingSettingsArn"}
+workspacesweb:UserSettings WorkSpacesWeb::UserSettings? {"identifier":"userSettingsArn"}
+xray:Group XRay::Group? {"autoName":"GroupName","identifier":"groupArn"}
+xray:ResourcePolicy XRay::ResourcePolicy? {"autoName":"PolicyName","identifier":"policyName"}
+xray:SamplingRule XRay::SamplingRule? {"identifier":"ruleArn"}
+xray:TransactionSearchConfig XRay::TransactionSearchConfig? {"identifier":"accountId"}
 `,
   shared: `
--F04o5da {"And":{"fields":"-F04o5da"},"Or":{"fields":"-F04o5da"}}
--uS4Ue56 {"CodeHook":{"fields":{"PostCodeHookSpecification":{"fields":"J87ZFWlk"}}},"ConfirmationConditional":{"fields":"e2xaEBZq"},"ConfirmationNextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"9UXsSzDx"}}}}}}},"DeclinationConditional":{"fields":"e2xaEBZq"},"DeclinationNextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"9UXsSzDx"}}}}}}},"FailureConditional":{"fields":"e2xaEBZq"},"FailureNextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"9UXsSzDx"}}}}}}}}
-0igOCuWc {"Definition":{"fields":{"DataType":{"fields":"qK2lRKnn"},"DefaultValue":{"fields":"YV6e2bI9"}}},"Value":{"fields":"YV6e2bI9"}}
-0wG5sdBM {"AndAllFilters":{"fields":"0wG5sdBM"},"NotFilter":{"fields":"0wG5sdBM"},"OrAllFilters":{"fields":"0wG5sdBM"}}
-0wsoxzbj {"VpnTunnelOptionsSpecifications":{"fields":{"Phase1DHGroupNumbers":"phase1dhGroupNumbers","Phase2DHGroupNumbers":"phase2dhGroupNumbers"}}}
-1-l5A9at {"Nodes":{"fields":{"Configuration":{"fields":{"Loop":{"fields":{"Definition":{"fields":"1-l5A9at"}}}}}}}}
-1M_hEke0 {"AndStatement":{"fields":{"Statements":{"fields":"1M_hEke0"}}},"ManagedRuleGroupStatement":{"fields":{"ScopeDownStatement":{"fields":"1M_hEke0"}}},"NotStatement":{"fields":{"Statement":{"fields":"1M_hEke0"}}},"OrStatement":{"fields":{"Statements":{"fields":"1M_hEke0"}}},"RateBasedStatement":{"fields":{"ScopeDownStatement":{"fields":"1M_hEke0"}}}}
+-mYUcwzm {"ExecutionBlockConfiguration":{"fields":{"ParallelConfig":{"fields":{"Steps":{"fields":"-mYUcwzm"}}}}}}
+1JRcFI69 {"DateTimeDatasetParameter":{"fields":{"Id":"id"}},"DecimalDatasetParameter":{"fields":{"Id":"id"}},"IntegerDatasetParameter":{"fields":{"Id":"id"}},"StringDatasetParameter":{"fields":{"Id":"id"}}}
 2I_PB5pH {"And":{"fields":"2I_PB5pH"},"Or":{"fields":"2I_PB5pH"}}
-2_nA865u {"Value":{"fields":{"Children":{"fields":"2_nA865u"}}}}
+2suVivF0 {"AllowedValues":{"fields":"Ia-HykcQ"},"NestedType":{"fields":"2suVivF0"}}
 3Bsurdmy {"S3BackupConfiguration":{"fields":{"BufferingHints":{"fields":{"SizeInMBs":"sizeInMbs"}}}},"S3Configuration":{"fields":{"BufferingHints":{"fields":{"SizeInMBs":"sizeInMbs"}}}}}
-3kcoM20y {"CostAndUsage":{"fields":{"Filter":{"fields":"d7dln6G4"}}},"ReservationCoverage":{"fields":{"Filter":{"fields":"Rc1mEGOH"}}},"ReservationUtilization":{"fields":{"Filter":{"fields":"Rc1mEGOH"}}},"SavingsPlansCoverage":{"fields":{"Filter":{"fields":"Rc1mEGOH"}}},"SavingsPlansUtilization":{"fields":{"Filter":{"fields":"Rc1mEGOH"}}}}
-5pnpZ0wc {"AndStatement":{"fields":{"Statements":{"fields":"5pnpZ0wc"}}},"ManagedRuleGroupStatement":{"fields":{"ScopeDownStatement":{"fields":"5pnpZ0wc"}}},"NotStatement":{"fields":{"Statement":{"fields":"5pnpZ0wc"}}},"OrStatement":{"fields":{"Statements":{"fields":"5pnpZ0wc"}}},"RateBasedStatement":{"fields":{"ScopeDownStatement":{"fields":"5pnpZ0wc"}}}}
-75KOk-Ww {"Conditional":{"fields":"e2xaEBZq"},"NextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"9UXsSzDx"}}}}}}}}
-9DkzfQMO {"Properties":{"fields":"9DkzfQMO"}}
-9UXsSzDx {"Values":{"fields":"9UXsSzDx"}}
-B6EP6-Ts {"And":{"fields":"B6EP6-Ts"},"Not":{"fields":"B6EP6-Ts"}}
-C3Q9g1F7 {"Components":{"fields":{"Properties":{"fields":"aYq9ZhQM"}}},"CompositeComponents":{"fields":{"Properties":{"fields":"aYq9ZhQM"}}}}
-CM76F5-B {"ToolSchema":{"fields":{"InlinePayload":{"fields":{"InputSchema":{"fields":"GKGEndt9"},"OutputSchema":{"fields":"GKGEndt9"}}}}}}
-Ccb4qlQo {"AndStatement":{"fields":{"Statements":{"fields":"Ccb4qlQo"}}},"NotStatement":{"fields":{"Statement":{"fields":"Ccb4qlQo"}}},"OrStatement":{"fields":{"Statements":{"fields":"Ccb4qlQo"}}},"RateBasedStatement":{"fields":{"ScopeDownStatement":{"fields":"Ccb4qlQo"}}}}
-CrjC1NIe {"FulfillmentCodeHook":{"fields":{"PostFulfillmentStatusSpecification":{"fields":"J87ZFWlk"}}},"InitialResponseSetting":{"fields":"SyI-Zzh5"},"IntentClosingSetting":{"fields":"75KOk-Ww"},"IntentConfirmationSetting":{"fields":"-uS4Ue56"},"Slots":{"fields":{"ValueElicitationSetting":{"fields":{"SlotCaptureSetting":{"fields":"DOuCONOO"}}}}}}
-DOuCONOO {"CaptureConditional":{"fields":"e2xaEBZq"},"CaptureNextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"9UXsSzDx"}}}}}}},"CodeHook":{"fields":{"PostCodeHookSpecification":{"fields":"J87ZFWlk"}}},"FailureConditional":{"fields":"e2xaEBZq"},"FailureNextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"9UXsSzDx"}}}}}}}}
-ENsJPKlk {"AvailableStorageSizeInGBs":"availableStorageSizeInGbs","DataStorageSizeInTBs":"dataStorageSizeInTbs","DbNodeStorageSizeInGBs":"dbNodeStorageSizeInGbs","MaxDataStorageInTBs":"maxDataStorageInTbs","MaxDbNodeStorageSizeInGBs":"maxDbNodeStorageSizeInGbs","MaxMemoryInGBs":"maxMemoryInGbs","MemorySizeInGBs":"memorySizeInGbs","TotalStorageSizeInGBs":"totalStorageSizeInGbs"}
-FgR9QkFe {"AllowedValues":{"fields":"GpNkYQMv"},"NestedType":{"fields":"FgR9QkFe"}}
-GKGEndt9 {"Items":{"fields":"GKGEndt9"},"Properties":{"fields":"GKGEndt9"}}
-GpNkYQMv {"ListValue":{"fields":"GpNkYQMv"},"MapValue":{"fields":"GpNkYQMv"}}
-GwaaNWdY {"Concat":{"fields":"GwaaNWdY"}}
-Gzj5dXZo {"AmazonOpenSearchServerlessDestinationConfiguration":{"fields":"j7j7TJVI"},"AmazonopensearchserviceDestinationConfiguration":{"fields":"j7j7TJVI"},"DirectPutSourceConfiguration":{"fields":{"ThroughputHintInMBs":"throughputHintInMbs"}},"ElasticsearchDestinationConfiguration":{"fields":"j7j7TJVI"},"ExtendedS3DestinationConfiguration":{"fields":"helcfAW8"},"HttpEndpointDestinationConfiguration":{"fields":"j7j7TJVI"},"IcebergDestinationConfiguration":{"fields":"j7j7TJVI"},"RedshiftDestinationConfiguration":{"fields":"3Bsurdmy"},"S3DestinationConfiguration":{"fields":{"BufferingHints":{"fields":{"SizeInMBs":"sizeInMbs"}}}},"SnowflakeDestinationConfiguration":{"fields":"j7j7TJVI"},"SplunkDestinationConfiguration":{"fields":"j7j7TJVI"}}
-I_Nlc1tc {"AvailableAutonomousDataStorageSizeInTBs":"availableAutonomousDataStorageSizeInTbs","DataStorageSizeInGBs":"dataStorageSizeInGbs","DataStorageSizeInTBs":"dataStorageSizeInTbs","DbNodeStorageSizeInGBs":"dbNodeStorageSizeInGbs","ExadataStorageInTBsLowestScaledValue":"exadataStorageInTbsLowestScaledValue","MemorySizeInGBs":"memorySizeInGbs"}
-J87ZFWlk {"FailureConditional":{"fields":"e2xaEBZq"},"FailureNextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"9UXsSzDx"}}}}}}},"SuccessConditional":{"fields":"e2xaEBZq"},"SuccessNextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"9UXsSzDx"}}}}}}},"TimeoutConditional":{"fields":"e2xaEBZq"},"TimeoutNextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"9UXsSzDx"}}}}}}}}
-NyJA5dqk {"Items":{"fields":{"Section":{"fields":"NyJA5dqk"}}}}
-O1mk_0Tq {"ExtendedS3DestinationConfiguration":{"fields":"helcfAW8"},"HttpEndpointDestinationConfiguration":{"fields":"j7j7TJVI"},"RedshiftDestinationConfiguration":{"fields":"3Bsurdmy"},"SplunkDestinationConfiguration":{"fields":"j7j7TJVI"}}
-Q9uC5CDw {"Nodes":{"fields":{"Configuration":{"fields":{"Loop":{"fields":{"Definition":{"fields":"Q9uC5CDw"}}}}}}}}
-QDIEJvlX {"Properties":{"fields":"QDIEJvlX"}}
-Rc1mEGOH {"And":{"fields":"Rc1mEGOH"},"Not":{"fields":"Rc1mEGOH"}}
-SyI-Zzh5 {"CodeHook":{"fields":{"PostCodeHookSpecification":{"fields":"J87ZFWlk"}}},"Conditional":{"fields":"e2xaEBZq"},"NextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"9UXsSzDx"}}}}}}}}
-TUc-I5FK {"AutonomousDataStorageSizeInTBs":"autonomousDataStorageSizeInTbs","MemoryPerOracleComputeUnitInGBs":"memoryPerOracleComputeUnitInGbs","AvailableAutonomousDataStorageSizeInTBs":"availableAutonomousDataStorageSizeInTbs","DataStorageSizeInGBs":"dataStorageSizeInGbs","DataStorageSizeInTBs":"dataStorageSizeInTbs","DbNodeStorageSizeInGBs":"dbNodeStorageSizeInGbs","ExadataStorageInTBsLowestScaledValue":"exadataStorageInTbsLowestScaledValue","MemorySizeInGBs":"memorySizeInGbs"}
-TYEtydjE {"Concat":{"fields":"TYEtydjE"}}
-UQsCJHfy {"Anchor":{"fields":"nmQix5o1"},"Fields":{"fields":"nmQix5o1"},"Global":{"fields":"nmQix5o1"},"Id":{"fields":"nmQix5o1"},"State":{"fields":{"Set":{"fields":"nmQix5o1"}}},"Target":{"fields":"nmQix5o1"},"Type":{"fields":"nmQix5o1"},"Url":{"fields":"nmQix5o1"}}
-XTQFWhx1 {"AllowedValues":{"fields":"jZiXaKX-"},"NestedType":{"fields":"XTQFWhx1"}}
-YV6e2bI9 {"ListValue":{"fields":"YV6e2bI9"},"MapValue":{"fields":"YV6e2bI9"}}
-YWS4JBK4 {"ExecutionBlockConfiguration":{"fields":{"ParallelConfig":{"fields":{"Steps":{"fields":"YWS4JBK4"}}}}}}
-YYICd2ll {"DbNodes":{"fields":{"DbNodeStorageSizeInGBs":"dbNodeStorageSizeInGbs","MemorySizeInGBs":"memorySizeInGbs"}},"StorageSizeInGBs":"storageSizeInGbs"}
-aYIswY8Q {"Configurations":{"fields":"aYIswY8Q"}}
-aYq9ZhQM {"Definition":{"fields":{"DataType":{"fields":"lERHkSSx"},"DefaultValue":{"fields":"bU_PdlNN"}}},"Value":{"fields":"bU_PdlNN"}}
-b-hcfH7Y {"AndAllFilters":{"fields":"b-hcfH7Y"},"NotFilter":{"fields":"b-hcfH7Y"},"OrAllFilters":{"fields":"b-hcfH7Y"}}
-bU_PdlNN {"ListValue":{"fields":"bU_PdlNN"},"MapValue":{"fields":"bU_PdlNN"}}
-d7dln6G4 {"And":{"fields":"d7dln6G4"},"Not":{"fields":"d7dln6G4"},"Or":{"fields":"d7dln6G4"}}
-e2xaEBZq {"ConditionalBranches":{"fields":{"NextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"9UXsSzDx"}}}}}}}}},"DefaultBranch":{"fields":{"NextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"9UXsSzDx"}}}}}}}}}}
-eVAE9bnU {"Anchor":{"fields":"xxlpXLWU"},"Fields":{"fields":"xxlpXLWU"},"Global":{"fields":"xxlpXLWU"},"Id":{"fields":"xxlpXLWU"},"State":{"fields":{"Set":{"fields":"xxlpXLWU"}}},"Target":{"fields":"xxlpXLWU"},"Type":{"fields":"xxlpXLWU"},"Url":{"fields":"xxlpXLWU"}}
+6GjEQTJd {"ToolSchema":{"fields":{"InlinePayload":{"fields":{"InputSchema":{"fields":"Jq_0ItpC"},"OutputSchema":{"fields":"Jq_0ItpC"}}}}}}
+7LW98etZ {"MonitoredRequestCountMetric":{"fields":{"BadCountMetric":{"fields":{"Id":"id"}},"GoodCountMetric":{"fields":{"Id":"id"}}}},"TotalRequestCountMetric":{"fields":{"Id":"id"}}}
+7rmCZclc {"CustomSql":{"fields":{"Columns":{"fields":{"Id":"id"}}}},"RelationalTable":{"fields":{"InputColumns":{"fields":{"Id":"id"}}}},"S3Source":{"fields":{"InputColumns":{"fields":{"Id":"id"}}}},"SaaSTable":{"fields":{"InputColumns":{"fields":{"Id":"id"}},"TablePath":{"fields":{"Id":"id"}}}}}
+9cdUZdz7 {"Items":{"fields":{"Section":{"fields":"9cdUZdz7"}}}}
+AFGvATJV {"Anchor":{"fields":"nmQix5o1"},"Fields":{"fields":"nmQix5o1"},"Global":{"fields":"nmQix5o1"},"Id":{"name":"id","fields":"nmQix5o1"},"State":{"fields":{"Set":{"fields":"nmQix5o1"}}},"Target":{"fields":"nmQix5o1"},"Type":{"fields":"nmQix5o1"},"Url":{"fields":"nmQix5o1"}}
+Cy8v3j05 {"CostAndUsage":{"fields":{"Filter":{"fields":"Q4NEbVze"}}},"ReservationCoverage":{"fields":{"Filter":{"fields":"yqWZyow_"}}},"ReservationUtilization":{"fields":{"Filter":{"fields":"yqWZyow_"}}},"SavingsPlansCoverage":{"fields":{"Filter":{"fields":"yqWZyow_"}}},"SavingsPlansUtilization":{"fields":{"Filter":{"fields":"yqWZyow_"}}}}
+Dqui4vzs {"Concat":{"fields":"Dqui4vzs"}}
+FETG9siO {"FailureConditional":{"fields":"dMpDy-x7"},"FailureNextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"kJa-ONRg"}}}}}}},"SuccessConditional":{"fields":"dMpDy-x7"},"SuccessNextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"kJa-ONRg"}}}}}}},"TimeoutConditional":{"fields":"dMpDy-x7"},"TimeoutNextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"kJa-ONRg"}}}}}}}}
+FL65bYHi {"AllowedValues":{"fields":"aOdv7AHb"},"NestedType":{"fields":"FL65bYHi"}}
+Ia-HykcQ {"ListValue":{"fields":"Ia-HykcQ"},"MapValue":{"fields":"Ia-HykcQ"}}
+Jq_0ItpC {"Items":{"fields":"Jq_0ItpC"},"Properties":{"fields":"Jq_0ItpC"}}
+LeD7KLDO {"CustomizedCapacityMetricSpecification":{"fields":{"MetricDataQueries":{"fields":{"Id":"id"}}}},"CustomizedLoadMetricSpecification":{"fields":{"MetricDataQueries":{"fields":{"Id":"id"}}}},"CustomizedScalingMetricSpecification":{"fields":{"MetricDataQueries":{"fields":{"Id":"id"}}}}}
+MK-1Qt-Y {"Configurations":{"fields":"MK-1Qt-Y"}}
+Mf3sCsun {"CreateCaseActions":{"fields":{"Fields":{"fields":{"Id":"id"}}}},"UpdateCaseActions":{"fields":{"Fields":{"fields":{"Id":"id"}}}}}
+OarTdL8F {"AndStatement":{"fields":{"Statements":{"fields":"OarTdL8F"}}},"ManagedRuleGroupStatement":{"fields":{"ScopeDownStatement":{"fields":"OarTdL8F"}}},"NotStatement":{"fields":{"Statement":{"fields":"OarTdL8F"}}},"OrStatement":{"fields":{"Statements":{"fields":"OarTdL8F"}}},"RateBasedStatement":{"fields":{"ScopeDownStatement":{"fields":"OarTdL8F"}}}}
+Pb214f1u {"Nodes":{"fields":{"Configuration":{"fields":{"Loop":{"fields":{"Definition":{"fields":"Pb214f1u"}}}}}}}}
+Q4NEbVze {"And":{"fields":"Q4NEbVze"},"Not":{"fields":"Q4NEbVze"},"Or":{"fields":"Q4NEbVze"}}
+ShnS6FSL {"FulfillmentCodeHook":{"fields":{"PostFulfillmentStatusSpecification":{"fields":"FETG9siO"}}},"InitialResponseSetting":{"fields":"l_O-R9zI"},"IntentClosingSetting":{"fields":"yxFVvB6y"},"IntentConfirmationSetting":{"fields":"UdltiqM9"},"Slots":{"fields":{"ValueElicitationSetting":{"fields":{"SlotCaptureSetting":{"fields":"Sv53pvXQ"}}}}}}
+Sv53pvXQ {"CaptureConditional":{"fields":"dMpDy-x7"},"CaptureNextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"kJa-ONRg"}}}}}}},"CodeHook":{"fields":{"PostCodeHookSpecification":{"fields":"FETG9siO"}}},"FailureConditional":{"fields":"dMpDy-x7"},"FailureNextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"kJa-ONRg"}}}}}}}}
+UdltiqM9 {"CodeHook":{"fields":{"PostCodeHookSpecification":{"fields":"FETG9siO"}}},"ConfirmationConditional":{"fields":"dMpDy-x7"},"ConfirmationNextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"kJa-ONRg"}}}}}}},"DeclinationConditional":{"fields":"dMpDy-x7"},"DeclinationNextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"kJa-ONRg"}}}}}}},"FailureConditional":{"fields":"dMpDy-x7"},"FailureNextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"kJa-ONRg"}}}}}}}}
+XqMlDlpI {"IcebergSchema":{"fields":{"SchemaFieldList":{"fields":{"Id":"id"}}}},"IcebergSchemaV2":{"fields":{"SchemaV2FieldList":{"fields":{"Id":"id"}}}}}
+aOdv7AHb {"ListValue":{"fields":"aOdv7AHb"},"MapValue":{"fields":"aOdv7AHb"}}
+dMpDy-x7 {"ConditionalBranches":{"fields":{"NextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"kJa-ONRg"}}}}}}}}},"DefaultBranch":{"fields":{"NextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"kJa-ONRg"}}}}}}}}}}
+eXEtnCnm {"MoreInfo":{"fields":{"Sections":{"fields":{"FieldGroup":{"fields":{"Fields":{"fields":{"Id":"id"}}}}}}}},"TopPanel":{"fields":{"Sections":{"fields":{"FieldGroup":{"fields":{"Fields":{"fields":{"Id":"id"}}}}}}}}}
+f021nFGr {"AdditionalDetails":{"fields":{"Component":{"fields":{"Id":"id"}},"LoadBalancers":{"fields":{"Id":"id"}}}},"Component":{"fields":{"Id":"id"}},"DestinationVpc":{"fields":{"Id":"id"}},"ElasticLoadBalancerListener":{"fields":{"Id":"id"}},"Explanations":{"fields":"yHiShc16"},"SourceVpc":{"fields":{"Id":"id"}},"Subnet":{"fields":{"Id":"id"}},"TransitGateway":{"fields":{"Id":"id"}},"Vpc":{"fields":{"Id":"id"}}}
+gLH9OIVa {"InvisibleFields":{"fields":{"Id":"id"}},"ReadOnlyFields":{"fields":{"Id":"id"}},"RequiredFields":{"fields":{"Id":"id"}}}
+gkp4U19d {"InputType":{"fields":{"ValueMappings":{"fields":{"Values":{"fields":{"DisplayValue":{"fields":"Dqui4vzs"},"Value":{"fields":"Dqui4vzs"}}}}}}}}
 helcfAW8 {"BufferingHints":{"fields":{"SizeInMBs":"sizeInMbs"}},"S3BackupConfiguration":{"fields":{"BufferingHints":{"fields":{"SizeInMBs":"sizeInMbs"}}}}}
-j-Udmc2T {"BindingProperties":{"fields":{"BindingProperties":{"fields":{"Predicates":{"fields":"-F04o5da"}}}}},"Children":{"fields":"rYsGTwLV"},"CollectionProperties":{"fields":{"Predicate":{"fields":"-F04o5da"}}},"Events":{"fields":{"Parameters":{"fields":"eVAE9bnU"}}},"Properties":{"fields":"xxlpXLWU"}}
 j7j7TJVI {"BufferingHints":{"fields":{"SizeInMBs":"sizeInMbs"}},"S3Configuration":{"fields":{"BufferingHints":{"fields":{"SizeInMBs":"sizeInMbs"}}}}}
-jO7AmNkC {"Items":{"fields":{"Section":{"fields":"jO7AmNkC"}}}}
-jZiXaKX- {"ListValue":{"fields":"jZiXaKX-"},"MapValue":{"fields":"jZiXaKX-"}}
-kFOiZroO {"BindingProperties":{"fields":{"BindingProperties":{"fields":{"Predicates":{"fields":"2I_PB5pH"}}}}},"Children":{"fields":"nHQ1VVrM"},"CollectionProperties":{"fields":{"Predicate":{"fields":"2I_PB5pH"}}},"Events":{"fields":{"Parameters":{"fields":"UQsCJHfy"}}},"Properties":{"fields":"nmQix5o1"}}
-lERHkSSx {"AllowedValues":{"fields":"bU_PdlNN"},"NestedType":{"fields":"lERHkSSx"}}
-lV1Aoqnk {"And":{"fields":"lV1Aoqnk"},"Not":{"fields":"lV1Aoqnk"},"Or":{"fields":"lV1Aoqnk"}}
-mjBrd5gq {"Items":{"fields":"mjBrd5gq"},"Properties":{"fields":"mjBrd5gq"}}
-nHQ1VVrM {"Children":{"fields":"nHQ1VVrM"},"Events":{"fields":{"Parameters":{"fields":"UQsCJHfy"}}},"Properties":{"fields":"nmQix5o1"}}
+kJa-ONRg {"Values":{"fields":"kJa-ONRg"}}
+l_O-R9zI {"CodeHook":{"fields":{"PostCodeHookSpecification":{"fields":"FETG9siO"}}},"Conditional":{"fields":"dMpDy-x7"},"NextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"kJa-ONRg"}}}}}}}}
+nHQ1VVrM {"Children":{"fields":"nHQ1VVrM"},"Events":{"fields":{"Parameters":{"fields":"AFGvATJV"}}},"Properties":{"fields":"nmQix5o1"}}
 nmQix5o1 {"Concat":{"fields":"nmQix5o1"},"Condition":{"fields":{"Else":{"fields":"nmQix5o1"},"Then":{"fields":"nmQix5o1"}}}}
-o1sFUIUl {"CostAndUsage":{"fields":{"Filter":{"fields":"lV1Aoqnk"}}},"ReservationCoverage":{"fields":{"Filter":{"fields":"B6EP6-Ts"}}},"ReservationUtilization":{"fields":{"Filter":{"fields":"B6EP6-Ts"}}},"SavingsPlansCoverage":{"fields":{"Filter":{"fields":"B6EP6-Ts"}}},"SavingsPlansUtilization":{"fields":{"Filter":{"fields":"B6EP6-Ts"}}}}
-oWZIbf4X {"ExecutionBlockConfiguration":{"fields":{"ParallelConfig":{"fields":{"Steps":{"fields":"oWZIbf4X"}}}}}}
-pjhMAz9B {"AndStatement":{"fields":{"Statements":{"fields":"pjhMAz9B"}}},"NotStatement":{"fields":{"Statement":{"fields":"pjhMAz9B"}}},"OrStatement":{"fields":{"Statements":{"fields":"pjhMAz9B"}}},"RateBasedStatement":{"fields":{"ScopeDownStatement":{"fields":"pjhMAz9B"}}}}
-prHzKSs8 {"Components":{"fields":{"Properties":{"fields":"0igOCuWc"}}},"CompositeComponents":{"fields":{"Properties":{"fields":"0igOCuWc"}}}}
-qAExNToX {"Value":{"fields":{"Children":{"fields":"qAExNToX"}}}}
-qK2lRKnn {"AllowedValues":{"fields":"YV6e2bI9"},"NestedType":{"fields":"qK2lRKnn"}}
-r-mRotgS {"ToolSchema":{"fields":{"InlinePayload":{"fields":{"InputSchema":{"fields":"mjBrd5gq"},"OutputSchema":{"fields":"mjBrd5gq"}}}}}}
-r3eIEJLP {"DataStorageSizeInTBs":"dataStorageSizeInTbs","DbNodeStorageSizeInGBs":"dbNodeStorageSizeInGbs","DbNodes":{"fields":{"DbNodeStorageSizeInGBs":"dbNodeStorageSizeInGbs","MemorySizeInGBs":"memorySizeInGbs"}},"MemorySizeInGBs":"memorySizeInGbs","StorageSizeInGBs":"storageSizeInGbs"}
-rYsGTwLV {"Children":{"fields":"rYsGTwLV"},"Events":{"fields":{"Parameters":{"fields":"eVAE9bnU"}}},"Properties":{"fields":"xxlpXLWU"}}
-sB7jDZhf {"Configurations":{"fields":"sB7jDZhf"}}
-wgX8jTfi {"Configurations":{"fields":"wgX8jTfi"}}
-xxlpXLWU {"Concat":{"fields":"xxlpXLWU"},"Condition":{"fields":{"Else":{"fields":"xxlpXLWU"},"Then":{"fields":"xxlpXLWU"}}}}
-yVTlD3CP {"InputType":{"fields":{"ValueMappings":{"fields":{"Values":{"fields":{"DisplayValue":{"fields":"GwaaNWdY"},"Value":{"fields":"GwaaNWdY"}}}}}}}}
-ywdCA_d5 {"Nodes":{"fields":{"Configuration":{"fields":{"Loop":{"fields":{"Definition":{"fields":"ywdCA_d5"}}}}}}}}
-zASK2eVR {"InputType":{"fields":{"ValueMappings":{"fields":{"Values":{"fields":{"DisplayValue":{"fields":"TYEtydjE"},"Value":{"fields":"TYEtydjE"}}}}}}}}
+pBYwL63i {"AndStatement":{"fields":{"Statements":{"fields":"pBYwL63i"}}},"NotStatement":{"fields":{"Statement":{"fields":"pBYwL63i"}}},"OrStatement":{"fields":{"Statements":{"fields":"pBYwL63i"}}},"RateBasedStatement":{"fields":{"ScopeDownStatement":{"fields":"pBYwL63i"}}}}
+plc0A0cL {"Nodes":{"fields":{"Configuration":{"fields":{"Loop":{"fields":{"Definition":{"fields":"plc0A0cL"}}}}}}}}
+qax7ypJ7 {"Properties":{"fields":"qax7ypJ7"}}
+qu-Kp5Qf {"Value":{"fields":{"Children":{"fields":"qu-Kp5Qf"}}}}
+s9nG8c_t {"Actions":{"fields":{"Elasticsearch":{"fields":{"Id":"id"}},"OpenSearch":{"fields":{"Id":"id"}}}},"ErrorAction":{"fields":{"Elasticsearch":{"fields":{"Id":"id"}},"OpenSearch":{"fields":{"Id":"id"}}}}}
+sElEEhcW {"Definition":{"fields":{"DataType":{"fields":"FL65bYHi"},"DefaultValue":{"fields":"aOdv7AHb"}}},"Value":{"fields":"aOdv7AHb"}}
+swuj7Ido {"Configurations":{"fields":"swuj7Ido"}}
+xDer7K0f {"CNAMEs":"cnames","ConnectionFunctionAssociation":{"fields":{"Id":"id"}},"OriginGroups":{"fields":{"Items":{"fields":{"Id":"id"}}}},"Origins":{"fields":{"Id":"id"}}}
+yHiShc16 {"Acl":{"fields":{"Id":"id"}},"AttachedTo":{"fields":{"Id":"id"}},"Component":{"fields":{"Id":"id"}},"CustomerGateway":{"fields":{"Id":"id"}},"Destination":{"fields":{"Id":"id"}},"DestinationVpc":{"fields":{"Id":"id"}},"ElasticLoadBalancerListener":{"fields":{"Id":"id"}},"IngressRouteTable":{"fields":{"Id":"id"}},"InternetGateway":{"fields":{"Id":"id"}},"LoadBalancerTarget":{"fields":{"Instance":{"fields":{"Id":"id"}}}},"LoadBalancerTargetGroup":{"fields":{"Id":"id"}},"LoadBalancerTargetGroups":{"fields":{"Id":"id"}},"NatGateway":{"fields":{"Id":"id"}},"NetworkInterface":{"fields":{"Id":"id"}},"PrefixList":{"fields":{"Id":"id"}},"RouteTable":{"fields":{"Id":"id"}},"SecurityGroup":{"fields":{"Id":"id"}},"SecurityGroups":{"fields":{"Id":"id"}},"SourceVpc":{"fields":{"Id":"id"}},"Subnet":{"fields":{"Id":"id"}},"SubnetRouteTable":{"fields":{"Id":"id"}},"TransitGateway":{"fields":{"Id":"id"}},"TransitGatewayAttachment":{"fields":{"Id":"id"}},"TransitGatewayRouteTable":{"fields":{"Id":"id"}},"Vpc":{"fields":{"Id":"id"}},"VpcPeeringConnection":{"fields":{"Id":"id"}},"VpnConnection":{"fields":{"Id":"id"}},"VpnGateway":{"fields":{"Id":"id"}},"vpcEndpoint":{"fields":{"Id":"id"}}}
+yqWZyow_ {"And":{"fields":"yqWZyow_"},"Not":{"fields":"yqWZyow_"}}
+yxFVvB6y {"Conditional":{"fields":"dMpDy-x7"},"NextStep":{"fields":{"Intent":{"fields":{"Slots":{"fields":{"SlotValueOverride":{"fields":"kJa-ONRg"}}}}}}}}
+zj8Q0hfS {"AndAllFilters":{"fields":"zj8Q0hfS"},"NotFilter":{"fields":"zj8Q0hfS"},"OrAllFilters":{"fields":"zj8Q0hfS"}}
 `,
 };

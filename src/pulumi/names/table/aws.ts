@@ -3,2354 +3,2355 @@ import type { TableText } from '../read-table.js';
 
 export const TABLE: TableText = {
   version: '6.46',
+  prefix: 'aws_',
   types: `
-accessanalyzer:Analyzer aws_accessanalyzer_analyzer {"rules":{"configuration":{"fields":"EIdUf-Vq"}}}
-accessanalyzer:ArchiveRule aws_accessanalyzer_archive_rule {"rules":{"filter":{"name":"filters","fields":{"eq":"s","neq":"s"}}}}
-account:AlternativeContact aws_account_alternate_contact {"autoName":"name"}
-account:PrimaryContact aws_account_primary_contact
-account:Region aws_account_region
-account:getPrimaryContact aws_account_primary_contact
-account:getRegions aws_account_regions
-acm:Certificate aws_acm_certificate {"rules":{"renewal_summary":"renewalSummaries","validation_option":"s"}}
-acm:CertificateValidation aws_acm_certificate_validation
-acm:getCertificate aws_acm_certificate
-acmpca:Certificate aws_acmpca_certificate
-acmpca:CertificateAuthority aws_acmpca_certificate_authority
-acmpca:CertificateAuthorityCertificate aws_acmpca_certificate_authority_certificate
-acmpca:Permission aws_acmpca_permission
-acmpca:Policy aws_acmpca_policy
-acmpca:getCertificate aws_acmpca_certificate
-acmpca:getCertificateAuthority aws_acmpca_certificate_authority {"rules":{"revocation_configuration":{"name":"revocationConfigurations","fields":{"crl_configuration":"s","ocsp_configuration":"s"}}}}
-alb:Listener aws_alb_listener {"rules":{"default_action":{"name":"defaultActions","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}}}}
-alb:ListenerCertificate aws_alb_listener_certificate
-alb:ListenerRule aws_alb_listener_rule {"rules":{"action":{"name":"actions","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}},"condition":{"name":"conditions","fields":{"query_string":"s"}},"transform":"s"}}
-alb:LoadBalancer aws_alb {"rules":{"subnet_mapping":"s"}}
-alb:TargetGroup aws_alb_target_group {"rules":{"target_failover":"s","target_health_state":"s"}}
-alb:TargetGroupAttachment aws_alb_target_group_attachment
-alb:getListener aws_alb_listener {"rules":{"default_action":{"name":"defaultActions","fields":"KifMRtxO"},"mutual_authentication":"s"}}
-alb:getLoadBalancer aws_alb {"rules":{"access_logs":1,"subnet_mapping":"s"}}
-alb:getTargetGroup aws_alb_target_group {"rules":{"health_check":1,"stickiness":1}}
-amp:AlertManagerDefinition aws_prometheus_alert_manager_definition
-amp:QueryLoggingConfiguration aws_prometheus_query_logging_configuration {"rules":{"destination":{"name":"destinations","fields":{"cloudwatch_logs":1,"filters":1}}}}
-amp:ResourcePolicy aws_prometheus_resource_policy
-amp:RuleGroupNamespace aws_prometheus_rule_group_namespace {"autoName":"name"}
-amp:Scraper aws_prometheus_scraper {"rules":{"destination":{"shape":"flat","fields":{"amp":1}},"role_configuration":1,"source":{"shape":"flat","fields":{"eks":1,"vpc":1}}}}
-amp:Workspace aws_prometheus_workspace
-amp:WorkspaceConfiguration aws_prometheus_workspace_configuration {"rules":{"limits_per_label_set":{"name":"limitsPerLabelSets","fields":{"limits":1}}}}
-amp:getDefaultScraperConfiguration aws_prometheus_default_scraper_configuration
-amp:getWorkspace aws_prometheus_workspace
-amp:getWorkspaces aws_prometheus_workspaces
-amplify:App aws_amplify_app {"autoName":"name","rules":{"production_branch":"productionBranches","custom_rule":"s"}}
-amplify:BackendEnvironment aws_amplify_backend_environment
-amplify:Branch aws_amplify_branch
-amplify:DomainAssociation aws_amplify_domain_association {"rules":{"sub_domain":"s"}}
-amplify:Webhook aws_amplify_webhook
-apigateway:Account aws_api_gateway_account
-apigateway:ApiKey aws_api_gateway_api_key {"autoName":"name","rules":{"description":{"default":"Managed by Pulumi"}}}
-apigateway:Authorizer aws_api_gateway_authorizer {"autoName":"name","rules":{"rest_api_id":"restApi"}}
-apigateway:BasePathMapping aws_api_gateway_base_path_mapping {"rules":{"api_id":"restApi"}}
-apigateway:ClientCertificate aws_api_gateway_client_certificate
-apigateway:Deployment aws_api_gateway_deployment {"rules":{"rest_api_id":"restApi"}}
-apigateway:DocumentationPart aws_api_gateway_documentation_part
-apigateway:DocumentationVersion aws_api_gateway_documentation_version
-apigateway:DomainName aws_api_gateway_domain_name {"rules":{"endpoint_configuration":{"fields":{"types":1}}}}
-apigateway:DomainNameAccessAssociation aws_api_gateway_domain_name_access_association
-apigateway:Integration aws_api_gateway_integration {"rules":{"rest_api_id":"restApi"}}
-apigateway:IntegrationResponse aws_api_gateway_integration_response {"rules":{"rest_api_id":"restApi"}}
-apigateway:Method aws_api_gateway_method {"rules":{"rest_api_id":"restApi"}}
-apigateway:MethodResponse aws_api_gateway_method_response {"rules":{"rest_api_id":"restApi"}}
-apigateway:MethodSettings aws_api_gateway_method_settings {"rules":{"rest_api_id":"restApi"}}
-apigateway:Model aws_api_gateway_model {"autoName":"name","rules":{"rest_api_id":"restApi"}}
-apigateway:RequestValidator aws_api_gateway_request_validator {"autoName":"name","rules":{"rest_api_id":"restApi"}}
-apigateway:Resource aws_api_gateway_resource {"rules":{"rest_api_id":"restApi"}}
-apigateway:Response aws_api_gateway_gateway_response
-apigateway:RestApi aws_api_gateway_rest_api {"autoName":"name","rules":{"endpoint_configuration":{"fields":{"types":1}}}}
-apigateway:RestApiPolicy aws_api_gateway_rest_api_policy
-apigateway:RestApiPut aws_api_gateway_rest_api_put
-apigateway:Stage aws_api_gateway_stage {"rules":{"deployment_id":"deployment","rest_api_id":"restApi"}}
-apigateway:UsagePlan aws_api_gateway_usage_plan {"autoName":"name","rules":{"api_stages":{"fields":{"throttle":"s"}}}}
-apigateway:UsagePlanKey aws_api_gateway_usage_plan_key
-apigateway:VpcLink aws_api_gateway_vpc_link {"autoName":"name","rules":{"target_arns":{"name":"targetArn","shape":"flat"}}}
-apigateway:getApiKeys aws_api_gateway_api_keys
-apigateway:getAuthorizer aws_api_gateway_authorizer
-apigateway:getAuthorizers aws_api_gateway_authorizers
-apigateway:getDomainName aws_api_gateway_domain_name {"rules":{"endpoint_configuration":"s"}}
-apigateway:getExport aws_api_gateway_export
-apigateway:getKey aws_api_gateway_api_key
-apigateway:getResource aws_api_gateway_resource
-apigateway:getRestApi aws_api_gateway_rest_api {"rules":{"endpoint_configuration":"s"}}
-apigateway:getSdk aws_api_gateway_sdk
-apigateway:getVpcLink aws_api_gateway_vpc_link
-apigatewayv2:Api aws_apigatewayv2_api {"autoName":"name"}
-apigatewayv2:ApiMapping aws_apigatewayv2_api_mapping
-apigatewayv2:Authorizer aws_apigatewayv2_authorizer {"autoName":"name","rules":{"jwt_configuration":{"fields":{"audience":"s"}}}}
-apigatewayv2:Deployment aws_apigatewayv2_deployment
-apigatewayv2:DomainName aws_apigatewayv2_domain_name
-apigatewayv2:Integration aws_apigatewayv2_integration
-apigatewayv2:IntegrationResponse aws_apigatewayv2_integration_response
-apigatewayv2:Model aws_apigatewayv2_model {"autoName":"name"}
-apigatewayv2:Route aws_apigatewayv2_route {"rules":{"request_parameter":"s"}}
-apigatewayv2:RouteResponse aws_apigatewayv2_route_response
-apigatewayv2:RoutingRule aws_apigatewayv2_routing_rule {"rules":{"action":{"name":"actions","fields":{"invoke_api":1}},"condition":{"name":"conditions","fields":{"match_base_paths":{"shape":"flat","fields":{"any_of":"s"}},"match_headers":{"shape":"flat","fields":{"any_of":1}}}}}}
-apigatewayv2:Stage aws_apigatewayv2_stage {"autoName":"name"}
-apigatewayv2:VpcLink aws_apigatewayv2_vpc_link {"autoName":"name"}
-apigatewayv2:getApi aws_apigatewayv2_api {"rules":{"cors_configuration":"s"}}
-apigatewayv2:getApis aws_apigatewayv2_apis
-apigatewayv2:getExport aws_apigatewayv2_export
-apigatewayv2:getVpcLink aws_apigatewayv2_vpc_link
-appautoscaling:Policy aws_appautoscaling_policy {"autoName":"name","rules":{"predictive_scaling_policy_configuration":{"fields":{"metric_specification":{"name":"metricSpecifications","fields":"3f7NlBc2"}}},"step_scaling_policy_configuration":{"fields":{"step_adjustment":"s"}}}}
-appautoscaling:ScheduledAction aws_appautoscaling_scheduled_action {"autoName":"name"}
-appautoscaling:Target aws_appautoscaling_target
-appconfig:Application aws_appconfig_application {"autoName":"name"}
-appconfig:ConfigurationProfile aws_appconfig_configuration_profile {"autoName":"name","rules":{"validator":"s"}}
-appconfig:Deployment aws_appconfig_deployment
-appconfig:DeploymentStrategy aws_appconfig_deployment_strategy {"autoName":"name"}
-appconfig:Environment aws_appconfig_environment {"autoName":"name","rules":{"monitor":"s"}}
-appconfig:EventIntegration aws_appintegrations_event_integration {"autoName":"name"}
-appconfig:Extension aws_appconfig_extension {"autoName":"name","rules":{"action_point":{"name":"actionPoints","fields":{"action":"s"}},"parameter":"s"}}
-appconfig:ExtensionAssociation aws_appconfig_extension_association
-appconfig:HostedConfigurationVersion aws_appconfig_hosted_configuration_version
-appconfig:getApplication aws_appconfig_application
-appconfig:getConfigurationProfile aws_appconfig_configuration_profile {"rules":{"validator":"s"}}
-appconfig:getConfigurationProfiles aws_appconfig_configuration_profiles
-appconfig:getEnvironment aws_appconfig_environment {"rules":{"monitor":"s"}}
-appconfig:getEnvironments aws_appconfig_environments
-appfabric:AppAuthorization aws_appfabric_app_authorization {"rules":{"credential":{"shape":"flat","fields":{"api_key_credential":"s","oauth2_credential":1}},"tenant":"s"}}
-appfabric:AppAuthorizationConnection aws_appfabric_app_authorization_connection {"rules":{"tenant":"s","auth_request":1}}
-appfabric:AppBundle aws_appfabric_app_bundle
-appfabric:Ingestion aws_appfabric_ingestion
-appfabric:IngestionDestination aws_appfabric_ingestion_destination {"rules":{"destination_configuration":{"shape":"flat","fields":{"audit_log":{"shape":"flat","fields":{"destination":{"shape":"flat","fields":{"firehose_stream":1,"s3_bucket":1}}}}}},"processing_configuration":{"shape":"flat","fields":{"audit_log":1}}}}
-appflow:ConnectorProfile aws_appflow_connector_profile {"autoName":"name"}
-appflow:Flow aws_appflow_flow {"autoName":"name","rules":{"destination_flow_config":{"name":"destinationFlowConfigs","fields":{"destination_connector_properties":{"fields":"UbJ4oV6T"}}},"task":{"name":"tasks","fields":{"connector_operator":"s"}}}}
-appintegrations:DataIntegration aws_appintegrations_data_integration {"autoName":"name"}
-appintegrations:getEventIntegration aws_appintegrations_event_integration {"rules":{"event_filter":"s"}}
-applicationinsights:Application aws_applicationinsights_application
-appmesh:GatewayRoute aws_appmesh_gateway_route {"autoName":"name","rules":{"spec":{"fields":"zP6WqOl-"}}}
-appmesh:Mesh aws_appmesh_mesh {"autoName":"name"}
-appmesh:Route aws_appmesh_route {"autoName":"name","rules":{"spec":{"fields":"mR7lIdu0"}}}
-appmesh:VirtualGateway aws_appmesh_virtual_gateway {"autoName":"name","rules":{"spec":{"fields":"h6QeWP6r"}}}
-appmesh:VirtualNode aws_appmesh_virtual_node {"autoName":"name","rules":{"spec":{"fields":"wC6HK-Ea"}}}
-appmesh:VirtualRouter aws_appmesh_virtual_router {"autoName":"name","rules":{"spec":{"fields":{"listener":"s"}}}}
-appmesh:VirtualService aws_appmesh_virtual_service {"autoName":"name"}
-appmesh:getGatewayRoute aws_appmesh_gateway_route {"rules":{"spec":{"name":"specs","fields":"TrLv2sAN"}}}
-appmesh:getMesh aws_appmesh_mesh {"rules":{"spec":{"name":"specs","fields":{"egress_filter":"s","service_discovery":"serviceDiscoveries"}}}}
-appmesh:getRoute aws_appmesh_route {"rules":{"spec":{"name":"specs","fields":"5FNcSVPz"}}}
-appmesh:getVirtualGateway aws_appmesh_virtual_gateway {"rules":{"spec":{"name":"specs","fields":"OzZ0ctzX"}}}
-appmesh:getVirtualNode aws_appmesh_virtual_node {"rules":{"spec":{"name":"specs","fields":"_-o1rnMu"}}}
-appmesh:getVirtualRouter aws_appmesh_virtual_router {"rules":{"spec":{"name":"specs","fields":{"listener":{"name":"listeners","fields":{"port_mapping":"s"}}}}}}
-appmesh:getVirtualService aws_appmesh_virtual_service {"rules":{"spec":{"name":"specs","fields":{"provider":{"name":"providers","fields":{"virtual_node":"s","virtual_router":"s"}}}}}}
-apprunner:AutoScalingConfigurationVersion aws_apprunner_auto_scaling_configuration_version
-apprunner:Connection aws_apprunner_connection
-apprunner:CustomDomainAssociation aws_apprunner_custom_domain_association
-apprunner:DefaultAutoScalingConfigurationVersion aws_apprunner_default_auto_scaling_configuration_version
-apprunner:Deployment aws_apprunner_deployment
-apprunner:ObservabilityConfiguration aws_apprunner_observability_configuration
-apprunner:Service aws_apprunner_service
-apprunner:VpcConnector aws_apprunner_vpc_connector
-apprunner:VpcIngressConnection aws_apprunner_vpc_ingress_connection {"autoName":"name"}
-apprunner:getHostedZoneId aws_apprunner_hosted_zone_id
-appstream:DirectoryConfig aws_appstream_directory_config
-appstream:Fleet aws_appstream_fleet {"autoName":"name"}
-appstream:FleetStackAssociation aws_appstream_fleet_stack_association
-appstream:ImageBuilder aws_appstream_image_builder {"autoName":"name","rules":{"access_endpoint":"s"}}
-appstream:Stack aws_appstream_stack {"autoName":"name"}
-appstream:User aws_appstream_user
-appstream:UserStackAssociation aws_appstream_user_stack_association
-appstream:getImage aws_appstream_image {"rules":{"applications":{"fields":{"icon_s3_location":"s"}},"state_change_reason":"s"}}
-appsync:Api aws_appsync_api {"autoName":"name","rules":{"event_config":{"shape":"flat","fields":"fo5o47DI"}}}
-appsync:ApiCache aws_appsync_api_cache
-appsync:ApiKey aws_appsync_api_key {"rules":{"description":{"default":"Managed by Pulumi"}}}
-appsync:ChannelNamespace aws_appsync_channel_namespace {"autoName":"name","rules":{"handler_configs":{"shape":"flat","fields":"RA-RGont"},"publish_auth_mode":"s","subscribe_auth_mode":"s"}}
-appsync:DataSource aws_appsync_datasource {"autoName":"name"}
-appsync:DomainName aws_appsync_domain_name
-appsync:DomainNameApiAssociation aws_appsync_domain_name_api_association
-appsync:Function aws_appsync_function {"autoName":"name"}
-appsync:GraphQLApi aws_appsync_graphql_api {"autoName":"name","rules":{"additional_authentication_provider":"s"}}
-appsync:Resolver aws_appsync_resolver
-appsync:SourceApiAssociation aws_appsync_source_api_association {"rules":{"source_api_association_config":"s"}}
-appsync:Type aws_appsync_type
-arcregionswitch:Plan aws_arcregionswitch_plan {"autoName":"name","rules":{"workflow":{"name":"workflows","fields":{"step":{"name":"steps","fields":"oA2NUbss"}}}}}
-arcregionswitch:getPlan aws_arcregionswitch_plan
-arcregionswitch:getRoute53HealthChecks aws_arcregionswitch_route53_health_checks
-arczonalshift:AutoshiftObserverNotificationStatus aws_arczonalshift_autoshift_observer_notification_status
-arczonalshift:ZonalAutoshiftConfiguration aws_arczonalshift_zonal_autoshift_configuration
-athena:CapacityReservation aws_athena_capacity_reservation {"autoName":"name"}
-athena:DataCatalog aws_athena_data_catalog {"autoName":"name"}
-athena:Database aws_athena_database {"autoName":"name"}
-athena:NamedQuery aws_athena_named_query {"autoName":"name"}
-athena:PreparedStatement aws_athena_prepared_statement {"autoName":"name"}
-athena:Workgroup aws_athena_workgroup {"autoName":"name","rules":{"configuration":{"fields":{"monitoring_configuration":{"fields":{"cloud_watch_logging_configuration":{"fields":{"log_type":"s"}}}}}}}}
-athena:getNamedQuery aws_athena_named_query
-auditmanager:AccountRegistration aws_auditmanager_account_registration
-auditmanager:Assessment aws_auditmanager_assessment {"autoName":"name","rules":{"roles_all":"s","assessment_reports_destination":1,"scope":1}}
-auditmanager:AssessmentDelegation aws_auditmanager_assessment_delegation
-auditmanager:AssessmentReport aws_auditmanager_assessment_report {"autoName":"name"}
-auditmanager:Control aws_auditmanager_control {"autoName":"name","rules":{"control_mapping_sources":{"fields":{"source_keyword":1}}}}
-auditmanager:Framework aws_auditmanager_framework {"autoName":"name"}
-auditmanager:FrameworkShare aws_auditmanager_framework_share
-auditmanager:OrganizationAdminAccountRegistration aws_auditmanager_organization_admin_account_registration
-auditmanager:getControl aws_auditmanager_control {"rules":{"control_mapping_sources":{"fields":{"source_keyword":{"name":"sourceKeywords","was":{"shape":"flat"}}}}}}
-auditmanager:getFramework aws_auditmanager_framework
-autoscaling:Attachment aws_autoscaling_attachment
-autoscaling:Group aws_autoscaling_group {"rules":{"vpc_zone_identifier":"s","initial_lifecycle_hook":"s","mixed_instances_policy":{"fields":{"launch_template":{"fields":{"override":"s"}}}},"tag":"s","traffic_source":"s"}}
-autoscaling:LifecycleHook aws_autoscaling_lifecycle_hook {"autoName":"name"}
-autoscaling:Notification aws_autoscaling_notification
-autoscaling:Policy aws_autoscaling_policy {"autoName":"name","rules":{"step_adjustment":"s","target_tracking_configuration":{"fields":{"customized_metric_specification":{"fields":{"metric_dimension":"s"}}}}}}
-autoscaling:Schedule aws_autoscaling_schedule
-autoscaling:Tag aws_autoscaling_group_tag
-autoscaling:TrafficSourceAttachment aws_autoscaling_traffic_source_attachment
-autoscaling:getAmiIds aws_autoscaling_groups {"rules":{"filter":"s"}}
-autoscaling:getGroup aws_autoscaling_group {"rules":{"instance_maintenance_policy":"instanceMaintenancePolicies","launch_template":"s","mixed_instances_policy":{"name":"mixedInstancesPolicies","fields":{"instances_distribution":"s","launch_template":{"name":"launchTemplates","fields":"BDO10dDJ"}}},"tag":"s","traffic_source":"s","warm_pool":{"name":"warmPools","fields":{"instance_reuse_policy":"instanceReusePolicies"}}}}
-autoscalingplans:ScalingPlan aws_autoscalingplans_scaling_plan {"autoName":"name","rules":{"application_source":{"fields":{"tag_filter":"s"}},"scaling_instruction":{"name":"scalingInstructions","fields":{"target_tracking_configuration":"s"}}}}
-backup:Framework aws_backup_framework {"autoName":"name","rules":{"control":{"name":"controls","fields":{"input_parameter":"s"}}}}
-backup:GlobalSettings aws_backup_global_settings
-backup:LogicallyAirGappedVault aws_backup_logically_air_gapped_vault {"autoName":"name"}
-backup:Plan aws_backup_plan {"autoName":"name","rules":{"advanced_backup_setting":"s","rule":{"name":"rules","fields":{"copy_action":"s","scan_action":"s"}},"scan_setting":"s"}}
-backup:RegionSettings aws_backup_region_settings
-backup:ReportPlan aws_backup_report_plan {"autoName":"name"}
-backup:RestoreTestingPlan aws_backup_restore_testing_plan {"autoName":"name","rules":{"recovery_point_selection":1}}
-backup:RestoreTestingSelection aws_backup_restore_testing_selection {"autoName":"name","rules":{"protected_resource_conditions":1}}
-backup:Selection aws_backup_selection {"autoName":"name","rules":{"condition":{"name":"conditions","fields":{"string_like":"s","string_not_like":"s"}},"selection_tag":"s"}}
-backup:Vault aws_backup_vault {"autoName":"name"}
-backup:VaultLockConfiguration aws_backup_vault_lock_configuration
-backup:VaultNotifications aws_backup_vault_notifications
-backup:VaultPolicy aws_backup_vault_policy
-backup:getFramework aws_backup_framework {"rules":{"control":{"name":"controls","fields":{"input_parameter":"s","scope":"s"}}}}
-backup:getPlan aws_backup_plan {"rules":{"rule":{"name":"rules","fields":{"copy_action":{"name":"copyActions","fields":{"lifecycle":"s"}},"lifecycle":"s","scan_action":"s"}},"scan_setting":"s"}}
-backup:getReportPlan aws_backup_report_plan {"rules":{"report_delivery_channel":"s","report_setting":"s"}}
-backup:getSelection aws_backup_selection
-backup:getVault aws_backup_vault
-batch:ComputeEnvironment aws_batch_compute_environment {"rules":{"compute_resources":{"fields":{"instance_type":"s","ec2_configuration":"s"}}}}
-batch:JobDefinition aws_batch_job_definition {"autoName":"name","rules":{"eks_properties":{"fields":{"pod_properties":{"fields":"lmDq_H08"}}},"retry_strategy":{"fields":{"evaluate_on_exit":"s"}}}}
-batch:JobQueue aws_batch_job_queue {"autoName":"name","rules":{"compute_environment_order":"s","job_state_time_limit_action":"s"}}
-batch:SchedulingPolicy aws_batch_scheduling_policy {"autoName":"name","rules":{"fair_share_policy":{"fields":{"share_distribution":"s"}}}}
-batch:getComputeEnvironment aws_batch_compute_environment {"rules":{"update_policy":"updatePolicies"}}
-batch:getJobDefinition aws_batch_job_definition {"rules":{"eks_properties":{"fields":{"pod_properties":{"fields":"pBzvHOoI"}}},"node_properties":{"fields":{"node_range_properties":{"fields":{"container":{"name":"containers","fields":"FiljMZ3h"}}}}},"retry_strategy":{"name":"retryStrategies","fields":{"evaluate_on_exit":"s"}},"timeout":"s"}}
-batch:getJobQueue aws_batch_job_queue {"rules":{"compute_environment_order":"s","job_state_time_limit_action":"s"}}
-batch:getSchedulingPolicy aws_batch_scheduling_policy {"rules":{"fair_share_policy":{"name":"fairSharePolicies","fields":{"share_distribution":"s"}}}}
-bcmdata:Export aws_bcmdataexports_export {"rules":{"export":{"shape":"flat","fields":{"data_query":"dataQueries","destination_configurations":{"fields":{"s3_destination":"s"}},"refresh_cadence":"s"}}}}
-bedrock:AgentAgent aws_bedrockagent_agent {"rules":{"guardrail_configuration":"s","memory_configuration":{"name":"memoryConfigurations","fields":{"session_summary_configuration":"s"}},"prompt_override_configuration":{"name":"promptOverrideConfigurations","fields":{"prompt_configurations":{"fields":{"inference_configuration":"s"}}}}}}
-bedrock:AgentAgentActionGroup aws_bedrockagent_agent_action_group {"rules":{"action_group_executor":1,"api_schema":{"shape":"flat","fields":{"s3":1}},"function_schema":{"shape":"flat","fields":{"member_functions":1}}}}
-bedrock:AgentAgentAlias aws_bedrockagent_agent_alias {"rules":{"routing_configuration":"s"}}
-bedrock:AgentAgentCollaborator aws_bedrockagent_agent_collaborator {"rules":{"agent_descriptor":1}}
-bedrock:AgentAgentKnowledgeBaseAssociation aws_bedrockagent_agent_knowledge_base_association
-bedrock:AgentDataSource aws_bedrockagent_data_source {"autoName":"name","rules":{"data_source_configuration":{"shape":"flat","fields":"lYeNiT3h"},"server_side_encryption_configuration":1,"vector_ingestion_configuration":{"shape":"flat","fields":"6LzOHNtM"}}}
-bedrock:AgentFlow aws_bedrockagent_flow {"autoName":"name","rules":{"definition":{"shape":"flat","fields":"NZHFj60e"}}}
-bedrock:AgentKnowledgeBase aws_bedrockagent_knowledge_base {"autoName":"name","rules":{"knowledge_base_configuration":{"shape":"flat","fields":"QDEAQiwa"},"storage_configuration":{"shape":"flat","fields":"ApaEtSD6"}}}
-bedrock:AgentPrompt aws_bedrockagent_prompt {"autoName":"name","rules":{"variant":{"name":"variants","fields":"bTIXJxnN"}}}
-bedrock:AgentcoreAgentRuntime aws_bedrockagentcore_agent_runtime {"rules":{"lifecycle_configuration":"s","agent_runtime_artifact":{"shape":"flat","fields":"krcwnoj7"},"authorizer_configuration":{"shape":"flat","fields":"CKBcJwhe"},"filesystem_configuration":{"name":"filesystemConfigurations","fields":{"efs_access_point":1,"s3_files_access_point":1,"session_storage":1}},"network_configuration":{"shape":"flat","fields":{"network_mode_config":1}},"protocol_configuration":1,"request_header_configuration":{"shape":"flat","fields":{"request_header_allowlist":"s"}}}}
-bedrock:AgentcoreAgentRuntimeEndpoint aws_bedrockagentcore_agent_runtime_endpoint {"autoName":"name"}
-bedrock:AgentcoreApiKeyCredentialProvider aws_bedrockagentcore_api_key_credential_provider {"autoName":"name","rules":{"api_key_secret_arn":"s"}}
-bedrock:AgentcoreBrowser aws_bedrockagentcore_browser {"autoName":"name","rules":{"network_configuration":{"shape":"flat","fields":{"vpc_config":1}},"recording":{"shape":"flat","fields":{"s3_location":1}}}}
-bedrock:AgentcoreCodeInterpreter aws_bedrockagentcore_code_interpreter {"autoName":"name","rules":{"network_configuration":{"shape":"flat","fields":{"vpc_config":1}}}}
-bedrock:AgentcoreGateway aws_bedrockagentcore_gateway {"autoName":"name","rules":{"authorizer_configuration":{"shape":"flat","fields":"CKBcJwhe"},"interceptor_configuration":{"name":"interceptorConfigurations","fields":{"input_configuration":1,"interceptor":{"shape":"flat","fields":{"lambda":1}}}},"protocol_configuration":{"shape":"flat","fields":{"mcp":1}}}}
-bedrock:AgentcoreGatewayTarget aws_bedrockagentcore_gateway_target {"autoName":"name","rules":{"credential_provider_configuration":{"shape":"flat","fields":{"api_key":1,"gateway_iam_role":1,"oauth":1}},"metadata_configuration":1,"target_configuration":{"shape":"flat","fields":{"mcp":{"shape":"flat","fields":"54giv7DT"}}}}}
-bedrock:AgentcoreHarness aws_bedrockagentcore_harness {"rules":{"environment":{"name":"environments","fields":{"agentcore_runtime_environment":{"name":"agentcoreRuntimeEnvironments","fields":"fsfL06g5"}}},"truncation":{"name":"truncations","fields":{"config":{"name":"configs","fields":{"sliding_window":"s","summarization":"s"}}}},"authorizer_configuration":{"shape":"flat","fields":"CKBcJwhe"},"environment_artifact":{"shape":"flat","fields":{"container_configuration":1}},"memory":{"shape":"flat","fields":{"agentcore_memory_configuration":{"shape":"flat","fields":{"retrieval_config":1}}}},"model":{"shape":"flat","fields":{"bedrock_model_config":1,"gemini_model_config":1,"openai_model_config":1}},"skill":"s","system_prompt":"s","tool":{"name":"tools","fields":{"config":{"shape":"flat","fields":"p7aCHdzq"}}}}}
-bedrock:AgentcoreMemory aws_bedrockagentcore_memory {"autoName":"name"}
-bedrock:AgentcoreMemoryStrategy aws_bedrockagentcore_memory_strategy {"autoName":"name","rules":{"configuration":{"shape":"flat","fields":{"consolidation":1,"extraction":1}}}}
-bedrock:AgentcoreOauth2CredentialProvider aws_bedrockagentcore_oauth2_credential_provider {"autoName":"name","rules":{"client_secret_arn":"s","oauth2_provider_config":{"shape":"flat","fields":"cZSTt4mS"}}}
-bedrock:AgentcoreTokenVaultCmk aws_bedrockagentcore_token_vault_cmk {"rules":{"kms_configuration":1}}
-bedrock:AgentcoreWorkloadIdentity aws_bedrockagentcore_workload_identity {"autoName":"name"}
-bedrock:CustomModel aws_bedrock_custom_model {"rules":{"output_data_config":1,"training_data_config":1,"validation_data_config":{"shape":"flat","fields":{"validator":"s"}},"vpc_config":1}}
-bedrock:Guardrail aws_bedrock_guardrail {"autoName":"name","rules":{"content_policy_config":{"shape":"flat","fields":{"tier_config":"s","filters_config":"s"}},"contextual_grounding_policy_config":{"shape":"flat","fields":{"filters_config":"s"}},"cross_region_config":1,"sensitive_information_policy_config":{"shape":"flat","fields":{"pii_entities_config":"s","regexes_config":"s"}},"topic_policy_config":{"shape":"flat","fields":{"tier_config":"s","topics_config":"s"}},"word_policy_config":{"shape":"flat","fields":{"managed_word_lists_config":"s","words_config":"s"}}}}
-bedrock:GuardrailVersion aws_bedrock_guardrail_version
-bedrock:InferenceProfile aws_bedrock_inference_profile {"autoName":"name","rules":{"model_source":1}}
-bedrock:ProvisionedModelThroughput aws_bedrock_provisioned_model_throughput
-bedrock:getAgentAgentVersions aws_bedrockagent_agent_versions {"rules":{"agent_version_summaries":{"fields":{"guardrail_configuration":"s"}}}}
-bedrock:getCustomModel aws_bedrock_custom_model {"rules":{"output_data_config":"s","training_data_config":"s","validation_data_config":{"name":"validationDataConfigs","fields":{"validator":"s"}}}}
-bedrock:getCustomModels aws_bedrock_custom_models
-bedrock:getInferenceProfile aws_bedrock_inference_profile
-bedrock:getInferenceProfiles aws_bedrock_inference_profiles
-bedrockfoundation:getModel aws_bedrock_foundation_model {"rules":{"customizations_supported":"s","inference_types_supported":"s"}}
-bedrockfoundation:getModels aws_bedrock_foundation_models {"rules":{"model_summaries":{"fields":{"customizations_supported":"s","inference_types_supported":"s"}}}}
-bedrockmodel:InvocationLoggingConfiguration aws_bedrock_model_invocation_logging_configuration {"rules":{"logging_config":{"shape":"flat","fields":{"cloudwatch_config":{"shape":"flat","fields":{"large_data_delivery_s3_config":1}},"s3_config":1}}}}
-billing:View aws_billing_view {"autoName":"name","rules":{"data_filter_expression":{"shape":"flat","fields":{"dimensions":1,"time_range":1}}}}
-billing:getViews aws_billing_views {"rules":{"billing_view":"s"}}
-budgets:Budget aws_budgets_budget {"rules":{"metrics":1,"cost_filter":"s","filter_expression":{"fields":"1X3sz-Mw"},"notification":"s","planned_limit":"s"}}
-budgets:BudgetAction aws_budgets_budget_action {"rules":{"subscriber":"s"}}
-budgets:getBudget aws_budgets_budget {"rules":{"auto_adjust_data":"s","budget_limit":"s","calculated_spend":{"name":"calculatedSpends","fields":{"actual_spend":"s"}},"cost_filter":"s","notification":"s","planned_limit":"s"}}
-cfg:AggregateAuthorization aws_config_aggregate_authorization
-cfg:ConfigurationAggregator aws_config_configuration_aggregator {"autoName":"name"}
-cfg:ConformancePack aws_config_conformance_pack {"autoName":"name","rules":{"input_parameter":"s"}}
-cfg:DeliveryChannel aws_config_delivery_channel {"autoName":"name"}
-cfg:OrganizationConformancePack aws_config_organization_conformance_pack {"autoName":"name","rules":{"input_parameter":"s"}}
-cfg:OrganizationCustomPolicyRule aws_config_organization_custom_policy_rule {"autoName":"name","rules":{"resource_types_scope":"s"}}
-cfg:OrganizationCustomRule aws_config_organization_custom_rule {"autoName":"name","rules":{"resource_types_scope":"s"}}
-cfg:OrganizationManagedRule aws_config_organization_managed_rule {"autoName":"name","rules":{"resource_types_scope":"s"}}
-cfg:Recorder aws_config_configuration_recorder {"autoName":"name","rules":{"recording_group":{"fields":{"recording_strategy":"recordingStrategies"}}}}
-cfg:RecorderStatus aws_config_configuration_recorder_status {"autoName":"name"}
-cfg:RemediationConfiguration aws_config_remediation_configuration {"rules":{"parameter":"s"}}
-cfg:RetentionConfiguration aws_config_retention_configuration
-cfg:Rule aws_config_config_rule {"autoName":"name","rules":{"evaluation_mode":"s","source":{"fields":{"source_detail":"s"}}}}
-chatbot:SlackChannelConfiguration aws_chatbot_slack_channel_configuration
-chatbot:TeamsChannelConfiguration aws_chatbot_teams_channel_configuration
-chatbot:getSlackWorkspace aws_chatbot_slack_workspace
-chime:SdkvoiceGlobalSettings aws_chimesdkvoice_global_settings
-chime:SdkvoiceSipMediaApplication aws_chimesdkvoice_sip_media_application {"autoName":"name"}
-chime:SdkvoiceSipRule aws_chimesdkvoice_sip_rule {"autoName":"name"}
-chime:SdkvoiceVoiceProfileDomain aws_chimesdkvoice_voice_profile_domain {"autoName":"name"}
-chime:VoiceConnector aws_chime_voice_connector {"autoName":"name"}
-chime:VoiceConnectorGroup aws_chime_voice_connector_group {"autoName":"name","rules":{"connector":"s"}}
-chime:VoiceConnectorLogging aws_chime_voice_connector_logging
-chime:VoiceConnectorOrganization aws_chime_voice_connector_origination {"rules":{"route":"s"}}
-chime:VoiceConnectorOrigination aws_chime_voice_connector_origination {"rules":{"route":"s"}}
-chime:VoiceConnectorStreaming aws_chime_voice_connector_streaming
-chime:VoiceConnectorTermination aws_chime_voice_connector_termination {"rules":{"cidr_allow_list":"s"}}
-chime:VoiceConnectorTerminationCredentials aws_chime_voice_connector_termination_credentials
-chimesdkmediapipelines:MediaInsightsPipelineConfiguration aws_chimesdkmediapipelines_media_insights_pipeline_configuration {"autoName":"name"}
-cleanrooms:Collaboration aws_cleanrooms_collaboration {"autoName":"name","rules":{"member":"s"}}
-cleanrooms:ConfiguredTable aws_cleanrooms_configured_table {"autoName":"name"}
-cleanrooms:Membership aws_cleanrooms_membership {"rules":{"default_result_configuration":{"shape":"flat","fields":{"output_configuration":{"shape":"flat","fields":{"s3":1}}}},"payment_configuration":{"shape":"flat","fields":{"query_compute":1}}}}
-cloud9:EnvironmentEC2 aws_cloud9_environment_ec2 {"autoName":"name"}
-cloud9:EnvironmentMembership aws_cloud9_environment_membership
-cloudcontrol:Resource aws_cloudcontrolapi_resource
-cloudcontrol:getResource aws_cloudcontrolapi_resource
-cloudformation:CloudFormationType aws_cloudformation_type
-cloudformation:Stack aws_cloudformation_stack {"autoName":"name"}
-cloudformation:StackInstances aws_cloudformation_stack_instances {"rules":{"operation_preferences":{"fields":{"region_order":"s"}}}}
-cloudformation:StackSet aws_cloudformation_stack_set {"autoName":"name","rules":{"operation_preferences":{"fields":{"region_order":"s"}}}}
-cloudformation:StackSetInstance aws_cloudformation_stack_set_instance {"rules":{"operation_preferences":{"fields":{"region_order":"s"}}}}
-cloudformation:getCloudFormationType aws_cloudformation_type {"rules":{"logging_config":"s"}}
-cloudformation:getExport aws_cloudformation_export
-cloudformation:getStack aws_cloudformation_stack
-cloudfront:AnycastIpList aws_cloudfront_anycast_ip_list {"autoName":"name"}
-cloudfront:CachePolicy aws_cloudfront_cache_policy {"autoName":"name"}
-cloudfront:ConnectionFunction aws_cloudfront_connection_function {"autoName":"name","rules":{"connection_function_config":{"shape":"flat","fields":{"key_value_store_association":1}}}}
-cloudfront:ConnectionGroup aws_cloudfront_connection_group {"autoName":"name"}
-cloudfront:ContinuousDeploymentPolicy aws_cloudfront_continuous_deployment_policy {"rules":{"staging_distribution_dns_names":1,"traffic_config":{"shape":"flat","fields":{"single_header_config":1,"single_weight_config":{"shape":"flat","fields":{"session_stickiness_config":1}}}}}}
-cloudfront:Distribution aws_cloudfront_distribution {"rules":{"custom_error_response":"s","default_cache_behavior":{"fields":{"function_association":"s","lambda_function_association":"s"}},"ordered_cache_behavior":{"name":"orderedCacheBehaviors","fields":{"function_association":"s","lambda_function_association":"s"}},"origin":{"name":"origins","fields":{"custom_header":"s"}},"origin_group":{"name":"originGroups","fields":{"member":"s"}}}}
-cloudfront:DistributionTenant aws_cloudfront_distribution_tenant {"autoName":"name","rules":{"customizations":{"shape":"flat","fields":{"certificate":1,"geo_restriction":1,"web_acl":1}},"domain":"s","managed_certificate_request":1,"parameter":"s"}}
-cloudfront:FieldLevelEncryptionConfig aws_cloudfront_field_level_encryption_config
-cloudfront:FieldLevelEncryptionProfile aws_cloudfront_field_level_encryption_profile {"autoName":"name"}
-cloudfront:Function aws_cloudfront_function {"autoName":"name"}
-cloudfront:KeyGroup aws_cloudfront_key_group {"autoName":"name"}
-cloudfront:KeyValueStore aws_cloudfront_key_value_store {"autoName":"name"}
-cloudfront:KeyvaluestoreKey aws_cloudfrontkeyvaluestore_key
-cloudfront:KeyvaluestoreKeysExclusive aws_cloudfrontkeyvaluestore_keys_exclusive {"rules":{"resource_key_value_pair":"s"}}
-cloudfront:MonitoringSubscription aws_cloudfront_monitoring_subscription
-cloudfront:MultitenantDistribution aws_cloudfront_multitenant_distribution {"rules":{"cache_behavior":{"name":"cacheBehaviors","fields":{"allowed_methods":1,"function_association":"s","lambda_function_association":"s","trusted_key_groups":1}},"custom_error_response":"s","default_cache_behavior":{"shape":"flat","fields":{"allowed_methods":1,"function_association":"s","lambda_function_association":"s","trusted_key_groups":1}},"origin":{"name":"origins","fields":{"custom_header":"s","custom_origin_config":"s","origin_shield":"s","vpc_origin_config":"s"}},"origin_group":{"name":"originGroups","fields":{"failover_criteria":1,"member":"s"}},"restrictions":{"shape":"flat","fields":{"geo_restriction":1}},"tenant_config":{"shape":"flat","fields":"MG45loje"},"viewer_certificate":1}}
-cloudfront:OriginAccessControl aws_cloudfront_origin_access_control {"autoName":"name"}
-cloudfront:OriginAccessIdentity aws_cloudfront_origin_access_identity
-cloudfront:OriginRequestPolicy aws_cloudfront_origin_request_policy {"autoName":"name"}
-cloudfront:PublicKey aws_cloudfront_public_key
-cloudfront:RealtimeLogConfig aws_cloudfront_realtime_log_config {"autoName":"name"}
-cloudfront:ResponseHeadersPolicy aws_cloudfront_response_headers_policy {"autoName":"name"}
-cloudfront:TrustStore aws_cloudfront_trust_store {"autoName":"name","rules":{"ca_certificates_bundle_source":{"shape":"flat","fields":{"ca_certificates_bundle_s3_location":1}}}}
-cloudfront:VpcOrigin aws_cloudfront_vpc_origin {"rules":{"vpc_origin_endpoint_config":{"shape":"flat","fields":{"origin_ssl_protocols":1}}}}
-cloudfront:getCachePolicy aws_cloudfront_cache_policy {"rules":{"parameters_in_cache_key_and_forwarded_to_origin":{"name":"parametersInCacheKeyAndForwardedToOrigins","fields":{"cookies_config":"s","headers_config":"s","query_strings_config":"s"}}}}
-cloudfront:getConnectionGroup aws_cloudfront_connection_group
-cloudfront:getDistribution aws_cloudfront_distribution
-cloudfront:getDistributionTenant aws_cloudfront_distribution_tenant {"rules":{"customizations":{"fields":{"certificate":"s","geo_restriction":"s","web_acl":"s"}},"managed_certificate_request":"s"}}
-cloudfront:getFunction aws_cloudfront_function
-cloudfront:getLogDeliveryCanonicalUserId aws_cloudfront_log_delivery_canonical_user_id
-cloudfront:getOriginAccessControl aws_cloudfront_origin_access_control
-cloudfront:getOriginAccessIdentities aws_cloudfront_origin_access_identities
-cloudfront:getOriginAccessIdentity aws_cloudfront_origin_access_identity
-cloudfront:getOriginRequestPolicy aws_cloudfront_origin_request_policy {"rules":{"cookies_config":"s","headers_config":"s","query_strings_config":"s"}}
-cloudfront:getRealtimeLogConfig aws_cloudfront_realtime_log_config {"rules":{"endpoint":{"name":"endpoints","fields":{"kinesis_stream_config":"s"}}}}
-cloudfront:getResponseHeadersPolicy aws_cloudfront_response_headers_policy {"rules":{"cors_config":"s","custom_headers_config":"s","remove_headers_config":"s","security_headers_config":{"name":"securityHeadersConfigs","fields":"1NNo_WjL"},"server_timing_headers_config":"s"}}
-cloudhsmv2:Cluster aws_cloudhsm_v2_cluster
-cloudhsmv2:Hsm aws_cloudhsm_v2_hsm
-cloudhsmv2:getCluster aws_cloudhsm_v2_cluster
-cloudsearch:Domain aws_cloudsearch_domain {"autoName":"name","rules":{"index_field":"s"}}
-cloudsearch:DomainServiceAccessPolicy aws_cloudsearch_domain_service_access_policy
-cloudtrail:EventDataStore aws_cloudtrail_event_data_store {"autoName":"name","rules":{"advanced_event_selector":{"name":"advancedEventSelectors","fields":"UmkwuZ9T"}}}
-cloudtrail:OrganizationDelegatedAdminAccount aws_cloudtrail_organization_delegated_admin_account
-cloudtrail:Trail aws_cloudtrail {"autoName":"name","rules":{"advanced_event_selector":{"name":"advancedEventSelectors","fields":"UmkwuZ9T"},"event_selector":{"name":"eventSelectors","fields":{"data_resource":"s"}},"insight_selector":"s"}}
-cloudtrail:getServiceAccount aws_cloudtrail_service_account
-cloudwatch:AlarmMuteRule aws_cloudwatch_alarm_mute_rule {"autoName":"name","rules":{"mute_targets":1,"rule":{"shape":"flat","fields":{"schedule":1}}}}
-cloudwatch:CompositeAlarm aws_cloudwatch_composite_alarm
-cloudwatch:ContributorInsightRule aws_cloudwatch_contributor_insight_rule
-cloudwatch:ContributorManagedInsightRule aws_cloudwatch_contributor_managed_insight_rule
-cloudwatch:Dashboard aws_cloudwatch_dashboard
-cloudwatch:EventApiDestination aws_cloudwatch_event_api_destination {"autoName":"name"}
-cloudwatch:EventArchive aws_cloudwatch_event_archive {"autoName":"name"}
-cloudwatch:EventBus aws_cloudwatch_event_bus {"autoName":"name"}
-cloudwatch:EventBusPolicy aws_cloudwatch_event_bus_policy
-cloudwatch:EventConnection aws_cloudwatch_event_connection {"autoName":"name","rules":{"auth_parameters":{"fields":"l9uXK-n_"}}}
-cloudwatch:EventEndpoint aws_cloudwatch_event_endpoint {"autoName":"name","rules":{"event_bus":"eventBuses"}}
-cloudwatch:EventPermission aws_cloudwatch_event_permission
-cloudwatch:EventRule aws_cloudwatch_event_rule
-cloudwatch:EventTarget aws_cloudwatch_event_target {"rules":{"ecs_target":{"fields":"h4FpR9nz"},"sagemaker_pipeline_target":{"fields":{"pipeline_parameter_list":"s"}}}}
-cloudwatch:InternetMonitor aws_internetmonitor_monitor
-cloudwatch:LogAccountPolicy aws_cloudwatch_log_account_policy
-cloudwatch:LogAnomalyDetector aws_cloudwatch_log_anomaly_detector {"rules":{"log_group_arn_list":"s"}}
-cloudwatch:LogDataProtectionPolicy aws_cloudwatch_log_data_protection_policy
-cloudwatch:LogDelivery aws_cloudwatch_log_delivery {"rules":{"s3_delivery_configuration":"s"}}
-cloudwatch:LogDeliveryDestination aws_cloudwatch_log_delivery_destination {"autoName":"name","rules":{"delivery_destination_configuration":1}}
-cloudwatch:LogDeliveryDestinationPolicy aws_cloudwatch_log_delivery_destination_policy
-cloudwatch:LogDeliverySource aws_cloudwatch_log_delivery_source {"autoName":"name"}
-cloudwatch:LogDestination aws_cloudwatch_log_destination {"autoName":"name"}
-cloudwatch:LogDestinationPolicy aws_cloudwatch_log_destination_policy
-cloudwatch:LogGroup aws_cloudwatch_log_group
-cloudwatch:LogIndexPolicy aws_cloudwatch_log_index_policy
-cloudwatch:LogMetricFilter aws_cloudwatch_log_metric_filter {"autoName":"name"}
-cloudwatch:LogResourcePolicy aws_cloudwatch_log_resource_policy
-cloudwatch:LogStream aws_cloudwatch_log_stream {"autoName":"name"}
-cloudwatch:LogSubscriptionFilter aws_cloudwatch_log_subscription_filter {"autoName":"name","rules":{"log_group_name":"logGroup"}}
-cloudwatch:LogTransformer aws_cloudwatch_log_transformer {"rules":{"transformer_config":{"name":"transformerConfigs","fields":"dCE7_IKe"}}}
-cloudwatch:MetricAlarm aws_cloudwatch_metric_alarm {"autoName":"alarm_name","rules":{"alarm_name":"name","metric_query":"metricQueries"}}
-cloudwatch:MetricStream aws_cloudwatch_metric_stream {"rules":{"exclude_filter":"s","include_filter":"s","statistics_configuration":{"name":"statisticsConfigurations","fields":{"include_metric":"s"}}}}
-cloudwatch:OtelEnrichment aws_cloudwatch_otel_enrichment
-cloudwatch:QueryDefinition aws_cloudwatch_query_definition {"autoName":"name"}
-cloudwatch:getContributorManagedInsightRules aws_cloudwatch_contributor_managed_insight_rules {"rules":{"managed_rules":{"fields":{"rule_state":"s"}}}}
-cloudwatch:getEventBus aws_cloudwatch_event_bus {"rules":{"dead_letter_config":"s","log_config":"s"}}
-cloudwatch:getEventBuses aws_cloudwatch_event_buses
-cloudwatch:getEventConnection aws_cloudwatch_event_connection
-cloudwatch:getEventSource aws_cloudwatch_event_source
-cloudwatch:getLogDataProtectionPolicyDocument aws_cloudwatch_log_data_protection_policy_document {"rules":{"configuration":{"fields":{"custom_data_identifier":"s"}},"statement":"s"}}
-cloudwatch:getLogGroup aws_cloudwatch_log_group
-cloudwatch:getLogGroups aws_cloudwatch_log_groups
-codeartifact:Domain aws_codeartifact_domain
-codeartifact:DomainPermissions aws_codeartifact_domain_permissions_policy
-codeartifact:Repository aws_codeartifact_repository {"rules":{"upstream":"s"}}
-codeartifact:RepositoryPermissionsPolicy aws_codeartifact_repository_permissions_policy
-codeartifact:getAuthorizationToken aws_codeartifact_authorization_token
-codeartifact:getRepositoryEndpoint aws_codeartifact_repository_endpoint
-codebuild:Fleet aws_codebuild_fleet {"autoName":"name","rules":{"status":"statuses","vpc_config":"s"}}
-codebuild:Project aws_codebuild_project {"autoName":"name","rules":{"build_batch_config":{"fields":{"restrictions":{"fields":{"compute_types_allowed":"s"}}}},"environment":{"fields":{"environment_variable":"s"}},"secondary_source_version":"s"}}
-codebuild:ReportGroup aws_codebuild_report_group {"autoName":"name"}
-codebuild:ResourcePolicy aws_codebuild_resource_policy
-codebuild:SourceCredential aws_codebuild_source_credential
-codebuild:Webhook aws_codebuild_webhook {"rules":{"filter_group":{"name":"filterGroups","fields":{"filter":"s"}}}}
-codebuild:getFleet aws_codebuild_fleet {"rules":{"compute_configuration":"s","scaling_configuration":"s","status":"statuses","vpc_config":"s"}}
-codecatalyst:DevEnvironment aws_codecatalyst_dev_environment
-codecatalyst:Project aws_codecatalyst_project
-codecatalyst:SourceRepository aws_codecatalyst_source_repository {"autoName":"name"}
-codecatalyst:getDevEnvironment aws_codecatalyst_dev_environment {"rules":{"persistent_storage":"s"}}
-codecommit:ApprovalRuleTemplate aws_codecommit_approval_rule_template {"autoName":"name"}
-codecommit:ApprovalRuleTemplateAssociation aws_codecommit_approval_rule_template_association
-codecommit:Repository aws_codecommit_repository
-codecommit:Trigger aws_codecommit_trigger {"rules":{"trigger":"s"}}
-codecommit:getApprovalRuleTemplate aws_codecommit_approval_rule_template
-codecommit:getRepository aws_codecommit_repository
-codeconnections:Connection aws_codeconnections_connection {"autoName":"name"}
-codeconnections:Host aws_codeconnections_host {"autoName":"name","rules":{"vpc_configuration":1}}
-codedeploy:Application aws_codedeploy_app {"autoName":"name"}
-codedeploy:DeploymentConfig aws_codedeploy_deployment_config {"autoName":"deployment_config_name"}
-codedeploy:DeploymentGroup aws_codedeploy_deployment_group {"rules":{"ec2_tag_filter":"s","ec2_tag_set":{"name":"ec2TagSets","fields":{"ec2_tag_filter":"s"}},"load_balancer_info":{"fields":{"elb_info":"s","target_group_info":"s","target_group_pair_info":{"fields":{"target_group":"s"}}}},"on_premises_instance_tag_filter":"s","trigger_configuration":"s"}}
-codeguruprofiler:ProfilingGroup aws_codeguruprofiler_profiling_group {"autoName":"name","rules":{"agent_orchestration_config":1}}
-codeguruprofiler:getProfilingGroup aws_codeguruprofiler_profiling_group {"rules":{"agent_orchestration_config":"s","profiling_status":{"name":"profilingStatuses","fields":{"latest_aggregated_profile":"s"}}}}
-codegurureviewer:RepositoryAssociation aws_codegurureviewer_repository_association
-codepipeline:CustomActionType aws_codepipeline_custom_action_type {"rules":{"configuration_property":"configurationProperties"}}
-codepipeline:Pipeline aws_codepipeline {"autoName":"name","rules":{"trigger_all":{"name":"triggerAlls","fields":{"git_configuration":{"name":"gitConfigurations","fields":{"pull_request":"s","push":"pushes"}}}},"artifact_store":"s","stage":{"name":"stages","fields":"iRkjHAH4"},"trigger":{"name":"triggers","fields":{"git_configuration":{"fields":{"pull_request":"s","push":"pushes"}}}},"variable":"s"}}
-codepipeline:Webhook aws_codepipeline_webhook {"autoName":"name","rules":{"filter":"s"}}
-codestarconnections:Connection aws_codestarconnections_connection {"autoName":"name"}
-codestarconnections:Host aws_codestarconnections_host {"autoName":"name"}
-codestarconnections:getConnection aws_codestarconnections_connection
-codestarnotifications:NotificationRule aws_codestarnotifications_notification_rule {"autoName":"name","rules":{"target":"s"}}
-cognito:IdentityPool aws_cognito_identity_pool
-cognito:IdentityPoolProviderPrincipalTag aws_cognito_identity_pool_provider_principal_tag
-cognito:IdentityPoolRoleAttachment aws_cognito_identity_pool_roles_attachment {"rules":{"role_mapping":{"name":"roleMappings","fields":{"mapping_rule":"s"}}}}
-cognito:IdentityProvider aws_cognito_identity_provider
-cognito:LogDeliveryConfiguration aws_cognito_log_delivery_configuration {"rules":{"log_configurations":{"fields":{"cloud_watch_logs_configuration":1,"firehose_configuration":1,"s3_configuration":1}}}}
-cognito:ManagedLoginBranding aws_cognito_managed_login_branding {"rules":{"asset":"s"}}
-cognito:ManagedUserPoolClient aws_cognito_managed_user_pool_client {"rules":{"analytics_configuration":1,"refresh_token_rotation":1,"token_validity_units":1}}
-cognito:ResourceServer aws_cognito_resource_server {"autoName":"name","rules":{"scope":"s"}}
-cognito:RiskConfiguration aws_cognito_risk_configuration {"rules":{"compromised_credentials_risk_configuration":{"fields":{"event_filter":"s"}},"risk_exception_configuration":{"fields":{"blocked_ip_range_list":"s","skipped_ip_range_list":"s"}}}}
-cognito:User aws_cognito_user {"rules":{"mfa_setting_list":"s"}}
-cognito:UserGroup aws_cognito_user_group {"autoName":"name"}
-cognito:UserInGroup aws_cognito_user_in_group
-cognito:UserPool aws_cognito_user_pool {"autoName":"name","rules":{"account_recovery_setting":{"fields":{"recovery_mechanism":"s"}},"schema":"s","user_attribute_update_settings":{"fields":{"attributes_require_verification_before_update":"s"}}}}
-cognito:UserPoolClient aws_cognito_user_pool_client {"autoName":"name","rules":{"analytics_configuration":1,"refresh_token_rotation":1,"token_validity_units":1}}
-cognito:UserPoolDomain aws_cognito_user_pool_domain
-cognito:UserPoolUICustomization aws_cognito_user_pool_ui_customization
-cognito:getIdentityPool aws_cognito_identity_pool
-cognito:getUserGroup aws_cognito_user_group
-cognito:getUserGroups aws_cognito_user_groups
-cognito:getUserPool aws_cognito_user_pool {"rules":{"account_recovery_setting":{"name":"accountRecoverySettings","fields":{"recovery_mechanism":"s"}},"admin_create_user_config":{"name":"adminCreateUserConfigs","fields":{"invite_message_template":"s"}},"device_configuration":"s","email_configuration":"s","lambda_config":{"name":"lambdaConfigs","fields":{"custom_email_sender":"s","custom_sms_sender":"s","pre_token_generation_config":"s"}}}}
-cognito:getUserPoolClient aws_cognito_user_pool_client {"rules":{"analytics_configuration":"s","refresh_token_rotation":"s"}}
-cognito:getUserPoolClients aws_cognito_user_pool_clients
-cognito:getUserPoolSigningCertificate aws_cognito_user_pool_signing_certificate
-cognito:getUserPools aws_cognito_user_pools
-comprehend:DocumentClassifier aws_comprehend_document_classifier {"autoName":"name"}
-comprehend:EntityRecognizer aws_comprehend_entity_recognizer {"autoName":"name"}
-computeoptimizer:EnrollmentStatus aws_computeoptimizer_enrollment_status
-computeoptimizer:RecommendationPreferences aws_computeoptimizer_recommendation_preferences {"rules":{"external_metrics_preference":1,"preferred_resource":{"name":"preferredResources","fields":{"exclude_list":"s","include_list":"s"}},"scope":1,"utilization_preference":{"name":"utilizationPreferences","fields":{"metric_parameters":1}}}}
-connect:BotAssociation aws_connect_bot_association
-connect:ContactFlow aws_connect_contact_flow {"autoName":"name"}
-connect:ContactFlowModule aws_connect_contact_flow_module {"autoName":"name"}
-connect:HoursOfOperation aws_connect_hours_of_operation {"autoName":"name","rules":{"config":"s"}}
-connect:Instance aws_connect_instance
-connect:InstanceStorageConfig aws_connect_instance_storage_config
-connect:LambdaFunctionAssociation aws_connect_lambda_function_association
-connect:PhoneNumber aws_connect_phone_number {"rules":{"status":"statuses"}}
-connect:PhoneNumberContactFlowAssociation aws_connect_phone_number_contact_flow_association
-connect:Queue aws_connect_queue {"autoName":"name"}
-connect:QuickConnect aws_connect_quick_connect {"autoName":"name","rules":{"quick_connect_config":{"fields":{"phone_config":"s","queue_config":"s","user_config":"s"}}}}
-connect:RoutingProfile aws_connect_routing_profile {"autoName":"name"}
-connect:SecurityProfile aws_connect_security_profile {"autoName":"name"}
-connect:User aws_connect_user {"autoName":"name"}
-connect:UserHierarchyGroup aws_connect_user_hierarchy_group {"autoName":"name","rules":{"hierarchy_path":{"name":"hierarchyPaths","fields":{"level_five":"s","level_four":"s","level_one":"s","level_three":"s","level_two":"s"}}}}
-connect:UserHierarchyStructure aws_connect_user_hierarchy_structure
-connect:Vocabulary aws_connect_vocabulary {"autoName":"name"}
-connect:getBotAssociation aws_connect_bot_association
-connect:getContactFlow aws_connect_contact_flow
-connect:getContactFlowModule aws_connect_contact_flow_module
-connect:getHoursOfOperation aws_connect_hours_of_operation {"rules":{"config":{"name":"configs","fields":{"end_time":"s","start_time":"s"}}}}
-connect:getInstance aws_connect_instance
-connect:getInstanceStorageConfig aws_connect_instance_storage_config {"rules":{"storage_config":{"name":"storageConfigs","fields":"P2njq6nM"}}}
-connect:getLambdaFunctionAssociation aws_connect_lambda_function_association
-connect:getPrompt aws_connect_prompt
-connect:getQueue aws_connect_queue {"rules":{"outbound_caller_config":"s"}}
-connect:getQuickConnect aws_connect_quick_connect {"rules":{"quick_connect_config":{"name":"quickConnectConfigs","fields":{"phone_config":"s","queue_config":"s","user_config":"s"}}}}
-connect:getRoutingProfile aws_connect_routing_profile {"rules":{"media_concurrencies":{"fields":{"cross_channel_behavior":"s"}}}}
-connect:getSecurityProfile aws_connect_security_profile
-connect:getUser aws_connect_user {"rules":{"identity_info":"s","phone_config":"s"}}
-connect:getUserHierarchyGroup aws_connect_user_hierarchy_group {"rules":{"hierarchy_path":{"name":"hierarchyPaths","fields":{"level_five":"s","level_four":"s","level_one":"s","level_three":"s","level_two":"s"}}}}
-connect:getUserHierarchyStructure aws_connect_user_hierarchy_structure {"rules":{"hierarchy_structure":{"name":"hierarchyStructures","fields":{"level_five":"s","level_four":"s","level_one":"s","level_three":"s","level_two":"s"}}}}
-connect:getVocabulary aws_connect_vocabulary
-controltower:Baseline aws_controltower_baseline {"rules":{"parameters":1}}
-controltower:ControlTowerControl aws_controltower_control
-controltower:LandingZone aws_controltower_landing_zone {"rules":{"drift_status":"driftStatuses"}}
-controltower:getControls aws_controltower_controls
-costexplorer:AnomalyMonitor aws_ce_anomaly_monitor {"autoName":"name"}
-costexplorer:AnomalySubscription aws_ce_anomaly_subscription {"autoName":"name","rules":{"monitor_arn_list":"s","subscriber":"s","threshold_expression":{"fields":{"and":"s","or":"s"}}}}
-costexplorer:CostAllocationTag aws_ce_cost_allocation_tag
-costexplorer:CostCategory aws_ce_cost_category {"autoName":"name","rules":{"rule":{"name":"rules","fields":{"rule":{"fields":"1X3sz-Mw"}}},"split_charge_rule":{"name":"splitChargeRules","fields":{"parameter":"s"}}}}
-costexplorer:getCostCategory aws_ce_cost_category {"rules":{"rule":{"name":"rules","fields":{"inherited_value":"s","rule":{"name":"rules","fields":"R6x60VAC"}}},"split_charge_rule":{"name":"splitChargeRules","fields":{"parameter":"s"}}}}
-costexplorer:getTags aws_ce_tags {"rules":{"filter":{"fields":{"and":"s","or":"s"}},"sort_by":"sortBies"}}
-costoptimizationhub:EnrollmentStatus aws_costoptimizationhub_enrollment_status
-costoptimizationhub:Preferences aws_costoptimizationhub_preferences
-cur:ReportDefinition aws_cur_report_definition
-cur:getReportDefinition aws_cur_report_definition
-customerprofiles:Domain aws_customerprofiles_domain {"rules":{"matching":{"fields":{"auto_merging":{"fields":{"consolidation":{"fields":{"matching_attributes_list":"s"}}}}}},"rule_based_matching":{"fields":"sRZTN92j"}}}
-customerprofiles:Profile aws_customerprofiles_profile
-dataexchange:DataSet aws_dataexchange_data_set {"autoName":"name"}
-dataexchange:EventAction aws_dataexchange_event_action {"rules":{"action":{"shape":"flat","fields":{"export_revision_to_s3":{"shape":"flat","fields":{"encryption":1,"revision_destination":1}}}},"event":{"shape":"flat","fields":{"revision_published":1}}}}
-dataexchange:Revision aws_dataexchange_revision
-dataexchange:RevisionAssets aws_dataexchange_revision_assets {"rules":{"asset":{"name":"assets","fields":"D8fjRCmR"}}}
-datapipeline:Pipeline aws_datapipeline_pipeline {"autoName":"name"}
-datapipeline:PipelineDefinition aws_datapipeline_pipeline_definition {"rules":{"parameter_object":{"name":"parameterObjects","fields":{"attribute":"s"}},"parameter_value":"s","pipeline_object":{"name":"pipelineObjects","fields":{"field":"s"}}}}
-datapipeline:getPipeline aws_datapipeline_pipeline
-datapipeline:getPipelineDefinition aws_datapipeline_pipeline_definition {"rules":{"parameter_object":{"name":"parameterObjects","fields":{"attribute":"s"}},"pipeline_object":{"name":"pipelineObjects","fields":{"field":"s"}},"parameter_value":"s"}}
-datasync:Agent aws_datasync_agent {"autoName":"name"}
-datasync:EfsLocation aws_datasync_location_efs
-datasync:FsxOpenZfsFileSystem aws_datasync_location_fsx_openzfs_file_system
-datasync:LocationAzureBlob aws_datasync_location_azure_blob
-datasync:LocationFsxLustre aws_datasync_location_fsx_lustre_file_system
-datasync:LocationFsxOntapFileSystem aws_datasync_location_fsx_ontap_file_system
-datasync:LocationFsxWindows aws_datasync_location_fsx_windows_file_system
-datasync:LocationHdfs aws_datasync_location_hdfs {"rules":{"name_node":"s"}}
-datasync:LocationObjectStorage aws_datasync_location_object_storage
-datasync:LocationSmb aws_datasync_location_smb
-datasync:NfsLocation aws_datasync_location_nfs
-datasync:S3Location aws_datasync_location_s3
-datasync:Task aws_datasync_task {"autoName":"name"}
-datazone:AssetType aws_datazone_asset_type {"autoName":"name","rules":{"forms_input":"s"}}
-datazone:Domain aws_datazone_domain {"autoName":"name","rules":{"single_sign_on":1}}
-datazone:Environment aws_datazone_environment {"autoName":"name","rules":{"last_deployment":"s"}}
-datazone:EnvironmentBlueprintConfiguration aws_datazone_environment_blueprint_configuration
-datazone:EnvironmentProfile aws_datazone_environment_profile {"autoName":"name"}
-datazone:FormType aws_datazone_form_type {"autoName":"name","rules":{"model":1}}
-datazone:Glossary aws_datazone_glossary {"autoName":"name"}
-datazone:GlossaryTerm aws_datazone_glossary_term {"autoName":"name","rules":{"term_relations":{"shape":"flat","fields":{"is_a":"s"}}}}
-datazone:Project aws_datazone_project {"autoName":"name"}
-datazone:UserProfile aws_datazone_user_profile {"rules":{"details":{"fields":{"iam":"s","sso":"s"}}}}
-datazone:getDomain aws_datazone_domain
-datazone:getEnvironmentBlueprint aws_datazone_environment_blueprint
-dax:Cluster aws_dax_cluster
-dax:ParameterGroup aws_dax_parameter_group {"autoName":"name"}
-dax:SubnetGroup aws_dax_subnet_group {"autoName":"name"}
-detective:Graph aws_detective_graph
-detective:InvitationAccepter aws_detective_invitation_accepter
-detective:Member aws_detective_member
-detective:OrganizationAdminAccount aws_detective_organization_admin_account
-detective:OrganizationConfiguration aws_detective_organization_configuration
-devicefarm:DevicePool aws_devicefarm_device_pool {"autoName":"name","rules":{"rule":"s"}}
-devicefarm:InstanceProfile aws_devicefarm_instance_profile {"autoName":"name","rules":{"exclude_app_packages_from_cleanup":"s"}}
-devicefarm:NetworkProfile aws_devicefarm_network_profile {"autoName":"name"}
-devicefarm:Project aws_devicefarm_project {"autoName":"name"}
-devicefarm:TestGridProject aws_devicefarm_test_grid_project {"autoName":"name"}
-devicefarm:Upload aws_devicefarm_upload {"autoName":"name"}
-devopsguru:EventSourcesConfig aws_devopsguru_event_sources_config {"rules":{"event_sources":{"fields":{"amazon_code_guru_profiler":"s"}}}}
-devopsguru:NotificationChannel aws_devopsguru_notification_channel {"rules":{"filters":1,"sns":1}}
-devopsguru:ResourceCollection aws_devopsguru_resource_collection {"rules":{"cloudformation":1,"tags":1}}
-devopsguru:ServiceIntegration aws_devopsguru_service_integration {"rules":{"kms_server_side_encryption":1,"logs_anomaly_detection":1,"ops_center":1}}
-devopsguru:getNotificationChannel aws_devopsguru_notification_channel
-devopsguru:getResourceCollection aws_devopsguru_resource_collection {"rules":{"cloudformation":"s"}}
-directconnect:BgpPeer aws_dx_bgp_peer
-directconnect:Connection aws_dx_connection {"autoName":"name"}
-directconnect:ConnectionAssociation aws_dx_connection_association
-directconnect:ConnectionConfirmation aws_dx_connection_confirmation
-directconnect:Gateway aws_dx_gateway {"autoName":"name"}
-directconnect:GatewayAssociation aws_dx_gateway_association
-directconnect:GatewayAssociationProposal aws_dx_gateway_association_proposal
-directconnect:HostedConnection aws_dx_hosted_connection {"autoName":"name"}
-directconnect:HostedPrivateVirtualInterface aws_dx_hosted_private_virtual_interface {"autoName":"name"}
-directconnect:HostedPrivateVirtualInterfaceAccepter aws_dx_hosted_private_virtual_interface_accepter
-directconnect:HostedPublicVirtualInterface aws_dx_hosted_public_virtual_interface {"autoName":"name"}
-directconnect:HostedPublicVirtualInterfaceAccepter aws_dx_hosted_public_virtual_interface_accepter
-directconnect:HostedTransitVirtualInterface aws_dx_hosted_transit_virtual_interface {"autoName":"name"}
-directconnect:HostedTransitVirtualInterfaceAcceptor aws_dx_hosted_transit_virtual_interface_accepter
-directconnect:LinkAggregationGroup aws_dx_lag {"autoName":"name"}
-directconnect:MacsecKeyAssociation aws_dx_macsec_key_association
-directconnect:PrivateVirtualInterface aws_dx_private_virtual_interface {"autoName":"name"}
-directconnect:PublicVirtualInterface aws_dx_public_virtual_interface {"autoName":"name"}
-directconnect:TransitVirtualInterface aws_dx_transit_virtual_interface {"autoName":"name"}
-directconnect:getConnection aws_dx_connection
-directconnect:getGateway aws_dx_gateway
-directconnect:getLocation aws_dx_location
-directconnect:getLocations aws_dx_locations
-directconnect:getRouterConfiguration aws_dx_router_configuration {"rules":{"router":"s"}}
-directoryservice:ConditionalForwader aws_directory_service_conditional_forwarder
-directoryservice:ConditionalForwarder aws_directory_service_conditional_forwarder
-directoryservice:Directory aws_directory_service_directory
-directoryservice:LogService aws_directory_service_log_subscription
-directoryservice:LogSubscription aws_directory_service_log_subscription
-directoryservice:RadiusSettings aws_directory_service_radius_settings
-directoryservice:ServiceRegion aws_directory_service_region
-directoryservice:SharedDirectory aws_directory_service_shared_directory
-directoryservice:SharedDirectoryAccepter aws_directory_service_shared_directory_accepter
-directoryservice:Trust aws_directory_service_trust
-directoryservice:getDirectory aws_directory_service_directory
-dlm:LifecyclePolicy aws_dlm_lifecycle_policy {"rules":{"policy_details":{"fields":"DW0eSLFb"}}}
-dms:Certificate aws_dms_certificate
-dms:Endpoint aws_dms_endpoint
-dms:EventSubscription aws_dms_event_subscription {"autoName":"name"}
-dms:ReplicationConfig aws_dms_replication_config
-dms:ReplicationInstance aws_dms_replication_instance
-dms:ReplicationSubnetGroup aws_dms_replication_subnet_group
-dms:ReplicationTask aws_dms_replication_task
-dms:S3Endpoint aws_dms_s3_endpoint
-dms:getCertificate aws_dms_certificate
-dms:getEndpoint aws_dms_endpoint
-dms:getReplicationInstance aws_dms_replication_instance
-dms:getReplicationSubnetGroup aws_dms_replication_subnet_group
-dms:getReplicationTask aws_dms_replication_task
-docdb:Cluster aws_docdb_cluster {"rules":{"master_user_secret":"s"}}
-docdb:ClusterInstance aws_docdb_cluster_instance
-docdb:ClusterParameterGroup aws_docdb_cluster_parameter_group {"rules":{"parameter":"s"}}
-docdb:ClusterSnapshot aws_docdb_cluster_snapshot
-docdb:ElasticCluster aws_docdbelastic_cluster {"autoName":"name"}
-docdb:EventSubscription aws_docdb_event_subscription
-docdb:GlobalCluster aws_docdb_global_cluster
-docdb:SubnetGroup aws_docdb_subnet_group {"rules":{"description":{"default":"Managed by Pulumi"}}}
-docdb:getEngineVersion aws_docdb_engine_version
-docdb:getOrderableDbInstance aws_docdb_orderable_db_instance
-drs:ReplicationConfigurationTemplate aws_drs_replication_configuration_template {"rules":{"pit_policy":"pitPolicies"}}
-dsql:Cluster aws_dsql_cluster {"rules":{"multi_region_properties":1}}
-dsql:ClusterPeering aws_dsql_cluster_peering
-dynamodb:ContributorInsights aws_dynamodb_contributor_insights
-dynamodb:GlobalSecondaryIndex aws_dynamodb_global_secondary_index {"rules":{"key_schema":"s","on_demand_throughput":1,"projection":1,"provisioned_throughput":1}}
-dynamodb:GlobalTable aws_dynamodb_global_table {"autoName":"name","rules":{"replica":"s"}}
-dynamodb:KinesisStreamingDestination aws_dynamodb_kinesis_streaming_destination
-dynamodb:ResourcePolicy aws_dynamodb_resource_policy
-dynamodb:Table aws_dynamodb_table {"autoName":"name","rules":{"attribute":"s","global_secondary_index":{"name":"globalSecondaryIndexes","fields":{"key_schema":"s"}},"import_table":{"fields":{"input_format_options":{"fields":{"csv":{"fields":{"header_list":"s"}}}}}},"local_secondary_index":"localSecondaryIndexes","replica":"s"}}
-dynamodb:TableExport aws_dynamodb_table_export
-dynamodb:TableItem aws_dynamodb_table_item
-dynamodb:TableReplica aws_dynamodb_table_replica
-dynamodb:Tag aws_dynamodb_tag
-dynamodb:getBackups aws_dynamodb_backups
-dynamodb:getTable aws_dynamodb_table {"rules":{"attribute":"s","global_secondary_index":{"name":"globalSecondaryIndexes","fields":{"key_schema":"s","on_demand_throughput":"s","warm_throughput":"s"}},"local_secondary_index":"localSecondaryIndexes","on_demand_throughput":"s","point_in_time_recovery":1,"replica":"s","ttl":1,"warm_throughput":"s"}}
-dynamodb:getTableItem aws_dynamodb_table_item
-dynamodb:getTables aws_dynamodb_tables
-ebs:DefaultKmsKey aws_ebs_default_kms_key
-ebs:EncryptionByDefault aws_ebs_encryption_by_default
-ebs:FastSnapshotRestore aws_ebs_fast_snapshot_restore
-ebs:Snapshot aws_ebs_snapshot
-ebs:SnapshotBlockPublicAccess aws_ebs_snapshot_block_public_access
-ebs:SnapshotCopy aws_ebs_snapshot_copy
-ebs:SnapshotImport aws_ebs_snapshot_import
-ebs:Volume aws_ebs_volume
-ebs:VolumeCopy aws_ebs_volume_copy
-ebs:getDefaultKmsKey aws_ebs_default_kms_key
-ebs:getEbsVolumes aws_ebs_volumes {"rules":{"filter":"s"}}
-ebs:getEncryptionByDefault aws_ebs_encryption_by_default
-ebs:getSnapshot aws_ebs_snapshot {"rules":{"filter":"s"}}
-ebs:getSnapshotIds aws_ebs_snapshot_ids {"rules":{"filter":"s"}}
-ebs:getVolume aws_ebs_volume {"rules":{"filter":"s"}}
-ec2:AllowedImagesSettings aws_ec2_allowed_images_settings {"rules":{"image_criterion":{"name":"imageCriterions","fields":{"creation_date_condition":1,"deprecation_time_condition":1}}}}
-ec2:Ami aws_ami {"autoName":"name","rules":{"ebs_block_device":"s","ephemeral_block_device":"s"}}
-ec2:AmiCopy aws_ami_copy {"autoName":"name","rules":{"ebs_block_device":"s","ephemeral_block_device":"s"}}
-ec2:AmiFromInstance aws_ami_from_instance {"autoName":"name","rules":{"ebs_block_device":"s","ephemeral_block_device":"s"}}
-ec2:AmiLaunchPermission aws_ami_launch_permission
-ec2:AvailabilityZoneGroup aws_ec2_availability_zone_group
-ec2:CapacityBlockReservation aws_ec2_capacity_block_reservation
-ec2:CapacityReservation aws_ec2_capacity_reservation
-ec2:CarrierGateway aws_ec2_carrier_gateway
-ec2:CustomerGateway aws_customer_gateway
-ec2:DedicatedHost aws_ec2_host
-ec2:DefaultCreditSpecification aws_ec2_default_credit_specification
-ec2:DefaultNetworkAcl aws_default_network_acl
-ec2:DefaultRouteTable aws_default_route_table {"rules":{"route":"s"}}
-ec2:DefaultSecurityGroup aws_default_security_group
-ec2:DefaultSubnet aws_default_subnet
-ec2:DefaultVpc aws_default_vpc
-ec2:DefaultVpcDhcpOptions aws_default_vpc_dhcp_options
-ec2:EgressOnlyInternetGateway aws_egress_only_internet_gateway
-ec2:Eip aws_eip
-ec2:EipAssociation aws_eip_association
-ec2:EipDomainName aws_eip_domain_name
-ec2:EncryptionControl aws_vpc_encryption_control
-ec2:Fleet aws_ec2_fleet {"rules":{"fleet_instance_set":"s","launch_template_config":{"name":"launchTemplateConfigs","fields":{"override":"s"}}}}
-ec2:FlowLog aws_flow_log
-ec2:ImageBlockPublicAccess aws_ec2_image_block_public_access
-ec2:Instance aws_instance {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s","network_interface":"s","secondary_network_interface":"s"}}
-ec2:InstanceMetadataDefaults aws_ec2_instance_metadata_defaults
-ec2:InternetGateway aws_internet_gateway
-ec2:InternetGatewayAttachment aws_internet_gateway_attachment
-ec2:KeyPair aws_key_pair
-ec2:LaunchConfiguration aws_launch_configuration {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s"}}
-ec2:LaunchTemplate aws_launch_template {"rules":{"license_specification":"s"}}
-ec2:LocalGatewayRoute aws_ec2_local_gateway_route
-ec2:LocalGatewayRouteTableVpcAssociation aws_ec2_local_gateway_route_table_vpc_association
-ec2:MainRouteTableAssociation aws_main_route_table_association
-ec2:ManagedPrefixList aws_ec2_managed_prefix_list {"autoName":"name","rules":{"entry":"entries"}}
-ec2:ManagedPrefixListEntry aws_ec2_managed_prefix_list_entry
-ec2:NatGateway aws_nat_gateway {"rules":{"regional_nat_gateway_address":"regionalNatGatewayAddresses","availability_zone_address":"availabilityZoneAddresses"}}
-ec2:NatGatewayEipAssociation aws_nat_gateway_eip_association
-ec2:NetworkAcl aws_network_acl
-ec2:NetworkAclAssociation aws_network_acl_association
-ec2:NetworkAclRule aws_network_acl_rule
-ec2:NetworkInsightsAccessScope aws_ec2_network_insights_access_scope {"rules":{"exclude_paths":{"fields":"VGfymRjG"},"match_paths":{"fields":"RB4tDxik"}}}
-ec2:NetworkInsightsAnalysis aws_ec2_network_insights_analysis {"rules":{"explanations":{"fields":"Pzek8jTM"},"forward_path_components":{"fields":"ezzjELQY"},"return_path_components":{"fields":"ezzjELQY"}}}
-ec2:NetworkInsightsPath aws_ec2_network_insights_path
-ec2:NetworkInterface aws_network_interface {"rules":{"ipv6_address_list":"s","private_ip_list":"s","attachment":"s"}}
-ec2:NetworkInterfaceAttachment aws_network_interface_attachment
-ec2:NetworkInterfacePermission aws_network_interface_permission
-ec2:NetworkInterfaceSecurityGroupAttachment aws_network_interface_sg_attachment
-ec2:PeeringConnectionOptions aws_vpc_peering_connection_options
-ec2:PlacementGroup aws_placement_group {"autoName":"name"}
-ec2:ProxyProtocolPolicy aws_proxy_protocol_policy
-ec2:Route aws_route
-ec2:RouteTable aws_route_table {"rules":{"route":"s"}}
-ec2:RouteTableAssociation aws_route_table_association
-ec2:SecondaryNetwork aws_ec2_secondary_network
-ec2:SecondarySubnet aws_ec2_secondary_subnet
-ec2:SecurityGroup aws_security_group {"rules":{"description":{"default":"Managed by Pulumi"}}}
-ec2:SecurityGroupAssociation aws_vpc_endpoint_security_group_association
-ec2:SecurityGroupRule aws_security_group_rule
-ec2:SerialConsoleAccess aws_ec2_serial_console_access
-ec2:SnapshotCreateVolumePermission aws_snapshot_create_volume_permission
-ec2:SpotDatafeedSubscription aws_spot_datafeed_subscription
-ec2:SpotFleetRequest aws_spot_fleet_request {"rules":{"launch_specification":{"name":"launchSpecifications","fields":{"ebs_block_device":"s","ephemeral_block_device":"s","root_block_device":"s"}},"launch_template_config":"s"}}
-ec2:SpotInstanceRequest aws_spot_instance_request {"rules":{"primary_network_interface":"s","ebs_block_device":"s","ephemeral_block_device":"s","network_interface":"s","secondary_network_interface":"s"}}
-ec2:Subnet aws_subnet
-ec2:SubnetCidrReservation aws_ec2_subnet_cidr_reservation
-ec2:Tag aws_ec2_tag
-ec2:TrafficMirrorFilter aws_ec2_traffic_mirror_filter
-ec2:TrafficMirrorFilterRule aws_ec2_traffic_mirror_filter_rule
-ec2:TrafficMirrorSession aws_ec2_traffic_mirror_session
-ec2:TrafficMirrorTarget aws_ec2_traffic_mirror_target
-ec2:VolumeAttachment aws_volume_attachment
-ec2:Vpc aws_vpc
-ec2:VpcBlockPublicAccessExclusion aws_vpc_block_public_access_exclusion
-ec2:VpcBlockPublicAccessOptions aws_vpc_block_public_access_options
-ec2:VpcDhcpOptions aws_vpc_dhcp_options
-ec2:VpcDhcpOptionsAssociation aws_vpc_dhcp_options_association
-ec2:VpcEncryptionControl aws_vpc_encryption_control
-ec2:VpcEndpoint aws_vpc_endpoint {"rules":{"dns_entry":"dnsEntries","subnet_configuration":"s"}}
-ec2:VpcEndpointConnectionAccepter aws_vpc_endpoint_connection_accepter
-ec2:VpcEndpointConnectionNotification aws_vpc_endpoint_connection_notification
-ec2:VpcEndpointPolicy aws_vpc_endpoint_policy
-ec2:VpcEndpointRouteTableAssociation aws_vpc_endpoint_route_table_association
-ec2:VpcEndpointService aws_vpc_endpoint_service {"rules":{"private_dns_name_configuration":"s"}}
-ec2:VpcEndpointServiceAllowedPrinciple aws_vpc_endpoint_service_allowed_principal
-ec2:VpcEndpointSubnetAssociation aws_vpc_endpoint_subnet_association
-ec2:VpcIpam aws_vpc_ipam
-ec2:VpcIpamOrganizationAdminAccount aws_vpc_ipam_organization_admin_account
-ec2:VpcIpamPool aws_vpc_ipam_pool
-ec2:VpcIpamPoolCidr aws_vpc_ipam_pool_cidr
-ec2:VpcIpamPoolCidrAllocation aws_vpc_ipam_pool_cidr_allocation
-ec2:VpcIpamPreviewNextCidr aws_vpc_ipam_preview_next_cidr
-ec2:VpcIpamResourceDiscovery aws_vpc_ipam_resource_discovery {"rules":{"organizational_unit_exclusion":"s"}}
-ec2:VpcIpamResourceDiscoveryAssociation aws_vpc_ipam_resource_discovery_association
-ec2:VpcIpamScope aws_vpc_ipam_scope
-ec2:VpcIpv4CidrBlockAssociation aws_vpc_ipv4_cidr_block_association
-ec2:VpcIpv6CidrBlockAssociation aws_vpc_ipv6_cidr_block_association
-ec2:VpcNetworkPerformanceMetricSubscription aws_vpc_network_performance_metric_subscription
-ec2:VpcPeeringConnection aws_vpc_peering_connection
-ec2:VpcPeeringConnectionAccepter aws_vpc_peering_connection_accepter
-ec2:VpcSecurityGroupRulesExclusive aws_vpc_security_group_rules_exclusive
-ec2:VpnConcentrator aws_vpn_concentrator
-ec2:VpnConnection aws_vpn_connection {"rules":{"vgw_telemetry":"vgwTelemetries"}}
-ec2:VpnConnectionRoute aws_vpn_connection_route
-ec2:VpnGateway aws_vpn_gateway
-ec2:VpnGatewayAttachment aws_vpn_gateway_attachment
-ec2:VpnGatewayRoutePropagation aws_vpn_gateway_route_propagation
-ec2:getAmi aws_ami {"rules":{"filter":"s"}}
-ec2:getAmiIds aws_ami_ids {"rules":{"filter":"s"}}
-ec2:getCapacityBlockOffering aws_ec2_capacity_block_offering
-ec2:getCoipPool aws_ec2_coip_pool {"rules":{"filter":"s"}}
-ec2:getCoipPools aws_ec2_coip_pools {"rules":{"filter":"s"}}
-ec2:getCustomerGateway aws_customer_gateway {"rules":{"filter":"s"}}
-ec2:getDedicatedHost aws_ec2_host {"rules":{"filter":"s"}}
-ec2:getEips aws_eips {"rules":{"filter":"s"}}
-ec2:getElasticIp aws_eip {"rules":{"filter":"s"}}
-ec2:getInstance aws_instance {"rules":{"credit_specification":"s","ebs_block_device":"s","ephemeral_block_device":"s","root_block_device":"s","filter":"s"}}
-ec2:getInstanceType aws_ec2_instance_type {"rules":{"gpus":"gpuses","valid_threads_per_core":"s"}}
-ec2:getInstanceTypeOffering aws_ec2_instance_type_offering {"rules":{"filter":"s"}}
-ec2:getInstanceTypeOfferings aws_ec2_instance_type_offerings {"rules":{"filter":"s"}}
-ec2:getInstanceTypes aws_ec2_instance_types {"rules":{"filter":"s"}}
-ec2:getInstances aws_instances {"rules":{"filter":"s"}}
-ec2:getInternetGateway aws_internet_gateway {"rules":{"filter":"s"}}
-ec2:getIpamPreviewNextCidr aws_vpc_ipam_preview_next_cidr
-ec2:getKeyPair aws_key_pair {"rules":{"filter":"s"}}
-ec2:getLaunchConfiguration aws_launch_configuration {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s","root_block_device":"s"}}
-ec2:getLaunchTemplate aws_launch_template {"rules":{"capacity_reservation_specification":{"name":"capacityReservationSpecifications","fields":{"capacity_reservation_target":"s"}},"credit_specification":"s","iam_instance_profile":"s","instance_requirements":{"fields":"-44ieCfd"},"license_specification":"s","monitoring":"s","network_interfaces":{"fields":{"connection_tracking_specification":"s"}},"placement":"s","filter":"s"}}
-ec2:getLocalGateway aws_ec2_local_gateway {"rules":{"filter":"s"}}
-ec2:getLocalGatewayRouteTable aws_ec2_local_gateway_route_table {"rules":{"filter":"s"}}
-ec2:getLocalGatewayRouteTables aws_ec2_local_gateway_route_tables {"rules":{"filter":"s"}}
-ec2:getLocalGatewayVirtualInterface aws_ec2_local_gateway_virtual_interface {"rules":{"filter":"s"}}
-ec2:getLocalGatewayVirtualInterfaceGroup aws_ec2_local_gateway_virtual_interface_group {"rules":{"filter":"s"}}
-ec2:getLocalGatewayVirtualInterfaceGroups aws_ec2_local_gateway_virtual_interface_groups {"rules":{"filter":"s"}}
-ec2:getLocalGateways aws_ec2_local_gateways {"rules":{"filter":"s"}}
-ec2:getManagedPrefixList aws_ec2_managed_prefix_list {"rules":{"filter":"s"}}
-ec2:getManagedPrefixLists aws_ec2_managed_prefix_lists {"rules":{"filter":"s"}}
-ec2:getNatGateway aws_nat_gateway {"rules":{"availability_zone_address":"availabilityZoneAddresses","regional_nat_gateway_address":"regionalNatGatewayAddresses","filter":"s"}}
-ec2:getNatGateways aws_nat_gateways {"rules":{"filter":"s"}}
-ec2:getNetworkAcls aws_network_acls {"rules":{"filter":"s"}}
-ec2:getNetworkInsightsAnalysis aws_ec2_network_insights_analysis {"rules":{"explanations":{"fields":"Pzek8jTM"},"forward_path_components":{"fields":"ezzjELQY"},"return_path_components":{"fields":"ezzjELQY"},"filter":"s"}}
-ec2:getNetworkInsightsPath aws_ec2_network_insights_path {"rules":{"filter_at_destination":{"name":"filterAtDestinations","fields":{"destination_port_range":"s","source_port_range":"s"}},"filter_at_source":{"name":"filterAtSources","fields":{"destination_port_range":"s","source_port_range":"s"}},"filter":"s"}}
-ec2:getNetworkInterface aws_network_interface {"rules":{"association":"s","attachment":"s","ena_srd_specification":{"name":"enaSrdSpecifications","fields":{"ena_srd_udp_specification":"s"}},"filter":"s"}}
-ec2:getNetworkInterfaces aws_network_interfaces {"rules":{"filter":"s"}}
-ec2:getPrefixList aws_prefix_list {"rules":{"filter":"s"}}
-ec2:getPublicIpv4Pool aws_ec2_public_ipv4_pool
-ec2:getPublicIpv4Pools aws_ec2_public_ipv4_pools {"rules":{"filter":"s"}}
-ec2:getRoute aws_route
-ec2:getRouteTable aws_route_table {"rules":{"filter":"s"}}
-ec2:getRouteTables aws_route_tables {"rules":{"filter":"s"}}
-ec2:getSecurityGroup aws_security_group {"rules":{"filter":"s"}}
-ec2:getSecurityGroups aws_security_groups {"rules":{"filter":"s"}}
-ec2:getSerialConsoleAccess aws_ec2_serial_console_access
-ec2:getServiceLinkVirtualInterface aws_ec2_service_link_virtual_interface {"rules":{"filter":"s"}}
-ec2:getServiceLinkVirtualInterfaces aws_ec2_service_link_virtual_interfaces {"rules":{"filter":"s"}}
-ec2:getSpotDatafeedSubscription aws_spot_datafeed_subscription
-ec2:getSpotPrice aws_ec2_spot_price {"rules":{"filter":"s"}}
-ec2:getSubnet aws_subnet {"rules":{"filter":"s"}}
-ec2:getSubnets aws_subnets {"rules":{"filter":"s"}}
-ec2:getTransitGatewayRouteTables aws_ec2_transit_gateway_route_tables {"rules":{"filter":"s"}}
-ec2:getVpc aws_vpc {"rules":{"filter":"s"}}
-ec2:getVpcDhcpOptions aws_vpc_dhcp_options {"rules":{"filter":"s"}}
-ec2:getVpcEndpoint aws_vpc_endpoint {"rules":{"dns_entry":"dnsEntries","filter":"s"}}
-ec2:getVpcEndpointService aws_vpc_endpoint_service {"rules":{"filter":"s"}}
-ec2:getVpcIamPool aws_vpc_ipam_pool {"rules":{"filter":"s"}}
-ec2:getVpcIamPoolCidrs aws_vpc_ipam_pool_cidrs {"rules":{"filter":"s"}}
-ec2:getVpcIamPools aws_vpc_ipam_pools {"rules":{"filter":"s"}}
-ec2:getVpcIpam aws_vpc_ipam
-ec2:getVpcIpamPool aws_vpc_ipam_pool {"rules":{"source_resource":"s","filter":"s"}}
-ec2:getVpcIpamPoolCidrs aws_vpc_ipam_pool_cidrs {"rules":{"filter":"s"}}
-ec2:getVpcIpamPools aws_vpc_ipam_pools {"rules":{"filter":"s"}}
-ec2:getVpcIpams aws_vpc_ipams {"rules":{"filter":"s"}}
-ec2:getVpcPeeringConnection aws_vpc_peering_connection {"rules":{"cidr_block_set":"s","ipv6_cidr_block_set":"s","peer_cidr_block_set":"s","peer_ipv6_cidr_block_set":"s","filter":"s"}}
-ec2:getVpcPeeringConnections aws_vpc_peering_connections {"rules":{"filter":"s"}}
-ec2:getVpcs aws_vpcs {"rules":{"filter":"s"}}
-ec2:getVpnGateway aws_vpn_gateway {"rules":{"filter":"s"}}
-ec2clientvpn:AuthorizationRule aws_ec2_client_vpn_authorization_rule
-ec2clientvpn:Endpoint aws_ec2_client_vpn_endpoint
-ec2clientvpn:NetworkAssociation aws_ec2_client_vpn_network_association
-ec2clientvpn:Route aws_ec2_client_vpn_route
-ec2clientvpn:getEndpoint aws_ec2_client_vpn_endpoint {"rules":{"transit_gateway_configuration":"s","filter":"s"}}
-ec2transitgateway:Connect aws_ec2_transit_gateway_connect
-ec2transitgateway:ConnectPeer aws_ec2_transit_gateway_connect_peer
-ec2transitgateway:DefaultRouteTableAssociation aws_ec2_transit_gateway_default_route_table_association
-ec2transitgateway:DefaultRouteTablePropagation aws_ec2_transit_gateway_default_route_table_propagation
-ec2transitgateway:InstanceConnectEndpoint aws_ec2_instance_connect_endpoint
-ec2transitgateway:InstanceState aws_ec2_instance_state
-ec2transitgateway:MeteringPolicy aws_ec2_transit_gateway_metering_policy
-ec2transitgateway:MeteringPolicyEntry aws_ec2_transit_gateway_metering_policy_entry
-ec2transitgateway:MulticastDomain aws_ec2_transit_gateway_multicast_domain
-ec2transitgateway:MulticastDomainAssociation aws_ec2_transit_gateway_multicast_domain_association
-ec2transitgateway:MulticastGroupMember aws_ec2_transit_gateway_multicast_group_member
-ec2transitgateway:MulticastGroupSource aws_ec2_transit_gateway_multicast_group_source
-ec2transitgateway:PeeringAttachment aws_ec2_transit_gateway_peering_attachment
-ec2transitgateway:PeeringAttachmentAccepter aws_ec2_transit_gateway_peering_attachment_accepter
-ec2transitgateway:PolicyTable aws_ec2_transit_gateway_policy_table
-ec2transitgateway:PolicyTableAssociation aws_ec2_transit_gateway_policy_table_association
-ec2transitgateway:PrefixListReference aws_ec2_transit_gateway_prefix_list_reference
-ec2transitgateway:Route aws_ec2_transit_gateway_route
-ec2transitgateway:RouteTable aws_ec2_transit_gateway_route_table
-ec2transitgateway:RouteTableAssociation aws_ec2_transit_gateway_route_table_association
-ec2transitgateway:RouteTablePropagation aws_ec2_transit_gateway_route_table_propagation
-ec2transitgateway:TransitGateway aws_ec2_transit_gateway
-ec2transitgateway:VpcAttachment aws_ec2_transit_gateway_vpc_attachment
-ec2transitgateway:VpcAttachmentAccepter aws_ec2_transit_gateway_vpc_attachment_accepter
-ec2transitgateway:getAttachment aws_ec2_transit_gateway_attachment {"rules":{"filter":"s"}}
-ec2transitgateway:getAttachments aws_ec2_transit_gateway_attachments {"rules":{"filter":"s"}}
-ec2transitgateway:getConnect aws_ec2_transit_gateway_connect {"rules":{"filter":"s"}}
-ec2transitgateway:getConnectPeer aws_ec2_transit_gateway_connect_peer {"rules":{"filter":"s"}}
-ec2transitgateway:getDirectConnectGatewayAttachment aws_ec2_transit_gateway_dx_gateway_attachment {"rules":{"filter":"s"}}
-ec2transitgateway:getMulticastDomain aws_ec2_transit_gateway_multicast_domain {"rules":{"filter":"s"}}
-ec2transitgateway:getPeeringAttachment aws_ec2_transit_gateway_peering_attachment {"rules":{"filter":"s"}}
-ec2transitgateway:getPeeringAttachments aws_ec2_transit_gateway_peering_attachments {"rules":{"filter":"s"}}
-ec2transitgateway:getRouteTable aws_ec2_transit_gateway_route_table {"rules":{"filter":"s"}}
-ec2transitgateway:getRouteTableAssociations aws_ec2_transit_gateway_route_table_associations {"rules":{"filter":"s"}}
-ec2transitgateway:getRouteTablePropagations aws_ec2_transit_gateway_route_table_propagations {"rules":{"filter":"s"}}
-ec2transitgateway:getRouteTableRoutes aws_ec2_transit_gateway_route_table_routes {"rules":{"filter":"s"}}
-ec2transitgateway:getTransitGateway aws_ec2_transit_gateway {"rules":{"filter":"s"}}
-ec2transitgateway:getVpcAttachment aws_ec2_transit_gateway_vpc_attachment {"rules":{"filter":"s"}}
-ec2transitgateway:getVpcAttachments aws_ec2_transit_gateway_vpc_attachments {"rules":{"filter":"s"}}
-ec2transitgateway:getVpnAttachment aws_ec2_transit_gateway_vpn_attachment {"rules":{"filter":"s"}}
-ecr:AccountSetting aws_ecr_account_setting {"autoName":"name"}
-ecr:LifecyclePolicy aws_ecr_lifecycle_policy
-ecr:PullThroughCacheRule aws_ecr_pull_through_cache_rule
-ecr:PullTimeUpdateExclusion aws_ecr_pull_time_update_exclusion
-ecr:RegistryPolicy aws_ecr_registry_policy
-ecr:RegistryScanningConfiguration aws_ecr_registry_scanning_configuration {"rules":{"rule":{"name":"rules","fields":{"repository_filter":"s"}}}}
-ecr:ReplicationConfiguration aws_ecr_replication_configuration {"rules":{"replication_configuration":{"fields":{"rule":{"name":"rules","fields":{"destination":"s","repository_filter":"s"}}}}}}
-ecr:Repository aws_ecr_repository {"autoName":"name","rules":{"encryption_configuration":"s","image_tag_mutability_exclusion_filter":"s"}}
-ecr:RepositoryCreationTemplate aws_ecr_repository_creation_template {"rules":{"applied_for":"s","encryption_configuration":"s","image_tag_mutability_exclusion_filter":"s"}}
-ecr:RepositoryPolicy aws_ecr_repository_policy
-ecr:getAuthorizationToken aws_ecr_authorization_token
-ecr:getImage aws_ecr_image
-ecr:getImages aws_ecr_images
-ecr:getLifecyclePolicyDocument aws_ecr_lifecycle_policy_document {"rules":{"rule":{"name":"rules","fields":{"action":1,"selection":{"shape":"flat","fields":{"tag_pattern_list":"s","tag_prefix_list":"s"}}}}}}
-ecr:getPullThroughCacheRule aws_ecr_pull_through_cache_rule
-ecr:getRepositories aws_ecr_repositories
-ecr:getRepository aws_ecr_repository {"rules":{"encryption_configuration":"s","image_scanning_configuration":"s","image_tag_mutability_exclusion_filter":"s"}}
-ecr:getRepositoryCreationTemplate aws_ecr_repository_creation_template {"rules":{"applied_for":"s","encryption_configuration":"s","image_tag_mutability_exclusion_filter":"s"}}
-ecrpublic:Repository aws_ecrpublic_repository
-ecrpublic:RepositoryPolicy aws_ecrpublic_repository_policy
-ecrpublic:getAuthorizationToken aws_ecrpublic_authorization_token
-ecrpublic:getImages aws_ecrpublic_images
-ecs:AccountSettingDefault aws_ecs_account_setting_default {"autoName":"name"}
-ecs:CapacityProvider aws_ecs_capacity_provider {"autoName":"name"}
-ecs:Cluster aws_ecs_cluster {"autoName":"name","rules":{"setting":"s"}}
-ecs:ClusterCapacityProviders aws_ecs_cluster_capacity_providers {"rules":{"default_capacity_provider_strategy":"defaultCapacityProviderStrategies"}}
-ecs:ExpressGatewayService aws_ecs_express_gateway_service {"rules":{"network_configuration":"s","scaling_target":"s","primary_container":{"shape":"flat","fields":{"aws_logs_configuration":"s","command":"s","environment":"s","repository_credentials":1,"secret":"s"}}}}
-ecs:Service aws_ecs_service {"autoName":"name","rules":{"capacity_provider_strategy":"capacityProviderStrategies","deployment_configuration":{"fields":{"lifecycle_hook":"s"}},"load_balancer":"s","ordered_placement_strategy":"orderedPlacementStrategies","service_connect_configuration":{"fields":"jKsS64Mf"}}}
-ecs:Tag aws_ecs_tag
-ecs:TaskDefinition aws_ecs_task_definition {"rules":{"volume":"s"}}
-ecs:TaskSet aws_ecs_task_set {"rules":{"capacity_provider_strategy":"capacityProviderStrategies","load_balancer":"s"}}
-ecs:getCluster aws_ecs_cluster {"rules":{"setting":"s"}}
-ecs:getClusters aws_ecs_clusters
-ecs:getContainerDefinition aws_ecs_container_definition
-ecs:getService aws_ecs_service {"rules":{"capacity_provider_strategy":"capacityProviderStrategies","deployment_configuration":{"name":"deploymentConfigurations","fields":{"canary_configuration":"s","deployment_circuit_breaker":"s","lifecycle_hook":"s","linear_configuration":"s"}},"deployment_controller":"s","load_balancer":{"name":"loadBalancers","fields":{"advanced_configuration":"s"}},"network_configuration":"s","ordered_placement_strategy":"orderedPlacementStrategies"}}
-ecs:getTaskDefinition aws_ecs_task_definition {"rules":{"ephemeral_storage":"s","proxy_configuration":"s","runtime_platform":"s","volume":{"name":"volumes","fields":"qB1mlUIL"}}}
-ecs:getTaskExecution aws_ecs_task_execution {"rules":{"capacity_provider_strategy":"capacityProviderStrategies","overrides":{"fields":{"container_overrides":{"fields":{"command":"s","environment":"s"}}}},"placement_strategy":"placementStrategies"}}
-efs:AccessPoint aws_efs_access_point
-efs:BackupPolicy aws_efs_backup_policy
-efs:FileSystem aws_efs_file_system {"rules":{"lifecycle_policy":"lifecyclePolicies"}}
-efs:FileSystemPolicy aws_efs_file_system_policy
-efs:MountTarget aws_efs_mount_target
-efs:ReplicationConfiguration aws_efs_replication_configuration
-efs:getAccessPoint aws_efs_access_point {"rules":{"posix_user":"s","root_directory":{"name":"rootDirectories","fields":{"creation_info":"s"}}}}
-efs:getAccessPoints aws_efs_access_points
-efs:getFileSystem aws_efs_file_system {"rules":{"lifecycle_policy":{"name":"lifecyclePolicies","was":{"shape":"flat"}},"protection":"s"}}
-efs:getMountTarget aws_efs_mount_target
-eks:AccessEntry aws_eks_access_entry
-eks:AccessPolicyAssociation aws_eks_access_policy_association
-eks:Addon aws_eks_addon {"rules":{"pod_identity_association":"s"}}
-eks:Capability aws_eks_capability {"rules":{"configuration":{"shape":"flat","fields":"WVda6RK4"}}}
-eks:Cluster aws_eks_cluster {"autoName":"name","rules":{"certificate_authority":1,"identity":{"name":"identities","fields":{"oidc":"s"}}}}
-eks:FargateProfile aws_eks_fargate_profile {"autoName":"fargate_profile_name","rules":{"selector":"s"}}
-eks:IdentityProviderConfig aws_eks_identity_provider_config
-eks:NodeGroup aws_eks_node_group {"rules":{"taint":"s"}}
-eks:PodIdentityAssociation aws_eks_pod_identity_association
-eks:getAccessEntry aws_eks_access_entry
-eks:getAddon aws_eks_addon {"rules":{"pod_identity_association":"s"}}
-eks:getAddonVersion aws_eks_addon_version
-eks:getCluster aws_eks_cluster {"rules":{"access_config":"s","certificate_authority":"certificateAuthorities","compute_config":"s","control_plane_scaling_config":"s","identity":{"name":"identities","fields":{"oidc":"s"}},"kubernetes_network_config":{"name":"kubernetesNetworkConfigs","fields":{"elastic_load_balancing":"s"}},"outpost_config":{"name":"outpostConfigs","fields":{"control_plane_placement":"s"}},"remote_network_config":"s","storage_config":{"name":"storageConfigs","fields":{"block_storage":"s"}},"upgrade_policy":"upgradePolicies","vpc_config":1,"zonal_shift_config":"s"}}
-eks:getClusterAuth aws_eks_cluster_auth
-eks:getClusterVersions aws_eks_cluster_versions {"rules":{"cluster_versions_only":"clusterVersionsOnlies"}}
-eks:getClusters aws_eks_clusters
-eks:getNodeGroup aws_eks_node_group {"rules":{"launch_template":"s","remote_access":"remoteAccesses","scaling_config":"s","update_config":"s"}}
-eks:getNodeGroups aws_eks_node_groups
-elasticache:Cluster aws_elasticache_cluster {"autoName":"cluster_id","rules":{"snapshot_arns":1,"log_delivery_configuration":"s"}}
-elasticache:GlobalReplicationGroup aws_elasticache_global_replication_group
-elasticache:ParameterGroup aws_elasticache_parameter_group {"autoName":"name","rules":{"parameter":"s","description":{"default":"Managed by Pulumi"}}}
-elasticache:ReplicationGroup aws_elasticache_replication_group {"autoName":"replication_group_id","rules":{"log_delivery_configuration":"s","node_group_configuration":"s"}}
-elasticache:ReservedCacheNode aws_elasticache_reserved_cache_node
-elasticache:ServerlessCache aws_elasticache_serverless_cache {"autoName":"name","rules":{"endpoint":"s","reader_endpoint":"s","snapshot_arns_to_restore":"s","cache_usage_limits":{"shape":"flat","fields":{"data_storage":1,"ecpu_per_second":"s"}}}}
-elasticache:SubnetGroup aws_elasticache_subnet_group {"autoName":"name","rules":{"description":{"default":"Managed by Pulumi"}}}
-elasticache:User aws_elasticache_user
-elasticache:UserGroup aws_elasticache_user_group
-elasticache:UserGroupAssociation aws_elasticache_user_group_association
-elasticache:getCluster aws_elasticache_cluster {"rules":{"log_delivery_configuration":"s"}}
-elasticache:getReplicationGroup aws_elasticache_replication_group {"rules":{"log_delivery_configuration":"s","node_group_configuration":"s"}}
-elasticache:getReservedCacheNodeOffering aws_elasticache_reserved_cache_node_offering
-elasticache:getServerlessCache aws_elasticache_serverless_cache
-elasticache:getSubnetGroup aws_elasticache_subnet_group
-elasticache:getUser aws_elasticache_user {"rules":{"authentication_mode":"s"}}
-elasticbeanstalk:Application aws_elastic_beanstalk_application {"autoName":"name"}
-elasticbeanstalk:ApplicationVersion aws_elastic_beanstalk_application_version {"autoName":"name"}
-elasticbeanstalk:ConfigurationTemplate aws_elastic_beanstalk_configuration_template {"autoName":"name","rules":{"setting":"s"}}
-elasticbeanstalk:Environment aws_elastic_beanstalk_environment {"autoName":"name","rules":{"version_label":"version","setting":"s"}}
-elasticbeanstalk:getApplication aws_elastic_beanstalk_application {"rules":{"appversion_lifecycle":1}}
-elasticbeanstalk:getHostedZone aws_elastic_beanstalk_hosted_zone
-elasticbeanstalk:getSolutionStack aws_elastic_beanstalk_solution_stack
-elasticsearch:Domain aws_elasticsearch_domain {"autoName":"domain_name","rules":{"auto_tune_options":{"fields":{"maintenance_schedule":"s"}}}}
-elasticsearch:DomainPolicy aws_elasticsearch_domain_policy
-elasticsearch:DomainSamlOptions aws_elasticsearch_domain_saml_options
-elasticsearch:VpcEndpoint aws_elasticsearch_vpc_endpoint
-elasticsearch:getDomain aws_elasticsearch_domain {"rules":{"auto_tune_options":{"fields":{"maintenance_schedule":{"name":"maintenanceSchedules","fields":{"duration":"s"}}}},"cluster_config":{"name":"clusterConfigs","fields":{"zone_awareness_config":"s"}},"encryption_at_rest":"s","node_to_node_encryption":"s"}}
-elastictranscoder:Pipeline aws_elastictranscoder_pipeline {"rules":{"content_config_permissions":{"fields":{"access":"accesses"}},"thumbnail_config_permissions":{"fields":{"access":"accesses"}}}}
-elastictranscoder:Preset aws_elastictranscoder_preset
-elb:AppCookieStickinessPolicy aws_app_cookie_stickiness_policy {"autoName":"name"}
-elb:Attachment aws_elb_attachment
-elb:ListenerPolicy aws_load_balancer_listener_policy
-elb:LoadBalancer aws_elb {"rules":{"listener":"s"}}
-elb:LoadBalancerBackendServerPolicy aws_load_balancer_backend_server_policy
-elb:LoadBalancerCookieStickinessPolicy aws_lb_cookie_stickiness_policy {"autoName":"name"}
-elb:LoadBalancerPolicy aws_load_balancer_policy {"rules":{"policy_attribute":"s"}}
-elb:SslNegotiationPolicy aws_lb_ssl_negotiation_policy {"autoName":"name","rules":{"attribute":"s"}}
-elb:getHostedZoneId aws_elb_hosted_zone_id
-elb:getLoadBalancer aws_elb {"rules":{"access_logs":1,"health_check":1,"listener":"s"}}
-elb:getServiceAccount aws_elb_service_account
-emr:BlockPublicAccessConfiguration aws_emr_block_public_access_configuration {"rules":{"permitted_public_security_group_rule_range":"s"}}
-emr:Cluster aws_emr_cluster {"autoName":"name","rules":{"placement_group_config":"s","step":{"name":"steps","fields":{"hadoop_jar_step":1}},"bootstrap_action":"s","core_instance_fleet":{"fields":"bIp3AVX3"},"core_instance_group":{"fields":{"ebs_config":"s"}},"master_instance_fleet":{"fields":"bIp3AVX3"},"master_instance_group":{"fields":{"ebs_config":"s"}}}}
-emr:InstanceFleet aws_emr_instance_fleet {"autoName":"name","rules":{"instance_type_configs":{"fields":{"ebs_config":"s"}},"launch_specifications":{"fields":{"on_demand_specification":"s","spot_specification":"s"}}}}
-emr:InstanceGroup aws_emr_instance_group {"autoName":"name","rules":{"ebs_config":"s"}}
-emr:ManagedScalingPolicy aws_emr_managed_scaling_policy
-emr:SecurityConfiguration aws_emr_security_configuration
-emr:Studio aws_emr_studio {"autoName":"name"}
-emr:StudioSessionMapping aws_emr_studio_session_mapping
-emr:getReleaseLabels aws_emr_release_labels
-emr:getSupportedInstanceTypes aws_emr_supported_instance_types
-emrcontainers:JobTemplate aws_emrcontainers_job_template {"autoName":"name","rules":{"job_template_data":{"fields":{"configuration_overrides":{"fields":{"application_configuration":"s"}}}}}}
-emrcontainers:VirtualCluster aws_emrcontainers_virtual_cluster {"autoName":"name"}
-emrcontainers:getVirtualCluster aws_emrcontainers_virtual_cluster {"rules":{"container_provider":{"name":"containerProviders","fields":{"info":{"name":"infos","fields":{"eks_info":"s"}}}}}}
-emrserverless:Application aws_emrserverless_application {"autoName":"name","rules":{"initial_capacity":"initialCapacities","runtime_configuration":"s"}}
-evidently:Feature aws_evidently_feature {"autoName":"name"}
-evidently:Launch aws_evidently_launch {"autoName":"name","rules":{"execution":"s"}}
-evidently:Project aws_evidently_project {"autoName":"name"}
-evidently:Segment aws_evidently_segment {"autoName":"name"}
-finspace:KxCluster aws_finspace_kx_cluster {"autoName":"name","rules":{"database":"s","tickerplant_log_configuration":"s"}}
-finspace:KxDatabase aws_finspace_kx_database {"autoName":"name"}
-finspace:KxDataview aws_finspace_kx_dataview {"autoName":"name"}
-finspace:KxEnvironment aws_finspace_kx_environment {"autoName":"name","rules":{"custom_dns_configuration":"s","transit_gateway_configuration":{"fields":{"attachment_network_acl_configuration":"s"}}}}
-finspace:KxScalingGroup aws_finspace_kx_scaling_group {"autoName":"name"}
-finspace:KxUser aws_finspace_kx_user {"autoName":"name"}
-finspace:KxVolume aws_finspace_kx_volume {"autoName":"name","rules":{"nas1_configuration":"s"}}
-fis:ExperimentTemplate aws_fis_experiment_template {"rules":{"action":{"name":"actions","fields":{"start_after":"s","parameter":"s"}},"experiment_report_configuration":{"fields":{"data_sources":{"fields":{"cloudwatch_dashboard":"s"}}}},"stop_condition":"s","target":{"name":"targets","fields":{"filter":"s","resource_tag":"s"}}}}
-fis:TargetAccountConfiguration aws_fis_target_account_configuration
-fis:getExperimentTemplates aws_fis_experiment_templates
-fms:AdminAccount aws_fms_admin_account
-fms:Policy aws_fms_policy {"autoName":"name","rules":{"resource_type_list":"s","exclude_map":{"fields":{"account":"s","orgunit":"s"}},"include_map":{"fields":{"account":"s","orgunit":"s"}},"security_service_policy_data":{"fields":{"policy_option":{"fields":{"network_acl_common_policy":{"fields":{"network_acl_entry_set":{"fields":"6idantji"}}}}}}}}}
-fms:ResourceSet aws_fms_resource_set {"rules":{"resource_set":{"name":"resourceSets","fields":{"resource_type_list":"s"}}}}
-fsx:Backup aws_fsx_backup
-fsx:DataRepositoryAssociation aws_fsx_data_repository_association
-fsx:FileCache aws_fsx_file_cache {"rules":{"data_repository_association":"s","lustre_configuration":{"name":"lustreConfigurations","fields":{"log_configuration":"s","metadata_configuration":"s"}}}}
-fsx:LustreFileSystem aws_fsx_lustre_file_system {"rules":{"subnet_ids":1}}
-fsx:OntapFileSystem aws_fsx_ontap_file_system {"rules":{"endpoints":{"fields":{"intercluster":"s","management":"s"}}}}
-fsx:OntapStorageVirtualMachine aws_fsx_ontap_storage_virtual_machine {"autoName":"name","rules":{"endpoints":{"fields":{"iscsi":"s","management":"s","smb":"s"}}}}
-fsx:OntapVolume aws_fsx_ontap_volume {"autoName":"name"}
-fsx:OpenZfsFileSystem aws_fsx_openzfs_file_system
-fsx:OpenZfsSnapshot aws_fsx_openzfs_snapshot {"autoName":"name"}
-fsx:OpenZfsVolume aws_fsx_openzfs_volume {"autoName":"name","rules":{"delete_volume_options":1}}
-fsx:S3AccessPointAttachment aws_fsx_s3_access_point_attachment {"autoName":"name","rules":{"openzfs_configuration":{"shape":"flat","fields":{"file_system_identity":{"shape":"flat","fields":{"posix_user":1}}}},"s3_access_point":{"shape":"flat","fields":{"vpc_configuration":1}}}}
-fsx:WindowsFileSystem aws_fsx_windows_file_system
-fsx:getOntapFileSystem aws_fsx_ontap_file_system {"rules":{"disk_iops_configuration":"s","endpoints":{"fields":{"intercluster":"s","management":"s"}}}}
-fsx:getOntapStorageVirtualMachine aws_fsx_ontap_storage_virtual_machine {"rules":{"active_directory_configuration":{"name":"activeDirectoryConfigurations","fields":{"self_managed_active_directory_configuration":"s"}},"endpoints":{"fields":{"iscsi":"s","management":"s","smb":"s"}},"lifecycle_transition_reason":"s","filter":"s"}}
-fsx:getOntapStorageVirtualMachines aws_fsx_ontap_storage_virtual_machines {"rules":{"filter":"s"}}
-fsx:getOpenZfsSnapshot aws_fsx_openzfs_snapshot {"rules":{"filter":"s"}}
-fsx:getWindowsFileSystem aws_fsx_windows_file_system {"rules":{"audit_log_configuration":"s","disk_iops_configuration":"s"}}
-gamelift:Alias aws_gamelift_alias {"autoName":"name"}
-gamelift:Build aws_gamelift_build {"autoName":"name"}
-gamelift:Fleet aws_gamelift_fleet {"autoName":"name","rules":{"ec2_inbound_permission":"s","runtime_configuration":{"fields":{"server_process":"serverProcesses"}}}}
-gamelift:GameServerGroup aws_gamelift_game_server_group {"rules":{"instance_definition":"s"}}
-gamelift:GameSessionQueue aws_gamelift_game_session_queue {"autoName":"name","rules":{"player_latency_policy":"playerLatencyPolicies"}}
-gamelift:Script aws_gamelift_script {"autoName":"name"}
-glacier:Vault aws_glacier_vault {"autoName":"name"}
-glacier:VaultLock aws_glacier_vault_lock
-globalaccelerator:Accelerator aws_globalaccelerator_accelerator {"autoName":"name"}
-globalaccelerator:CrossAccountAttachment aws_globalaccelerator_cross_account_attachment {"autoName":"name","rules":{"resource":"s"}}
-globalaccelerator:CustomRoutingAccelerator aws_globalaccelerator_custom_routing_accelerator {"autoName":"name"}
-globalaccelerator:CustomRoutingEndpointGroup aws_globalaccelerator_custom_routing_endpoint_group {"rules":{"destination_configuration":"s","endpoint_configuration":"s"}}
-globalaccelerator:CustomRoutingListener aws_globalaccelerator_custom_routing_listener {"rules":{"port_range":"s"}}
-globalaccelerator:EndpointGroup aws_globalaccelerator_endpoint_group {"rules":{"endpoint_configuration":"s","port_override":"s"}}
-globalaccelerator:Listener aws_globalaccelerator_listener {"rules":{"port_range":"s"}}
-globalaccelerator:getAccelerator aws_globalaccelerator_accelerator
-globalaccelerator:getCustomRoutingAccelerator aws_globalaccelerator_custom_routing_accelerator
-glue:Catalog aws_glue_catalog {"autoName":"name","rules":{"catalog_properties":{"shape":"flat","fields":{"data_lake_access_properties":1,"iceberg_optimization_properties":1}},"create_database_default_permissions":{"fields":{"principal":1}},"create_table_default_permissions":{"fields":{"principal":1}},"federated_catalog":1,"target_redshift_catalog":1}}
-glue:CatalogDatabase aws_glue_catalog_database {"autoName":"name","rules":{"create_table_default_permission":"s"}}
-glue:CatalogTable aws_glue_catalog_table {"autoName":"name","rules":{"partition_index":"partitionIndices"}}
-glue:CatalogTableOptimizer aws_glue_catalog_table_optimizer {"rules":{"configuration":{"shape":"flat","fields":"V9HfgNOB"}}}
-glue:Classifier aws_glue_classifier {"autoName":"name","rules":{"csv_classifier":{"fields":{"header":"s"}}}}
-glue:Connection aws_glue_connection {"autoName":"name","rules":{"match_criteria":"s","physical_connection_requirements":{"fields":{"security_group_id_list":"s"}}}}
-glue:Crawler aws_glue_crawler {"autoName":"name","rules":{"catalog_target":"s","delta_target":"s","dynamodb_target":"s","hudi_target":"s","iceberg_target":"s","jdbc_target":{"name":"jdbcTargets","fields":{"enable_additional_metadata":"s"}},"mongodb_target":"s","s3_target":"s"}}
-glue:DataCatalogEncryptionSettings aws_glue_data_catalog_encryption_settings
-glue:DataQualityRuleset aws_glue_data_quality_ruleset {"autoName":"name"}
-glue:DevEndpoint aws_glue_dev_endpoint {"autoName":"name"}
-glue:Job aws_glue_job {"autoName":"name"}
-glue:MLTransform aws_glue_ml_transform {"autoName":"name","rules":{"schema":"s"}}
-glue:Partition aws_glue_partition
-glue:PartitionIndex aws_glue_partition_index
-glue:Registry aws_glue_registry
-glue:ResourcePolicy aws_glue_resource_policy
-glue:Schema aws_glue_schema
-glue:SecurityConfiguration aws_glue_security_configuration {"autoName":"name"}
-glue:Trigger aws_glue_trigger {"autoName":"name","rules":{"event_batching_condition":"s"}}
-glue:UserDefinedFunction aws_glue_user_defined_function {"autoName":"name"}
-glue:Workflow aws_glue_workflow {"autoName":"name"}
-glue:getCatalog aws_glue_catalog {"rules":{"create_database_default_permissions":{"fields":{"principal":"s"}},"create_table_default_permissions":{"fields":{"principal":"s"}},"federated_catalog":"s","target_redshift_catalog":"s"}}
-glue:getCatalogTable aws_glue_catalog_table {"rules":{"partition_index":"partitionIndices","storage_descriptor":{"name":"storageDescriptors","fields":{"schema_reference":{"name":"schemaReferences","fields":{"schema_id":"s"}},"ser_de_info":"s","skewed_info":"s"}},"target_table":"s"}}
-glue:getConnection aws_glue_connection {"rules":{"authentication_configuration":{"name":"authenticationConfigurations","fields":{"oauth2_properties":{"fields":{"oauth2_client_application":"s"}}}},"match_criteria":"s","physical_connection_requirements":{"fields":{"security_group_id_list":"s"}}}}
-glue:getDataCatalogEncryptionSettings aws_glue_data_catalog_encryption_settings {"rules":{"data_catalog_encryption_settings":{"fields":{"connection_password_encryption":"s","encryption_at_rest":"s"}}}}
-glue:getRegistry aws_glue_registry
-glue:getScript aws_glue_script {"rules":{"dag_edge":"s","dag_node":"s"}}
-grafana:LicenseAssociation aws_grafana_license_association
-grafana:RoleAssociation aws_grafana_role_association
-grafana:Workspace aws_grafana_workspace
-grafana:WorkspaceApiKey aws_grafana_workspace_api_key
-grafana:WorkspaceSamlConfiguration aws_grafana_workspace_saml_configuration
-grafana:WorkspaceServiceAccount aws_grafana_workspace_service_account {"autoName":"name"}
-grafana:WorkspaceServiceAccountToken aws_grafana_workspace_service_account_token {"autoName":"name"}
-grafana:getWorkspace aws_grafana_workspace
-guardduty:Detector aws_guardduty_detector
-guardduty:DetectorFeature aws_guardduty_detector_feature {"autoName":"name","rules":{"additional_configuration":"s"}}
-guardduty:Filter aws_guardduty_filter {"autoName":"name","rules":{"finding_criteria":{"fields":{"criterion":"s"}}}}
-guardduty:IPSet aws_guardduty_ipset {"autoName":"name"}
-guardduty:InviteAccepter aws_guardduty_invite_accepter
-guardduty:MalwareProtectionPlan aws_guardduty_malware_protection_plan {"rules":{"actions":{"fields":{"tagging":"s"}},"protected_resource":{"shape":"flat","fields":{"s3_bucket":1}}}}
-guardduty:Member aws_guardduty_member
-guardduty:MemberDetectorFeature aws_guardduty_member_detector_feature {"autoName":"name","rules":{"additional_configuration":"s"}}
-guardduty:OrganizationAdminAccount aws_guardduty_organization_admin_account
-guardduty:OrganizationConfiguration aws_guardduty_organization_configuration
-guardduty:OrganizationConfigurationFeature aws_guardduty_organization_configuration_feature {"autoName":"name","rules":{"additional_configuration":"s"}}
-guardduty:PublishingDestination aws_guardduty_publishing_destination
-guardduty:ThreatIntelSet aws_guardduty_threatintelset {"autoName":"name"}
-guardduty:getDetector aws_guardduty_detector {"rules":{"features":{"fields":{"additional_configuration":"s"}}}}
-guardduty:getFindingIds aws_guardduty_finding_ids
-iam:AccessKey aws_iam_access_key
-iam:AccountAlias aws_iam_account_alias
-iam:AccountPasswordPolicy aws_iam_account_password_policy
-iam:Group aws_iam_group {"autoName":"name"}
-iam:GroupMembership aws_iam_group_membership {"autoName":"name"}
-iam:GroupPoliciesExclusive aws_iam_group_policies_exclusive
-iam:GroupPolicy aws_iam_group_policy
-iam:GroupPolicyAttachment aws_iam_group_policy_attachment
-iam:GroupPolicyAttachmentsExclusive aws_iam_group_policy_attachments_exclusive
-iam:InstanceProfile aws_iam_instance_profile
-iam:OpenIdConnectProvider aws_iam_openid_connect_provider {"rules":{"client_id_list":"s","thumbprint_list":"s"}}
-iam:OrganizationsFeatures aws_iam_organizations_features
-iam:OutboundWebIdentityFederation aws_iam_outbound_web_identity_federation
-iam:Policy aws_iam_policy
-iam:PolicyAttachment aws_iam_policy_attachment {"autoName":"name"}
-iam:Role aws_iam_role {"rules":{"inline_policy":"inlinePolicies"}}
-iam:RolePoliciesExclusive aws_iam_role_policies_exclusive
-iam:RolePolicy aws_iam_role_policy
-iam:RolePolicyAttachment aws_iam_role_policy_attachment
-iam:RolePolicyAttachmentsExclusive aws_iam_role_policy_attachments_exclusive
-iam:SamlProvider aws_iam_saml_provider {"autoName":"name"}
-iam:SecurityTokenServicePreferences aws_iam_security_token_service_preferences
-iam:ServerCertificate aws_iam_server_certificate
-iam:ServiceLinkedRole aws_iam_service_linked_role
-iam:ServiceSpecificCredential aws_iam_service_specific_credential
-iam:SigningCertificate aws_iam_signing_certificate
-iam:SshKey aws_iam_user_ssh_key
-iam:User aws_iam_user {"autoName":"name"}
-iam:UserGroupMembership aws_iam_user_group_membership
-iam:UserLoginProfile aws_iam_user_login_profile
-iam:UserPoliciesExclusive aws_iam_user_policies_exclusive
-iam:UserPolicy aws_iam_user_policy
-iam:UserPolicyAttachment aws_iam_user_policy_attachment
-iam:UserPolicyAttachmentsExclusive aws_iam_user_policy_attachments_exclusive
-iam:VirtualMfaDevice aws_iam_virtual_mfa_device
-iam:getAccessKeys aws_iam_access_keys
-iam:getAccountAlias aws_iam_account_alias
-iam:getGroup aws_iam_group
-iam:getInstanceProfile aws_iam_instance_profile
-iam:getInstanceProfiles aws_iam_instance_profiles
-iam:getOpenIdConnectProvider aws_iam_openid_connect_provider {"rules":{"client_id_list":"s","thumbprint_list":"s"}}
-iam:getOutboundWebIdentityFederation aws_iam_outbound_web_identity_federation
-iam:getPolicy aws_iam_policy
-iam:getPolicyDocument aws_iam_policy_document {"rules":{"statement":{"name":"statements","fields":{"condition":"s"}}}}
-iam:getPrincipalPolicySimulation aws_iam_principal_policy_simulation {"rules":{"additional_policies_json":"s","permissions_boundary_policies_json":"s","context":"s"}}
-iam:getRole aws_iam_role {"rules":{"role_last_used":"s"}}
-iam:getRolePolicies aws_iam_role_policies
-iam:getRolePolicyAttachments aws_iam_role_policy_attachments
-iam:getRoles aws_iam_roles
-iam:getSamlProvider aws_iam_saml_provider
-iam:getServerCertificate aws_iam_server_certificate
-iam:getSessionContext aws_iam_session_context
-iam:getUser aws_iam_user
-iam:getUserSshKey aws_iam_user_ssh_key
-iam:getUsers aws_iam_users
-identitystore:Group aws_identitystore_group
-identitystore:GroupMembership aws_identitystore_group_membership
-identitystore:User aws_identitystore_user
-identitystore:getGroup aws_identitystore_group
-identitystore:getGroupMemberships aws_identitystore_group_memberships
-identitystore:getGroups aws_identitystore_groups
-identitystore:getUser aws_identitystore_user {"rules":{"name":"s"}}
-identitystore:getUsers aws_identitystore_users {"rules":{"users":{"fields":{"name":"s"}}}}
-imagebuilder:Component aws_imagebuilder_component {"autoName":"name"}
-imagebuilder:ContainerRecipe aws_imagebuilder_container_recipe {"autoName":"name","rules":{"component":{"name":"components","fields":{"parameter":"s"}},"instance_configuration":{"fields":{"block_device_mapping":"s"}}}}
-imagebuilder:DistributionConfiguration aws_imagebuilder_distribution_configuration {"autoName":"name","rules":{"distribution":{"name":"distributions","fields":{"fast_launch_configuration":"s","launch_template_configuration":"s","ssm_parameter_configuration":"s"}}}}
-imagebuilder:Image aws_imagebuilder_image {"rules":{"workflow":{"name":"workflows","fields":{"parameter":"s"}}}}
-imagebuilder:ImagePipeline aws_imagebuilder_image_pipeline {"autoName":"name","rules":{"workflow":{"name":"workflows","fields":{"parameter":"s"}}}}
-imagebuilder:ImageRecipe aws_imagebuilder_image_recipe {"autoName":"name","rules":{"block_device_mapping":"s","component":{"name":"components","fields":{"parameter":"s"}}}}
-imagebuilder:InfrastructureConfiguration aws_imagebuilder_infrastructure_configuration {"autoName":"name"}
-imagebuilder:LifecyclePolicy aws_imagebuilder_lifecycle_policy {"autoName":"name","rules":{"policy_detail":{"name":"policyDetails","fields":"SPdW7fzd"},"resource_selection":{"shape":"flat","fields":{"recipe":"s"}}}}
-imagebuilder:Workflow aws_imagebuilder_workflow {"autoName":"name"}
-imagebuilder:getComponent aws_imagebuilder_component
-imagebuilder:getComponents aws_imagebuilder_components {"rules":{"filter":"s"}}
-imagebuilder:getContainerRecipe aws_imagebuilder_container_recipe {"rules":{"component":{"name":"components","fields":{"parameter":"s"}},"instance_configuration":{"name":"instanceConfigurations","fields":{"block_device_mapping":"s"}},"target_repository":"targetRepositories"}}
-imagebuilder:getContainerRecipes aws_imagebuilder_container_recipes {"rules":{"filter":"s"}}
-imagebuilder:getDistributionConfiguration aws_imagebuilder_distribution_configuration {"rules":{"distribution":{"name":"distributions","fields":"ZrgC9Hjq"}}}
-imagebuilder:getDistributionConfigurations aws_imagebuilder_distribution_configurations {"rules":{"filter":"s"}}
-imagebuilder:getImage aws_imagebuilder_image {"rules":{"image_scanning_configuration":{"name":"imageScanningConfigurations","fields":{"ecr_configuration":"s"}},"image_tests_configuration":"s"}}
-imagebuilder:getImagePipeline aws_imagebuilder_image_pipeline {"rules":{"image_scanning_configuration":{"name":"imageScanningConfigurations","fields":{"ecr_configuration":"s"}},"image_tests_configuration":"s","schedule":"s"}}
-imagebuilder:getImagePipelines aws_imagebuilder_image_pipelines {"rules":{"filter":"s"}}
-imagebuilder:getImageRecipe aws_imagebuilder_image_recipe {"rules":{"block_device_mapping":"s","component":{"name":"components","fields":{"parameter":"s"}}}}
-imagebuilder:getImageRecipes aws_imagebuilder_image_recipes {"rules":{"filter":"s"}}
-imagebuilder:getInfrastructureConfiguration aws_imagebuilder_infrastructure_configuration {"rules":{"logging":"s","placement":"s"}}
-imagebuilder:getInfrastructureConfigurations aws_imagebuilder_infrastructure_configurations {"rules":{"filter":"s"}}
+accessanalyzer:Analyzer accessanalyzer_analyzer {"rules":{"configuration":{"fields":"EIdUf-Vq"}}}
+accessanalyzer:ArchiveRule accessanalyzer_archive_rule {"rules":{"filter":{"name":"filters","fields":{"eq":"s","neq":"s"}}}}
+account:AlternativeContact account_alternate_contact*
+account:PrimaryContact account_primary_contact
+account:Region account_region
+account:getPrimaryContact account_primary_contact
+account:getRegions account_regions
+acm:Certificate acm_certificate {"rules":{"renewal_summary":"renewalSummaries","validation_option":"s"}}
+acm:CertificateValidation acm_certificate_validation
+acm:getCertificate acm_certificate
+acmpca:Certificate acmpca_certificate
+acmpca:CertificateAuthority acmpca_certificate_authority
+acmpca:CertificateAuthorityCertificate acmpca_certificate_authority_certificate
+acmpca:Permission acmpca_permission
+acmpca:Policy acmpca_policy
+acmpca:getCertificate acmpca_certificate
+acmpca:getCertificateAuthority acmpca_certificate_authority {"rules":{"revocation_configuration":{"name":"revocationConfigurations","fields":{"crl_configuration":"s","ocsp_configuration":"s"}}}}
+alb:Listener alb_listener {"rules":{"default_action":{"name":"defaultActions","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}}}}
+alb:ListenerCertificate alb_listener_certificate
+alb:ListenerRule alb_listener_rule {"rules":{"action":{"name":"actions","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}},"condition":{"name":"conditions","fields":{"query_string":"s"}},"transform":"s"}}
+alb:LoadBalancer alb {"rules":{"subnet_mapping":"s"}}
+alb:TargetGroup alb_target_group {"rules":{"target_failover":"s","target_health_state":"s"}}
+alb:TargetGroupAttachment alb_target_group_attachment
+alb:getListener alb_listener {"rules":{"default_action":{"name":"defaultActions","fields":"KifMRtxO"},"mutual_authentication":"s"}}
+alb:getLoadBalancer alb {"rules":{"access_logs":1,"subnet_mapping":"s"}}
+alb:getTargetGroup alb_target_group {"rules":{"health_check":1,"stickiness":1}}
+amp:AlertManagerDefinition prometheus_alert_manager_definition
+amp:QueryLoggingConfiguration prometheus_query_logging_configuration {"rules":{"destination":{"name":"destinations","fields":{"cloudwatch_logs":1,"filters":1}}}}
+amp:ResourcePolicy prometheus_resource_policy
+amp:RuleGroupNamespace prometheus_rule_group_namespace*
+amp:Scraper prometheus_scraper {"rules":{"destination":{"shape":"flat","fields":{"amp":1}},"role_configuration":1,"source":{"shape":"flat","fields":{"eks":1,"vpc":1}}}}
+amp:Workspace prometheus_workspace
+amp:WorkspaceConfiguration prometheus_workspace_configuration {"rules":{"limits_per_label_set":{"name":"limitsPerLabelSets","fields":{"limits":1}}}}
+amp:getDefaultScraperConfiguration prometheus_default_scraper_configuration
+amp:getWorkspace prometheus_workspace
+amp:getWorkspaces prometheus_workspaces
+amplify:App amplify_app* {"rules":{"production_branch":"productionBranches","custom_rule":"s"}}
+amplify:BackendEnvironment amplify_backend_environment
+amplify:Branch amplify_branch
+amplify:DomainAssociation amplify_domain_association {"rules":{"sub_domain":"s"}}
+amplify:Webhook amplify_webhook
+apigateway:Account api_gateway_account
+apigateway:ApiKey api_gateway_api_key* {"rules":{"description":{"default":"Managed by Pulumi"}}}
+apigateway:Authorizer api_gateway_authorizer* {"rules":{"rest_api_id":"restApi"}}
+apigateway:BasePathMapping api_gateway_base_path_mapping {"rules":{"api_id":"restApi"}}
+apigateway:ClientCertificate api_gateway_client_certificate
+apigateway:Deployment api_gateway_deployment {"rules":{"rest_api_id":"restApi"}}
+apigateway:DocumentationPart api_gateway_documentation_part
+apigateway:DocumentationVersion api_gateway_documentation_version
+apigateway:DomainName api_gateway_domain_name {"rules":{"endpoint_configuration":{"fields":{"types":1}}}}
+apigateway:DomainNameAccessAssociation api_gateway_domain_name_access_association
+apigateway:Integration api_gateway_integration {"rules":{"rest_api_id":"restApi"}}
+apigateway:IntegrationResponse api_gateway_integration_response {"rules":{"rest_api_id":"restApi"}}
+apigateway:Method api_gateway_method {"rules":{"rest_api_id":"restApi"}}
+apigateway:MethodResponse api_gateway_method_response {"rules":{"rest_api_id":"restApi"}}
+apigateway:MethodSettings api_gateway_method_settings {"rules":{"rest_api_id":"restApi"}}
+apigateway:Model api_gateway_model* {"rules":{"rest_api_id":"restApi"}}
+apigateway:RequestValidator api_gateway_request_validator* {"rules":{"rest_api_id":"restApi"}}
+apigateway:Resource api_gateway_resource {"rules":{"rest_api_id":"restApi"}}
+apigateway:Response api_gateway_gateway_response
+apigateway:RestApi api_gateway_rest_api* {"rules":{"endpoint_configuration":{"fields":{"types":1}}}}
+apigateway:RestApiPolicy api_gateway_rest_api_policy
+apigateway:RestApiPut api_gateway_rest_api_put
+apigateway:Stage api_gateway_stage {"rules":{"deployment_id":"deployment","rest_api_id":"restApi"}}
+apigateway:UsagePlan api_gateway_usage_plan* {"rules":{"api_stages":{"fields":{"throttle":"s"}}}}
+apigateway:UsagePlanKey api_gateway_usage_plan_key
+apigateway:VpcLink api_gateway_vpc_link* {"rules":{"target_arns":{"name":"targetArn","shape":"flat"}}}
+apigateway:getApiKeys api_gateway_api_keys
+apigateway:getAuthorizer api_gateway_authorizer
+apigateway:getAuthorizers api_gateway_authorizers
+apigateway:getDomainName api_gateway_domain_name {"rules":{"endpoint_configuration":"s"}}
+apigateway:getExport api_gateway_export
+apigateway:getKey api_gateway_api_key
+apigateway:getResource api_gateway_resource
+apigateway:getRestApi api_gateway_rest_api {"rules":{"endpoint_configuration":"s"}}
+apigateway:getSdk api_gateway_sdk
+apigateway:getVpcLink api_gateway_vpc_link
+apigatewayv2:Api apigatewayv2_api*
+apigatewayv2:ApiMapping apigatewayv2_api_mapping
+apigatewayv2:Authorizer apigatewayv2_authorizer* {"rules":{"jwt_configuration":{"fields":{"audience":"s"}}}}
+apigatewayv2:Deployment apigatewayv2_deployment
+apigatewayv2:DomainName apigatewayv2_domain_name
+apigatewayv2:Integration apigatewayv2_integration
+apigatewayv2:IntegrationResponse apigatewayv2_integration_response
+apigatewayv2:Model apigatewayv2_model*
+apigatewayv2:Route apigatewayv2_route {"rules":{"request_parameter":"s"}}
+apigatewayv2:RouteResponse apigatewayv2_route_response
+apigatewayv2:RoutingRule apigatewayv2_routing_rule {"rules":{"action":{"name":"actions","fields":{"invoke_api":1}},"condition":{"name":"conditions","fields":{"match_base_paths":{"shape":"flat","fields":{"any_of":"s"}},"match_headers":{"shape":"flat","fields":{"any_of":1}}}}}}
+apigatewayv2:Stage apigatewayv2_stage*
+apigatewayv2:VpcLink apigatewayv2_vpc_link*
+apigatewayv2:getApi apigatewayv2_api {"rules":{"cors_configuration":"s"}}
+apigatewayv2:getApis apigatewayv2_apis
+apigatewayv2:getExport apigatewayv2_export
+apigatewayv2:getVpcLink apigatewayv2_vpc_link
+appautoscaling:Policy appautoscaling_policy* {"rules":{"predictive_scaling_policy_configuration":{"fields":{"metric_specification":{"name":"metricSpecifications","fields":"3f7NlBc2"}}},"step_scaling_policy_configuration":{"fields":{"step_adjustment":"s"}}}}
+appautoscaling:ScheduledAction appautoscaling_scheduled_action*
+appautoscaling:Target appautoscaling_target
+appconfig:Application appconfig_application*
+appconfig:ConfigurationProfile appconfig_configuration_profile* {"rules":{"validator":"s"}}
+appconfig:Deployment appconfig_deployment
+appconfig:DeploymentStrategy appconfig_deployment_strategy*
+appconfig:Environment appconfig_environment* {"rules":{"monitor":"s"}}
+appconfig:EventIntegration appintegrations_event_integration*
+appconfig:Extension appconfig_extension* {"rules":{"action_point":{"name":"actionPoints","fields":{"action":"s"}},"parameter":"s"}}
+appconfig:ExtensionAssociation appconfig_extension_association
+appconfig:HostedConfigurationVersion appconfig_hosted_configuration_version
+appconfig:getApplication appconfig_application
+appconfig:getConfigurationProfile appconfig_configuration_profile {"rules":{"validator":"s"}}
+appconfig:getConfigurationProfiles appconfig_configuration_profiles
+appconfig:getEnvironment appconfig_environment {"rules":{"monitor":"s"}}
+appconfig:getEnvironments appconfig_environments
+appfabric:AppAuthorization appfabric_app_authorization {"rules":{"credential":{"shape":"flat","fields":{"api_key_credential":"s","oauth2_credential":1}},"tenant":"s"}}
+appfabric:AppAuthorizationConnection appfabric_app_authorization_connection {"rules":{"tenant":"s","auth_request":1}}
+appfabric:AppBundle appfabric_app_bundle
+appfabric:Ingestion appfabric_ingestion
+appfabric:IngestionDestination appfabric_ingestion_destination {"rules":{"destination_configuration":{"shape":"flat","fields":{"audit_log":{"shape":"flat","fields":{"destination":{"shape":"flat","fields":{"firehose_stream":1,"s3_bucket":1}}}}}},"processing_configuration":{"shape":"flat","fields":{"audit_log":1}}}}
+appflow:ConnectorProfile appflow_connector_profile*
+appflow:Flow appflow_flow* {"rules":{"destination_flow_config":{"name":"destinationFlowConfigs","fields":{"destination_connector_properties":{"fields":"UbJ4oV6T"}}},"task":{"name":"tasks","fields":{"connector_operator":"s"}}}}
+appintegrations:DataIntegration appintegrations_data_integration*
+appintegrations:getEventIntegration appintegrations_event_integration {"rules":{"event_filter":"s"}}
+applicationinsights:Application applicationinsights_application
+appmesh:GatewayRoute appmesh_gateway_route* {"rules":{"spec":{"fields":"zP6WqOl-"}}}
+appmesh:Mesh appmesh_mesh*
+appmesh:Route appmesh_route* {"rules":{"spec":{"fields":"mR7lIdu0"}}}
+appmesh:VirtualGateway appmesh_virtual_gateway* {"rules":{"spec":{"fields":"h6QeWP6r"}}}
+appmesh:VirtualNode appmesh_virtual_node* {"rules":{"spec":{"fields":"wC6HK-Ea"}}}
+appmesh:VirtualRouter appmesh_virtual_router* {"rules":{"spec":{"fields":{"listener":"s"}}}}
+appmesh:VirtualService appmesh_virtual_service*
+appmesh:getGatewayRoute appmesh_gateway_route {"rules":{"spec":{"name":"specs","fields":"TrLv2sAN"}}}
+appmesh:getMesh appmesh_mesh {"rules":{"spec":{"name":"specs","fields":{"egress_filter":"s","service_discovery":"serviceDiscoveries"}}}}
+appmesh:getRoute appmesh_route {"rules":{"spec":{"name":"specs","fields":"5FNcSVPz"}}}
+appmesh:getVirtualGateway appmesh_virtual_gateway {"rules":{"spec":{"name":"specs","fields":"OzZ0ctzX"}}}
+appmesh:getVirtualNode appmesh_virtual_node {"rules":{"spec":{"name":"specs","fields":"_-o1rnMu"}}}
+appmesh:getVirtualRouter appmesh_virtual_router {"rules":{"spec":{"name":"specs","fields":{"listener":{"name":"listeners","fields":{"port_mapping":"s"}}}}}}
+appmesh:getVirtualService appmesh_virtual_service {"rules":{"spec":{"name":"specs","fields":{"provider":{"name":"providers","fields":{"virtual_node":"s","virtual_router":"s"}}}}}}
+apprunner:AutoScalingConfigurationVersion apprunner_auto_scaling_configuration_version
+apprunner:Connection apprunner_connection
+apprunner:CustomDomainAssociation apprunner_custom_domain_association
+apprunner:DefaultAutoScalingConfigurationVersion apprunner_default_auto_scaling_configuration_version
+apprunner:Deployment apprunner_deployment
+apprunner:ObservabilityConfiguration apprunner_observability_configuration
+apprunner:Service apprunner_service
+apprunner:VpcConnector apprunner_vpc_connector
+apprunner:VpcIngressConnection apprunner_vpc_ingress_connection*
+apprunner:getHostedZoneId apprunner_hosted_zone_id
+appstream:DirectoryConfig appstream_directory_config
+appstream:Fleet appstream_fleet*
+appstream:FleetStackAssociation appstream_fleet_stack_association
+appstream:ImageBuilder appstream_image_builder* {"rules":{"access_endpoint":"s"}}
+appstream:Stack appstream_stack*
+appstream:User appstream_user
+appstream:UserStackAssociation appstream_user_stack_association
+appstream:getImage appstream_image {"rules":{"applications":{"fields":{"icon_s3_location":"s"}},"state_change_reason":"s"}}
+appsync:Api appsync_api* {"rules":{"event_config":{"shape":"flat","fields":"fo5o47DI"}}}
+appsync:ApiCache appsync_api_cache
+appsync:ApiKey appsync_api_key {"rules":{"description":{"default":"Managed by Pulumi"}}}
+appsync:ChannelNamespace appsync_channel_namespace* {"rules":{"handler_configs":{"shape":"flat","fields":"RA-RGont"},"publish_auth_mode":"s","subscribe_auth_mode":"s"}}
+appsync:DataSource appsync_datasource*
+appsync:DomainName appsync_domain_name
+appsync:DomainNameApiAssociation appsync_domain_name_api_association
+appsync:Function appsync_function*
+appsync:GraphQLApi appsync_graphql_api* {"rules":{"additional_authentication_provider":"s"}}
+appsync:Resolver appsync_resolver
+appsync:SourceApiAssociation appsync_source_api_association {"rules":{"source_api_association_config":"s"}}
+appsync:Type appsync_type
+arcregionswitch:Plan arcregionswitch_plan* {"rules":{"workflow":{"name":"workflows","fields":{"step":{"name":"steps","fields":"oA2NUbss"}}}}}
+arcregionswitch:getPlan arcregionswitch_plan
+arcregionswitch:getRoute53HealthChecks arcregionswitch_route53_health_checks
+arczonalshift:AutoshiftObserverNotificationStatus arczonalshift_autoshift_observer_notification_status
+arczonalshift:ZonalAutoshiftConfiguration arczonalshift_zonal_autoshift_configuration
+athena:CapacityReservation athena_capacity_reservation*
+athena:DataCatalog athena_data_catalog*
+athena:Database athena_database*
+athena:NamedQuery athena_named_query*
+athena:PreparedStatement athena_prepared_statement*
+athena:Workgroup athena_workgroup* {"rules":{"configuration":{"fields":{"monitoring_configuration":{"fields":{"cloud_watch_logging_configuration":{"fields":{"log_type":"s"}}}}}}}}
+athena:getNamedQuery athena_named_query
+auditmanager:AccountRegistration auditmanager_account_registration
+auditmanager:Assessment auditmanager_assessment* {"rules":{"roles_all":"s","assessment_reports_destination":1,"scope":1}}
+auditmanager:AssessmentDelegation auditmanager_assessment_delegation
+auditmanager:AssessmentReport auditmanager_assessment_report*
+auditmanager:Control auditmanager_control* {"rules":{"control_mapping_sources":{"fields":{"source_keyword":1}}}}
+auditmanager:Framework auditmanager_framework*
+auditmanager:FrameworkShare auditmanager_framework_share
+auditmanager:OrganizationAdminAccountRegistration auditmanager_organization_admin_account_registration
+auditmanager:getControl auditmanager_control {"rules":{"control_mapping_sources":{"fields":{"source_keyword":{"name":"sourceKeywords","was":{"shape":"flat"}}}}}}
+auditmanager:getFramework auditmanager_framework
+autoscaling:Attachment autoscaling_attachment
+autoscaling:Group autoscaling_group {"rules":{"vpc_zone_identifier":"s","initial_lifecycle_hook":"s","mixed_instances_policy":{"fields":{"launch_template":{"fields":{"override":"s"}}}},"tag":"s","traffic_source":"s"}}
+autoscaling:LifecycleHook autoscaling_lifecycle_hook*
+autoscaling:Notification autoscaling_notification
+autoscaling:Policy autoscaling_policy* {"rules":{"step_adjustment":"s","target_tracking_configuration":{"fields":{"customized_metric_specification":{"fields":{"metric_dimension":"s"}}}}}}
+autoscaling:Schedule autoscaling_schedule
+autoscaling:Tag autoscaling_group_tag
+autoscaling:TrafficSourceAttachment autoscaling_traffic_source_attachment
+autoscaling:getAmiIds autoscaling_groups {"rules":{"filter":"s"}}
+autoscaling:getGroup autoscaling_group {"rules":{"instance_maintenance_policy":"instanceMaintenancePolicies","launch_template":"s","mixed_instances_policy":{"name":"mixedInstancesPolicies","fields":{"instances_distribution":"s","launch_template":{"name":"launchTemplates","fields":"BDO10dDJ"}}},"tag":"s","traffic_source":"s","warm_pool":{"name":"warmPools","fields":{"instance_reuse_policy":"instanceReusePolicies"}}}}
+autoscalingplans:ScalingPlan autoscalingplans_scaling_plan* {"rules":{"application_source":{"fields":{"tag_filter":"s"}},"scaling_instruction":{"name":"scalingInstructions","fields":{"target_tracking_configuration":"s"}}}}
+backup:Framework backup_framework* {"rules":{"control":{"name":"controls","fields":{"input_parameter":"s"}}}}
+backup:GlobalSettings backup_global_settings
+backup:LogicallyAirGappedVault backup_logically_air_gapped_vault*
+backup:Plan backup_plan* {"rules":{"advanced_backup_setting":"s","rule":{"name":"rules","fields":{"copy_action":"s","scan_action":"s"}},"scan_setting":"s"}}
+backup:RegionSettings backup_region_settings
+backup:ReportPlan backup_report_plan*
+backup:RestoreTestingPlan backup_restore_testing_plan* {"rules":{"recovery_point_selection":1}}
+backup:RestoreTestingSelection backup_restore_testing_selection* {"rules":{"protected_resource_conditions":1}}
+backup:Selection backup_selection* {"rules":{"condition":{"name":"conditions","fields":{"string_like":"s","string_not_like":"s"}},"selection_tag":"s"}}
+backup:Vault backup_vault*
+backup:VaultLockConfiguration backup_vault_lock_configuration
+backup:VaultNotifications backup_vault_notifications
+backup:VaultPolicy backup_vault_policy
+backup:getFramework backup_framework {"rules":{"control":{"name":"controls","fields":{"input_parameter":"s","scope":"s"}}}}
+backup:getPlan backup_plan {"rules":{"rule":{"name":"rules","fields":{"copy_action":{"name":"copyActions","fields":{"lifecycle":"s"}},"lifecycle":"s","scan_action":"s"}},"scan_setting":"s"}}
+backup:getReportPlan backup_report_plan {"rules":{"report_delivery_channel":"s","report_setting":"s"}}
+backup:getSelection backup_selection
+backup:getVault backup_vault
+batch:ComputeEnvironment batch_compute_environment {"rules":{"compute_resources":{"fields":{"instance_type":"s","ec2_configuration":"s"}}}}
+batch:JobDefinition batch_job_definition* {"rules":{"eks_properties":{"fields":{"pod_properties":{"fields":"lmDq_H08"}}},"retry_strategy":{"fields":{"evaluate_on_exit":"s"}}}}
+batch:JobQueue batch_job_queue* {"rules":{"compute_environment_order":"s","job_state_time_limit_action":"s"}}
+batch:SchedulingPolicy batch_scheduling_policy* {"rules":{"fair_share_policy":{"fields":{"share_distribution":"s"}}}}
+batch:getComputeEnvironment batch_compute_environment {"rules":{"update_policy":"updatePolicies"}}
+batch:getJobDefinition batch_job_definition {"rules":{"eks_properties":{"fields":{"pod_properties":{"fields":"pBzvHOoI"}}},"node_properties":{"fields":{"node_range_properties":{"fields":{"container":{"name":"containers","fields":"FiljMZ3h"}}}}},"retry_strategy":{"name":"retryStrategies","fields":{"evaluate_on_exit":"s"}},"timeout":"s"}}
+batch:getJobQueue batch_job_queue {"rules":{"compute_environment_order":"s","job_state_time_limit_action":"s"}}
+batch:getSchedulingPolicy batch_scheduling_policy {"rules":{"fair_share_policy":{"name":"fairSharePolicies","fields":{"share_distribution":"s"}}}}
+bcmdata:Export bcmdataexports_export {"rules":{"export":{"shape":"flat","fields":{"data_query":"dataQueries","destination_configurations":{"fields":{"s3_destination":"s"}},"refresh_cadence":"s"}}}}
+bedrock:AgentAgent bedrockagent_agent {"rules":{"guardrail_configuration":"s","memory_configuration":{"name":"memoryConfigurations","fields":{"session_summary_configuration":"s"}},"prompt_override_configuration":{"name":"promptOverrideConfigurations","fields":{"prompt_configurations":{"fields":{"inference_configuration":"s"}}}}}}
+bedrock:AgentAgentActionGroup bedrockagent_agent_action_group {"rules":{"action_group_executor":1,"api_schema":{"shape":"flat","fields":{"s3":1}},"function_schema":{"shape":"flat","fields":{"member_functions":1}}}}
+bedrock:AgentAgentAlias bedrockagent_agent_alias {"rules":{"routing_configuration":"s"}}
+bedrock:AgentAgentCollaborator bedrockagent_agent_collaborator {"rules":{"agent_descriptor":1}}
+bedrock:AgentAgentKnowledgeBaseAssociation bedrockagent_agent_knowledge_base_association
+bedrock:AgentDataSource bedrockagent_data_source* {"rules":{"data_source_configuration":{"shape":"flat","fields":"lYeNiT3h"},"server_side_encryption_configuration":1,"vector_ingestion_configuration":{"shape":"flat","fields":"6LzOHNtM"}}}
+bedrock:AgentFlow bedrockagent_flow* {"rules":{"definition":{"shape":"flat","fields":"NZHFj60e"}}}
+bedrock:AgentKnowledgeBase bedrockagent_knowledge_base* {"rules":{"knowledge_base_configuration":{"shape":"flat","fields":"QDEAQiwa"},"storage_configuration":{"shape":"flat","fields":"ApaEtSD6"}}}
+bedrock:AgentPrompt bedrockagent_prompt* {"rules":{"variant":{"name":"variants","fields":"bTIXJxnN"}}}
+bedrock:AgentcoreAgentRuntime bedrockagentcore_agent_runtime {"rules":{"lifecycle_configuration":"s","agent_runtime_artifact":{"shape":"flat","fields":"krcwnoj7"},"authorizer_configuration":{"shape":"flat","fields":"CKBcJwhe"},"filesystem_configuration":{"name":"filesystemConfigurations","fields":{"efs_access_point":1,"s3_files_access_point":1,"session_storage":1}},"network_configuration":{"shape":"flat","fields":{"network_mode_config":1}},"protocol_configuration":1,"request_header_configuration":{"shape":"flat","fields":{"request_header_allowlist":"s"}}}}
+bedrock:AgentcoreAgentRuntimeEndpoint bedrockagentcore_agent_runtime_endpoint*
+bedrock:AgentcoreApiKeyCredentialProvider bedrockagentcore_api_key_credential_provider* {"rules":{"api_key_secret_arn":"s"}}
+bedrock:AgentcoreBrowser bedrockagentcore_browser* {"rules":{"network_configuration":{"shape":"flat","fields":{"vpc_config":1}},"recording":{"shape":"flat","fields":{"s3_location":1}}}}
+bedrock:AgentcoreCodeInterpreter bedrockagentcore_code_interpreter* {"rules":{"network_configuration":{"shape":"flat","fields":{"vpc_config":1}}}}
+bedrock:AgentcoreGateway bedrockagentcore_gateway* {"rules":{"authorizer_configuration":{"shape":"flat","fields":"CKBcJwhe"},"interceptor_configuration":{"name":"interceptorConfigurations","fields":{"input_configuration":1,"interceptor":{"shape":"flat","fields":{"lambda":1}}}},"protocol_configuration":{"shape":"flat","fields":{"mcp":1}}}}
+bedrock:AgentcoreGatewayTarget bedrockagentcore_gateway_target* {"rules":{"credential_provider_configuration":{"shape":"flat","fields":{"api_key":1,"gateway_iam_role":1,"oauth":1}},"metadata_configuration":1,"target_configuration":{"shape":"flat","fields":{"mcp":{"shape":"flat","fields":"54giv7DT"}}}}}
+bedrock:AgentcoreHarness bedrockagentcore_harness {"rules":{"environment":{"name":"environments","fields":{"agentcore_runtime_environment":{"name":"agentcoreRuntimeEnvironments","fields":"fsfL06g5"}}},"truncation":{"name":"truncations","fields":{"config":{"name":"configs","fields":{"sliding_window":"s","summarization":"s"}}}},"authorizer_configuration":{"shape":"flat","fields":"CKBcJwhe"},"environment_artifact":{"shape":"flat","fields":{"container_configuration":1}},"memory":{"shape":"flat","fields":{"agentcore_memory_configuration":{"shape":"flat","fields":{"retrieval_config":1}}}},"model":{"shape":"flat","fields":{"bedrock_model_config":1,"gemini_model_config":1,"openai_model_config":1}},"skill":"s","system_prompt":"s","tool":{"name":"tools","fields":{"config":{"shape":"flat","fields":"p7aCHdzq"}}}}}
+bedrock:AgentcoreMemory bedrockagentcore_memory*
+bedrock:AgentcoreMemoryStrategy bedrockagentcore_memory_strategy* {"rules":{"configuration":{"shape":"flat","fields":{"consolidation":1,"extraction":1}}}}
+bedrock:AgentcoreOauth2CredentialProvider bedrockagentcore_oauth2_credential_provider* {"rules":{"client_secret_arn":"s","oauth2_provider_config":{"shape":"flat","fields":"cZSTt4mS"}}}
+bedrock:AgentcoreTokenVaultCmk bedrockagentcore_token_vault_cmk {"rules":{"kms_configuration":1}}
+bedrock:AgentcoreWorkloadIdentity bedrockagentcore_workload_identity*
+bedrock:CustomModel bedrock_custom_model {"rules":{"output_data_config":1,"training_data_config":1,"validation_data_config":{"shape":"flat","fields":{"validator":"s"}},"vpc_config":1}}
+bedrock:Guardrail bedrock_guardrail* {"rules":{"content_policy_config":{"shape":"flat","fields":{"tier_config":"s","filters_config":"s"}},"contextual_grounding_policy_config":{"shape":"flat","fields":{"filters_config":"s"}},"cross_region_config":1,"sensitive_information_policy_config":{"shape":"flat","fields":{"pii_entities_config":"s","regexes_config":"s"}},"topic_policy_config":{"shape":"flat","fields":{"tier_config":"s","topics_config":"s"}},"word_policy_config":{"shape":"flat","fields":{"managed_word_lists_config":"s","words_config":"s"}}}}
+bedrock:GuardrailVersion bedrock_guardrail_version
+bedrock:InferenceProfile bedrock_inference_profile* {"rules":{"model_source":1}}
+bedrock:ProvisionedModelThroughput bedrock_provisioned_model_throughput
+bedrock:getAgentAgentVersions bedrockagent_agent_versions {"rules":{"agent_version_summaries":{"fields":{"guardrail_configuration":"s"}}}}
+bedrock:getCustomModel bedrock_custom_model {"rules":{"output_data_config":"s","training_data_config":"s","validation_data_config":{"name":"validationDataConfigs","fields":{"validator":"s"}}}}
+bedrock:getCustomModels bedrock_custom_models
+bedrock:getInferenceProfile bedrock_inference_profile
+bedrock:getInferenceProfiles bedrock_inference_profiles
+bedrockfoundation:getModel bedrock_foundation_model {"rules":{"customizations_supported":"s","inference_types_supported":"s"}}
+bedrockfoundation:getModels bedrock_foundation_models {"rules":{"model_summaries":{"fields":{"customizations_supported":"s","inference_types_supported":"s"}}}}
+bedrockmodel:InvocationLoggingConfiguration bedrock_model_invocation_logging_configuration {"rules":{"logging_config":{"shape":"flat","fields":{"cloudwatch_config":{"shape":"flat","fields":{"large_data_delivery_s3_config":1}},"s3_config":1}}}}
+billing:View billing_view* {"rules":{"data_filter_expression":{"shape":"flat","fields":{"dimensions":1,"time_range":1}}}}
+billing:getViews billing_views {"rules":{"billing_view":"s"}}
+budgets:Budget budgets_budget {"rules":{"metrics":1,"cost_filter":"s","filter_expression":{"fields":"1X3sz-Mw"},"notification":"s","planned_limit":"s"}}
+budgets:BudgetAction budgets_budget_action {"rules":{"subscriber":"s"}}
+budgets:getBudget budgets_budget {"rules":{"auto_adjust_data":"s","budget_limit":"s","calculated_spend":{"name":"calculatedSpends","fields":{"actual_spend":"s"}},"cost_filter":"s","notification":"s","planned_limit":"s"}}
+cfg:AggregateAuthorization config_aggregate_authorization
+cfg:ConfigurationAggregator config_configuration_aggregator*
+cfg:ConformancePack config_conformance_pack* {"rules":{"input_parameter":"s"}}
+cfg:DeliveryChannel config_delivery_channel*
+cfg:OrganizationConformancePack config_organization_conformance_pack* {"rules":{"input_parameter":"s"}}
+cfg:OrganizationCustomPolicyRule config_organization_custom_policy_rule* {"rules":{"resource_types_scope":"s"}}
+cfg:OrganizationCustomRule config_organization_custom_rule* {"rules":{"resource_types_scope":"s"}}
+cfg:OrganizationManagedRule config_organization_managed_rule* {"rules":{"resource_types_scope":"s"}}
+cfg:Recorder config_configuration_recorder* {"rules":{"recording_group":{"fields":{"recording_strategy":"recordingStrategies"}}}}
+cfg:RecorderStatus config_configuration_recorder_status*
+cfg:RemediationConfiguration config_remediation_configuration {"rules":{"parameter":"s"}}
+cfg:RetentionConfiguration config_retention_configuration
+cfg:Rule config_config_rule* {"rules":{"evaluation_mode":"s","source":{"fields":{"source_detail":"s"}}}}
+chatbot:SlackChannelConfiguration chatbot_slack_channel_configuration
+chatbot:TeamsChannelConfiguration chatbot_teams_channel_configuration
+chatbot:getSlackWorkspace chatbot_slack_workspace
+chime:SdkvoiceGlobalSettings chimesdkvoice_global_settings
+chime:SdkvoiceSipMediaApplication chimesdkvoice_sip_media_application*
+chime:SdkvoiceSipRule chimesdkvoice_sip_rule*
+chime:SdkvoiceVoiceProfileDomain chimesdkvoice_voice_profile_domain*
+chime:VoiceConnector chime_voice_connector*
+chime:VoiceConnectorGroup chime_voice_connector_group* {"rules":{"connector":"s"}}
+chime:VoiceConnectorLogging chime_voice_connector_logging
+chime:VoiceConnectorOrganization chime_voice_connector_origination {"rules":{"route":"s"}}
+chime:VoiceConnectorOrigination chime_voice_connector_origination {"rules":{"route":"s"}}
+chime:VoiceConnectorStreaming chime_voice_connector_streaming
+chime:VoiceConnectorTermination chime_voice_connector_termination {"rules":{"cidr_allow_list":"s"}}
+chime:VoiceConnectorTerminationCredentials chime_voice_connector_termination_credentials
+chimesdkmediapipelines:MediaInsightsPipelineConfiguration chimesdkmediapipelines_media_insights_pipeline_configuration*
+cleanrooms:Collaboration cleanrooms_collaboration* {"rules":{"member":"s"}}
+cleanrooms:ConfiguredTable cleanrooms_configured_table*
+cleanrooms:Membership cleanrooms_membership {"rules":{"default_result_configuration":{"shape":"flat","fields":{"output_configuration":{"shape":"flat","fields":{"s3":1}}}},"payment_configuration":{"shape":"flat","fields":{"query_compute":1}}}}
+cloud9:EnvironmentEC2 cloud9_environment_ec2*
+cloud9:EnvironmentMembership cloud9_environment_membership
+cloudcontrol:Resource cloudcontrolapi_resource
+cloudcontrol:getResource cloudcontrolapi_resource
+cloudformation:CloudFormationType cloudformation_type
+cloudformation:Stack cloudformation_stack*
+cloudformation:StackInstances cloudformation_stack_instances {"rules":{"operation_preferences":{"fields":{"region_order":"s"}}}}
+cloudformation:StackSet cloudformation_stack_set* {"rules":{"operation_preferences":{"fields":{"region_order":"s"}}}}
+cloudformation:StackSetInstance cloudformation_stack_set_instance {"rules":{"operation_preferences":{"fields":{"region_order":"s"}}}}
+cloudformation:getCloudFormationType cloudformation_type {"rules":{"logging_config":"s"}}
+cloudformation:getExport cloudformation_export
+cloudformation:getStack cloudformation_stack
+cloudfront:AnycastIpList cloudfront_anycast_ip_list*
+cloudfront:CachePolicy cloudfront_cache_policy*
+cloudfront:ConnectionFunction cloudfront_connection_function* {"rules":{"connection_function_config":{"shape":"flat","fields":{"key_value_store_association":1}}}}
+cloudfront:ConnectionGroup cloudfront_connection_group*
+cloudfront:ContinuousDeploymentPolicy cloudfront_continuous_deployment_policy {"rules":{"staging_distribution_dns_names":1,"traffic_config":{"shape":"flat","fields":{"single_header_config":1,"single_weight_config":{"shape":"flat","fields":{"session_stickiness_config":1}}}}}}
+cloudfront:Distribution cloudfront_distribution {"rules":{"custom_error_response":"s","default_cache_behavior":{"fields":{"function_association":"s","lambda_function_association":"s"}},"ordered_cache_behavior":{"name":"orderedCacheBehaviors","fields":{"function_association":"s","lambda_function_association":"s"}},"origin":{"name":"origins","fields":{"custom_header":"s"}},"origin_group":{"name":"originGroups","fields":{"member":"s"}}}}
+cloudfront:DistributionTenant cloudfront_distribution_tenant* {"rules":{"customizations":{"shape":"flat","fields":{"certificate":1,"geo_restriction":1,"web_acl":1}},"domain":"s","managed_certificate_request":1,"parameter":"s"}}
+cloudfront:FieldLevelEncryptionConfig cloudfront_field_level_encryption_config
+cloudfront:FieldLevelEncryptionProfile cloudfront_field_level_encryption_profile*
+cloudfront:Function cloudfront_function*
+cloudfront:KeyGroup cloudfront_key_group*
+cloudfront:KeyValueStore cloudfront_key_value_store*
+cloudfront:KeyvaluestoreKey cloudfrontkeyvaluestore_key
+cloudfront:KeyvaluestoreKeysExclusive cloudfrontkeyvaluestore_keys_exclusive {"rules":{"resource_key_value_pair":"s"}}
+cloudfront:MonitoringSubscription cloudfront_monitoring_subscription
+cloudfront:MultitenantDistribution cloudfront_multitenant_distribution {"rules":{"cache_behavior":{"name":"cacheBehaviors","fields":{"allowed_methods":1,"function_association":"s","lambda_function_association":"s","trusted_key_groups":1}},"custom_error_response":"s","default_cache_behavior":{"shape":"flat","fields":{"allowed_methods":1,"function_association":"s","lambda_function_association":"s","trusted_key_groups":1}},"origin":{"name":"origins","fields":{"custom_header":"s","custom_origin_config":"s","origin_shield":"s","vpc_origin_config":"s"}},"origin_group":{"name":"originGroups","fields":{"failover_criteria":1,"member":"s"}},"restrictions":{"shape":"flat","fields":{"geo_restriction":1}},"tenant_config":{"shape":"flat","fields":"MG45loje"},"viewer_certificate":1}}
+cloudfront:OriginAccessControl cloudfront_origin_access_control*
+cloudfront:OriginAccessIdentity cloudfront_origin_access_identity
+cloudfront:OriginRequestPolicy cloudfront_origin_request_policy*
+cloudfront:PublicKey cloudfront_public_key
+cloudfront:RealtimeLogConfig cloudfront_realtime_log_config*
+cloudfront:ResponseHeadersPolicy cloudfront_response_headers_policy*
+cloudfront:TrustStore cloudfront_trust_store* {"rules":{"ca_certificates_bundle_source":{"shape":"flat","fields":{"ca_certificates_bundle_s3_location":1}}}}
+cloudfront:VpcOrigin cloudfront_vpc_origin {"rules":{"vpc_origin_endpoint_config":{"shape":"flat","fields":{"origin_ssl_protocols":1}}}}
+cloudfront:getCachePolicy cloudfront_cache_policy {"rules":{"parameters_in_cache_key_and_forwarded_to_origin":{"name":"parametersInCacheKeyAndForwardedToOrigins","fields":{"cookies_config":"s","headers_config":"s","query_strings_config":"s"}}}}
+cloudfront:getConnectionGroup cloudfront_connection_group
+cloudfront:getDistribution cloudfront_distribution
+cloudfront:getDistributionTenant cloudfront_distribution_tenant {"rules":{"customizations":{"fields":{"certificate":"s","geo_restriction":"s","web_acl":"s"}},"managed_certificate_request":"s"}}
+cloudfront:getFunction cloudfront_function
+cloudfront:getLogDeliveryCanonicalUserId cloudfront_log_delivery_canonical_user_id
+cloudfront:getOriginAccessControl cloudfront_origin_access_control
+cloudfront:getOriginAccessIdentities cloudfront_origin_access_identities
+cloudfront:getOriginAccessIdentity cloudfront_origin_access_identity
+cloudfront:getOriginRequestPolicy cloudfront_origin_request_policy {"rules":{"cookies_config":"s","headers_config":"s","query_strings_config":"s"}}
+cloudfront:getRealtimeLogConfig cloudfront_realtime_log_config {"rules":{"endpoint":{"name":"endpoints","fields":{"kinesis_stream_config":"s"}}}}
+cloudfront:getResponseHeadersPolicy cloudfront_response_headers_policy {"rules":{"cors_config":"s","custom_headers_config":"s","remove_headers_config":"s","security_headers_config":{"name":"securityHeadersConfigs","fields":"1NNo_WjL"},"server_timing_headers_config":"s"}}
+cloudhsmv2:Cluster cloudhsm_v2_cluster
+cloudhsmv2:Hsm cloudhsm_v2_hsm
+cloudhsmv2:getCluster cloudhsm_v2_cluster
+cloudsearch:Domain cloudsearch_domain* {"rules":{"index_field":"s"}}
+cloudsearch:DomainServiceAccessPolicy cloudsearch_domain_service_access_policy
+cloudtrail:EventDataStore cloudtrail_event_data_store* {"rules":{"advanced_event_selector":{"name":"advancedEventSelectors","fields":"UmkwuZ9T"}}}
+cloudtrail:OrganizationDelegatedAdminAccount cloudtrail_organization_delegated_admin_account
+cloudtrail:Trail cloudtrail* {"rules":{"advanced_event_selector":{"name":"advancedEventSelectors","fields":"UmkwuZ9T"},"event_selector":{"name":"eventSelectors","fields":{"data_resource":"s"}},"insight_selector":"s"}}
+cloudtrail:getServiceAccount cloudtrail_service_account
+cloudwatch:AlarmMuteRule cloudwatch_alarm_mute_rule* {"rules":{"mute_targets":1,"rule":{"shape":"flat","fields":{"schedule":1}}}}
+cloudwatch:CompositeAlarm cloudwatch_composite_alarm
+cloudwatch:ContributorInsightRule cloudwatch_contributor_insight_rule
+cloudwatch:ContributorManagedInsightRule cloudwatch_contributor_managed_insight_rule
+cloudwatch:Dashboard cloudwatch_dashboard
+cloudwatch:EventApiDestination cloudwatch_event_api_destination*
+cloudwatch:EventArchive cloudwatch_event_archive*
+cloudwatch:EventBus cloudwatch_event_bus*
+cloudwatch:EventBusPolicy cloudwatch_event_bus_policy
+cloudwatch:EventConnection cloudwatch_event_connection* {"rules":{"auth_parameters":{"fields":"l9uXK-n_"}}}
+cloudwatch:EventEndpoint cloudwatch_event_endpoint* {"rules":{"event_bus":"eventBuses"}}
+cloudwatch:EventPermission cloudwatch_event_permission
+cloudwatch:EventRule cloudwatch_event_rule
+cloudwatch:EventTarget cloudwatch_event_target {"rules":{"ecs_target":{"fields":"h4FpR9nz"},"sagemaker_pipeline_target":{"fields":{"pipeline_parameter_list":"s"}}}}
+cloudwatch:InternetMonitor internetmonitor_monitor
+cloudwatch:LogAccountPolicy cloudwatch_log_account_policy
+cloudwatch:LogAnomalyDetector cloudwatch_log_anomaly_detector {"rules":{"log_group_arn_list":"s"}}
+cloudwatch:LogDataProtectionPolicy cloudwatch_log_data_protection_policy
+cloudwatch:LogDelivery cloudwatch_log_delivery {"rules":{"s3_delivery_configuration":"s"}}
+cloudwatch:LogDeliveryDestination cloudwatch_log_delivery_destination* {"rules":{"delivery_destination_configuration":1}}
+cloudwatch:LogDeliveryDestinationPolicy cloudwatch_log_delivery_destination_policy
+cloudwatch:LogDeliverySource cloudwatch_log_delivery_source*
+cloudwatch:LogDestination cloudwatch_log_destination*
+cloudwatch:LogDestinationPolicy cloudwatch_log_destination_policy
+cloudwatch:LogGroup cloudwatch_log_group
+cloudwatch:LogIndexPolicy cloudwatch_log_index_policy
+cloudwatch:LogMetricFilter cloudwatch_log_metric_filter*
+cloudwatch:LogResourcePolicy cloudwatch_log_resource_policy
+cloudwatch:LogStream cloudwatch_log_stream*
+cloudwatch:LogSubscriptionFilter cloudwatch_log_subscription_filter* {"rules":{"log_group_name":"logGroup"}}
+cloudwatch:LogTransformer cloudwatch_log_transformer {"rules":{"transformer_config":{"name":"transformerConfigs","fields":"dCE7_IKe"}}}
+cloudwatch:MetricAlarm cloudwatch_metric_alarm {"autoName":"alarm_name","rules":{"alarm_name":"name","metric_query":"metricQueries"}}
+cloudwatch:MetricStream cloudwatch_metric_stream {"rules":{"exclude_filter":"s","include_filter":"s","statistics_configuration":{"name":"statisticsConfigurations","fields":{"include_metric":"s"}}}}
+cloudwatch:OtelEnrichment cloudwatch_otel_enrichment
+cloudwatch:QueryDefinition cloudwatch_query_definition*
+cloudwatch:getContributorManagedInsightRules cloudwatch_contributor_managed_insight_rules {"rules":{"managed_rules":{"fields":{"rule_state":"s"}}}}
+cloudwatch:getEventBus cloudwatch_event_bus {"rules":{"dead_letter_config":"s","log_config":"s"}}
+cloudwatch:getEventBuses cloudwatch_event_buses
+cloudwatch:getEventConnection cloudwatch_event_connection
+cloudwatch:getEventSource cloudwatch_event_source
+cloudwatch:getLogDataProtectionPolicyDocument cloudwatch_log_data_protection_policy_document {"rules":{"configuration":{"fields":{"custom_data_identifier":"s"}},"statement":"s"}}
+cloudwatch:getLogGroup cloudwatch_log_group
+cloudwatch:getLogGroups cloudwatch_log_groups
+codeartifact:Domain codeartifact_domain
+codeartifact:DomainPermissions codeartifact_domain_permissions_policy
+codeartifact:Repository codeartifact_repository {"rules":{"upstream":"s"}}
+codeartifact:RepositoryPermissionsPolicy codeartifact_repository_permissions_policy
+codeartifact:getAuthorizationToken codeartifact_authorization_token
+codeartifact:getRepositoryEndpoint codeartifact_repository_endpoint
+codebuild:Fleet codebuild_fleet* {"rules":{"status":"statuses","vpc_config":"s"}}
+codebuild:Project codebuild_project* {"rules":{"build_batch_config":{"fields":{"restrictions":{"fields":{"compute_types_allowed":"s"}}}},"environment":{"fields":{"environment_variable":"s"}},"secondary_source_version":"s"}}
+codebuild:ReportGroup codebuild_report_group*
+codebuild:ResourcePolicy codebuild_resource_policy
+codebuild:SourceCredential codebuild_source_credential
+codebuild:Webhook codebuild_webhook {"rules":{"filter_group":{"name":"filterGroups","fields":{"filter":"s"}}}}
+codebuild:getFleet codebuild_fleet {"rules":{"compute_configuration":"s","scaling_configuration":"s","status":"statuses","vpc_config":"s"}}
+codecatalyst:DevEnvironment codecatalyst_dev_environment
+codecatalyst:Project codecatalyst_project
+codecatalyst:SourceRepository codecatalyst_source_repository*
+codecatalyst:getDevEnvironment codecatalyst_dev_environment {"rules":{"persistent_storage":"s"}}
+codecommit:ApprovalRuleTemplate codecommit_approval_rule_template*
+codecommit:ApprovalRuleTemplateAssociation codecommit_approval_rule_template_association
+codecommit:Repository codecommit_repository
+codecommit:Trigger codecommit_trigger {"rules":{"trigger":"s"}}
+codecommit:getApprovalRuleTemplate codecommit_approval_rule_template
+codecommit:getRepository codecommit_repository
+codeconnections:Connection codeconnections_connection*
+codeconnections:Host codeconnections_host* {"rules":{"vpc_configuration":1}}
+codedeploy:Application codedeploy_app*
+codedeploy:DeploymentConfig codedeploy_deployment_config {"autoName":"deployment_config_name"}
+codedeploy:DeploymentGroup codedeploy_deployment_group {"rules":{"ec2_tag_filter":"s","ec2_tag_set":{"name":"ec2TagSets","fields":{"ec2_tag_filter":"s"}},"load_balancer_info":{"fields":{"elb_info":"s","target_group_info":"s","target_group_pair_info":{"fields":{"target_group":"s"}}}},"on_premises_instance_tag_filter":"s","trigger_configuration":"s"}}
+codeguruprofiler:ProfilingGroup codeguruprofiler_profiling_group* {"rules":{"agent_orchestration_config":1}}
+codeguruprofiler:getProfilingGroup codeguruprofiler_profiling_group {"rules":{"agent_orchestration_config":"s","profiling_status":{"name":"profilingStatuses","fields":{"latest_aggregated_profile":"s"}}}}
+codegurureviewer:RepositoryAssociation codegurureviewer_repository_association
+codepipeline:CustomActionType codepipeline_custom_action_type {"rules":{"configuration_property":"configurationProperties"}}
+codepipeline:Pipeline codepipeline* {"rules":{"trigger_all":{"name":"triggerAlls","fields":{"git_configuration":{"name":"gitConfigurations","fields":{"pull_request":"s","push":"pushes"}}}},"artifact_store":"s","stage":{"name":"stages","fields":"iRkjHAH4"},"trigger":{"name":"triggers","fields":{"git_configuration":{"fields":{"pull_request":"s","push":"pushes"}}}},"variable":"s"}}
+codepipeline:Webhook codepipeline_webhook* {"rules":{"filter":"s"}}
+codestarconnections:Connection codestarconnections_connection*
+codestarconnections:Host codestarconnections_host*
+codestarconnections:getConnection codestarconnections_connection
+codestarnotifications:NotificationRule codestarnotifications_notification_rule* {"rules":{"target":"s"}}
+cognito:IdentityPool cognito_identity_pool
+cognito:IdentityPoolProviderPrincipalTag cognito_identity_pool_provider_principal_tag
+cognito:IdentityPoolRoleAttachment cognito_identity_pool_roles_attachment {"rules":{"role_mapping":{"name":"roleMappings","fields":{"mapping_rule":"s"}}}}
+cognito:IdentityProvider cognito_identity_provider
+cognito:LogDeliveryConfiguration cognito_log_delivery_configuration {"rules":{"log_configurations":{"fields":{"cloud_watch_logs_configuration":1,"firehose_configuration":1,"s3_configuration":1}}}}
+cognito:ManagedLoginBranding cognito_managed_login_branding {"rules":{"asset":"s"}}
+cognito:ManagedUserPoolClient cognito_managed_user_pool_client {"rules":{"analytics_configuration":1,"refresh_token_rotation":1,"token_validity_units":1}}
+cognito:ResourceServer cognito_resource_server* {"rules":{"scope":"s"}}
+cognito:RiskConfiguration cognito_risk_configuration {"rules":{"compromised_credentials_risk_configuration":{"fields":{"event_filter":"s"}},"risk_exception_configuration":{"fields":{"blocked_ip_range_list":"s","skipped_ip_range_list":"s"}}}}
+cognito:User cognito_user {"rules":{"mfa_setting_list":"s"}}
+cognito:UserGroup cognito_user_group*
+cognito:UserInGroup cognito_user_in_group
+cognito:UserPool cognito_user_pool* {"rules":{"account_recovery_setting":{"fields":{"recovery_mechanism":"s"}},"schema":"s","user_attribute_update_settings":{"fields":{"attributes_require_verification_before_update":"s"}}}}
+cognito:UserPoolClient cognito_user_pool_client* {"rules":{"analytics_configuration":1,"refresh_token_rotation":1,"token_validity_units":1}}
+cognito:UserPoolDomain cognito_user_pool_domain
+cognito:UserPoolUICustomization cognito_user_pool_ui_customization
+cognito:getIdentityPool cognito_identity_pool
+cognito:getUserGroup cognito_user_group
+cognito:getUserGroups cognito_user_groups
+cognito:getUserPool cognito_user_pool {"rules":{"account_recovery_setting":{"name":"accountRecoverySettings","fields":{"recovery_mechanism":"s"}},"admin_create_user_config":{"name":"adminCreateUserConfigs","fields":{"invite_message_template":"s"}},"device_configuration":"s","email_configuration":"s","lambda_config":{"name":"lambdaConfigs","fields":{"custom_email_sender":"s","custom_sms_sender":"s","pre_token_generation_config":"s"}}}}
+cognito:getUserPoolClient cognito_user_pool_client {"rules":{"analytics_configuration":"s","refresh_token_rotation":"s"}}
+cognito:getUserPoolClients cognito_user_pool_clients
+cognito:getUserPoolSigningCertificate cognito_user_pool_signing_certificate
+cognito:getUserPools cognito_user_pools
+comprehend:DocumentClassifier comprehend_document_classifier*
+comprehend:EntityRecognizer comprehend_entity_recognizer*
+computeoptimizer:EnrollmentStatus computeoptimizer_enrollment_status
+computeoptimizer:RecommendationPreferences computeoptimizer_recommendation_preferences {"rules":{"external_metrics_preference":1,"preferred_resource":{"name":"preferredResources","fields":{"exclude_list":"s","include_list":"s"}},"scope":1,"utilization_preference":{"name":"utilizationPreferences","fields":{"metric_parameters":1}}}}
+connect:BotAssociation connect_bot_association
+connect:ContactFlow connect_contact_flow*
+connect:ContactFlowModule connect_contact_flow_module*
+connect:HoursOfOperation connect_hours_of_operation* {"rules":{"config":"s"}}
+connect:Instance connect_instance
+connect:InstanceStorageConfig connect_instance_storage_config
+connect:LambdaFunctionAssociation connect_lambda_function_association
+connect:PhoneNumber connect_phone_number {"rules":{"status":"statuses"}}
+connect:PhoneNumberContactFlowAssociation connect_phone_number_contact_flow_association
+connect:Queue connect_queue*
+connect:QuickConnect connect_quick_connect* {"rules":{"quick_connect_config":{"fields":{"phone_config":"s","queue_config":"s","user_config":"s"}}}}
+connect:RoutingProfile connect_routing_profile*
+connect:SecurityProfile connect_security_profile*
+connect:User connect_user*
+connect:UserHierarchyGroup connect_user_hierarchy_group* {"rules":{"hierarchy_path":{"name":"hierarchyPaths","fields":{"level_five":"s","level_four":"s","level_one":"s","level_three":"s","level_two":"s"}}}}
+connect:UserHierarchyStructure connect_user_hierarchy_structure
+connect:Vocabulary connect_vocabulary*
+connect:getBotAssociation connect_bot_association
+connect:getContactFlow connect_contact_flow
+connect:getContactFlowModule connect_contact_flow_module
+connect:getHoursOfOperation connect_hours_of_operation {"rules":{"config":{"name":"configs","fields":{"end_time":"s","start_time":"s"}}}}
+connect:getInstance connect_instance
+connect:getInstanceStorageConfig connect_instance_storage_config {"rules":{"storage_config":{"name":"storageConfigs","fields":"P2njq6nM"}}}
+connect:getLambdaFunctionAssociation connect_lambda_function_association
+connect:getPrompt connect_prompt
+connect:getQueue connect_queue {"rules":{"outbound_caller_config":"s"}}
+connect:getQuickConnect connect_quick_connect {"rules":{"quick_connect_config":{"name":"quickConnectConfigs","fields":{"phone_config":"s","queue_config":"s","user_config":"s"}}}}
+connect:getRoutingProfile connect_routing_profile {"rules":{"media_concurrencies":{"fields":{"cross_channel_behavior":"s"}}}}
+connect:getSecurityProfile connect_security_profile
+connect:getUser connect_user {"rules":{"identity_info":"s","phone_config":"s"}}
+connect:getUserHierarchyGroup connect_user_hierarchy_group {"rules":{"hierarchy_path":{"name":"hierarchyPaths","fields":{"level_five":"s","level_four":"s","level_one":"s","level_three":"s","level_two":"s"}}}}
+connect:getUserHierarchyStructure connect_user_hierarchy_structure {"rules":{"hierarchy_structure":{"name":"hierarchyStructures","fields":{"level_five":"s","level_four":"s","level_one":"s","level_three":"s","level_two":"s"}}}}
+connect:getVocabulary connect_vocabulary
+controltower:Baseline controltower_baseline {"rules":{"parameters":1}}
+controltower:ControlTowerControl controltower_control
+controltower:LandingZone controltower_landing_zone {"rules":{"drift_status":"driftStatuses"}}
+controltower:getControls controltower_controls
+costexplorer:AnomalyMonitor ce_anomaly_monitor*
+costexplorer:AnomalySubscription ce_anomaly_subscription* {"rules":{"monitor_arn_list":"s","subscriber":"s","threshold_expression":{"fields":{"and":"s","or":"s"}}}}
+costexplorer:CostAllocationTag ce_cost_allocation_tag
+costexplorer:CostCategory ce_cost_category* {"rules":{"rule":{"name":"rules","fields":{"rule":{"fields":"1X3sz-Mw"}}},"split_charge_rule":{"name":"splitChargeRules","fields":{"parameter":"s"}}}}
+costexplorer:getCostCategory ce_cost_category {"rules":{"rule":{"name":"rules","fields":{"inherited_value":"s","rule":{"name":"rules","fields":"R6x60VAC"}}},"split_charge_rule":{"name":"splitChargeRules","fields":{"parameter":"s"}}}}
+costexplorer:getTags ce_tags {"rules":{"filter":{"fields":{"and":"s","or":"s"}},"sort_by":"sortBies"}}
+costoptimizationhub:EnrollmentStatus costoptimizationhub_enrollment_status
+costoptimizationhub:Preferences costoptimizationhub_preferences
+cur:ReportDefinition cur_report_definition
+cur:getReportDefinition cur_report_definition
+customerprofiles:Domain customerprofiles_domain {"rules":{"matching":{"fields":{"auto_merging":{"fields":{"consolidation":{"fields":{"matching_attributes_list":"s"}}}}}},"rule_based_matching":{"fields":"sRZTN92j"}}}
+customerprofiles:Profile customerprofiles_profile
+dataexchange:DataSet dataexchange_data_set*
+dataexchange:EventAction dataexchange_event_action {"rules":{"action":{"shape":"flat","fields":{"export_revision_to_s3":{"shape":"flat","fields":{"encryption":1,"revision_destination":1}}}},"event":{"shape":"flat","fields":{"revision_published":1}}}}
+dataexchange:Revision dataexchange_revision
+dataexchange:RevisionAssets dataexchange_revision_assets {"rules":{"asset":{"name":"assets","fields":"D8fjRCmR"}}}
+datapipeline:Pipeline datapipeline_pipeline*
+datapipeline:PipelineDefinition datapipeline_pipeline_definition {"rules":{"parameter_object":{"name":"parameterObjects","fields":{"attribute":"s"}},"parameter_value":"s","pipeline_object":{"name":"pipelineObjects","fields":{"field":"s"}}}}
+datapipeline:getPipeline datapipeline_pipeline
+datapipeline:getPipelineDefinition datapipeline_pipeline_definition {"rules":{"parameter_object":{"name":"parameterObjects","fields":{"attribute":"s"}},"pipeline_object":{"name":"pipelineObjects","fields":{"field":"s"}},"parameter_value":"s"}}
+datasync:Agent datasync_agent*
+datasync:EfsLocation datasync_location_efs
+datasync:FsxOpenZfsFileSystem datasync_location_fsx_openzfs_file_system
+datasync:LocationAzureBlob datasync_location_azure_blob
+datasync:LocationFsxLustre datasync_location_fsx_lustre_file_system
+datasync:LocationFsxOntapFileSystem datasync_location_fsx_ontap_file_system
+datasync:LocationFsxWindows datasync_location_fsx_windows_file_system
+datasync:LocationHdfs datasync_location_hdfs {"rules":{"name_node":"s"}}
+datasync:LocationObjectStorage datasync_location_object_storage
+datasync:LocationSmb datasync_location_smb
+datasync:NfsLocation datasync_location_nfs
+datasync:S3Location datasync_location_s3
+datasync:Task datasync_task*
+datazone:AssetType datazone_asset_type* {"rules":{"forms_input":"s"}}
+datazone:Domain datazone_domain* {"rules":{"single_sign_on":1}}
+datazone:Environment datazone_environment* {"rules":{"last_deployment":"s"}}
+datazone:EnvironmentBlueprintConfiguration datazone_environment_blueprint_configuration
+datazone:EnvironmentProfile datazone_environment_profile*
+datazone:FormType datazone_form_type* {"rules":{"model":1}}
+datazone:Glossary datazone_glossary*
+datazone:GlossaryTerm datazone_glossary_term* {"rules":{"term_relations":{"shape":"flat","fields":{"is_a":"s"}}}}
+datazone:Project datazone_project*
+datazone:UserProfile datazone_user_profile {"rules":{"details":{"fields":{"iam":"s","sso":"s"}}}}
+datazone:getDomain datazone_domain
+datazone:getEnvironmentBlueprint datazone_environment_blueprint
+dax:Cluster dax_cluster
+dax:ParameterGroup dax_parameter_group*
+dax:SubnetGroup dax_subnet_group*
+detective:Graph detective_graph
+detective:InvitationAccepter detective_invitation_accepter
+detective:Member detective_member
+detective:OrganizationAdminAccount detective_organization_admin_account
+detective:OrganizationConfiguration detective_organization_configuration
+devicefarm:DevicePool devicefarm_device_pool* {"rules":{"rule":"s"}}
+devicefarm:InstanceProfile devicefarm_instance_profile* {"rules":{"exclude_app_packages_from_cleanup":"s"}}
+devicefarm:NetworkProfile devicefarm_network_profile*
+devicefarm:Project devicefarm_project*
+devicefarm:TestGridProject devicefarm_test_grid_project*
+devicefarm:Upload devicefarm_upload*
+devopsguru:EventSourcesConfig devopsguru_event_sources_config {"rules":{"event_sources":{"fields":{"amazon_code_guru_profiler":"s"}}}}
+devopsguru:NotificationChannel devopsguru_notification_channel {"rules":{"filters":1,"sns":1}}
+devopsguru:ResourceCollection devopsguru_resource_collection {"rules":{"cloudformation":1,"tags":1}}
+devopsguru:ServiceIntegration devopsguru_service_integration {"rules":{"kms_server_side_encryption":1,"logs_anomaly_detection":1,"ops_center":1}}
+devopsguru:getNotificationChannel devopsguru_notification_channel
+devopsguru:getResourceCollection devopsguru_resource_collection {"rules":{"cloudformation":"s"}}
+directconnect:BgpPeer dx_bgp_peer
+directconnect:Connection dx_connection*
+directconnect:ConnectionAssociation dx_connection_association
+directconnect:ConnectionConfirmation dx_connection_confirmation
+directconnect:Gateway dx_gateway*
+directconnect:GatewayAssociation dx_gateway_association
+directconnect:GatewayAssociationProposal dx_gateway_association_proposal
+directconnect:HostedConnection dx_hosted_connection*
+directconnect:HostedPrivateVirtualInterface dx_hosted_private_virtual_interface*
+directconnect:HostedPrivateVirtualInterfaceAccepter dx_hosted_private_virtual_interface_accepter
+directconnect:HostedPublicVirtualInterface dx_hosted_public_virtual_interface*
+directconnect:HostedPublicVirtualInterfaceAccepter dx_hosted_public_virtual_interface_accepter
+directconnect:HostedTransitVirtualInterface dx_hosted_transit_virtual_interface*
+directconnect:HostedTransitVirtualInterfaceAcceptor dx_hosted_transit_virtual_interface_accepter
+directconnect:LinkAggregationGroup dx_lag*
+directconnect:MacsecKeyAssociation dx_macsec_key_association
+directconnect:PrivateVirtualInterface dx_private_virtual_interface*
+directconnect:PublicVirtualInterface dx_public_virtual_interface*
+directconnect:TransitVirtualInterface dx_transit_virtual_interface*
+directconnect:getConnection dx_connection
+directconnect:getGateway dx_gateway
+directconnect:getLocation dx_location
+directconnect:getLocations dx_locations
+directconnect:getRouterConfiguration dx_router_configuration {"rules":{"router":"s"}}
+directoryservice:ConditionalForwader directory_service_conditional_forwarder
+directoryservice:ConditionalForwarder directory_service_conditional_forwarder
+directoryservice:Directory directory_service_directory
+directoryservice:LogService directory_service_log_subscription
+directoryservice:LogSubscription directory_service_log_subscription
+directoryservice:RadiusSettings directory_service_radius_settings
+directoryservice:ServiceRegion directory_service_region
+directoryservice:SharedDirectory directory_service_shared_directory
+directoryservice:SharedDirectoryAccepter directory_service_shared_directory_accepter
+directoryservice:Trust directory_service_trust
+directoryservice:getDirectory directory_service_directory
+dlm:LifecyclePolicy dlm_lifecycle_policy {"rules":{"policy_details":{"fields":"DW0eSLFb"}}}
+dms:Certificate dms_certificate
+dms:Endpoint dms_endpoint
+dms:EventSubscription dms_event_subscription*
+dms:ReplicationConfig dms_replication_config
+dms:ReplicationInstance dms_replication_instance
+dms:ReplicationSubnetGroup dms_replication_subnet_group
+dms:ReplicationTask dms_replication_task
+dms:S3Endpoint dms_s3_endpoint
+dms:getCertificate dms_certificate
+dms:getEndpoint dms_endpoint
+dms:getReplicationInstance dms_replication_instance
+dms:getReplicationSubnetGroup dms_replication_subnet_group
+dms:getReplicationTask dms_replication_task
+docdb:Cluster docdb_cluster {"rules":{"master_user_secret":"s"}}
+docdb:ClusterInstance docdb_cluster_instance
+docdb:ClusterParameterGroup docdb_cluster_parameter_group {"rules":{"parameter":"s"}}
+docdb:ClusterSnapshot docdb_cluster_snapshot
+docdb:ElasticCluster docdbelastic_cluster*
+docdb:EventSubscription docdb_event_subscription
+docdb:GlobalCluster docdb_global_cluster
+docdb:SubnetGroup docdb_subnet_group {"rules":{"description":{"default":"Managed by Pulumi"}}}
+docdb:getEngineVersion docdb_engine_version
+docdb:getOrderableDbInstance docdb_orderable_db_instance
+drs:ReplicationConfigurationTemplate drs_replication_configuration_template {"rules":{"pit_policy":"pitPolicies"}}
+dsql:Cluster dsql_cluster {"rules":{"multi_region_properties":1}}
+dsql:ClusterPeering dsql_cluster_peering
+dynamodb:ContributorInsights dynamodb_contributor_insights
+dynamodb:GlobalSecondaryIndex dynamodb_global_secondary_index {"rules":{"key_schema":"s","on_demand_throughput":1,"projection":1,"provisioned_throughput":1}}
+dynamodb:GlobalTable dynamodb_global_table* {"rules":{"replica":"s"}}
+dynamodb:KinesisStreamingDestination dynamodb_kinesis_streaming_destination
+dynamodb:ResourcePolicy dynamodb_resource_policy
+dynamodb:Table dynamodb_table* {"rules":{"attribute":"s","global_secondary_index":{"name":"globalSecondaryIndexes","fields":{"key_schema":"s"}},"import_table":{"fields":{"input_format_options":{"fields":{"csv":{"fields":{"header_list":"s"}}}}}},"local_secondary_index":"localSecondaryIndexes","replica":"s"}}
+dynamodb:TableExport dynamodb_table_export
+dynamodb:TableItem dynamodb_table_item
+dynamodb:TableReplica dynamodb_table_replica
+dynamodb:Tag dynamodb_tag
+dynamodb:getBackups dynamodb_backups
+dynamodb:getTable dynamodb_table {"rules":{"attribute":"s","global_secondary_index":{"name":"globalSecondaryIndexes","fields":{"key_schema":"s","on_demand_throughput":"s","warm_throughput":"s"}},"local_secondary_index":"localSecondaryIndexes","on_demand_throughput":"s","point_in_time_recovery":1,"replica":"s","ttl":1,"warm_throughput":"s"}}
+dynamodb:getTableItem dynamodb_table_item
+dynamodb:getTables dynamodb_tables
+ebs:DefaultKmsKey ebs_default_kms_key
+ebs:EncryptionByDefault ebs_encryption_by_default
+ebs:FastSnapshotRestore ebs_fast_snapshot_restore
+ebs:Snapshot ebs_snapshot
+ebs:SnapshotBlockPublicAccess ebs_snapshot_block_public_access
+ebs:SnapshotCopy ebs_snapshot_copy
+ebs:SnapshotImport ebs_snapshot_import
+ebs:Volume ebs_volume
+ebs:VolumeCopy ebs_volume_copy
+ebs:getDefaultKmsKey ebs_default_kms_key
+ebs:getEbsVolumes ebs_volumes {"rules":{"filter":"s"}}
+ebs:getEncryptionByDefault ebs_encryption_by_default
+ebs:getSnapshot ebs_snapshot {"rules":{"filter":"s"}}
+ebs:getSnapshotIds ebs_snapshot_ids {"rules":{"filter":"s"}}
+ebs:getVolume ebs_volume {"rules":{"filter":"s"}}
+ec2:AllowedImagesSettings ec2_allowed_images_settings {"rules":{"image_criterion":{"name":"imageCriterions","fields":{"creation_date_condition":1,"deprecation_time_condition":1}}}}
+ec2:Ami ami* {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s"}}
+ec2:AmiCopy ami_copy* {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s"}}
+ec2:AmiFromInstance ami_from_instance* {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s"}}
+ec2:AmiLaunchPermission ami_launch_permission
+ec2:AvailabilityZoneGroup ec2_availability_zone_group
+ec2:CapacityBlockReservation ec2_capacity_block_reservation
+ec2:CapacityReservation ec2_capacity_reservation
+ec2:CarrierGateway ec2_carrier_gateway
+ec2:CustomerGateway customer_gateway
+ec2:DedicatedHost ec2_host
+ec2:DefaultCreditSpecification ec2_default_credit_specification
+ec2:DefaultNetworkAcl default_network_acl
+ec2:DefaultRouteTable default_route_table {"rules":{"route":"s"}}
+ec2:DefaultSecurityGroup default_security_group
+ec2:DefaultSubnet default_subnet
+ec2:DefaultVpc default_vpc
+ec2:DefaultVpcDhcpOptions default_vpc_dhcp_options
+ec2:EgressOnlyInternetGateway egress_only_internet_gateway
+ec2:Eip eip
+ec2:EipAssociation eip_association
+ec2:EipDomainName eip_domain_name
+ec2:EncryptionControl vpc_encryption_control
+ec2:Fleet ec2_fleet {"rules":{"fleet_instance_set":"s","launch_template_config":{"name":"launchTemplateConfigs","fields":{"override":"s"}}}}
+ec2:FlowLog flow_log
+ec2:ImageBlockPublicAccess ec2_image_block_public_access
+ec2:Instance instance {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s","network_interface":"s","secondary_network_interface":"s"}}
+ec2:InstanceMetadataDefaults ec2_instance_metadata_defaults
+ec2:InternetGateway internet_gateway
+ec2:InternetGatewayAttachment internet_gateway_attachment
+ec2:KeyPair key_pair
+ec2:LaunchConfiguration launch_configuration {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s"}}
+ec2:LaunchTemplate launch_template {"rules":{"license_specification":"s"}}
+ec2:LocalGatewayRoute ec2_local_gateway_route
+ec2:LocalGatewayRouteTableVpcAssociation ec2_local_gateway_route_table_vpc_association
+ec2:MainRouteTableAssociation main_route_table_association
+ec2:ManagedPrefixList ec2_managed_prefix_list* {"rules":{"entry":"entries"}}
+ec2:ManagedPrefixListEntry ec2_managed_prefix_list_entry
+ec2:NatGateway nat_gateway {"rules":{"regional_nat_gateway_address":"regionalNatGatewayAddresses","availability_zone_address":"availabilityZoneAddresses"}}
+ec2:NatGatewayEipAssociation nat_gateway_eip_association
+ec2:NetworkAcl network_acl
+ec2:NetworkAclAssociation network_acl_association
+ec2:NetworkAclRule network_acl_rule
+ec2:NetworkInsightsAccessScope ec2_network_insights_access_scope {"rules":{"exclude_paths":{"fields":"VGfymRjG"},"match_paths":{"fields":"RB4tDxik"}}}
+ec2:NetworkInsightsAnalysis ec2_network_insights_analysis {"rules":{"explanations":{"fields":"Pzek8jTM"},"forward_path_components":{"fields":"ezzjELQY"},"return_path_components":{"fields":"ezzjELQY"}}}
+ec2:NetworkInsightsPath ec2_network_insights_path
+ec2:NetworkInterface network_interface {"rules":{"ipv6_address_list":"s","private_ip_list":"s","attachment":"s"}}
+ec2:NetworkInterfaceAttachment network_interface_attachment
+ec2:NetworkInterfacePermission network_interface_permission
+ec2:NetworkInterfaceSecurityGroupAttachment network_interface_sg_attachment
+ec2:PeeringConnectionOptions vpc_peering_connection_options
+ec2:PlacementGroup placement_group*
+ec2:ProxyProtocolPolicy proxy_protocol_policy
+ec2:Route route
+ec2:RouteTable route_table {"rules":{"route":"s"}}
+ec2:RouteTableAssociation route_table_association
+ec2:SecondaryNetwork ec2_secondary_network
+ec2:SecondarySubnet ec2_secondary_subnet
+ec2:SecurityGroup security_group {"rules":{"description":{"default":"Managed by Pulumi"}}}
+ec2:SecurityGroupAssociation vpc_endpoint_security_group_association
+ec2:SecurityGroupRule security_group_rule
+ec2:SerialConsoleAccess ec2_serial_console_access
+ec2:SnapshotCreateVolumePermission snapshot_create_volume_permission
+ec2:SpotDatafeedSubscription spot_datafeed_subscription
+ec2:SpotFleetRequest spot_fleet_request {"rules":{"launch_specification":{"name":"launchSpecifications","fields":{"ebs_block_device":"s","ephemeral_block_device":"s","root_block_device":"s"}},"launch_template_config":"s"}}
+ec2:SpotInstanceRequest spot_instance_request {"rules":{"primary_network_interface":"s","ebs_block_device":"s","ephemeral_block_device":"s","network_interface":"s","secondary_network_interface":"s"}}
+ec2:Subnet subnet
+ec2:SubnetCidrReservation ec2_subnet_cidr_reservation
+ec2:Tag ec2_tag
+ec2:TrafficMirrorFilter ec2_traffic_mirror_filter
+ec2:TrafficMirrorFilterRule ec2_traffic_mirror_filter_rule
+ec2:TrafficMirrorSession ec2_traffic_mirror_session
+ec2:TrafficMirrorTarget ec2_traffic_mirror_target
+ec2:VolumeAttachment volume_attachment
+ec2:Vpc vpc
+ec2:VpcBlockPublicAccessExclusion vpc_block_public_access_exclusion
+ec2:VpcBlockPublicAccessOptions vpc_block_public_access_options
+ec2:VpcDhcpOptions vpc_dhcp_options
+ec2:VpcDhcpOptionsAssociation vpc_dhcp_options_association
+ec2:VpcEncryptionControl vpc_encryption_control
+ec2:VpcEndpoint vpc_endpoint {"rules":{"dns_entry":"dnsEntries","subnet_configuration":"s"}}
+ec2:VpcEndpointConnectionAccepter vpc_endpoint_connection_accepter
+ec2:VpcEndpointConnectionNotification vpc_endpoint_connection_notification
+ec2:VpcEndpointPolicy vpc_endpoint_policy
+ec2:VpcEndpointRouteTableAssociation vpc_endpoint_route_table_association
+ec2:VpcEndpointService vpc_endpoint_service {"rules":{"private_dns_name_configuration":"s"}}
+ec2:VpcEndpointServiceAllowedPrinciple vpc_endpoint_service_allowed_principal
+ec2:VpcEndpointSubnetAssociation vpc_endpoint_subnet_association
+ec2:VpcIpam vpc_ipam
+ec2:VpcIpamOrganizationAdminAccount vpc_ipam_organization_admin_account
+ec2:VpcIpamPool vpc_ipam_pool
+ec2:VpcIpamPoolCidr vpc_ipam_pool_cidr
+ec2:VpcIpamPoolCidrAllocation vpc_ipam_pool_cidr_allocation
+ec2:VpcIpamPreviewNextCidr vpc_ipam_preview_next_cidr
+ec2:VpcIpamResourceDiscovery vpc_ipam_resource_discovery {"rules":{"organizational_unit_exclusion":"s"}}
+ec2:VpcIpamResourceDiscoveryAssociation vpc_ipam_resource_discovery_association
+ec2:VpcIpamScope vpc_ipam_scope
+ec2:VpcIpv4CidrBlockAssociation vpc_ipv4_cidr_block_association
+ec2:VpcIpv6CidrBlockAssociation vpc_ipv6_cidr_block_association
+ec2:VpcNetworkPerformanceMetricSubscription vpc_network_performance_metric_subscription
+ec2:VpcPeeringConnection vpc_peering_connection
+ec2:VpcPeeringConnectionAccepter vpc_peering_connection_accepter
+ec2:VpcSecurityGroupRulesExclusive vpc_security_group_rules_exclusive
+ec2:VpnConcentrator vpn_concentrator
+ec2:VpnConnection vpn_connection {"rules":{"vgw_telemetry":"vgwTelemetries"}}
+ec2:VpnConnectionRoute vpn_connection_route
+ec2:VpnGateway vpn_gateway
+ec2:VpnGatewayAttachment vpn_gateway_attachment
+ec2:VpnGatewayRoutePropagation vpn_gateway_route_propagation
+ec2:getAmi ami {"rules":{"filter":"s"}}
+ec2:getAmiIds ami_ids {"rules":{"filter":"s"}}
+ec2:getCapacityBlockOffering ec2_capacity_block_offering
+ec2:getCoipPool ec2_coip_pool {"rules":{"filter":"s"}}
+ec2:getCoipPools ec2_coip_pools {"rules":{"filter":"s"}}
+ec2:getCustomerGateway customer_gateway {"rules":{"filter":"s"}}
+ec2:getDedicatedHost ec2_host {"rules":{"filter":"s"}}
+ec2:getEips eips {"rules":{"filter":"s"}}
+ec2:getElasticIp eip {"rules":{"filter":"s"}}
+ec2:getInstance instance {"rules":{"credit_specification":"s","ebs_block_device":"s","ephemeral_block_device":"s","root_block_device":"s","filter":"s"}}
+ec2:getInstanceType ec2_instance_type {"rules":{"gpus":"gpuses","valid_threads_per_core":"s"}}
+ec2:getInstanceTypeOffering ec2_instance_type_offering {"rules":{"filter":"s"}}
+ec2:getInstanceTypeOfferings ec2_instance_type_offerings {"rules":{"filter":"s"}}
+ec2:getInstanceTypes ec2_instance_types {"rules":{"filter":"s"}}
+ec2:getInstances instances {"rules":{"filter":"s"}}
+ec2:getInternetGateway internet_gateway {"rules":{"filter":"s"}}
+ec2:getIpamPreviewNextCidr vpc_ipam_preview_next_cidr
+ec2:getKeyPair key_pair {"rules":{"filter":"s"}}
+ec2:getLaunchConfiguration launch_configuration {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s","root_block_device":"s"}}
+ec2:getLaunchTemplate launch_template {"rules":{"capacity_reservation_specification":{"name":"capacityReservationSpecifications","fields":{"capacity_reservation_target":"s"}},"credit_specification":"s","iam_instance_profile":"s","instance_requirements":{"fields":"-44ieCfd"},"license_specification":"s","monitoring":"s","network_interfaces":{"fields":{"connection_tracking_specification":"s"}},"placement":"s","filter":"s"}}
+ec2:getLocalGateway ec2_local_gateway {"rules":{"filter":"s"}}
+ec2:getLocalGatewayRouteTable ec2_local_gateway_route_table {"rules":{"filter":"s"}}
+ec2:getLocalGatewayRouteTables ec2_local_gateway_route_tables {"rules":{"filter":"s"}}
+ec2:getLocalGatewayVirtualInterface ec2_local_gateway_virtual_interface {"rules":{"filter":"s"}}
+ec2:getLocalGatewayVirtualInterfaceGroup ec2_local_gateway_virtual_interface_group {"rules":{"filter":"s"}}
+ec2:getLocalGatewayVirtualInterfaceGroups ec2_local_gateway_virtual_interface_groups {"rules":{"filter":"s"}}
+ec2:getLocalGateways ec2_local_gateways {"rules":{"filter":"s"}}
+ec2:getManagedPrefixList ec2_managed_prefix_list {"rules":{"filter":"s"}}
+ec2:getManagedPrefixLists ec2_managed_prefix_lists {"rules":{"filter":"s"}}
+ec2:getNatGateway nat_gateway {"rules":{"availability_zone_address":"availabilityZoneAddresses","regional_nat_gateway_address":"regionalNatGatewayAddresses","filter":"s"}}
+ec2:getNatGateways nat_gateways {"rules":{"filter":"s"}}
+ec2:getNetworkAcls network_acls {"rules":{"filter":"s"}}
+ec2:getNetworkInsightsAnalysis ec2_network_insights_analysis {"rules":{"explanations":{"fields":"Pzek8jTM"},"forward_path_components":{"fields":"ezzjELQY"},"return_path_components":{"fields":"ezzjELQY"},"filter":"s"}}
+ec2:getNetworkInsightsPath ec2_network_insights_path {"rules":{"filter_at_destination":{"name":"filterAtDestinations","fields":{"destination_port_range":"s","source_port_range":"s"}},"filter_at_source":{"name":"filterAtSources","fields":{"destination_port_range":"s","source_port_range":"s"}},"filter":"s"}}
+ec2:getNetworkInterface network_interface {"rules":{"association":"s","attachment":"s","ena_srd_specification":{"name":"enaSrdSpecifications","fields":{"ena_srd_udp_specification":"s"}},"filter":"s"}}
+ec2:getNetworkInterfaces network_interfaces {"rules":{"filter":"s"}}
+ec2:getPrefixList prefix_list {"rules":{"filter":"s"}}
+ec2:getPublicIpv4Pool ec2_public_ipv4_pool
+ec2:getPublicIpv4Pools ec2_public_ipv4_pools {"rules":{"filter":"s"}}
+ec2:getRoute route
+ec2:getRouteTable route_table {"rules":{"filter":"s"}}
+ec2:getRouteTables route_tables {"rules":{"filter":"s"}}
+ec2:getSecurityGroup security_group {"rules":{"filter":"s"}}
+ec2:getSecurityGroups security_groups {"rules":{"filter":"s"}}
+ec2:getSerialConsoleAccess ec2_serial_console_access
+ec2:getServiceLinkVirtualInterface ec2_service_link_virtual_interface {"rules":{"filter":"s"}}
+ec2:getServiceLinkVirtualInterfaces ec2_service_link_virtual_interfaces {"rules":{"filter":"s"}}
+ec2:getSpotDatafeedSubscription spot_datafeed_subscription
+ec2:getSpotPrice ec2_spot_price {"rules":{"filter":"s"}}
+ec2:getSubnet subnet {"rules":{"filter":"s"}}
+ec2:getSubnets subnets {"rules":{"filter":"s"}}
+ec2:getTransitGatewayRouteTables ec2_transit_gateway_route_tables {"rules":{"filter":"s"}}
+ec2:getVpc vpc {"rules":{"filter":"s"}}
+ec2:getVpcDhcpOptions vpc_dhcp_options {"rules":{"filter":"s"}}
+ec2:getVpcEndpoint vpc_endpoint {"rules":{"dns_entry":"dnsEntries","filter":"s"}}
+ec2:getVpcEndpointService vpc_endpoint_service {"rules":{"filter":"s"}}
+ec2:getVpcIamPool vpc_ipam_pool {"rules":{"filter":"s"}}
+ec2:getVpcIamPoolCidrs vpc_ipam_pool_cidrs {"rules":{"filter":"s"}}
+ec2:getVpcIamPools vpc_ipam_pools {"rules":{"filter":"s"}}
+ec2:getVpcIpam vpc_ipam
+ec2:getVpcIpamPool vpc_ipam_pool {"rules":{"source_resource":"s","filter":"s"}}
+ec2:getVpcIpamPoolCidrs vpc_ipam_pool_cidrs {"rules":{"filter":"s"}}
+ec2:getVpcIpamPools vpc_ipam_pools {"rules":{"filter":"s"}}
+ec2:getVpcIpams vpc_ipams {"rules":{"filter":"s"}}
+ec2:getVpcPeeringConnection vpc_peering_connection {"rules":{"cidr_block_set":"s","ipv6_cidr_block_set":"s","peer_cidr_block_set":"s","peer_ipv6_cidr_block_set":"s","filter":"s"}}
+ec2:getVpcPeeringConnections vpc_peering_connections {"rules":{"filter":"s"}}
+ec2:getVpcs vpcs {"rules":{"filter":"s"}}
+ec2:getVpnGateway vpn_gateway {"rules":{"filter":"s"}}
+ec2clientvpn:AuthorizationRule ec2_client_vpn_authorization_rule
+ec2clientvpn:Endpoint ec2_client_vpn_endpoint
+ec2clientvpn:NetworkAssociation ec2_client_vpn_network_association
+ec2clientvpn:Route ec2_client_vpn_route
+ec2clientvpn:getEndpoint ec2_client_vpn_endpoint {"rules":{"transit_gateway_configuration":"s","filter":"s"}}
+ec2transitgateway:Connect ec2_transit_gateway_connect
+ec2transitgateway:ConnectPeer ec2_transit_gateway_connect_peer
+ec2transitgateway:DefaultRouteTableAssociation ec2_transit_gateway_default_route_table_association
+ec2transitgateway:DefaultRouteTablePropagation ec2_transit_gateway_default_route_table_propagation
+ec2transitgateway:InstanceConnectEndpoint ec2_instance_connect_endpoint
+ec2transitgateway:InstanceState ec2_instance_state
+ec2transitgateway:MeteringPolicy ec2_transit_gateway_metering_policy
+ec2transitgateway:MeteringPolicyEntry ec2_transit_gateway_metering_policy_entry
+ec2transitgateway:MulticastDomain ec2_transit_gateway_multicast_domain
+ec2transitgateway:MulticastDomainAssociation ec2_transit_gateway_multicast_domain_association
+ec2transitgateway:MulticastGroupMember ec2_transit_gateway_multicast_group_member
+ec2transitgateway:MulticastGroupSource ec2_transit_gateway_multicast_group_source
+ec2transitgateway:PeeringAttachment ec2_transit_gateway_peering_attachment
+ec2transitgateway:PeeringAttachmentAccepter ec2_transit_gateway_peering_attachment_accepter
+ec2transitgateway:PolicyTable ec2_transit_gateway_policy_table
+ec2transitgateway:PolicyTableAssociation ec2_transit_gateway_policy_table_association
+ec2transitgateway:PrefixListReference ec2_transit_gateway_prefix_list_reference
+ec2transitgateway:Route ec2_transit_gateway_route
+ec2transitgateway:RouteTable ec2_transit_gateway_route_table
+ec2transitgateway:RouteTableAssociation ec2_transit_gateway_route_table_association
+ec2transitgateway:RouteTablePropagation ec2_transit_gateway_route_table_propagation
+ec2transitgateway:TransitGateway ec2_transit_gateway
+ec2transitgateway:VpcAttachment ec2_transit_gateway_vpc_attachment
+ec2transitgateway:VpcAttachmentAccepter ec2_transit_gateway_vpc_attachment_accepter
+ec2transitgateway:getAttachment ec2_transit_gateway_attachment {"rules":{"filter":"s"}}
+ec2transitgateway:getAttachments ec2_transit_gateway_attachments {"rules":{"filter":"s"}}
+ec2transitgateway:getConnect ec2_transit_gateway_connect {"rules":{"filter":"s"}}
+ec2transitgateway:getConnectPeer ec2_transit_gateway_connect_peer {"rules":{"filter":"s"}}
+ec2transitgateway:getDirectConnectGatewayAttachment ec2_transit_gateway_dx_gateway_attachment {"rules":{"filter":"s"}}
+ec2transitgateway:getMulticastDomain ec2_transit_gateway_multicast_domain {"rules":{"filter":"s"}}
+ec2transitgateway:getPeeringAttachment ec2_transit_gateway_peering_attachment {"rules":{"filter":"s"}}
+ec2transitgateway:getPeeringAttachments ec2_transit_gateway_peering_attachments {"rules":{"filter":"s"}}
+ec2transitgateway:getRouteTable ec2_transit_gateway_route_table {"rules":{"filter":"s"}}
+ec2transitgateway:getRouteTableAssociations ec2_transit_gateway_route_table_associations {"rules":{"filter":"s"}}
+ec2transitgateway:getRouteTablePropagations ec2_transit_gateway_route_table_propagations {"rules":{"filter":"s"}}
+ec2transitgateway:getRouteTableRoutes ec2_transit_gateway_route_table_routes {"rules":{"filter":"s"}}
+ec2transitgateway:getTransitGateway ec2_transit_gateway {"rules":{"filter":"s"}}
+ec2transitgateway:getVpcAttachment ec2_transit_gateway_vpc_attachment {"rules":{"filter":"s"}}
+ec2transitgateway:getVpcAttachments ec2_transit_gateway_vpc_attachments {"rules":{"filter":"s"}}
+ec2transitgateway:getVpnAttachment ec2_transit_gateway_vpn_attachment {"rules":{"filter":"s"}}
+ecr:AccountSetting ecr_account_setting*
+ecr:LifecyclePolicy ecr_lifecycle_policy
+ecr:PullThroughCacheRule ecr_pull_through_cache_rule
+ecr:PullTimeUpdateExclusion ecr_pull_time_update_exclusion
+ecr:RegistryPolicy ecr_registry_policy
+ecr:RegistryScanningConfiguration ecr_registry_scanning_configuration {"rules":{"rule":{"name":"rules","fields":{"repository_filter":"s"}}}}
+ecr:ReplicationConfiguration ecr_replication_configuration {"rules":{"replication_configuration":{"fields":{"rule":{"name":"rules","fields":{"destination":"s","repository_filter":"s"}}}}}}
+ecr:Repository ecr_repository* {"rules":{"encryption_configuration":"s","image_tag_mutability_exclusion_filter":"s"}}
+ecr:RepositoryCreationTemplate ecr_repository_creation_template {"rules":{"applied_for":"s","encryption_configuration":"s","image_tag_mutability_exclusion_filter":"s"}}
+ecr:RepositoryPolicy ecr_repository_policy
+ecr:getAuthorizationToken ecr_authorization_token
+ecr:getImage ecr_image
+ecr:getImages ecr_images
+ecr:getLifecyclePolicyDocument ecr_lifecycle_policy_document {"rules":{"rule":{"name":"rules","fields":{"action":1,"selection":{"shape":"flat","fields":{"tag_pattern_list":"s","tag_prefix_list":"s"}}}}}}
+ecr:getPullThroughCacheRule ecr_pull_through_cache_rule
+ecr:getRepositories ecr_repositories
+ecr:getRepository ecr_repository {"rules":{"encryption_configuration":"s","image_scanning_configuration":"s","image_tag_mutability_exclusion_filter":"s"}}
+ecr:getRepositoryCreationTemplate ecr_repository_creation_template {"rules":{"applied_for":"s","encryption_configuration":"s","image_tag_mutability_exclusion_filter":"s"}}
+ecrpublic:Repository ecrpublic_repository
+ecrpublic:RepositoryPolicy ecrpublic_repository_policy
+ecrpublic:getAuthorizationToken ecrpublic_authorization_token
+ecrpublic:getImages ecrpublic_images
+ecs:AccountSettingDefault ecs_account_setting_default*
+ecs:CapacityProvider ecs_capacity_provider*
+ecs:Cluster ecs_cluster* {"rules":{"setting":"s"}}
+ecs:ClusterCapacityProviders ecs_cluster_capacity_providers {"rules":{"default_capacity_provider_strategy":"defaultCapacityProviderStrategies"}}
+ecs:ExpressGatewayService ecs_express_gateway_service {"rules":{"network_configuration":"s","scaling_target":"s","primary_container":{"shape":"flat","fields":{"aws_logs_configuration":"s","command":"s","environment":"s","repository_credentials":1,"secret":"s"}}}}
+ecs:Service ecs_service* {"rules":{"capacity_provider_strategy":"capacityProviderStrategies","deployment_configuration":{"fields":{"lifecycle_hook":"s"}},"load_balancer":"s","ordered_placement_strategy":"orderedPlacementStrategies","service_connect_configuration":{"fields":"jKsS64Mf"}}}
+ecs:Tag ecs_tag
+ecs:TaskDefinition ecs_task_definition {"rules":{"volume":"s"}}
+ecs:TaskSet ecs_task_set {"rules":{"capacity_provider_strategy":"capacityProviderStrategies","load_balancer":"s"}}
+ecs:getCluster ecs_cluster {"rules":{"setting":"s"}}
+ecs:getClusters ecs_clusters
+ecs:getContainerDefinition ecs_container_definition
+ecs:getService ecs_service {"rules":{"capacity_provider_strategy":"capacityProviderStrategies","deployment_configuration":{"name":"deploymentConfigurations","fields":{"canary_configuration":"s","deployment_circuit_breaker":"s","lifecycle_hook":"s","linear_configuration":"s"}},"deployment_controller":"s","load_balancer":{"name":"loadBalancers","fields":{"advanced_configuration":"s"}},"network_configuration":"s","ordered_placement_strategy":"orderedPlacementStrategies"}}
+ecs:getTaskDefinition ecs_task_definition {"rules":{"ephemeral_storage":"s","proxy_configuration":"s","runtime_platform":"s","volume":{"name":"volumes","fields":"qB1mlUIL"}}}
+ecs:getTaskExecution ecs_task_execution {"rules":{"capacity_provider_strategy":"capacityProviderStrategies","overrides":{"fields":{"container_overrides":{"fields":{"command":"s","environment":"s"}}}},"placement_strategy":"placementStrategies"}}
+efs:AccessPoint efs_access_point
+efs:BackupPolicy efs_backup_policy
+efs:FileSystem efs_file_system {"rules":{"lifecycle_policy":"lifecyclePolicies"}}
+efs:FileSystemPolicy efs_file_system_policy
+efs:MountTarget efs_mount_target
+efs:ReplicationConfiguration efs_replication_configuration
+efs:getAccessPoint efs_access_point {"rules":{"posix_user":"s","root_directory":{"name":"rootDirectories","fields":{"creation_info":"s"}}}}
+efs:getAccessPoints efs_access_points
+efs:getFileSystem efs_file_system {"rules":{"lifecycle_policy":{"name":"lifecyclePolicies","was":{"shape":"flat"}},"protection":"s"}}
+efs:getMountTarget efs_mount_target
+eks:AccessEntry eks_access_entry
+eks:AccessPolicyAssociation eks_access_policy_association
+eks:Addon eks_addon {"rules":{"pod_identity_association":"s"}}
+eks:Capability eks_capability {"rules":{"configuration":{"shape":"flat","fields":"WVda6RK4"}}}
+eks:Cluster eks_cluster* {"rules":{"certificate_authority":1,"identity":{"name":"identities","fields":{"oidc":"s"}}}}
+eks:FargateProfile eks_fargate_profile {"autoName":"fargate_profile_name","rules":{"selector":"s"}}
+eks:IdentityProviderConfig eks_identity_provider_config
+eks:NodeGroup eks_node_group {"rules":{"taint":"s"}}
+eks:PodIdentityAssociation eks_pod_identity_association
+eks:getAccessEntry eks_access_entry
+eks:getAddon eks_addon {"rules":{"pod_identity_association":"s"}}
+eks:getAddonVersion eks_addon_version
+eks:getCluster eks_cluster {"rules":{"access_config":"s","certificate_authority":"certificateAuthorities","compute_config":"s","control_plane_scaling_config":"s","identity":{"name":"identities","fields":{"oidc":"s"}},"kubernetes_network_config":{"name":"kubernetesNetworkConfigs","fields":{"elastic_load_balancing":"s"}},"outpost_config":{"name":"outpostConfigs","fields":{"control_plane_placement":"s"}},"remote_network_config":"s","storage_config":{"name":"storageConfigs","fields":{"block_storage":"s"}},"upgrade_policy":"upgradePolicies","vpc_config":1,"zonal_shift_config":"s"}}
+eks:getClusterAuth eks_cluster_auth
+eks:getClusterVersions eks_cluster_versions {"rules":{"cluster_versions_only":"clusterVersionsOnlies"}}
+eks:getClusters eks_clusters
+eks:getNodeGroup eks_node_group {"rules":{"launch_template":"s","remote_access":"remoteAccesses","scaling_config":"s","update_config":"s"}}
+eks:getNodeGroups eks_node_groups
+elasticache:Cluster elasticache_cluster {"autoName":"cluster_id","rules":{"snapshot_arns":1,"log_delivery_configuration":"s"}}
+elasticache:GlobalReplicationGroup elasticache_global_replication_group
+elasticache:ParameterGroup elasticache_parameter_group* {"rules":{"description":{"default":"Managed by Pulumi"},"parameter":"s"}}
+elasticache:ReplicationGroup elasticache_replication_group {"autoName":"replication_group_id","rules":{"log_delivery_configuration":"s","node_group_configuration":"s"}}
+elasticache:ReservedCacheNode elasticache_reserved_cache_node
+elasticache:ServerlessCache elasticache_serverless_cache* {"rules":{"endpoint":"s","reader_endpoint":"s","snapshot_arns_to_restore":"s","cache_usage_limits":{"shape":"flat","fields":{"data_storage":1,"ecpu_per_second":"s"}}}}
+elasticache:SubnetGroup elasticache_subnet_group* {"rules":{"description":{"default":"Managed by Pulumi"}}}
+elasticache:User elasticache_user
+elasticache:UserGroup elasticache_user_group
+elasticache:UserGroupAssociation elasticache_user_group_association
+elasticache:getCluster elasticache_cluster {"rules":{"log_delivery_configuration":"s"}}
+elasticache:getReplicationGroup elasticache_replication_group {"rules":{"log_delivery_configuration":"s","node_group_configuration":"s"}}
+elasticache:getReservedCacheNodeOffering elasticache_reserved_cache_node_offering
+elasticache:getServerlessCache elasticache_serverless_cache
+elasticache:getSubnetGroup elasticache_subnet_group
+elasticache:getUser elasticache_user {"rules":{"authentication_mode":"s"}}
+elasticbeanstalk:Application elastic_beanstalk_application*
+elasticbeanstalk:ApplicationVersion elastic_beanstalk_application_version*
+elasticbeanstalk:ConfigurationTemplate elastic_beanstalk_configuration_template* {"rules":{"setting":"s"}}
+elasticbeanstalk:Environment elastic_beanstalk_environment* {"rules":{"version_label":"version","setting":"s"}}
+elasticbeanstalk:getApplication elastic_beanstalk_application {"rules":{"appversion_lifecycle":1}}
+elasticbeanstalk:getHostedZone elastic_beanstalk_hosted_zone
+elasticbeanstalk:getSolutionStack elastic_beanstalk_solution_stack
+elasticsearch:Domain elasticsearch_domain {"autoName":"domain_name","rules":{"auto_tune_options":{"fields":{"maintenance_schedule":"s"}}}}
+elasticsearch:DomainPolicy elasticsearch_domain_policy
+elasticsearch:DomainSamlOptions elasticsearch_domain_saml_options
+elasticsearch:VpcEndpoint elasticsearch_vpc_endpoint
+elasticsearch:getDomain elasticsearch_domain {"rules":{"auto_tune_options":{"fields":{"maintenance_schedule":{"name":"maintenanceSchedules","fields":{"duration":"s"}}}},"cluster_config":{"name":"clusterConfigs","fields":{"zone_awareness_config":"s"}},"encryption_at_rest":"s","node_to_node_encryption":"s"}}
+elastictranscoder:Pipeline elastictranscoder_pipeline {"rules":{"content_config_permissions":{"fields":{"access":"accesses"}},"thumbnail_config_permissions":{"fields":{"access":"accesses"}}}}
+elastictranscoder:Preset elastictranscoder_preset
+elb:AppCookieStickinessPolicy app_cookie_stickiness_policy*
+elb:Attachment elb_attachment
+elb:ListenerPolicy load_balancer_listener_policy
+elb:LoadBalancer elb {"rules":{"listener":"s"}}
+elb:LoadBalancerBackendServerPolicy load_balancer_backend_server_policy
+elb:LoadBalancerCookieStickinessPolicy lb_cookie_stickiness_policy*
+elb:LoadBalancerPolicy load_balancer_policy {"rules":{"policy_attribute":"s"}}
+elb:SslNegotiationPolicy lb_ssl_negotiation_policy* {"rules":{"attribute":"s"}}
+elb:getHostedZoneId elb_hosted_zone_id
+elb:getLoadBalancer elb {"rules":{"access_logs":1,"health_check":1,"listener":"s"}}
+elb:getServiceAccount elb_service_account
+emr:BlockPublicAccessConfiguration emr_block_public_access_configuration {"rules":{"permitted_public_security_group_rule_range":"s"}}
+emr:Cluster emr_cluster* {"rules":{"placement_group_config":"s","step":{"name":"steps","fields":{"hadoop_jar_step":1}},"bootstrap_action":"s","core_instance_fleet":{"fields":"bIp3AVX3"},"core_instance_group":{"fields":{"ebs_config":"s"}},"master_instance_fleet":{"fields":"bIp3AVX3"},"master_instance_group":{"fields":{"ebs_config":"s"}}}}
+emr:InstanceFleet emr_instance_fleet* {"rules":{"instance_type_configs":{"fields":{"ebs_config":"s"}},"launch_specifications":{"fields":{"on_demand_specification":"s","spot_specification":"s"}}}}
+emr:InstanceGroup emr_instance_group* {"rules":{"ebs_config":"s"}}
+emr:ManagedScalingPolicy emr_managed_scaling_policy
+emr:SecurityConfiguration emr_security_configuration
+emr:Studio emr_studio*
+emr:StudioSessionMapping emr_studio_session_mapping
+emr:getReleaseLabels emr_release_labels
+emr:getSupportedInstanceTypes emr_supported_instance_types
+emrcontainers:JobTemplate emrcontainers_job_template* {"rules":{"job_template_data":{"fields":{"configuration_overrides":{"fields":{"application_configuration":"s"}}}}}}
+emrcontainers:VirtualCluster emrcontainers_virtual_cluster*
+emrcontainers:getVirtualCluster emrcontainers_virtual_cluster {"rules":{"container_provider":{"name":"containerProviders","fields":{"info":{"name":"infos","fields":{"eks_info":"s"}}}}}}
+emrserverless:Application emrserverless_application* {"rules":{"initial_capacity":"initialCapacities","runtime_configuration":"s"}}
+evidently:Feature evidently_feature*
+evidently:Launch evidently_launch* {"rules":{"execution":"s"}}
+evidently:Project evidently_project*
+evidently:Segment evidently_segment*
+finspace:KxCluster finspace_kx_cluster* {"rules":{"database":"s","tickerplant_log_configuration":"s"}}
+finspace:KxDatabase finspace_kx_database*
+finspace:KxDataview finspace_kx_dataview*
+finspace:KxEnvironment finspace_kx_environment* {"rules":{"custom_dns_configuration":"s","transit_gateway_configuration":{"fields":{"attachment_network_acl_configuration":"s"}}}}
+finspace:KxScalingGroup finspace_kx_scaling_group*
+finspace:KxUser finspace_kx_user*
+finspace:KxVolume finspace_kx_volume* {"rules":{"nas1_configuration":"s"}}
+fis:ExperimentTemplate fis_experiment_template {"rules":{"action":{"name":"actions","fields":{"start_after":"s","parameter":"s"}},"experiment_report_configuration":{"fields":{"data_sources":{"fields":{"cloudwatch_dashboard":"s"}}}},"stop_condition":"s","target":{"name":"targets","fields":{"filter":"s","resource_tag":"s"}}}}
+fis:TargetAccountConfiguration fis_target_account_configuration
+fis:getExperimentTemplates fis_experiment_templates
+fms:AdminAccount fms_admin_account
+fms:Policy fms_policy* {"rules":{"resource_type_list":"s","exclude_map":{"fields":{"account":"s","orgunit":"s"}},"include_map":{"fields":{"account":"s","orgunit":"s"}},"security_service_policy_data":{"fields":{"policy_option":{"fields":{"network_acl_common_policy":{"fields":{"network_acl_entry_set":{"fields":"6idantji"}}}}}}}}}
+fms:ResourceSet fms_resource_set {"rules":{"resource_set":{"name":"resourceSets","fields":{"resource_type_list":"s"}}}}
+fsx:Backup fsx_backup
+fsx:DataRepositoryAssociation fsx_data_repository_association
+fsx:FileCache fsx_file_cache {"rules":{"data_repository_association":"s","lustre_configuration":{"name":"lustreConfigurations","fields":{"log_configuration":"s","metadata_configuration":"s"}}}}
+fsx:LustreFileSystem fsx_lustre_file_system {"rules":{"subnet_ids":1}}
+fsx:OntapFileSystem fsx_ontap_file_system {"rules":{"endpoints":{"fields":{"intercluster":"s","management":"s"}}}}
+fsx:OntapStorageVirtualMachine fsx_ontap_storage_virtual_machine* {"rules":{"endpoints":{"fields":{"iscsi":"s","management":"s","smb":"s"}}}}
+fsx:OntapVolume fsx_ontap_volume*
+fsx:OpenZfsFileSystem fsx_openzfs_file_system
+fsx:OpenZfsSnapshot fsx_openzfs_snapshot*
+fsx:OpenZfsVolume fsx_openzfs_volume* {"rules":{"delete_volume_options":1}}
+fsx:S3AccessPointAttachment fsx_s3_access_point_attachment* {"rules":{"openzfs_configuration":{"shape":"flat","fields":{"file_system_identity":{"shape":"flat","fields":{"posix_user":1}}}},"s3_access_point":{"shape":"flat","fields":{"vpc_configuration":1}}}}
+fsx:WindowsFileSystem fsx_windows_file_system
+fsx:getOntapFileSystem fsx_ontap_file_system {"rules":{"disk_iops_configuration":"s","endpoints":{"fields":{"intercluster":"s","management":"s"}}}}
+fsx:getOntapStorageVirtualMachine fsx_ontap_storage_virtual_machine {"rules":{"active_directory_configuration":{"name":"activeDirectoryConfigurations","fields":{"self_managed_active_directory_configuration":"s"}},"endpoints":{"fields":{"iscsi":"s","management":"s","smb":"s"}},"lifecycle_transition_reason":"s","filter":"s"}}
+fsx:getOntapStorageVirtualMachines fsx_ontap_storage_virtual_machines {"rules":{"filter":"s"}}
+fsx:getOpenZfsSnapshot fsx_openzfs_snapshot {"rules":{"filter":"s"}}
+fsx:getWindowsFileSystem fsx_windows_file_system {"rules":{"audit_log_configuration":"s","disk_iops_configuration":"s"}}
+gamelift:Alias gamelift_alias*
+gamelift:Build gamelift_build*
+gamelift:Fleet gamelift_fleet* {"rules":{"ec2_inbound_permission":"s","runtime_configuration":{"fields":{"server_process":"serverProcesses"}}}}
+gamelift:GameServerGroup gamelift_game_server_group {"rules":{"instance_definition":"s"}}
+gamelift:GameSessionQueue gamelift_game_session_queue* {"rules":{"player_latency_policy":"playerLatencyPolicies"}}
+gamelift:Script gamelift_script*
+glacier:Vault glacier_vault*
+glacier:VaultLock glacier_vault_lock
+globalaccelerator:Accelerator globalaccelerator_accelerator*
+globalaccelerator:CrossAccountAttachment globalaccelerator_cross_account_attachment* {"rules":{"resource":"s"}}
+globalaccelerator:CustomRoutingAccelerator globalaccelerator_custom_routing_accelerator*
+globalaccelerator:CustomRoutingEndpointGroup globalaccelerator_custom_routing_endpoint_group {"rules":{"destination_configuration":"s","endpoint_configuration":"s"}}
+globalaccelerator:CustomRoutingListener globalaccelerator_custom_routing_listener {"rules":{"port_range":"s"}}
+globalaccelerator:EndpointGroup globalaccelerator_endpoint_group {"rules":{"endpoint_configuration":"s","port_override":"s"}}
+globalaccelerator:Listener globalaccelerator_listener {"rules":{"port_range":"s"}}
+globalaccelerator:getAccelerator globalaccelerator_accelerator
+globalaccelerator:getCustomRoutingAccelerator globalaccelerator_custom_routing_accelerator
+glue:Catalog glue_catalog* {"rules":{"catalog_properties":{"shape":"flat","fields":{"data_lake_access_properties":1,"iceberg_optimization_properties":1}},"create_database_default_permissions":{"fields":{"principal":1}},"create_table_default_permissions":{"fields":{"principal":1}},"federated_catalog":1,"target_redshift_catalog":1}}
+glue:CatalogDatabase glue_catalog_database* {"rules":{"create_table_default_permission":"s"}}
+glue:CatalogTable glue_catalog_table* {"rules":{"partition_index":"partitionIndices"}}
+glue:CatalogTableOptimizer glue_catalog_table_optimizer {"rules":{"configuration":{"shape":"flat","fields":"V9HfgNOB"}}}
+glue:Classifier glue_classifier* {"rules":{"csv_classifier":{"fields":{"header":"s"}}}}
+glue:Connection glue_connection* {"rules":{"match_criteria":"s","physical_connection_requirements":{"fields":{"security_group_id_list":"s"}}}}
+glue:Crawler glue_crawler* {"rules":{"catalog_target":"s","delta_target":"s","dynamodb_target":"s","hudi_target":"s","iceberg_target":"s","jdbc_target":{"name":"jdbcTargets","fields":{"enable_additional_metadata":"s"}},"mongodb_target":"s","s3_target":"s"}}
+glue:DataCatalogEncryptionSettings glue_data_catalog_encryption_settings
+glue:DataQualityRuleset glue_data_quality_ruleset*
+glue:DevEndpoint glue_dev_endpoint*
+glue:Job glue_job*
+glue:MLTransform glue_ml_transform* {"rules":{"schema":"s"}}
+glue:Partition glue_partition
+glue:PartitionIndex glue_partition_index
+glue:Registry glue_registry
+glue:ResourcePolicy glue_resource_policy
+glue:Schema glue_schema
+glue:SecurityConfiguration glue_security_configuration*
+glue:Trigger glue_trigger* {"rules":{"event_batching_condition":"s"}}
+glue:UserDefinedFunction glue_user_defined_function*
+glue:Workflow glue_workflow*
+glue:getCatalog glue_catalog {"rules":{"create_database_default_permissions":{"fields":{"principal":"s"}},"create_table_default_permissions":{"fields":{"principal":"s"}},"federated_catalog":"s","target_redshift_catalog":"s"}}
+glue:getCatalogTable glue_catalog_table {"rules":{"partition_index":"partitionIndices","storage_descriptor":{"name":"storageDescriptors","fields":{"schema_reference":{"name":"schemaReferences","fields":{"schema_id":"s"}},"ser_de_info":"s","skewed_info":"s"}},"target_table":"s"}}
+glue:getConnection glue_connection {"rules":{"authentication_configuration":{"name":"authenticationConfigurations","fields":{"oauth2_properties":{"fields":{"oauth2_client_application":"s"}}}},"match_criteria":"s","physical_connection_requirements":{"fields":{"security_group_id_list":"s"}}}}
+glue:getDataCatalogEncryptionSettings glue_data_catalog_encryption_settings {"rules":{"data_catalog_encryption_settings":{"fields":{"connection_password_encryption":"s","encryption_at_rest":"s"}}}}
+glue:getRegistry glue_registry
+glue:getScript glue_script {"rules":{"dag_edge":"s","dag_node":"s"}}
+grafana:LicenseAssociation grafana_license_association
+grafana:RoleAssociation grafana_role_association
+grafana:Workspace grafana_workspace
+grafana:WorkspaceApiKey grafana_workspace_api_key
+grafana:WorkspaceSamlConfiguration grafana_workspace_saml_configuration
+grafana:WorkspaceServiceAccount grafana_workspace_service_account*
+grafana:WorkspaceServiceAccountToken grafana_workspace_service_account_token*
+grafana:getWorkspace grafana_workspace
+guardduty:Detector guardduty_detector
+guardduty:DetectorFeature guardduty_detector_feature* {"rules":{"additional_configuration":"s"}}
+guardduty:Filter guardduty_filter* {"rules":{"finding_criteria":{"fields":{"criterion":"s"}}}}
+guardduty:IPSet guardduty_ipset*
+guardduty:InviteAccepter guardduty_invite_accepter
+guardduty:MalwareProtectionPlan guardduty_malware_protection_plan {"rules":{"actions":{"fields":{"tagging":"s"}},"protected_resource":{"shape":"flat","fields":{"s3_bucket":1}}}}
+guardduty:Member guardduty_member
+guardduty:MemberDetectorFeature guardduty_member_detector_feature* {"rules":{"additional_configuration":"s"}}
+guardduty:OrganizationAdminAccount guardduty_organization_admin_account
+guardduty:OrganizationConfiguration guardduty_organization_configuration
+guardduty:OrganizationConfigurationFeature guardduty_organization_configuration_feature* {"rules":{"additional_configuration":"s"}}
+guardduty:PublishingDestination guardduty_publishing_destination
+guardduty:ThreatIntelSet guardduty_threatintelset*
+guardduty:getDetector guardduty_detector {"rules":{"features":{"fields":{"additional_configuration":"s"}}}}
+guardduty:getFindingIds guardduty_finding_ids
+iam:AccessKey iam_access_key
+iam:AccountAlias iam_account_alias
+iam:AccountPasswordPolicy iam_account_password_policy
+iam:Group iam_group*
+iam:GroupMembership iam_group_membership*
+iam:GroupPoliciesExclusive iam_group_policies_exclusive
+iam:GroupPolicy iam_group_policy
+iam:GroupPolicyAttachment iam_group_policy_attachment
+iam:GroupPolicyAttachmentsExclusive iam_group_policy_attachments_exclusive
+iam:InstanceProfile iam_instance_profile
+iam:OpenIdConnectProvider iam_openid_connect_provider {"rules":{"client_id_list":"s","thumbprint_list":"s"}}
+iam:OrganizationsFeatures iam_organizations_features
+iam:OutboundWebIdentityFederation iam_outbound_web_identity_federation
+iam:Policy iam_policy
+iam:PolicyAttachment iam_policy_attachment*
+iam:Role iam_role {"rules":{"inline_policy":"inlinePolicies"}}
+iam:RolePoliciesExclusive iam_role_policies_exclusive
+iam:RolePolicy iam_role_policy
+iam:RolePolicyAttachment iam_role_policy_attachment
+iam:RolePolicyAttachmentsExclusive iam_role_policy_attachments_exclusive
+iam:SamlProvider iam_saml_provider*
+iam:SecurityTokenServicePreferences iam_security_token_service_preferences
+iam:ServerCertificate iam_server_certificate
+iam:ServiceLinkedRole iam_service_linked_role
+iam:ServiceSpecificCredential iam_service_specific_credential
+iam:SigningCertificate iam_signing_certificate
+iam:SshKey iam_user_ssh_key
+iam:User iam_user*
+iam:UserGroupMembership iam_user_group_membership
+iam:UserLoginProfile iam_user_login_profile
+iam:UserPoliciesExclusive iam_user_policies_exclusive
+iam:UserPolicy iam_user_policy
+iam:UserPolicyAttachment iam_user_policy_attachment
+iam:UserPolicyAttachmentsExclusive iam_user_policy_attachments_exclusive
+iam:VirtualMfaDevice iam_virtual_mfa_device
+iam:getAccessKeys iam_access_keys
+iam:getAccountAlias iam_account_alias
+iam:getGroup iam_group
+iam:getInstanceProfile iam_instance_profile
+iam:getInstanceProfiles iam_instance_profiles
+iam:getOpenIdConnectProvider iam_openid_connect_provider {"rules":{"client_id_list":"s","thumbprint_list":"s"}}
+iam:getOutboundWebIdentityFederation iam_outbound_web_identity_federation
+iam:getPolicy iam_policy
+iam:getPolicyDocument iam_policy_document {"rules":{"statement":{"name":"statements","fields":{"condition":"s"}}}}
+iam:getPrincipalPolicySimulation iam_principal_policy_simulation {"rules":{"additional_policies_json":"s","permissions_boundary_policies_json":"s","context":"s"}}
+iam:getRole iam_role {"rules":{"role_last_used":"s"}}
+iam:getRolePolicies iam_role_policies
+iam:getRolePolicyAttachments iam_role_policy_attachments
+iam:getRoles iam_roles
+iam:getSamlProvider iam_saml_provider
+iam:getServerCertificate iam_server_certificate
+iam:getSessionContext iam_session_context
+iam:getUser iam_user
+iam:getUserSshKey iam_user_ssh_key
+iam:getUsers iam_users
+identitystore:Group identitystore_group
+identitystore:GroupMembership identitystore_group_membership
+identitystore:User identitystore_user
+identitystore:getGroup identitystore_group
+identitystore:getGroupMemberships identitystore_group_memberships
+identitystore:getGroups identitystore_groups
+identitystore:getUser identitystore_user {"rules":{"name":"s"}}
+identitystore:getUsers identitystore_users {"rules":{"users":{"fields":{"name":"s"}}}}
+imagebuilder:Component imagebuilder_component*
+imagebuilder:ContainerRecipe imagebuilder_container_recipe* {"rules":{"component":{"name":"components","fields":{"parameter":"s"}},"instance_configuration":{"fields":{"block_device_mapping":"s"}}}}
+imagebuilder:DistributionConfiguration imagebuilder_distribution_configuration* {"rules":{"distribution":{"name":"distributions","fields":{"fast_launch_configuration":"s","launch_template_configuration":"s","ssm_parameter_configuration":"s"}}}}
+imagebuilder:Image imagebuilder_image {"rules":{"workflow":{"name":"workflows","fields":{"parameter":"s"}}}}
+imagebuilder:ImagePipeline imagebuilder_image_pipeline* {"rules":{"workflow":{"name":"workflows","fields":{"parameter":"s"}}}}
+imagebuilder:ImageRecipe imagebuilder_image_recipe* {"rules":{"block_device_mapping":"s","component":{"name":"components","fields":{"parameter":"s"}}}}
+imagebuilder:InfrastructureConfiguration imagebuilder_infrastructure_configuration*
+imagebuilder:LifecyclePolicy imagebuilder_lifecycle_policy* {"rules":{"policy_detail":{"name":"policyDetails","fields":"SPdW7fzd"},"resource_selection":{"shape":"flat","fields":{"recipe":"s"}}}}
+imagebuilder:Workflow imagebuilder_workflow*
+imagebuilder:getComponent imagebuilder_component
+imagebuilder:getComponents imagebuilder_components {"rules":{"filter":"s"}}
+imagebuilder:getContainerRecipe imagebuilder_container_recipe {"rules":{"component":{"name":"components","fields":{"parameter":"s"}},"instance_configuration":{"name":"instanceConfigurations","fields":{"block_device_mapping":"s"}},"target_repository":"targetRepositories"}}
+imagebuilder:getContainerRecipes imagebuilder_container_recipes {"rules":{"filter":"s"}}
+imagebuilder:getDistributionConfiguration imagebuilder_distribution_configuration {"rules":{"distribution":{"name":"distributions","fields":"ZrgC9Hjq"}}}
+imagebuilder:getDistributionConfigurations imagebuilder_distribution_configurations {"rules":{"filter":"s"}}
+imagebuilder:getImage imagebuilder_image {"rules":{"image_scanning_configuration":{"name":"imageScanningConfigurations","fields":{"ecr_configuration":"s"}},"image_tests_configuration":"s"}}
+imagebuilder:getImagePipeline imagebuilder_image_pipeline {"rules":{"image_scanning_configuration":{"name":"imageScanningConfigurations","fields":{"ecr_configuration":"s"}},"image_tests_configuration":"s","schedule":"s"}}
+imagebuilder:getImagePipelines imagebuilder_image_pipelines {"rules":{"filter":"s"}}
+imagebuilder:getImageRecipe imagebuilder_image_recipe {"rules":{"block_device_mapping":"s","component":{"name":"components","fields":{"parameter":"s"}}}}
+imagebuilder:getImageRecipes imagebuilder_image_recipes {"rules":{"filter":"s"}}
+imagebuilder:getInfrastructureConfiguration imagebuilder_infrastructure_configuration {"rules":{"logging":"s","placement":"s"}}
+imagebuilder:getInfrastructureConfigurations imagebuilder_infrastructure_configurations {"rules":{"filter":"s"}}
 index:Provider settings {"rules":{"user_agent":"s","assume_role":{"name":"assumeRoles","was":{"shape":"flat"}},"assume_role_with_web_identity":1,"default_tags":1,"ignore_tags":1}}
-index:getArn aws_arn
-index:getAvailabilityZone aws_availability_zone {"rules":{"filter":"s"}}
-index:getAvailabilityZones aws_availability_zones {"rules":{"filter":"s"}}
-index:getBillingServiceAccount aws_billing_service_account
-index:getCallerIdentity aws_caller_identity
-index:getDefaultTags aws_default_tags
-index:getIpRanges aws_ip_ranges
-index:getPartition aws_partition
-index:getRegion aws_region
-index:getRegions aws_regions {"rules":{"filter":"s"}}
-index:getService aws_service
-index:getServicePrincipal aws_service_principal
-inspector2:DelegatedAdminAccount aws_inspector2_delegated_admin_account
-inspector2:Enabler aws_inspector2_enabler
-inspector2:Filter aws_inspector2_filter {"autoName":"name","rules":{"filter_criteria":{"name":"filterCriterias","fields":"0rIzvzPt"}}}
-inspector2:MemberAssociation aws_inspector2_member_association
-inspector2:OrganizationConfiguration aws_inspector2_organization_configuration
-inspector:AssessmentTarget aws_inspector_assessment_target {"autoName":"name"}
-inspector:AssessmentTemplate aws_inspector_assessment_template {"autoName":"name","rules":{"event_subscription":"s"}}
-inspector:ResourceGroup aws_inspector_resource_group
-inspector:getRulesPackages aws_inspector_rules_packages
-invoicing:InvoiceUnit aws_invoicing_invoice_unit {"autoName":"name","rules":{"rule":"s"}}
-iot:Authorizer aws_iot_authorizer {"autoName":"name"}
-iot:BillingGroup aws_iot_billing_group {"autoName":"name","rules":{"metadata":"s","properties":1}}
-iot:CaCertificate aws_iot_ca_certificate {"rules":{"validity":"validities"}}
-iot:Certificate aws_iot_certificate
-iot:DomainConfiguration aws_iot_domain_configuration {"autoName":"name"}
-iot:EventConfigurations aws_iot_event_configurations
-iot:IndexingConfiguration aws_iot_indexing_configuration {"rules":{"thing_group_indexing_configuration":{"fields":{"custom_field":"s","managed_field":"s"}},"thing_indexing_configuration":{"fields":{"custom_field":"s","managed_field":"s"}}}}
-iot:LoggingOptions aws_iot_logging_options
-iot:Policy aws_iot_policy {"autoName":"name"}
-iot:PolicyAttachment aws_iot_policy_attachment
-iot:ProvisioningTemplate aws_iot_provisioning_template {"autoName":"name"}
-iot:RoleAlias aws_iot_role_alias
-iot:Thing aws_iot_thing {"autoName":"name"}
-iot:ThingGroup aws_iot_thing_group {"autoName":"name","rules":{"metadata":"s"}}
-iot:ThingGroupMembership aws_iot_thing_group_membership
-iot:ThingPrincipalAttachment aws_iot_thing_principal_attachment
-iot:ThingType aws_iot_thing_type {"autoName":"name"}
-iot:TopicRule aws_iot_topic_rule {"autoName":"name","rules":{"cloudwatch_alarm":"s","cloudwatch_metric":"s","dynamodb":"s","dynamodbv2":"s","error_action":{"fields":{"http":{"fields":{"http_header":"s"}},"kafka":{"fields":{"header":"s"}},"timestream":{"fields":{"dimension":"s"}}}},"firehose":"s","http":{"name":"https","fields":{"http_header":"s"}},"kafka":{"name":"kafkas","fields":{"header":"s"}},"kinesis":"kineses","lambda":"s","republish":"republishes","timestream":{"name":"timestreams","fields":{"dimension":"s"}}}}
-iot:TopicRuleDestination aws_iot_topic_rule_destination
-iot:getEndpoint aws_iot_endpoint
-iot:getRegistrationCode aws_iot_registration_code
-ivs:Channel aws_ivs_channel
-ivs:PlaybackKeyPair aws_ivs_playback_key_pair
-ivs:RecordingConfiguration aws_ivs_recording_configuration
-ivs:getStreamKey aws_ivs_stream_key
-ivschat:LoggingConfiguration aws_ivschat_logging_configuration {"autoName":"name"}
-ivschat:Room aws_ivschat_room {"autoName":"name"}
-kendra:DataSource aws_kendra_data_source {"autoName":"name","rules":{"configuration":{"fields":{"web_crawler_configuration":{"fields":{"authentication_configuration":{"fields":{"basic_authentication":"s"}}}}}},"custom_document_enrichment_configuration":{"fields":"aIeuuLhP"}}}
-kendra:Experience aws_kendra_experience {"autoName":"name"}
-kendra:Faq aws_kendra_faq {"autoName":"name"}
-kendra:Index aws_kendra_index {"autoName":"name"}
-kendra:QuerySuggestionsBlockList aws_kendra_query_suggestions_block_list {"autoName":"name"}
-kendra:Thesaurus aws_kendra_thesaurus {"autoName":"name"}
-kendra:getExperience aws_kendra_experience {"rules":{"configuration":{"name":"configurations","fields":{"content_source_configuration":"s","user_identity_configuration":"s"}}}}
-kendra:getFaq aws_kendra_faq {"rules":{"s3_path":"s"}}
-kendra:getIndex aws_kendra_index {"rules":{"document_metadata_configuration_updates":{"fields":{"relevance":"s","search":"searches"}},"server_side_encryption_configuration":"s","user_group_resolution_configuration":"s","user_token_configurations":{"fields":{"json_token_type_configuration":"s","jwt_token_type_configuration":"s"}}}}
-kendra:getQuerySuggestionsBlockList aws_kendra_query_suggestions_block_list {"rules":{"source_s3_path":"s"}}
-kendra:getThesaurus aws_kendra_thesaurus {"rules":{"source_s3_path":"s"}}
-keyspaces:Keyspace aws_keyspaces_keyspace {"autoName":"name","rules":{"replication_specification":{"fields":{"region_list":"s"}}}}
-keyspaces:Table aws_keyspaces_table {"rules":{"schema_definition":{"fields":{"clustering_key":"s","column":"s","partition_key":"s","static_column":"s"}}}}
-kinesis:AnalyticsApplication aws_kinesis_analytics_application {"autoName":"name","rules":{"inputs":{"fields":{"starting_position_configuration":"s"}}}}
-kinesis:FirehoseDeliveryStream aws_kinesis_firehose_delivery_stream {"autoName":"name","rules":{"iceberg_configuration":{"fields":{"destination_table_configuration":"s"}}}}
-kinesis:ResourcePolicy aws_kinesis_resource_policy
-kinesis:Stream aws_kinesis_stream {"autoName":"name"}
-kinesis:StreamConsumer aws_kinesis_stream_consumer {"autoName":"name"}
-kinesis:VideoStream aws_kinesis_video_stream {"autoName":"name"}
-kinesis:getFirehoseDeliveryStream aws_kinesis_firehose_delivery_stream
-kinesis:getStream aws_kinesis_stream
-kinesis:getStreamConsumer aws_kinesis_stream_consumer
-kinesisanalyticsv2:Application aws_kinesisanalyticsv2_application {"autoName":"name","rules":{"application_configuration":{"fields":{"environment_properties":{"fields":{"property_group":"s"}},"sql_application_configuration":{"fields":"5vS9CCKh"}}}}}
-kinesisanalyticsv2:ApplicationSnapshot aws_kinesisanalyticsv2_application_snapshot
-kms:Alias aws_kms_alias
-kms:Ciphertext aws_kms_ciphertext
-kms:CustomKeyStore aws_kms_custom_key_store
-kms:ExternalKey aws_kms_external_key
-kms:Grant aws_kms_grant {"autoName":"name"}
-kms:Key aws_kms_key
-kms:KeyPolicy aws_kms_key_policy
-kms:ReplicaExternalKey aws_kms_replica_external_key
-kms:ReplicaKey aws_kms_replica_key
-kms:getAlias aws_kms_alias
-kms:getCipherText aws_kms_ciphertext
-kms:getCustomKeyStore aws_kms_custom_key_store
-kms:getKey aws_kms_key {"rules":{"multi_region_configuration":{"name":"multiRegionConfigurations","fields":{"primary_key":"s"}},"xks_key_configuration":"s"}}
-kms:getPublicKey aws_kms_public_key
-kms:getSecret aws_kms_secret {"rules":{"secret":"s"}}
-kms:getSecrets aws_kms_secrets {"rules":{"secret":"s"}}
-lakeformation:DataCellsFilter aws_lakeformation_data_cells_filter {"rules":{"table_data":{"shape":"flat","fields":{"column_wildcard":1,"row_filter":{"shape":"flat","fields":{"all_rows_wildcard":1}}}}}}
-lakeformation:DataLakeSettings aws_lakeformation_data_lake_settings {"rules":{"authorized_session_tag_value_list":"s","external_data_filtering_allow_list":"s"}}
-lakeformation:IdentityCenterConfiguration aws_lakeformation_identity_center_configuration
-lakeformation:LfTag aws_lakeformation_lf_tag
-lakeformation:LfTagExpression aws_lakeformation_lf_tag_expression {"autoName":"name","rules":{"expression":"s"}}
-lakeformation:OptIn aws_lakeformation_opt_in {"rules":{"condition":"s","principal":"s","resource_data":{"name":"resourceDatas","fields":"xjuPaOlA"}}}
-lakeformation:Permissions aws_lakeformation_permissions {"rules":{"permissions_with_grant_option":"s","lf_tag_policy":{"fields":{"expression":"s"}}}}
-lakeformation:Resource aws_lakeformation_resource
-lakeformation:ResourceLfTag aws_lakeformation_resource_lf_tag {"rules":{"database":1,"lf_tag":1,"table":1,"table_with_columns":{"shape":"flat","fields":{"column_wildcard":1}}}}
-lakeformation:ResourceLfTags aws_lakeformation_resource_lf_tags {"rules":{"lf_tag":"s"}}
-lakeformation:getDataLakeSettings aws_lakeformation_data_lake_settings {"rules":{"authorized_session_tag_value_list":"s","external_data_filtering_allow_list":"s"}}
-lakeformation:getPermissions aws_lakeformation_permissions {"rules":{"permissions_with_grant_option":"s","lf_tag_policy":{"fields":{"expression":"s"}}}}
-lakeformation:getResource aws_lakeformation_resource
-lambda:Alias aws_lambda_alias {"autoName":"name"}
-lambda:CapacityProvider aws_lambda_capacity_provider {"autoName":"name","rules":{"capacity_provider_scaling_config":"s","permissions_config":1,"vpc_config":1}}
-lambda:CodeSigningConfig aws_lambda_code_signing_config
-lambda:EventSourceMapping aws_lambda_event_source_mapping {"rules":{"queues":1,"amazon_managed_kafka_event_source_config":{"fields":{"schema_registry_config":{"fields":{"access_config":"s","schema_validation_config":"s"}}}},"filter_criteria":{"fields":{"filter":"s"}},"self_managed_kafka_event_source_config":{"fields":{"schema_registry_config":{"fields":{"access_config":"s","schema_validation_config":"s"}}}},"source_access_configuration":"s"}}
-lambda:Function aws_lambda_function {"autoName":"function_name","rules":{"filename":{"name":"code","asset":true},"function_name":"name","image_config":{"fields":{"command":"s","entry_point":"s"}}}}
-lambda:FunctionEventInvokeConfig aws_lambda_function_event_invoke_config
-lambda:FunctionRecursionConfig aws_lambda_function_recursion_config
-lambda:FunctionUrl aws_lambda_function_url
-lambda:Invocation aws_lambda_invocation
-lambda:LayerVersion aws_lambda_layer_version {"rules":{"filename":{"name":"code","asset":true}}}
-lambda:LayerVersionPermission aws_lambda_layer_version_permission
-lambda:Permission aws_lambda_permission {"rules":{"function_name":"function"}}
-lambda:ProvisionedConcurrencyConfig aws_lambda_provisioned_concurrency_config
-lambda:RuntimeManagementConfig aws_lambda_runtime_management_config
-lambda:getAlias aws_lambda_alias
-lambda:getCodeSigningConfig aws_lambda_code_signing_config
-lambda:getFunction aws_lambda_function {"rules":{"capacity_provider_config":{"name":"capacityProviderConfigs","fields":{"lambda_managed_instances_capacity_provider_config":"s"}},"dead_letter_config":1,"durable_config":"s","environment":1,"ephemeral_storage":"s","file_system_config":"s","logging_config":"s","tenancy_config":"s","tracing_config":1,"vpc_config":1}}
-lambda:getFunctionUrl aws_lambda_function_url
-lambda:getFunctions aws_lambda_functions
-lambda:getInvocation aws_lambda_invocation
-lambda:getLayerVersion aws_lambda_layer_version
-lb:Listener aws_lb_listener {"rules":{"default_action":{"name":"defaultActions","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}}}}
-lb:ListenerCertificate aws_lb_listener_certificate
-lb:ListenerRule aws_lb_listener_rule {"rules":{"action":{"name":"actions","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}},"condition":{"name":"conditions","fields":{"query_string":"s"}},"transform":"s"}}
-lb:LoadBalancer aws_lb {"rules":{"subnet_mapping":"s"}}
-lb:TargetGroup aws_lb_target_group {"rules":{"target_failover":"s","target_health_state":"s"}}
-lb:TargetGroupAttachment aws_lb_target_group_attachment
-lb:TrustStore aws_lb_trust_store
-lb:TrustStoreRevocation aws_lb_trust_store_revocation
-lb:getHostedZoneId aws_lb_hosted_zone_id
-lb:getLbs aws_lbs
-lb:getListener aws_lb_listener {"rules":{"default_action":{"name":"defaultActions","fields":"KifMRtxO"},"mutual_authentication":"s"}}
-lb:getListenerRule aws_lb_listener_rule {"rules":{"action":{"name":"actions","fields":"Jha4NCms"},"condition":{"name":"conditions","fields":"1FE8gPZM"},"transform":{"name":"transforms","fields":"cVI1fMvR"}}}
-lb:getLoadBalancer aws_lb {"rules":{"access_logs":1,"subnet_mapping":"s"}}
-lb:getTargetGroup aws_lb_target_group {"rules":{"health_check":1,"stickiness":1}}
-lb:getTrustStore aws_lb_trust_store
-lex:Bot aws_lex_bot {"autoName":"name","rules":{"abort_statement":{"fields":{"message":"s"}},"clarification_prompt":{"fields":{"message":"s"}},"intent":"s"}}
-lex:BotAlias aws_lex_bot_alias {"autoName":"name"}
-lex:Intent aws_lex_intent {"autoName":"name","rules":{"conclusion_statement":{"fields":{"message":"s"}},"confirmation_prompt":{"fields":{"message":"s"}},"follow_up_prompt":{"fields":{"prompt":{"fields":{"message":"s"}},"rejection_statement":{"fields":{"message":"s"}}}},"rejection_statement":{"fields":{"message":"s"}},"slot":{"name":"slots","fields":{"value_elicitation_prompt":{"fields":{"message":"s"}}}}}}
-lex:SlotType aws_lex_slot_type {"autoName":"name","rules":{"enumeration_value":"s"}}
-lex:V2modelsBot aws_lexv2models_bot {"autoName":"name","rules":{"data_privacy":"dataPrivacies"}}
-lex:V2modelsBotLocale aws_lexv2models_bot_locale {"rules":{"voice_settings":1}}
-lex:V2modelsBotVersion aws_lexv2models_bot_version
-lex:V2modelsIntent aws_lexv2models_intent {"autoName":"name","rules":{"closing_setting":{"shape":"flat","fields":"nkNUz1zi"},"confirmation_setting":{"shape":"flat","fields":"5HgqsR4j"},"dialog_code_hook":1,"fulfillment_code_hook":{"shape":"flat","fields":"R5HbnZdA"},"initial_response_setting":{"shape":"flat","fields":"FIRl39pV"},"input_context":"s","kendra_configuration":1,"output_context":"s","qna_intent_configuration":{"shape":"flat","fields":"rjCMs0M6"},"sample_utterance":"s","slot_priority":"slotPriorities"}}
-lex:V2modelsSlot aws_lexv2models_slot {"autoName":"name","rules":{"multiple_values_setting":"s","obfuscation_setting":"s","sub_slot_setting":{"name":"subSlotSettings","fields":"K24O51EA"},"value_elicitation_setting":{"shape":"flat","fields":"rs8WVcCF"}}}
-lex:V2modelsSlotType aws_lexv2models_slot_type {"autoName":"name","rules":{"composite_slot_type_setting":{"name":"compositeSlotTypeSettings","was":{"shape":"flat"}},"external_source_setting":{"name":"externalSourceSettings","fields":{"grammar_slot_type_setting":{"name":"grammarSlotTypeSettings","fields":{"source":"s"}}},"was":{"shape":"flat","fields":{"grammar_slot_type_setting":{"shape":"flat","fields":{"source":1}}}}},"slot_type_values":{"fields":{"sample_value":"s"}},"value_selection_setting":{"shape":"flat","fields":{"advanced_recognition_setting":"s","regex_filter":"s"}}}}
-lex:getBot aws_lex_bot
-lex:getBotAlias aws_lex_bot_alias
-lex:getIntent aws_lex_intent
-lex:getSlotType aws_lex_slot_type {"rules":{"enumeration_value":"s"}}
-licensemanager:Association aws_licensemanager_association
-licensemanager:LicenseConfiguration aws_licensemanager_license_configuration {"autoName":"name"}
-licensemanager:LicenseGrant aws_licensemanager_grant {"autoName":"name"}
-licensemanager:LicenseGrantAccepter aws_licensemanager_grant_accepter
-licensemanager:getLicenseGrants aws_licensemanager_grants {"rules":{"filter":"s"}}
-licensemanager:getReceivedLicense aws_licensemanager_received_license {"rules":{"consumption_configuration":{"name":"consumptionConfigurations","fields":{"borrow_configuration":"s","provisional_configuration":"s"}},"issuer":"s","license_metadata":"s","received_metadata":"s","validity":"validities"}}
-licensemanager:getReceivedLicenses aws_licensemanager_received_licenses {"rules":{"filter":"s"}}
-lightsail:Bucket aws_lightsail_bucket {"autoName":"name"}
-lightsail:BucketAccessKey aws_lightsail_bucket_access_key
-lightsail:BucketResourceAccess aws_lightsail_bucket_resource_access
-lightsail:Certificate aws_lightsail_certificate {"autoName":"name"}
-lightsail:ContainerService aws_lightsail_container_service {"autoName":"name","rules":{"public_domain_names":{"fields":{"certificate":"s"}}}}
-lightsail:ContainerServiceDeploymentVersion aws_lightsail_container_service_deployment_version {"rules":{"container":{"name":"containers","fields":{"command":"s"}}}}
-lightsail:Database aws_lightsail_database
-lightsail:Disk aws_lightsail_disk {"autoName":"name"}
-lightsail:Disk_attachment aws_lightsail_disk_attachment
-lightsail:Distribution aws_lightsail_distribution {"autoName":"name","rules":{"location":"s","cache_behavior":"s","cache_behavior_settings":{"fields":"dA65bUHm"}}}
-lightsail:Domain aws_lightsail_domain
-lightsail:DomainEntry aws_lightsail_domain_entry {"autoName":"name"}
-lightsail:Instance aws_lightsail_instance {"autoName":"name"}
-lightsail:InstancePublicPorts aws_lightsail_instance_public_ports {"rules":{"port_info":"s"}}
-lightsail:KeyPair aws_lightsail_key_pair
-lightsail:Lb aws_lightsail_lb {"autoName":"name"}
-lightsail:LbAttachment aws_lightsail_lb_attachment
-lightsail:LbCertificate aws_lightsail_lb_certificate {"autoName":"name"}
-lightsail:LbCertificateAttachment aws_lightsail_lb_certificate_attachment
-lightsail:LbHttpsRedirectionPolicy aws_lightsail_lb_https_redirection_policy
-lightsail:LbStickinessPolicy aws_lightsail_lb_stickiness_policy
-lightsail:StaticIp aws_lightsail_static_ip {"autoName":"name"}
-lightsail:StaticIpAttachment aws_lightsail_static_ip_attachment
-location:GeofenceCollection aws_location_geofence_collection
-location:Map aws_location_map
-location:PlaceIndex aws_location_place_index
-location:RouteCalculation aws_location_route_calculator
-location:Tracker aws_location_tracker
-location:TrackerAssociation aws_location_tracker_association
-location:getGeofenceCollection aws_location_geofence_collection
-location:getMap aws_location_map {"rules":{"configuration":"s"}}
-location:getPlaceIndex aws_location_place_index {"rules":{"data_source_configuration":"s"}}
-location:getRouteCalculator aws_location_route_calculator
-location:getTracker aws_location_tracker
-location:getTrackerAssociation aws_location_tracker_association
-location:getTrackerAssociations aws_location_tracker_associations
-m2:Application aws_m2_application {"autoName":"name","rules":{"definition":1}}
-m2:Deployment aws_m2_deployment
-m2:Environment aws_m2_environment {"autoName":"name","rules":{"high_availability_config":1,"storage_configuration":{"shape":"flat","fields":{"efs":1,"fsx":1}}}}
-macie2:Account aws_macie2_account
-macie2:ClassificationExportConfiguration aws_macie2_classification_export_configuration
-macie2:ClassificationJob aws_macie2_classification_job {"rules":{"s3_job_definition":{"fields":"0uYcfCzW"}}}
-macie2:InvitationAccepter aws_macie2_invitation_accepter
-macie2:Member aws_macie2_member
-macie2:OrganizationAdminAccount aws_macie2_organization_admin_account
-macie2:OrganizationConfiguration aws_macie2_organization_configuration
-macie:CustomDataIdentifier aws_macie2_custom_data_identifier
-macie:FindingsFilter aws_macie2_findings_filter {"rules":{"finding_criteria":{"fields":{"criterion":{"name":"criterions","fields":{"eq":"s","eq_exact_match":"eqExactMatches","neq":"s"}}}}}}
-mediaconvert:Queue aws_media_convert_queue {"autoName":"name"}
-mediaconvert:getQueue aws_media_convert_queue
-medialive:Channel aws_medialive_channel {"autoName":"name","rules":{"input_attachments":{"fields":"4L1dni3-"}}}
-medialive:Input aws_medialive_input {"autoName":"name"}
-medialive:InputSecurityGroup aws_medialive_input_security_group
-medialive:Multiplex aws_medialive_multiplex {"autoName":"name"}
-medialive:MultiplexProgram aws_medialive_multiplex_program {"rules":{"multiplex_program_settings":{"shape":"flat","fields":{"service_descriptor":1,"video_settings":{"shape":"flat","fields":{"statmux_settings":1}}}}}}
-medialive:getInput aws_medialive_input {"rules":{"destinations":{"fields":{"vpc":"s"}}}}
-mediapackage:Channel aws_media_package_channel {"rules":{"hls_ingest":"s","description":{"default":"Managed by Pulumi"}}}
-mediapackagev2:ChannelGroup aws_media_packagev2_channel_group {"autoName":"name"}
-mediastore:Container aws_media_store_container {"autoName":"name"}
-mediastore:ContainerPolicy aws_media_store_container_policy
-memorydb:Acl aws_memorydb_acl
-memorydb:Cluster aws_memorydb_cluster {"rules":{"cluster_endpoint":"s","shards":{"fields":{"nodes":{"fields":{"endpoint":"s"}}}}}}
-memorydb:MultiRegionCluster aws_memorydb_multi_region_cluster
-memorydb:ParameterGroup aws_memorydb_parameter_group {"rules":{"parameter":"s"}}
-memorydb:Snapshot aws_memorydb_snapshot {"rules":{"cluster_configuration":"s"}}
-memorydb:SubnetGroup aws_memorydb_subnet_group
-memorydb:User aws_memorydb_user
-memorydb:getAcl aws_memorydb_acl
-memorydb:getCluster aws_memorydb_cluster {"rules":{"cluster_endpoint":"s","shards":{"fields":{"nodes":{"fields":{"endpoint":"s"}}}}}}
-memorydb:getParameterGroup aws_memorydb_parameter_group {"rules":{"parameter":"s"}}
-memorydb:getSnapshot aws_memorydb_snapshot {"rules":{"cluster_configuration":"s"}}
-memorydb:getSubnetGroup aws_memorydb_subnet_group
-memorydb:getUser aws_memorydb_user {"rules":{"authentication_mode":"s"}}
-mq:Broker aws_mq_broker {"autoName":"broker_name","rules":{"user":"s"}}
-mq:Configuration aws_mq_configuration {"autoName":"name"}
-mq:getBroker aws_mq_broker {"rules":{"configuration":1,"ldap_server_metadata":"s","logs":1,"maintenance_window_start_time":1,"user":"s"}}
-mq:getBrokerEngineTypes aws_mq_broker_engine_types
-mq:getInstanceTypeOfferings aws_mq_broker_instance_type_offerings
-msk:Cluster aws_msk_cluster {"autoName":"cluster_name"}
-msk:ClusterPolicy aws_msk_cluster_policy
-msk:Configuration aws_msk_configuration {"autoName":"name"}
-msk:Replicator aws_msk_replicator {"rules":{"kafka_cluster":"s","replication_info_list":{"fields":"iXqvS2e6"}}}
-msk:ScramSecretAssociation aws_msk_scram_secret_association {"rules":{"secret_arn_list":"s"}}
-msk:ServerlessCluster aws_msk_serverless_cluster {"autoName":"cluster_name","rules":{"vpc_config":"s"}}
-msk:SingleScramSecretAssociation aws_msk_single_scram_secret_association
-msk:Topic aws_msk_topic {"autoName":"name"}
-msk:VpcConnection aws_msk_vpc_connection
-msk:getBootstrapBrokers aws_msk_bootstrap_brokers
-msk:getBrokerNodes aws_msk_broker_nodes {"rules":{"node_info_list":"s"}}
-msk:getCluster aws_msk_cluster {"rules":{"broker_node_group_info":{"name":"brokerNodeGroupInfos","fields":"4lRH2mBS"}}}
-msk:getConfiguration aws_msk_configuration
-msk:getKafkaVersion aws_msk_kafka_version
-msk:getTopic aws_msk_topic
-msk:getVpcConnection aws_msk_vpc_connection
-mskconnect:Connector aws_mskconnect_connector {"autoName":"name","rules":{"plugin":"s"}}
-mskconnect:CustomPlugin aws_mskconnect_custom_plugin {"autoName":"name"}
-mskconnect:WorkerConfiguration aws_mskconnect_worker_configuration {"autoName":"name"}
-mskconnect:getConnector aws_mskconnect_connector
-mskconnect:getCustomPlugin aws_mskconnect_custom_plugin
-mskconnect:getWorkerConfiguration aws_mskconnect_worker_configuration
-mwaa:Environment aws_mwaa_environment {"autoName":"name","rules":{"last_updated":{"name":"lastUpdateds","fields":{"error":"s"}}}}
-neptune:Cluster aws_neptune_cluster
-neptune:ClusterEndpoint aws_neptune_cluster_endpoint
-neptune:ClusterInstance aws_neptune_cluster_instance
-neptune:ClusterParameterGroup aws_neptune_cluster_parameter_group {"rules":{"parameter":"s"}}
-neptune:ClusterSnapshot aws_neptune_cluster_snapshot
-neptune:EventSubscription aws_neptune_event_subscription
-neptune:GlobalCluster aws_neptune_global_cluster
-neptune:ParameterGroup aws_neptune_parameter_group {"rules":{"parameter":"s"}}
-neptune:SubnetGroup aws_neptune_subnet_group {"rules":{"description":{"default":"Managed by Pulumi"}}}
-neptune:getEngineVersion aws_neptune_engine_version
-neptune:getOrderableDbInstance aws_neptune_orderable_db_instance
-neptunegraph:Graph aws_neptunegraph_graph {"rules":{"vector_search_configuration":1}}
-networkfirewall:Firewall aws_networkfirewall_firewall {"autoName":"name","rules":{"firewall_status":{"name":"firewallStatuses","fields":{"sync_states":{"fields":{"attachment":"s"}}}},"availability_zone_mapping":"s","subnet_mapping":"s"}}
-networkfirewall:FirewallPolicy aws_networkfirewall_firewall_policy {"autoName":"name","rules":{"firewall_policy":{"fields":"eo3CyTJ3"}}}
-networkfirewall:FirewallTransitGatewayAttachmentAccepter aws_networkfirewall_firewall_transit_gateway_attachment_accepter
-networkfirewall:LoggingConfiguration aws_networkfirewall_logging_configuration {"rules":{"logging_configuration":{"fields":{"log_destination_config":"s"}}}}
-networkfirewall:ResourcePolicy aws_networkfirewall_resource_policy
-networkfirewall:RuleGroup aws_networkfirewall_rule_group {"autoName":"name","rules":{"rule_group":{"fields":"4MxPjmNQ"}}}
-networkfirewall:TlsInspectionConfiguration aws_networkfirewall_tls_inspection_configuration {"autoName":"name","rules":{"certificate_authority":"certificateAuthorities","encryption_configuration":"s","tls_inspection_configuration":{"shape":"flat","fields":{"server_certificate_configuration":{"shape":"flat","fields":"cJPK-V-C"}}}}}
-networkfirewall:VpcEndpointAssociation aws_networkfirewall_vpc_endpoint_association {"rules":{"vpc_endpoint_association_status":{"name":"vpcEndpointAssociationStatuses","fields":{"association_sync_state":{"name":"associationSyncStates","fields":{"attachment":"s"}}}},"subnet_mapping":1}}
-networkfirewall:getFirewall aws_networkfirewall_firewall {"rules":{"availability_zone_mapping":"s","encryption_configuration":"s","firewall_status":{"name":"firewallStatuses","fields":{"capacity_usage_summary":"capacityUsageSummaries","sync_states":{"fields":{"attachment":"s"}}}},"subnet_mapping":"s"}}
-networkfirewall:getFirewallPolicy aws_networkfirewall_firewall_policy {"rules":{"firewall_policy":{"name":"firewallPolicies","fields":"M5lHkMnx"}}}
-networkfirewall:getResourcePolicy aws_networkfirewall_resource_policy
-networkflowmonitor:Monitor aws_networkflowmonitor_monitor {"rules":{"local_resource":"s","remote_resource":"s"}}
-networkflowmonitor:Scope aws_networkflowmonitor_scope {"rules":{"target":{"name":"targets","fields":{"target_identifier":{"shape":"flat","fields":{"target_id":1}}}}}}
-networkmanager:AttachmentAccepter aws_networkmanager_attachment_accepter
-networkmanager:AttachmentRoutingPolicyLabel aws_networkmanager_attachment_routing_policy_label
-networkmanager:ConnectAttachment aws_networkmanager_connect_attachment
-networkmanager:ConnectPeer aws_networkmanager_connect_peer {"rules":{"configuration":"s"}}
-networkmanager:Connection aws_networkmanager_connection
-networkmanager:CoreNetwork aws_networkmanager_core_network
-networkmanager:CoreNetworkPolicyAttachment aws_networkmanager_core_network_policy_attachment
-networkmanager:CustomerGatewayAssociation aws_networkmanager_customer_gateway_association
-networkmanager:Device aws_networkmanager_device
-networkmanager:DxGatewayAttachment aws_networkmanager_dx_gateway_attachment
-networkmanager:GlobalNetwork aws_networkmanager_global_network
-networkmanager:Link aws_networkmanager_link
-networkmanager:LinkAssociation aws_networkmanager_link_association
-networkmanager:PrefixListAssociation aws_networkmanager_prefix_list_association
-networkmanager:Site aws_networkmanager_site
-networkmanager:SiteToSiteVpnAttachment aws_networkmanager_site_to_site_vpn_attachment
-networkmanager:TransitGatewayConnectPeerAssociation aws_networkmanager_transit_gateway_connect_peer_association
-networkmanager:TransitGatewayPeering aws_networkmanager_transit_gateway_peering
-networkmanager:TransitGatewayRegistration aws_networkmanager_transit_gateway_registration
-networkmanager:TransitGatewayRouteTableAttachment aws_networkmanager_transit_gateway_route_table_attachment
-networkmanager:VpcAttachment aws_networkmanager_vpc_attachment
-networkmanager:getConnection aws_networkmanager_connection
-networkmanager:getConnections aws_networkmanager_connections
-networkmanager:getCoreNetwork aws_networkmanager_core_network {"rules":{"network_function_groups":{"fields":{"segments":{"fields":{"send_to":"s","send_via":"s"}}}}}}
-networkmanager:getCoreNetworkPolicyDocument aws_networkmanager_core_network_policy_document {"rules":{"core_network_configuration":"s","segment_actions":{"fields":{"share_with":"s","share_with_except":"s","via":{"fields":{"with_edge_override":"s"}}}},"segments":{"fields":{"allow_filter":"s","deny_filter":"s"}}}}
-networkmanager:getDevice aws_networkmanager_device {"rules":{"aws_location":"s","location":"s"}}
-networkmanager:getDevices aws_networkmanager_devices
-networkmanager:getGlobalNetwork aws_networkmanager_global_network
-networkmanager:getGlobalNetworks aws_networkmanager_global_networks
-networkmanager:getLink aws_networkmanager_link {"rules":{"bandwidth":"s"}}
-networkmanager:getLinks aws_networkmanager_links
-networkmanager:getSite aws_networkmanager_site {"rules":{"location":"s"}}
-networkmanager:getSites aws_networkmanager_sites
-networkmonitor:Monitor aws_networkmonitor_monitor
-networkmonitor:Probe aws_networkmonitor_probe
-notifications:ChannelAssociation aws_notifications_channel_association
-notifications:ContactsEmailContact aws_notificationscontacts_email_contact {"autoName":"name"}
-notifications:EventRule aws_notifications_event_rule
-notifications:ManagedNotificationAccountContactAssociation aws_notifications_managed_notification_account_contact_association
-notifications:ManagedNotificationAdditionalChannelAssociation aws_notifications_managed_notification_additional_channel_association
-notifications:NotificationConfiguration aws_notifications_notification_configuration {"autoName":"name"}
-notifications:NotificationHub aws_notifications_notification_hub
-notifications:OrganizationalUnitAssociation aws_notifications_organizational_unit_association
-notifications:OrganizationsAccess aws_notifications_organizations_access
-oam:Link aws_oam_link
-oam:Sink aws_oam_sink {"autoName":"name"}
-oam:SinkPolicy aws_oam_sink_policy
-oam:getLink aws_oam_link {"rules":{"link_configuration":{"name":"linkConfigurations","fields":{"log_group_configuration":"s","metric_configuration":"s"}}}}
-oam:getLinks aws_oam_links
-oam:getSink aws_oam_sink
-oam:getSinks aws_oam_sinks
-observabilityadmin:CentralizationRuleForOrganization aws_observabilityadmin_centralization_rule_for_organization {"rules":{"rule":{"shape":"flat","fields":{"destination":{"shape":"flat","fields":"3Y1blNTm"},"source":{"shape":"flat","fields":{"source_logs_configuration":1}}}}}}
-observabilityadmin:TelemetryEnrichment aws_observabilityadmin_telemetry_enrichment
-observabilityadmin:TelemetryEvaluation aws_observabilityadmin_telemetry_evaluation
-observabilityadmin:TelemetryEvaluationForOrganization aws_observabilityadmin_telemetry_evaluation_for_organization
-observabilityadmin:TelemetryPipeline aws_observabilityadmin_telemetry_pipeline {"autoName":"name","rules":{"configuration":1}}
-observabilityadmin:TelemetryRule aws_observabilityadmin_telemetry_rule {"rules":{"rule":1}}
-observabilityadmin:TelemetryRuleForOrganization aws_observabilityadmin_telemetry_rule_for_organization {"rules":{"rule":1}}
-odb:CloudAutonomousVmCluster aws_odb_cloud_autonomous_vm_cluster {"rules":{"maintenance_window":{"shape":"flat","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
-odb:CloudExadataInfrastructure aws_odb_cloud_exadata_infrastructure {"rules":{"customer_contacts_to_send_to_oci":"s","maintenance_window":{"shape":"flat","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
-odb:CloudVmCluster aws_odb_cloud_vm_cluster {"rules":{"iorm_config_cache":"s","data_collection_options":1}}
-odb:Network aws_odb_network {"rules":{"cross_region_s3_restore_sources_access":"crossRegionS3RestoreSourcesAccesses","managed_services":{"fields":"BB8YEHp_"}}}
-odb:NetworkPeeringConnection aws_odb_network_peering_connection
-odb:getCloudAutonomousVmCluster aws_odb_cloud_autonomous_vm_cluster {"rules":{"maintenance_window":{"name":"maintenanceWindows","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
-odb:getCloudAutonomousVmClusters aws_odb_cloud_autonomous_vm_clusters
-odb:getCloudExadataInfrastructure aws_odb_cloud_exadata_infrastructure {"rules":{"customer_contacts_to_send_to_oci":"s","maintenance_window":{"name":"maintenanceWindows","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
-odb:getCloudExadataInfrastructures aws_odb_cloud_exadata_infrastructures
-odb:getCloudVmCluster aws_odb_cloud_vm_cluster {"rules":{"iorm_config_cache":"s"}}
-odb:getCloudVmClusters aws_odb_cloud_vm_clusters
-odb:getDbNode aws_odb_db_node
-odb:getDbNodes aws_odb_db_nodes
-odb:getDbServer aws_odb_db_server
-odb:getDbServers aws_odb_db_servers
-odb:getDbSystemShapes aws_odb_db_system_shapes
-odb:getGiVersions aws_odb_gi_versions
-odb:getNetwork aws_odb_network {"rules":{"managed_services":{"fields":"LalT2QgP"}}}
-odb:getNetworkPeeringConnection aws_odb_network_peering_connection
-odb:getNetworkPeeringConnections aws_odb_network_peering_connections
-odb:getNetworks aws_odb_networks
-opensearch:Application aws_opensearch_application {"autoName":"name","rules":{"app_config":"s","data_source":"s","iam_identity_center_options":1}}
-opensearch:AuthorizeVpcEndpointAccess aws_opensearch_authorize_vpc_endpoint_access {"rules":{"authorized_principal":"s"}}
-opensearch:Domain aws_opensearch_domain {"autoName":"domain_name","rules":{"auto_tune_options":{"fields":{"maintenance_schedule":"s"}}}}
-opensearch:DomainPolicy aws_opensearch_domain_policy
-opensearch:DomainSamlOptions aws_opensearch_domain_saml_options
-opensearch:InboundConnectionAccepter aws_opensearch_inbound_connection_accepter
-opensearch:OutboundConnection aws_opensearch_outbound_connection
-opensearch:Package aws_opensearch_package
-opensearch:PackageAssociation aws_opensearch_package_association
-opensearch:ServerlessAccessPolicy aws_opensearchserverless_access_policy {"autoName":"name"}
-opensearch:ServerlessCollection aws_opensearchserverless_collection {"autoName":"name","rules":{"encryption_config":"s"}}
-opensearch:ServerlessCollectionGroup aws_opensearchserverless_collection_group {"autoName":"name"}
-opensearch:ServerlessLifecyclePolicy aws_opensearchserverless_lifecycle_policy {"autoName":"name"}
-opensearch:ServerlessSecurityConfig aws_opensearchserverless_security_config {"autoName":"name","rules":{"saml_options":1}}
-opensearch:ServerlessSecurityPolicy aws_opensearchserverless_security_policy {"autoName":"name"}
-opensearch:ServerlessVpcEndpoint aws_opensearchserverless_vpc_endpoint {"autoName":"name"}
-opensearch:VpcEndpoint aws_opensearch_vpc_endpoint
-opensearch:getDomain aws_opensearch_domain {"rules":{"auto_tune_options":{"fields":{"maintenance_schedule":{"name":"maintenanceSchedules","fields":{"duration":"s"}}}},"cluster_config":{"name":"clusterConfigs","fields":{"node_options":{"fields":{"node_config":"s"}},"zone_awareness_config":"s"}},"encryption_at_rest":"s","node_to_node_encryption":"s","off_peak_window_options":{"shape":"flat","fields":{"off_peak_window":{"name":"offPeakWindows","fields":{"window_start_time":"s"}}}}}}
-opensearch:getServerlessAccessPolicy aws_opensearchserverless_access_policy
-opensearch:getServerlessCollection aws_opensearchserverless_collection
-opensearch:getServerlessCollectionGroup aws_opensearchserverless_collection_group
-opensearch:getServerlessCollectionGroups aws_opensearchserverless_collection_groups
-opensearch:getServerlessLifecyclePolicy aws_opensearchserverless_lifecycle_policy
-opensearch:getServerlessSecurityConfig aws_opensearchserverless_security_config
-opensearch:getServerlessSecurityPolicy aws_opensearchserverless_security_policy
-opensearch:getServerlessVpcEndpoint aws_opensearchserverless_vpc_endpoint
-opensearchingest:Pipeline aws_osis_pipeline {"rules":{"buffer_options":1,"encryption_at_rest_options":1,"log_publishing_options":{"shape":"flat","fields":{"cloudwatch_log_destination":1}},"vpc_options":1}}
-organizations:Account aws_organizations_account {"autoName":"name"}
-organizations:AwsServiceAccess aws_organizations_aws_service_access
-organizations:DelegatedAdministrator aws_organizations_delegated_administrator
-organizations:Organization aws_organizations_organization
-organizations:OrganizationalUnit aws_organizations_organizational_unit {"autoName":"name"}
-organizations:Policy aws_organizations_policy {"autoName":"name"}
-organizations:PolicyAttachment aws_organizations_policy_attachment
-organizations:ResourcePolicy aws_organizations_resource_policy
-organizations:Tag aws_organizations_tag
-organizations:getAccount aws_organizations_account
-organizations:getDelegatedAdministrators aws_organizations_delegated_administrators
-organizations:getDelegatedServices aws_organizations_delegated_services
-organizations:getEntityPath aws_organizations_entity_path
-organizations:getOrganization aws_organizations_organization
-organizations:getOrganizationalUnit aws_organizations_organizational_unit
-organizations:getOrganizationalUnitChildAccounts aws_organizations_organizational_unit_child_accounts
-organizations:getOrganizationalUnitDescendantAccounts aws_organizations_organizational_unit_descendant_accounts
-organizations:getOrganizationalUnitDescendantOrganizationalUnits aws_organizations_organizational_unit_descendant_organizational_units {"rules":{"children":"s"}}
-organizations:getOrganizationalUnits aws_organizations_organizational_units
-organizations:getPolicies aws_organizations_policies
-organizations:getPoliciesForTarget aws_organizations_policies_for_target
-organizations:getPolicy aws_organizations_policy
-organizations:getResourceTags aws_organizations_resource_tags
-outposts:CapacityTask aws_outposts_capacity_task {"rules":{"instance_pool":"s","instances_to_exclude":1}}
-outposts:getAsset aws_outposts_asset
-outposts:getAssets aws_outposts_assets {"rules":{"host_id_filter":"s","status_id_filter":"s"}}
-outposts:getOutpost aws_outposts_outpost
-outposts:getOutpostInstanceType aws_outposts_outpost_instance_type
-outposts:getOutpostInstanceTypes aws_outposts_outpost_instance_types
-outposts:getOutposts aws_outposts_outposts
-outposts:getSite aws_outposts_site
-outposts:getSites aws_outposts_sites
-paymentcryptography:Key aws_paymentcryptography_key {"rules":{"key_attributes":{"fields":{"key_modes_of_use":{"name":"keyModesOfUses","was":{"shape":"flat"}}}}}}
-paymentcryptography:KeyAlias aws_paymentcryptography_key_alias
-pinpoint:AdmChannel aws_pinpoint_adm_channel
-pinpoint:ApnsChannel aws_pinpoint_apns_channel
-pinpoint:ApnsSandboxChannel aws_pinpoint_apns_sandbox_channel
-pinpoint:ApnsVoipChannel aws_pinpoint_apns_voip_channel
-pinpoint:ApnsVoipSandboxChannel aws_pinpoint_apns_voip_sandbox_channel
-pinpoint:App aws_pinpoint_app
-pinpoint:BaiduChannel aws_pinpoint_baidu_channel
-pinpoint:EmailChannel aws_pinpoint_email_channel
-pinpoint:EmailTemplate aws_pinpoint_email_template {"rules":{"email_template":{"name":"emailTemplates","fields":{"header":"s"}}}}
-pinpoint:EventStream aws_pinpoint_event_stream
-pinpoint:GcmChannel aws_pinpoint_gcm_channel
-pinpoint:SmsChannel aws_pinpoint_sms_channel
-pinpoint:Smsvoicev2ConfigurationSet aws_pinpointsmsvoicev2_configuration_set {"autoName":"name"}
-pinpoint:Smsvoicev2OptOutList aws_pinpointsmsvoicev2_opt_out_list {"autoName":"name"}
-pinpoint:Smsvoicev2PhoneNumber aws_pinpointsmsvoicev2_phone_number
-pipes:Pipe aws_pipes_pipe {"rules":{"enrichment_parameters":{"fields":{"http_parameters":{"fields":{"path_parameter_values":1}}}},"log_configuration":{"fields":{"include_execution_data":"s"}},"source_parameters":{"fields":{"filter_criteria":{"fields":{"filter":"s"}}}},"target_parameters":{"fields":"U4cW4sBG"}}}
-polly:getVoices aws_polly_voices
-pricing:getProduct aws_pricing_product
-qbusiness:Application aws_qbusiness_application {"rules":{"attachments_configuration":1,"encryption_configuration":1}}
-qldb:Ledger aws_qldb_ledger
-qldb:Stream aws_qldb_stream
-qldb:getLedger aws_qldb_ledger
-quicksight:AccountSettings aws_quicksight_account_settings
-quicksight:AccountSubscription aws_quicksight_account_subscription {"rules":{"admin_group":"s","admin_pro_group":"s","author_group":"s","author_pro_group":"s","reader_group":"s","reader_pro_group":"s"}}
-quicksight:Analysis aws_quicksight_analysis {"autoName":"name"}
-quicksight:CustomPermissions aws_quicksight_custom_permissions {"rules":{"capabilities":1}}
-quicksight:Dashboard aws_quicksight_dashboard {"autoName":"name"}
-quicksight:DataSet aws_quicksight_data_set {"autoName":"name","rules":{"logical_table_map":"s","physical_table_map":"s"}}
-quicksight:DataSource aws_quicksight_data_source {"autoName":"name","rules":{"permission":"s"}}
-quicksight:Folder aws_quicksight_folder {"autoName":"name","rules":{"folder_path":"s"}}
-quicksight:FolderMembership aws_quicksight_folder_membership
-quicksight:Group aws_quicksight_group
-quicksight:GroupMembership aws_quicksight_group_membership
-quicksight:IamPolicyAssignment aws_quicksight_iam_policy_assignment {"rules":{"identities":{"shape":"flat","fields":{"group":"s","user":"s"}}}}
-quicksight:Ingestion aws_quicksight_ingestion
-quicksight:IpRestriction aws_quicksight_ip_restriction
-quicksight:KeyRegistration aws_quicksight_key_registration {"rules":{"key_registration":"s"}}
-quicksight:Namespace aws_quicksight_namespace
-quicksight:RefreshSchedule aws_quicksight_refresh_schedule {"rules":{"schedule":{"shape":"flat","fields":{"schedule_frequency":{"shape":"flat","fields":{"refresh_on_day":1}}}}}}
-quicksight:RoleCustomPermission aws_quicksight_role_custom_permission
-quicksight:RoleMembership aws_quicksight_role_membership
-quicksight:Template aws_quicksight_template {"autoName":"name"}
-quicksight:TemplateAlias aws_quicksight_template_alias
-quicksight:Theme aws_quicksight_theme {"autoName":"name","rules":{"configuration":{"fields":{"data_color_palette":{"fields":{"min_max_gradient":"s"}}}}}}
-quicksight:User aws_quicksight_user
-quicksight:UserCustomPermission aws_quicksight_user_custom_permission
-quicksight:VpcConnection aws_quicksight_vpc_connection {"autoName":"name"}
-quicksight:getAnalysis aws_quicksight_analysis
-quicksight:getDataSet aws_quicksight_data_set {"rules":{"column_groups":{"fields":{"geo_spatial_column_group":"s"}},"data_set_usage_configuration":"s","logical_table_map":{"name":"logicalTableMaps","fields":{"data_transforms":{"fields":"lG5KehCr"},"source":{"name":"sources","fields":{"join_instruction":"s"}}}},"physical_table_map":{"name":"physicalTableMaps","fields":{"custom_sql":"s","relational_table":"s","s3_source":"s"}},"row_level_permission_data_set":"s","row_level_permission_tag_configuration":"s"}}
-quicksight:getQuicksightAnalysis aws_quicksight_analysis
-quicksight:getQuicksightGroup aws_quicksight_group
-quicksight:getQuicksightUser aws_quicksight_user
-quicksight:getTheme aws_quicksight_theme {"rules":{"configuration":{"name":"configurations","fields":"nq1Yf0E1"}}}
-ram:Permission aws_ram_permission {"autoName":"name"}
-ram:PrincipalAssociation aws_ram_principal_association
-ram:ResourceAssociation aws_ram_resource_association
-ram:ResourceShare aws_ram_resource_share {"autoName":"name"}
-ram:ResourceShareAccepter aws_ram_resource_share_accepter
-ram:ResourceShareAssociationsExclusive aws_ram_resource_share_associations_exclusive
-ram:SharingWithOrganization aws_ram_sharing_with_organization
-ram:getResourceShare aws_ram_resource_share {"rules":{"filter":"s"}}
-rbin:Rule aws_rbin_rule
-rds:Certificate aws_rds_certificate
-rds:Cluster aws_rds_cluster {"rules":{"master_user_secret":"s"}}
-rds:ClusterActivityStream aws_rds_cluster_activity_stream
-rds:ClusterEndpoint aws_rds_cluster_endpoint
-rds:ClusterInstance aws_rds_cluster_instance
-rds:ClusterParameterGroup aws_rds_cluster_parameter_group {"rules":{"parameter":"s","description":{"default":"Managed by Pulumi"}}}
-rds:ClusterRoleAssociation aws_rds_cluster_role_association
-rds:ClusterSnapshot aws_db_cluster_snapshot
-rds:ClusterSnapshotCopy aws_rds_cluster_snapshot_copy
-rds:CustomDbEngineVersion aws_rds_custom_db_engine_version
-rds:EventSubscription aws_db_event_subscription
-rds:ExportTask aws_rds_export_task {"rules":{"export_only":"exportOnlies"}}
-rds:GlobalCluster aws_rds_global_cluster
-rds:Instance aws_db_instance {"rules":{"listener_endpoint":"s","master_user_secret":"s"}}
-rds:InstanceAutomatedBackupsReplication aws_db_instance_automated_backups_replication
-rds:InstanceDesiredState aws_rds_instance_state
-rds:Integration aws_rds_integration
-rds:OptionGroup aws_db_option_group {"rules":{"option":"s","option_group_description":{"default":"Managed by Pulumi"}}}
-rds:ParameterGroup aws_db_parameter_group {"rules":{"parameter":"s","description":{"default":"Managed by Pulumi"}}}
-rds:Proxy aws_db_proxy {"autoName":"name","rules":{"auth":"s"}}
-rds:ProxyDefaultTargetGroup aws_db_proxy_default_target_group
-rds:ProxyEndpoint aws_db_proxy_endpoint
-rds:ProxyTarget aws_db_proxy_target
-rds:ReservedInstance aws_rds_reserved_instance
-rds:RoleAssociation aws_db_instance_role_association
-rds:ShardGroup aws_rds_shard_group
-rds:Snapshot aws_db_snapshot
-rds:SnapshotCopy aws_db_snapshot_copy
-rds:SubnetGroup aws_db_subnet_group {"rules":{"description":{"default":"Managed by Pulumi"}}}
-rds:getCertificate aws_rds_certificate
-rds:getCluster aws_rds_cluster {"rules":{"master_user_secret":"s"}}
-rds:getClusterParameterGroup aws_rds_cluster_parameter_group
-rds:getClusterSnapshot aws_db_cluster_snapshot
-rds:getClusters aws_rds_clusters {"rules":{"filter":"s"}}
-rds:getEngineVersion aws_rds_engine_version {"rules":{"filter":"s"}}
-rds:getEventCategories aws_db_event_categories
-rds:getGlobalCluster aws_rds_global_cluster
-rds:getInstance aws_db_instance {"rules":{"master_user_secret":"s"}}
-rds:getInstances aws_db_instances {"rules":{"filter":"s"}}
-rds:getOrderableDbInstance aws_rds_orderable_db_instance
-rds:getParameterGroup aws_db_parameter_group
-rds:getProxy aws_db_proxy {"rules":{"auth":"s"}}
-rds:getReservedInstanceOffering aws_rds_reserved_instance_offering
-rds:getSnapshot aws_db_snapshot
-rds:getSubnetGroup aws_db_subnet_group
-redshift:AuthenticationProfile aws_redshift_authentication_profile
-redshift:Cluster aws_redshift_cluster
-redshift:ClusterIamRoles aws_redshift_cluster_iam_roles
-redshift:ClusterSnapshot aws_redshift_cluster_snapshot
-redshift:DataShareAuthorization aws_redshift_data_share_authorization
-redshift:DataShareConsumerAssociation aws_redshift_data_share_consumer_association
-redshift:EndpointAccess aws_redshift_endpoint_access {"rules":{"vpc_endpoint":{"name":"vpcEndpoints","fields":{"network_interface":"s"}}}}
-redshift:EndpointAuthorization aws_redshift_endpoint_authorization
-redshift:EventSubscription aws_redshift_event_subscription {"autoName":"name"}
-redshift:HsmClientCertificate aws_redshift_hsm_client_certificate
-redshift:HsmConfiguration aws_redshift_hsm_configuration
-redshift:IdcApplication aws_redshift_idc_application {"rules":{"authorized_token_issuer":{"shape":"flat","fields":{"authorized_audiences_list":"s"}},"service_integration":{"shape":"flat","fields":"18NdAYqj"}}}
-redshift:Integration aws_redshift_integration
-redshift:Logging aws_redshift_logging
-redshift:NamespaceRegistration aws_redshift_namespace_registration
-redshift:ParameterGroup aws_redshift_parameter_group {"autoName":"name","rules":{"parameter":"s","description":{"default":"Managed by Pulumi"}}}
-redshift:Partner aws_redshift_partner
-redshift:ResourcePolicy aws_redshift_resource_policy
-redshift:ScheduledAction aws_redshift_scheduled_action {"autoName":"name"}
-redshift:SnapshotCopy aws_redshift_snapshot_copy
-redshift:SnapshotCopyGrant aws_redshift_snapshot_copy_grant
-redshift:SnapshotSchedule aws_redshift_snapshot_schedule
-redshift:SnapshotScheduleAssociation aws_redshift_snapshot_schedule_association
-redshift:SubnetGroup aws_redshift_subnet_group {"autoName":"name","rules":{"description":{"default":"Managed by Pulumi"}}}
-redshift:UsageLimit aws_redshift_usage_limit
-redshift:getCluster aws_redshift_cluster
-redshift:getClusterCredentials aws_redshift_cluster_credentials
-redshift:getDataShares aws_redshift_data_shares
-redshift:getOrderableCluster aws_redshift_orderable_cluster
-redshift:getProducerDataShares aws_redshift_producer_data_shares
-redshift:getSubnetGroup aws_redshift_subnet_group
-redshiftdata:Statement aws_redshiftdata_statement
-redshiftserverless:CustomDomainAssociation aws_redshiftserverless_custom_domain_association
-redshiftserverless:EndpointAccess aws_redshiftserverless_endpoint_access {"rules":{"vpc_endpoint":{"name":"vpcEndpoints","fields":{"network_interface":"s"}}}}
-redshiftserverless:Namespace aws_redshiftserverless_namespace
-redshiftserverless:ResourcePolicy aws_redshiftserverless_resource_policy
-redshiftserverless:Snapshot aws_redshiftserverless_snapshot {"rules":{"accounts_with_provisioned_restore_access":"accountsWithProvisionedRestoreAccesses","accounts_with_restore_access":"accountsWithRestoreAccesses"}}
-redshiftserverless:UsageLimit aws_redshiftserverless_usage_limit
-redshiftserverless:Workgroup aws_redshiftserverless_workgroup {"rules":{"endpoint":{"name":"endpoints","fields":{"vpc_endpoint":{"name":"vpcEndpoints","fields":{"network_interface":"s"}}}},"config_parameter":"s"}}
-redshiftserverless:getCredentials aws_redshiftserverless_credentials
-redshiftserverless:getNamespace aws_redshiftserverless_namespace
-redshiftserverless:getWorkgroup aws_redshiftserverless_workgroup {"rules":{"endpoint":{"name":"endpoints","fields":{"vpc_endpoint":{"name":"vpcEndpoints","fields":{"network_interface":"s"}}}}}}
-rekognition:Collection aws_rekognition_collection
-rekognition:Project aws_rekognition_project {"autoName":"name"}
-rekognition:StreamProcessor aws_rekognition_stream_processor {"autoName":"name","rules":{"data_sharing_preference":1,"input":{"shape":"flat","fields":{"kinesis_video_stream":1}},"notification_channel":1,"output":{"shape":"flat","fields":{"kinesis_data_stream":1,"s3_destination":1}},"regions_of_interest":{"name":"regionsOfInterests","fields":{"bounding_box":1,"polygon":"s"}},"settings":{"shape":"flat","fields":{"connected_home":1,"face_search":1}}}}
-resiliencehub:ResiliencyPolicy aws_resiliencehub_resiliency_policy {"autoName":"name","rules":{"policy":{"shape":"flat","fields":{"az":1,"hardware":1,"region":1,"software":1}}}}
-resourceexplorer:Index aws_resourceexplorer2_index
-resourceexplorer:View aws_resourceexplorer2_view {"autoName":"name","rules":{"filters":1,"included_property":"includedProperties"}}
-resourcegroups:Group aws_resourcegroups_group {"autoName":"name","rules":{"configuration":"s"}}
-resourcegroups:Resource aws_resourcegroups_resource
-resourcegroupstaggingapi:getRequiredTags aws_resourcegroupstaggingapi_required_tags
-resourcegroupstaggingapi:getResources aws_resourcegroupstaggingapi_resources {"rules":{"resource_arn_list":"s","resource_tag_mapping_list":"s","tag_filter":"s"}}
-rolesanywhere:Profile aws_rolesanywhere_profile {"autoName":"name"}
-rolesanywhere:TrustAnchor aws_rolesanywhere_trust_anchor {"autoName":"name"}
-route53:CidrCollection aws_route53_cidr_collection {"autoName":"name"}
-route53:CidrLocation aws_route53_cidr_location {"autoName":"name"}
-route53:DelegationSet aws_route53_delegation_set
-route53:HealthCheck aws_route53_health_check
-route53:HostedZoneDnsSec aws_route53_hosted_zone_dnssec
-route53:KeySigningKey aws_route53_key_signing_key {"autoName":"name"}
-route53:ProfilesAssociation aws_route53profiles_association {"autoName":"name"}
-route53:ProfilesProfile aws_route53profiles_profile {"autoName":"name"}
-route53:ProfilesResourceAssociation aws_route53profiles_resource_association {"autoName":"name"}
-route53:QueryLog aws_route53_query_log
-route53:Record aws_route53_record {"rules":{"alias":{"name":"aliases","shape":"list"},"failover_routing_policy":{"name":"failoverRoutingPolicies","shape":"list"},"geolocation_routing_policy":{"name":"geolocationRoutingPolicies","shape":"list"},"latency_routing_policy":{"name":"latencyRoutingPolicies","shape":"list"},"weighted_routing_policy":{"name":"weightedRoutingPolicies","shape":"list"}}}
-route53:RecordsExclusive aws_route53_records_exclusive {"rules":{"resource_record_set":{"name":"resourceRecordSets","fields":"Yl88mWjy"}}}
-route53:ResolverConfig aws_route53_resolver_config
-route53:ResolverDnsSecConfig aws_route53_resolver_dnssec_config
-route53:ResolverEndpoint aws_route53_resolver_endpoint {"autoName":"name","rules":{"ip_address":"ipAddresses"}}
-route53:ResolverFirewallConfig aws_route53_resolver_firewall_config
-route53:ResolverFirewallDomainList aws_route53_resolver_firewall_domain_list {"autoName":"name"}
-route53:ResolverFirewallRule aws_route53_resolver_firewall_rule {"autoName":"name"}
-route53:ResolverFirewallRuleGroup aws_route53_resolver_firewall_rule_group {"autoName":"name"}
-route53:ResolverFirewallRuleGroupAssociation aws_route53_resolver_firewall_rule_group_association {"autoName":"name"}
-route53:ResolverQueryLogConfig aws_route53_resolver_query_log_config {"autoName":"name"}
-route53:ResolverQueryLogConfigAssociation aws_route53_resolver_query_log_config_association
-route53:ResolverRule aws_route53_resolver_rule {"autoName":"name","rules":{"target_ip":"s"}}
-route53:ResolverRuleAssociation aws_route53_resolver_rule_association {"autoName":"name"}
-route53:TrafficPolicy aws_route53_traffic_policy {"autoName":"name"}
-route53:TrafficPolicyInstance aws_route53_traffic_policy_instance {"autoName":"name"}
-route53:VpcAssociationAuthorization aws_route53_vpc_association_authorization
-route53:Zone aws_route53_zone {"autoName":"name","rules":{"vpc":"s","comment":{"default":"Managed by Pulumi"}}}
-route53:ZoneAssociation aws_route53_zone_association
-route53:getDelegationSet aws_route53_delegation_set
-route53:getProfilesProfiles aws_route53profiles_profiles
-route53:getQueryLogConfig aws_route53_resolver_query_log_config {"rules":{"filter":"s"}}
-route53:getRecords aws_route53_records
-route53:getResolverEndpoint aws_route53_resolver_endpoint {"rules":{"filter":"s"}}
-route53:getResolverFirewallConfig aws_route53_resolver_firewall_config
-route53:getResolverFirewallDomainList aws_route53_resolver_firewall_domain_list
-route53:getResolverFirewallRuleGroup aws_route53_resolver_firewall_rule_group
-route53:getResolverFirewallRuleGroupAssociation aws_route53_resolver_firewall_rule_group_association
-route53:getResolverFirewallRules aws_route53_resolver_firewall_rules
-route53:getResolverRule aws_route53_resolver_rule
-route53:getResolverRules aws_route53_resolver_rules
-route53:getTrafficPolicyDocument aws_route53_traffic_policy_document {"rules":{"endpoint":"s","rule":{"name":"rules","fields":{"geo_proximity_location":"s","location":"s","region":"s"}}}}
-route53:getZone aws_route53_zone
-route53:getZones aws_route53_zones
-route53domains:DelegationSignerRecord aws_route53domains_delegation_signer_record {"rules":{"signing_attributes":1}}
-route53domains:Domain aws_route53domains_domain {"rules":{"billing_contact":{"name":"billingContacts","fields":{"extra_param":"s"}},"name_server":"s","status_list":"s","admin_contact":{"shape":"flat","fields":{"extra_param":"s"}},"registrant_contact":{"shape":"flat","fields":{"extra_param":"s"}},"tech_contact":{"shape":"flat","fields":{"extra_param":"s"}}}}
-route53domains:RegisteredDomain aws_route53domains_registered_domain {"rules":{"status_list":"s","name_server":"s"}}
-route53recoverycontrol:Cluster aws_route53recoverycontrolconfig_cluster {"autoName":"name"}
-route53recoverycontrol:ControlPanel aws_route53recoverycontrolconfig_control_panel {"autoName":"name"}
-route53recoverycontrol:RoutingControl aws_route53recoverycontrolconfig_routing_control {"autoName":"name"}
-route53recoverycontrol:SafetyRule aws_route53recoverycontrolconfig_safety_rule {"autoName":"name"}
-route53recoveryreadiness:Cell aws_route53recoveryreadiness_cell
-route53recoveryreadiness:ReadinessCheck aws_route53recoveryreadiness_readiness_check
-route53recoveryreadiness:RecoveryGroup aws_route53recoveryreadiness_recovery_group
-route53recoveryreadiness:ResourceSet aws_route53recoveryreadiness_resource_set
-rum:AppMonitor aws_rum_app_monitor {"autoName":"name","rules":{"domain_list":"s"}}
-rum:MetricsDestination aws_rum_metrics_destination
-s3:AccessPoint aws_s3_access_point {"autoName":"name"}
-s3:AccountPublicAccessBlock aws_s3_account_public_access_block
-s3:AnalyticsConfiguration aws_s3_bucket_analytics_configuration {"autoName":"name"}
-s3:Bucket aws_s3_bucket {"rules":{"cors_rule":"s","grant":"s","lifecycle_rule":{"name":"lifecycleRules","fields":{"noncurrent_version_transition":"s","transition":"s"}},"logging":{"was":{"name":"loggings","shape":"list"}}}}
-s3:BucketAbac aws_s3_bucket_abac {"rules":{"abac_status":1}}
-s3:BucketAccelerateConfiguration aws_s3_bucket_accelerate_configuration
-s3:BucketAccelerateConfigurationV2 aws_s3_bucket_accelerate_configuration
-s3:BucketAcl aws_s3_bucket_acl {"rules":{"access_control_policy":{"fields":{"grant":"s"}}}}
-s3:BucketAclV2 aws_s3_bucket_acl {"rules":{"access_control_policy":{"fields":{"grant":"s"}}}}
-s3:BucketCorsConfiguration aws_s3_bucket_cors_configuration {"rules":{"cors_rule":"s"}}
-s3:BucketCorsConfigurationV2 aws_s3_bucket_cors_configuration {"rules":{"cors_rule":"s"}}
-s3:BucketIntelligentTieringConfiguration aws_s3_bucket_intelligent_tiering_configuration {"autoName":"name","rules":{"tiering":"s"}}
-s3:BucketLifecycleConfiguration aws_s3_bucket_lifecycle_configuration {"rules":{"rule":{"name":"rules","fields":"hSzD5ihR"}}}
-s3:BucketLifecycleConfigurationV2 aws_s3_bucket_lifecycle_configuration {"rules":{"rule":{"name":"rules","fields":"hSzD5ihR"}}}
-s3:BucketLogging aws_s3_bucket_logging {"rules":{"target_grant":"s"}}
-s3:BucketLoggingV2 aws_s3_bucket_logging {"rules":{"target_grant":"s"}}
-s3:BucketMetadataConfiguration aws_s3_bucket_metadata_configuration {"rules":{"metadata_configuration":{"shape":"flat","fields":"Zxzg5uFR"}}}
-s3:BucketMetric aws_s3_bucket_metric {"autoName":"name"}
-s3:BucketNotification aws_s3_bucket_notification {"rules":{"lambda_function":"s","queue":"s","topic":"s"}}
-s3:BucketObject aws_s3_bucket_object {"rules":{"source":{"asset":true}}}
-s3:BucketObjectLockConfiguration aws_s3_bucket_object_lock_configuration
-s3:BucketObjectLockConfigurationV2 aws_s3_bucket_object_lock_configuration
-s3:BucketObjectv2 aws_s3_object {"rules":{"source":{"asset":true}}}
-s3:BucketOwnershipControls aws_s3_bucket_ownership_controls
-s3:BucketPolicy aws_s3_bucket_policy
-s3:BucketPublicAccessBlock aws_s3_bucket_public_access_block
-s3:BucketReplicationConfig aws_s3_bucket_replication_configuration {"rules":{"rule":"s"}}
-s3:BucketRequestPaymentConfiguration aws_s3_bucket_request_payment_configuration
-s3:BucketRequestPaymentConfigurationV2 aws_s3_bucket_request_payment_configuration
-s3:BucketServerSideEncryptionConfiguration aws_s3_bucket_server_side_encryption_configuration {"rules":{"rule":"s"}}
-s3:BucketServerSideEncryptionConfigurationV2 aws_s3_bucket_server_side_encryption_configuration {"rules":{"rule":"s"}}
-s3:BucketV2 aws_s3_bucket {"rules":{"cors_rule":"s","grant":"s","lifecycle_rule":{"name":"lifecycleRules","fields":"srsAJ7UB"},"logging":{"name":"loggings","shape":"list"},"object_lock_configuration":{"fields":{"rule":{"name":"rules","shape":"list","fields":{"default_retention":{"name":"defaultRetentions","shape":"list"}}}}},"replication_configuration":{"name":"replicationConfigurations","shape":"list","fields":{"rules":{"fields":"N5MjPGOU"}}},"server_side_encryption_configuration":{"name":"serverSideEncryptionConfigurations","shape":"list","fields":"NE6Xys6u"},"versioning":{"name":"versionings","shape":"list"},"website":{"name":"websites","shape":"list"}}}
-s3:BucketVersioning aws_s3_bucket_versioning
-s3:BucketVersioningV2 aws_s3_bucket_versioning
-s3:BucketWebsiteConfiguration aws_s3_bucket_website_configuration {"rules":{"routing_rule":{"name":"routingRuleDetails","shape":"flat"}}}
-s3:BucketWebsiteConfigurationV2 aws_s3_bucket_website_configuration {"rules":{"routing_rule":{"name":"routingRuleDetails","shape":"flat"}}}
-s3:DirectoryBucket aws_s3_directory_bucket {"rules":{"location":1}}
-s3:FilesAccessPoint aws_s3files_access_point {"rules":{"posix_user":"s","root_directory":"rootDirectories"}}
-s3:FilesFileSystem aws_s3files_file_system
-s3:FilesFileSystemPolicy aws_s3files_file_system_policy
-s3:FilesMountTarget aws_s3files_mount_target
-s3:FilesSynchronizationConfiguration aws_s3files_synchronization_configuration {"rules":{"expiration_data_rule":"s","import_data_rule":"s"}}
-s3:Inventory aws_s3_bucket_inventory {"autoName":"name"}
-s3:ObjectCopy aws_s3_object_copy {"rules":{"grant":"s"}}
-s3:VectorsIndex aws_s3vectors_index {"rules":{"encryption_configuration":"s","metadata_configuration":1}}
-s3:VectorsVectorBucket aws_s3vectors_vector_bucket {"rules":{"encryption_configuration":"s"}}
-s3:VectorsVectorBucketPolicy aws_s3vectors_vector_bucket_policy
-s3:getAccessPoint aws_s3_access_point {"rules":{"public_access_block_configuration":"s","vpc_configuration":"s"}}
-s3:getAccountPublicAccessBlock aws_s3_account_public_access_block
-s3:getBucket aws_s3_bucket
-s3:getBucketObject aws_s3_bucket_object
-s3:getBucketObjectLockConfiguration aws_s3_bucket_object_lock_configuration {"rules":{"rule":{"name":"rules","fields":{"default_retention":"s"}}}}
-s3:getBucketObjects aws_s3_bucket_objects
-s3:getBucketPolicy aws_s3_bucket_policy
-s3:getBucketReplicationConfiguration aws_s3_bucket_replication_configuration {"rules":{"rule":{"name":"rules","fields":"AWFDAVXW"}}}
-s3:getCanonicalUserId aws_canonical_user_id
-s3:getDirectoryBuckets aws_s3_directory_buckets
-s3:getFilesAccessPoint aws_s3files_access_point {"rules":{"posix_user":"s","root_directory":"rootDirectories"}}
-s3:getFilesFileSystem aws_s3files_file_system
-s3:getFilesFileSystems aws_s3files_file_systems
-s3:getFilesMountTarget aws_s3files_mount_target
-s3:getObject aws_s3_object
-s3:getObjects aws_s3_objects
-s3control:AccessGrant aws_s3control_access_grant {"rules":{"access_grants_location_configuration":1,"grantee":1}}
-s3control:AccessGrantsInstance aws_s3control_access_grants_instance
-s3control:AccessGrantsInstanceResourcePolicy aws_s3control_access_grants_instance_resource_policy
-s3control:AccessGrantsLocation aws_s3control_access_grants_location
-s3control:AccessPointPolicy aws_s3control_access_point_policy
-s3control:Bucket aws_s3control_bucket
-s3control:BucketLifecycleConfiguration aws_s3control_bucket_lifecycle_configuration {"rules":{"rule":"s"}}
-s3control:BucketPolicy aws_s3control_bucket_policy
-s3control:DirectoryBucketAccessPointScope aws_s3control_directory_bucket_access_point_scope {"autoName":"name","rules":{"scope":1}}
-s3control:MultiRegionAccessPoint aws_s3control_multi_region_access_point {"rules":{"details":{"fields":{"region":"s"}}}}
-s3control:MultiRegionAccessPointPolicy aws_s3control_multi_region_access_point_policy
-s3control:ObjectLambdaAccessPoint aws_s3control_object_lambda_access_point {"autoName":"name","rules":{"configuration":{"fields":{"transformation_configuration":"s"}}}}
-s3control:ObjectLambdaAccessPointPolicy aws_s3control_object_lambda_access_point_policy {"autoName":"name"}
-s3control:StorageLensConfiguration aws_s3control_storage_lens_configuration {"rules":{"storage_lens_configuration":{"fields":{"data_export":{"fields":"DA4IBaJi"},"expanded_prefixes_data_export":{"fields":"DA4IBaJi"}}}}}
-s3control:getAccessPoints aws_s3control_access_points {"rules":{"access_points":{"fields":{"vpc_configuration":"s"}}}}
-s3control:getMultiRegionAccessPoint aws_s3control_multi_region_access_point {"rules":{"public_access_block":"s"}}
-s3control:getMultiRegionAccessPoints aws_s3control_multi_region_access_points {"rules":{"access_points":{"fields":{"public_access_block":"s"}}}}
-s3outposts:Endpoint aws_s3outposts_endpoint
-s3tables:Namespace aws_s3tables_namespace
-s3tables:Table aws_s3tables_table {"autoName":"name","rules":{"metadata":{"shape":"flat","fields":{"iceberg":{"shape":"flat","fields":{"schema":{"shape":"flat","fields":{"field":"s"}}}}}}}}
-s3tables:TableBucket aws_s3tables_table_bucket {"autoName":"name"}
-s3tables:TableBucketPolicy aws_s3tables_table_bucket_policy
-s3tables:TableBucketReplication aws_s3tables_table_bucket_replication {"rules":{"rule":{"shape":"flat","fields":{"destination":"s"}}}}
-s3tables:TablePolicy aws_s3tables_table_policy {"autoName":"name"}
-s3tables:TableReplication aws_s3tables_table_replication {"rules":{"rule":{"shape":"flat","fields":{"destination":"s"}}}}
-sagemaker:Algorithm aws_sagemaker_algorithm {"rules":{"inference_specification":{"shape":"flat","fields":{"containers":{"fields":"xDikuhZN"}}},"training_specification":{"shape":"flat","fields":{"additional_s3_data_source":1,"supported_hyper_parameters":{"fields":{"range":{"shape":"flat","fields":"4eIput9H"}}}}},"validation_specification":{"shape":"flat","fields":{"validation_profiles":{"shape":"flat","fields":"ZOKr71xr"}}}}}
-sagemaker:App aws_sagemaker_app
-sagemaker:AppImageConfig aws_sagemaker_app_image_config {"rules":{"code_editor_app_image_config":{"fields":{"container_config":{"fields":{"container_entrypoint":"s"}}}},"jupyter_lab_image_config":{"fields":{"container_config":{"fields":{"container_entrypoint":"s"}}}},"kernel_gateway_image_config":{"fields":{"kernel_spec":{"name":"kernelSpecs","was":{"shape":"flat"}}}}}}
-sagemaker:CodeRepository aws_sagemaker_code_repository
-sagemaker:DataQualityJobDefinition aws_sagemaker_data_quality_job_definition
-sagemaker:Device aws_sagemaker_device
-sagemaker:DeviceFleet aws_sagemaker_device_fleet
-sagemaker:Domain aws_sagemaker_domain {"rules":{"default_space_settings":{"fields":"bhalGz_D"},"default_user_settings":{"fields":"h1f1fY51"}}}
-sagemaker:Endpoint aws_sagemaker_endpoint
-sagemaker:EndpointConfiguration aws_sagemaker_endpoint_configuration {"rules":{"async_inference_config":{"fields":{"output_config":{"fields":{"notification_config":{"fields":{"include_inference_response_in":"s"}}}}}},"production_variants":{"fields":{"routing_config":"s"}},"shadow_production_variants":{"fields":{"routing_config":"s"}}}}
-sagemaker:FeatureGroup aws_sagemaker_feature_group {"rules":{"feature_definition":"s"}}
-sagemaker:FlowDefinition aws_sagemaker_flow_definition
-sagemaker:Hub aws_sagemaker_hub
-sagemaker:HumanTaskUI aws_sagemaker_human_task_ui
-sagemaker:HyperParameterTuningJob aws_sagemaker_hyper_parameter_tuning_job {"autoName":"name","rules":{"autotune":1,"config":{"shape":"flat","fields":"rVKcruI8"},"training_job_definition":{"shape":"flat","fields":"9CVuaUh9"},"training_job_definitions":{"fields":"9CVuaUh9"},"warm_start_config":1}}
-sagemaker:Image aws_sagemaker_image
-sagemaker:ImageVersion aws_sagemaker_image_version
-sagemaker:LabelingJob aws_sagemaker_labeling_job {"rules":{"human_task_config":{"shape":"flat","fields":"nLlZbGzX"},"input_config":{"shape":"flat","fields":{"data_attributes":1,"data_source":{"shape":"flat","fields":{"s3_data_source":1,"sns_data_source":1}}}},"labeling_job_algorithms_config":{"shape":"flat","fields":{"labeling_job_resource_config":{"shape":"flat","fields":{"vpc_config":1}}}},"output_config":1}}
-sagemaker:MlflowApp aws_sagemaker_mlflow_app {"autoName":"name","rules":{"default_domain_id_list":"s"}}
-sagemaker:MlflowTrackingServer aws_sagemaker_mlflow_tracking_server
-sagemaker:Model aws_sagemaker_model {"rules":{"container":{"name":"containers","fields":"pOGeufho"},"primary_container":{"fields":"pOGeufho"}}}
-sagemaker:ModelCard aws_sagemaker_model_card {"rules":{"security_config":1}}
-sagemaker:ModelCardExportJob aws_sagemaker_model_card_export_job {"rules":{"output_config":1}}
-sagemaker:ModelPackageGroup aws_sagemaker_model_package_group
-sagemaker:ModelPackageGroupPolicy aws_sagemaker_model_package_group_policy
-sagemaker:MonitoringSchedule aws_sagemaker_monitoring_schedule {"rules":{"monitoring_schedule_config":{"fields":"LQe_8bkm"}}}
-sagemaker:NotebookInstance aws_sagemaker_notebook_instance {"autoName":"name"}
-sagemaker:NotebookInstanceLifecycleConfiguration aws_sagemaker_notebook_instance_lifecycle_configuration {"autoName":"name"}
-sagemaker:Pipeline aws_sagemaker_pipeline
-sagemaker:Project aws_sagemaker_project {"rules":{"service_catalog_provisioning_details":{"fields":{"provisioning_parameter":"s"}}}}
-sagemaker:ServicecatalogPortfolioStatus aws_sagemaker_servicecatalog_portfolio_status
-sagemaker:Space aws_sagemaker_space {"rules":{"space_settings":{"fields":"ii5m5_x2"}}}
-sagemaker:StudioLifecycleConfig aws_sagemaker_studio_lifecycle_config
-sagemaker:TrainingJob aws_sagemaker_training_job {"rules":{"algorithm_specification":{"shape":"flat","fields":{"container_entrypoint":"s","training_image_config":{"shape":"flat","fields":{"training_repository_auth_config":1}}}},"checkpoint_config":1,"debug_hook_config":1,"experiment_config":1,"infra_check_config":1,"input_data_config":{"name":"inputDataConfigs","fields":"u-XJgqgN"},"mlflow_config":1,"model_package_config":1,"output_data_config":1,"profiler_config":1,"remote_debug_config":1,"resource_config":{"shape":"flat","fields":{"instance_placement_config":1}},"retry_strategy":1,"serverless_job_config":1,"session_chaining_config":1,"stopping_condition":1,"tensor_board_output_config":1,"vpc_config":1}}
-sagemaker:UserProfile aws_sagemaker_user_profile {"rules":{"user_settings":{"fields":"i_0Wq3rg"}}}
-sagemaker:Workforce aws_sagemaker_workforce
-sagemaker:Workteam aws_sagemaker_workteam {"rules":{"member_definition":"s"}}
-sagemaker:getPrebuiltEcrImage aws_sagemaker_prebuilt_ecr_image
-savingsplans:SavingsPlan aws_savingsplans_savings_plan
-savingsplans:getOfferings aws_savingsplans_offerings {"rules":{"filter":"s"}}
-savingsplans:getSavingsPlan aws_savingsplans_savings_plan
-scheduler:Schedule aws_scheduler_schedule {"rules":{"target":{"fields":"O8kxyvSG"}}}
-scheduler:ScheduleGroup aws_scheduler_schedule_group
-schemas:Discoverer aws_schemas_discoverer
-schemas:Registry aws_schemas_registry {"autoName":"name"}
-schemas:RegistryPolicy aws_schemas_registry_policy
-schemas:Schema aws_schemas_schema {"autoName":"name"}
-secretsmanager:Secret aws_secretsmanager_secret {"rules":{"replica":"s"}}
-secretsmanager:SecretPolicy aws_secretsmanager_secret_policy
-secretsmanager:SecretRotation aws_secretsmanager_secret_rotation
-secretsmanager:SecretVersion aws_secretsmanager_secret_version
-secretsmanager:Tag aws_secretsmanager_tag
-secretsmanager:getRandomPassword aws_secretsmanager_random_password
-secretsmanager:getSecret aws_secretsmanager_secret
-secretsmanager:getSecretRotation aws_secretsmanager_secret_rotation
-secretsmanager:getSecretVersion aws_secretsmanager_secret_version
-secretsmanager:getSecretVersions aws_secretsmanager_secret_versions
-secretsmanager:getSecrets aws_secretsmanager_secrets {"rules":{"filter":"s"}}
-securityhub:Account aws_securityhub_account
-securityhub:AccountV2 aws_securityhub_account_v2
-securityhub:ActionTarget aws_securityhub_action_target {"autoName":"name"}
-securityhub:AggregatorV2 aws_securityhub_aggregator_v2
-securityhub:AutomationRule aws_securityhub_automation_rule {"rules":{"actions":{"fields":{"finding_fields_update":{"shape":"flat","fields":{"note":1,"severity":1,"workflow":1}}}},"criteria":{"shape":"flat","fields":"sRgwp1VI"}}}
-securityhub:AutomationRuleV2 aws_securityhub_automation_rule_v2 {"rules":{"action":{"shape":"flat","fields":{"external_integration_configuration":1,"finding_fields_update":1}},"criteria":1}}
-securityhub:ConfigurationPolicy aws_securityhub_configuration_policy {"autoName":"name","rules":{"configuration_policy":{"fields":"sQ2KaWfr"}}}
-securityhub:ConfigurationPolicyAssociation aws_securityhub_configuration_policy_association
-securityhub:ConnectorV2 aws_securityhub_connector_v2 {"autoName":"name","rules":{"health":"s","connector_provider":{"shape":"flat","fields":{"jira_cloud":1,"service_now":1}}}}
-securityhub:FindingAggregator aws_securityhub_finding_aggregator
-securityhub:Insight aws_securityhub_insight {"autoName":"name","rules":{"filters":{"fields":"FqzdmKof"}}}
-securityhub:InviteAccepter aws_securityhub_invite_accepter
-securityhub:Member aws_securityhub_member
-securityhub:OrganizationAdminAccount aws_securityhub_organization_admin_account
-securityhub:OrganizationConfiguration aws_securityhub_organization_configuration
-securityhub:ProductSubscription aws_securityhub_product_subscription
-securityhub:StandardsControl aws_securityhub_standards_control
-securityhub:StandardsControlAssociation aws_securityhub_standards_control_association
-securityhub:StandardsSubscription aws_securityhub_standards_subscription
-securityhub:getEnabledStandards aws_securityhub_enabled_standards {"rules":{"standards_subscriptions":{"fields":{"standards_status_reason":"s"}}}}
-securityhub:getSecurityControls aws_securityhub_security_controls
-securityhub:getStandardsControlAssociations aws_securityhub_standards_control_associations
-securitylake:AwsLogSource aws_securitylake_aws_log_source {"rules":{"source":1}}
-securitylake:CustomLogSource aws_securitylake_custom_log_source {"rules":{"configuration":{"shape":"flat","fields":{"crawler_configuration":1,"provider_identity":1}}}}
-securitylake:DataLake aws_securitylake_data_lake {"rules":{"configuration":{"shape":"flat","fields":"siuxS7yB"}}}
-securitylake:Subscriber aws_securitylake_subscriber {"rules":{"source":{"name":"sources","fields":{"aws_log_source_resource":1,"custom_log_source_resource":{"shape":"flat","fields":{"provider":"s"}}},"was":{"shape":"flat","fields":{"aws_log_source_resource":1,"custom_log_source_resource":{"shape":"flat","fields":{"provider":"s"}}}}},"subscriber_identity":1}}
-securitylake:SubscriberNotification aws_securitylake_subscriber_notification {"rules":{"configuration":{"shape":"flat","fields":{"https_notification_configuration":1,"sqs_notification_configuration":1}}}}
-serverlessrepository:CloudFormationStack aws_serverlessapplicationrepository_cloudformation_stack {"autoName":"name"}
-serverlessrepository:getApplication aws_serverlessapplicationrepository_application
-servicecatalog:AppregistryApplication aws_servicecatalogappregistry_application {"autoName":"name"}
-servicecatalog:AppregistryAttributeGroup aws_servicecatalogappregistry_attribute_group {"autoName":"name"}
-servicecatalog:AppregistryAttributeGroupAssociation aws_servicecatalogappregistry_attribute_group_association
-servicecatalog:BudgetResourceAssociation aws_servicecatalog_budget_resource_association
-servicecatalog:Constraint aws_servicecatalog_constraint
-servicecatalog:OrganizationsAccess aws_servicecatalog_organizations_access
-servicecatalog:Portfolio aws_servicecatalog_portfolio {"autoName":"name"}
-servicecatalog:PortfolioShare aws_servicecatalog_portfolio_share
-servicecatalog:PrincipalPortfolioAssociation aws_servicecatalog_principal_portfolio_association
-servicecatalog:Product aws_servicecatalog_product {"autoName":"name"}
-servicecatalog:ProductPortfolioAssociation aws_servicecatalog_product_portfolio_association
-servicecatalog:ProvisionedProduct aws_servicecatalog_provisioned_product {"autoName":"name"}
-servicecatalog:ProvisioningArtifact aws_servicecatalog_provisioning_artifact
-servicecatalog:ServiceAction aws_servicecatalog_service_action {"autoName":"name"}
-servicecatalog:TagOption aws_servicecatalog_tag_option
-servicecatalog:TagOptionResourceAssociation aws_servicecatalog_tag_option_resource_association
-servicecatalog:getAppregistryApplication aws_servicecatalogappregistry_application
-servicecatalog:getAppregistryAttributeGroup aws_servicecatalogappregistry_attribute_group
-servicecatalog:getAppregistryAttributeGroupAssociations aws_servicecatalogappregistry_attribute_group_associations
-servicecatalog:getConstraint aws_servicecatalog_constraint
-servicecatalog:getLaunchPaths aws_servicecatalog_launch_paths
-servicecatalog:getPortfolio aws_servicecatalog_portfolio
-servicecatalog:getPortfolioConstraints aws_servicecatalog_portfolio_constraints
-servicecatalog:getProduct aws_servicecatalog_product
-servicecatalog:getProvisioningArtifacts aws_servicecatalog_provisioning_artifacts
-servicediscovery:HttpNamespace aws_service_discovery_http_namespace {"autoName":"name"}
-servicediscovery:Instance aws_service_discovery_instance
-servicediscovery:PrivateDnsNamespace aws_service_discovery_private_dns_namespace {"autoName":"name"}
-servicediscovery:PublicDnsNamespace aws_service_discovery_public_dns_namespace {"autoName":"name"}
-servicediscovery:Service aws_service_discovery_service {"autoName":"name"}
-servicediscovery:getDnsNamespace aws_service_discovery_dns_namespace
-servicediscovery:getHttpNamespace aws_service_discovery_http_namespace
-servicediscovery:getService aws_service_discovery_service {"rules":{"dns_config":"s","health_check_config":"s","health_check_custom_config":"s"}}
-servicequotas:AutoManagement aws_servicequotas_auto_management
-servicequotas:ServiceQuota aws_servicequotas_service_quota {"rules":{"usage_metric":"s"}}
-servicequotas:Template aws_servicequotas_template
-servicequotas:TemplateAssociation aws_servicequotas_template_association
-servicequotas:getService aws_servicequotas_service
-servicequotas:getServiceQuota aws_servicequotas_service_quota {"rules":{"usage_metric":"s"}}
-servicequotas:getTemplates aws_servicequotas_templates
-ses:ActiveReceiptRuleSet aws_ses_active_receipt_rule_set
-ses:ConfigurationSet aws_ses_configuration_set {"autoName":"name"}
-ses:DomainDkim aws_ses_domain_dkim
-ses:DomainIdentity aws_ses_domain_identity
-ses:DomainIdentityVerification aws_ses_domain_identity_verification
-ses:EmailIdentity aws_ses_email_identity
-ses:EventDestination aws_ses_event_destination {"autoName":"name","rules":{"cloudwatch_destination":"s"}}
-ses:IdentityNotificationTopic aws_ses_identity_notification_topic
-ses:IdentityPolicy aws_ses_identity_policy {"autoName":"name"}
-ses:MailFrom aws_ses_domain_mail_from
-ses:ReceiptFilter aws_ses_receipt_filter {"autoName":"name"}
-ses:ReceiptRule aws_ses_receipt_rule {"autoName":"name","rules":{"add_header_action":"s","bounce_action":"s","lambda_action":"s","s3_action":"s","sns_action":"s","stop_action":"s","workmail_action":"s"}}
-ses:ReceiptRuleSet aws_ses_receipt_rule_set
-ses:Template aws_ses_template {"autoName":"name"}
-ses:getActiveReceiptRuleSet aws_ses_active_receipt_rule_set
-ses:getDomainIdentity aws_ses_domain_identity
-ses:getEmailIdentity aws_ses_email_identity
-sesv2:AccountSuppressionAttributes aws_sesv2_account_suppression_attributes
-sesv2:AccountVdmAttributes aws_sesv2_account_vdm_attributes
-sesv2:ConfigurationSet aws_sesv2_configuration_set
-sesv2:ConfigurationSetEventDestination aws_sesv2_configuration_set_event_destination {"rules":{"event_destination":{"fields":{"cloud_watch_destination":{"fields":{"dimension_configuration":"s"}}}}}}
-sesv2:ContactList aws_sesv2_contact_list {"rules":{"topic":"s"}}
-sesv2:DedicatedIpAssignment aws_sesv2_dedicated_ip_assignment
-sesv2:DedicatedIpPool aws_sesv2_dedicated_ip_pool
-sesv2:EmailIdentity aws_sesv2_email_identity
-sesv2:EmailIdentityFeedbackAttributes aws_sesv2_email_identity_feedback_attributes
-sesv2:EmailIdentityMailFromAttributes aws_sesv2_email_identity_mail_from_attributes
-sesv2:EmailIdentityPolicy aws_sesv2_email_identity_policy
-sesv2:Tenant aws_sesv2_tenant
-sesv2:TenantResourceAssociation aws_sesv2_tenant_resource_association
-sesv2:getConfigurationSet aws_sesv2_configuration_set
-sesv2:getDedicatedIpPool aws_sesv2_dedicated_ip_pool
-sesv2:getEmailIdentity aws_sesv2_email_identity
-sesv2:getEmailIdentityMailFromAttributes aws_sesv2_email_identity_mail_from_attributes
-sfn:Activity aws_sfn_activity {"autoName":"name"}
-sfn:Alias aws_sfn_alias {"autoName":"name","rules":{"routing_configuration":"s"}}
-sfn:StateMachine aws_sfn_state_machine
-sfn:getActivity aws_sfn_activity
-sfn:getAlias aws_sfn_alias {"rules":{"routing_configuration":"s"}}
-sfn:getStateMachine aws_sfn_state_machine
-sfn:getStateMachineVersions aws_sfn_state_machine_versions
-shield:ApplicationLayerAutomaticResponse aws_shield_application_layer_automatic_response
-shield:DrtAccessLogBucketAssociation aws_shield_drt_access_log_bucket_association
-shield:DrtAccessRoleArnAssociation aws_shield_drt_access_role_arn_association
-shield:ProactiveEngagement aws_shield_proactive_engagement {"rules":{"emergency_contact":"s"}}
-shield:Protection aws_shield_protection {"autoName":"name"}
-shield:ProtectionGroup aws_shield_protection_group
-shield:ProtectionHealthCheckAssociation aws_shield_protection_health_check_association
-shield:Subscription aws_shield_subscription
-shield:getProtection aws_shield_protection
-signer:SigningJob aws_signer_signing_job {"rules":{"revocation_record":"s","signed_object":{"name":"signedObjects","fields":{"s3":"s"}}}}
-signer:SigningProfile aws_signer_signing_profile {"rules":{"revocation_record":"s"}}
-signer:SigningProfilePermission aws_signer_signing_profile_permission
-signer:getSigningJob aws_signer_signing_job {"rules":{"revocation_record":"s","signed_object":{"name":"signedObjects","fields":{"s3":"s"}},"source":{"name":"sources","fields":{"s3":"s"}}}}
-signer:getSigningProfile aws_signer_signing_profile {"rules":{"revocation_record":"s","signature_validity_period":"s","signing_material":"s"}}
-sns:DataProtectionPolicy aws_sns_topic_data_protection_policy
-sns:PlatformApplication aws_sns_platform_application {"autoName":"name"}
-sns:SmsPreferences aws_sns_sms_preferences
-sns:Topic aws_sns_topic
-sns:TopicPolicy aws_sns_topic_policy
-sns:TopicSubscription aws_sns_topic_subscription {"rules":{"topic_arn":"topic"}}
-sns:getTopic aws_sns_topic
-sqs:Queue aws_sqs_queue
-sqs:QueuePolicy aws_sqs_queue_policy
-sqs:RedriveAllowPolicy aws_sqs_queue_redrive_allow_policy
-sqs:RedrivePolicy aws_sqs_queue_redrive_policy
-sqs:getQueue aws_sqs_queue
-sqs:getQueues aws_sqs_queues
-ssm:Activation aws_ssm_activation {"autoName":"name"}
-ssm:Association aws_ssm_association {"autoName":"name"}
-ssm:ContactsRotation aws_ssmcontacts_rotation {"autoName":"name","rules":{"recurrence":{"shape":"flat","fields":"EcwWZxBf"}}}
-ssm:DefaultPatchBaseline aws_ssm_default_patch_baseline
-ssm:Document aws_ssm_document {"autoName":"name","rules":{"parameter":"s","attachments_source":"s"}}
-ssm:MaintenanceWindow aws_ssm_maintenance_window {"autoName":"name"}
-ssm:MaintenanceWindowTarget aws_ssm_maintenance_window_target {"autoName":"name"}
-ssm:MaintenanceWindowTask aws_ssm_maintenance_window_task {"autoName":"name","rules":{"task_invocation_parameters":{"fields":{"automation_parameters":{"fields":{"parameter":"s"}},"run_command_parameters":{"fields":{"parameter":"s"}}}}}}
-ssm:Parameter aws_ssm_parameter {"autoName":"name"}
-ssm:PatchBaseline aws_ssm_patch_baseline {"autoName":"name","rules":{"approval_rule":{"name":"approvalRules","fields":{"patch_filter":"s"}},"global_filter":"s","source":"s"}}
-ssm:PatchGroup aws_ssm_patch_group
-ssm:QuicksetupConfigurationManager aws_ssmquicksetup_configuration_manager {"autoName":"name","rules":{"configuration_definition":1}}
-ssm:ResourceDataSync aws_ssm_resource_data_sync {"autoName":"name"}
-ssm:ServiceSetting aws_ssm_service_setting
-ssm:getContactsRotation aws_ssmcontacts_rotation {"rules":{"recurrence":{"name":"recurrences","fields":"BCl5oL7U"}}}
-ssm:getDocument aws_ssm_document
-ssm:getInstances aws_ssm_instances {"rules":{"filter":"s"}}
-ssm:getMaintenanceWindows aws_ssm_maintenance_windows {"rules":{"filter":"s"}}
-ssm:getParameter aws_ssm_parameter
-ssm:getParametersByPath aws_ssm_parameters_by_path
-ssm:getPatchBaseline aws_ssm_patch_baseline {"rules":{"approval_rule":{"name":"approvalRules","fields":{"patch_filter":"s"}},"global_filter":"s","source":"s"}}
-ssm:getPatchBaselines aws_ssm_patch_baselines {"rules":{"filter":"s"}}
-ssmcontacts:Contact aws_ssmcontacts_contact
-ssmcontacts:ContactChannel aws_ssmcontacts_contact_channel {"autoName":"name"}
-ssmcontacts:Plan aws_ssmcontacts_plan {"rules":{"stage":{"name":"stages","fields":{"target":"s"}}}}
-ssmcontacts:getContact aws_ssmcontacts_contact
-ssmcontacts:getContactChannel aws_ssmcontacts_contact_channel {"rules":{"delivery_address":"deliveryAddresses"}}
-ssmcontacts:getPlan aws_ssmcontacts_plan {"rules":{"stage":{"name":"stages","fields":{"target":{"name":"targets","fields":{"channel_target_info":"s","contact_target_info":"s"}}}}}}
-ssmincidents:ReplicationSet aws_ssmincidents_replication_set
-ssmincidents:ResponsePlan aws_ssmincidents_response_plan {"autoName":"name","rules":{"chat_channel":"s","action":{"fields":{"ssm_automation":{"name":"ssmAutomations","fields":{"parameter":"s"}}}},"incident_template":{"fields":{"notification_target":"s"}},"integration":{"fields":{"pagerduty":"pagerduties"}}}}
-ssmincidents:getReplicationSet aws_ssmincidents_replication_set
-ssmincidents:getResponsePlan aws_ssmincidents_response_plan {"rules":{"action":{"name":"actions","fields":{"ssm_automation":{"name":"ssmAutomations","fields":{"parameter":"s"}}}},"chat_channel":"s","incident_template":{"name":"incidentTemplates","fields":{"notification_target":"s"}},"integration":{"name":"integrations","fields":{"pagerduty":"pagerduties"}}}}
-ssoadmin:AccountAssignment aws_ssoadmin_account_assignment
-ssoadmin:Application aws_ssoadmin_application {"autoName":"name","rules":{"portal_options":{"shape":"flat","fields":{"sign_in_options":1}}}}
-ssoadmin:ApplicationAccessScope aws_ssoadmin_application_access_scope
-ssoadmin:ApplicationAssignment aws_ssoadmin_application_assignment
-ssoadmin:ApplicationAssignmentConfiguration aws_ssoadmin_application_assignment_configuration
-ssoadmin:CustomerManagedPolicyAttachment aws_ssoadmin_customer_managed_policy_attachment
-ssoadmin:CustomerManagedPolicyAttachmentsExclusive aws_ssoadmin_customer_managed_policy_attachments_exclusive {"rules":{"customer_managed_policy_reference":"s"}}
-ssoadmin:InstanceAccessControlAttributes aws_ssoadmin_instance_access_control_attributes {"rules":{"attribute":{"name":"attributes","fields":{"value":{"name":"values","fields":{"source":"s"}}}}}}
-ssoadmin:ManagedPolicyAttachment aws_ssoadmin_managed_policy_attachment
-ssoadmin:ManagedPolicyAttachmentsExclusive aws_ssoadmin_managed_policy_attachments_exclusive
-ssoadmin:PermissionSet aws_ssoadmin_permission_set {"autoName":"name"}
-ssoadmin:PermissionSetInlinePolicy aws_ssoadmin_permission_set_inline_policy
-ssoadmin:PermissionsBoundaryAttachment aws_ssoadmin_permissions_boundary_attachment
-ssoadmin:TrustedTokenIssuer aws_ssoadmin_trusted_token_issuer {"autoName":"name","rules":{"trusted_token_issuer_configuration":{"shape":"flat","fields":{"oidc_jwt_configuration":1}}}}
-ssoadmin:getApplication aws_ssoadmin_application
-ssoadmin:getApplicationAssignments aws_ssoadmin_application_assignments
-ssoadmin:getApplicationProviders aws_ssoadmin_application_providers {"rules":{"application_providers":{"fields":{"display_data":"s"}}}}
-ssoadmin:getInstances aws_ssoadmin_instances
-ssoadmin:getPermissionSet aws_ssoadmin_permission_set
-ssoadmin:getPermissionSets aws_ssoadmin_permission_sets
-ssoadmin:getPrincipalApplicationAssignments aws_ssoadmin_principal_application_assignments
-storagegateway:Cache aws_storagegateway_cache
-storagegateway:CachesIscsiVolume aws_storagegateway_cached_iscsi_volume
-storagegateway:FileSystemAssociation aws_storagegateway_file_system_association
-storagegateway:Gateway aws_storagegateway_gateway {"rules":{"gateway_network_interface":"s"}}
-storagegateway:NfsFileShare aws_storagegateway_nfs_file_share {"rules":{"client_list":"s"}}
-storagegateway:SmbFileShare aws_storagegateway_smb_file_share {"rules":{"admin_user_list":"s","invalid_user_list":"s","valid_user_list":"s"}}
-storagegateway:StoredIscsiVolume aws_storagegateway_stored_iscsi_volume
-storagegateway:TapePool aws_storagegateway_tape_pool
-storagegateway:UploadBuffer aws_storagegateway_upload_buffer
-storagegateway:WorkingStorage aws_storagegateway_working_storage
-storagegateway:getLocalDisk aws_storagegateway_local_disk
-swf:Domain aws_swf_domain
-synthetics:Canary aws_synthetics_canary {"autoName":"name","rules":{"timeline":"s"}}
-synthetics:Group aws_synthetics_group {"autoName":"name"}
-synthetics:GroupAssociation aws_synthetics_group_association
-synthetics:getRuntimeVersion aws_synthetics_runtime_version
-synthetics:getRuntimeVersions aws_synthetics_runtime_versions
-timestreaminfluxdb:DbCluster aws_timestreaminfluxdb_db_cluster {"autoName":"name","rules":{"log_delivery_configuration":{"shape":"flat","fields":{"s3_configuration":1}},"maintenance_schedule":1}}
-timestreaminfluxdb:DbInstance aws_timestreaminfluxdb_db_instance {"autoName":"name","rules":{"log_delivery_configuration":{"shape":"flat","fields":{"s3_configuration":1}},"maintenance_schedule":1}}
-timestreamquery:ScheduledQuery aws_timestreamquery_scheduled_query {"autoName":"name","rules":{"error_report_configuration":{"shape":"flat","fields":{"s3_configuration":1}},"last_run_summary":{"name":"lastRunSummaries","fields":"3OzGmU77"},"notification_configuration":{"shape":"flat","fields":{"sns_configuration":1}},"recently_failed_runs":{"fields":"3OzGmU77"},"schedule_configuration":1,"target_configuration":{"shape":"flat","fields":{"timestream_configuration":{"shape":"flat","fields":"9YoQBiYH"}}}}}
-timestreamwrite:Database aws_timestreamwrite_database
-timestreamwrite:Table aws_timestreamwrite_table
-timestreamwrite:getDatabase aws_timestreamwrite_database
-timestreamwrite:getTable aws_timestreamwrite_table {"rules":{"magnetic_store_write_properties":{"fields":"d4YrpcSo"},"schema":{"name":"schemas","fields":{"composite_partition_key":"s"}}}}
-transcribe:LanguageModel aws_transcribe_language_model
-transcribe:MedicalVocabulary aws_transcribe_medical_vocabulary
-transcribe:Vocabulary aws_transcribe_vocabulary
-transcribe:VocabularyFilter aws_transcribe_vocabulary_filter
-transfer:Access aws_transfer_access
-transfer:Agreement aws_transfer_agreement
-transfer:Certificate aws_transfer_certificate
-transfer:Connector aws_transfer_connector
-transfer:HostKey aws_transfer_host_key
-transfer:Profile aws_transfer_profile
-transfer:Server aws_transfer_server
-transfer:SshKey aws_transfer_ssh_key
-transfer:Tag aws_transfer_tag
-transfer:User aws_transfer_user
-transfer:WebApp aws_transfer_web_app {"rules":{"endpoint_details":{"shape":"flat","fields":{"vpc":1}},"identity_provider_details":{"shape":"flat","fields":{"identity_center_config":1}}}}
-transfer:WebAppCustomization aws_transfer_web_app_customization
-transfer:Workflow aws_transfer_workflow
-transfer:getConnector aws_transfer_connector {"rules":{"as2_config":"s","egress_config":{"name":"egressConfigs","fields":{"vpc_lattice":"s"}},"sftp_config":"s"}}
-transfer:getServer aws_transfer_server
-uxc:AccountCustomizations aws_uxc_account_customizations
-uxc:getServices aws_uxc_services
-verifiedaccess:Endpoint aws_verifiedaccess_endpoint {"rules":{"cidr_options":{"fields":{"port_range":"s"}},"load_balancer_options":{"fields":{"port_range":"s"}},"network_interface_options":{"fields":{"port_range":"s"}}}}
-verifiedaccess:Group aws_verifiedaccess_group
-verifiedaccess:Instance aws_verifiedaccess_instance
-verifiedaccess:InstanceLoggingConfiguration aws_verifiedaccess_instance_logging_configuration
-verifiedaccess:InstanceTrustProviderAttachment aws_verifiedaccess_instance_trust_provider_attachment
-verifiedaccess:TrustProvider aws_verifiedaccess_trust_provider
-verifiedpermissions:IdentitySource aws_verifiedpermissions_identity_source {"rules":{"configuration":{"shape":"flat","fields":"PEZCzD4n"}}}
-verifiedpermissions:Policy aws_verifiedpermissions_policy {"rules":{"definition":{"shape":"flat","fields":{"static":1,"template_linked":{"shape":"flat","fields":{"principal":1,"resource":1}}}}}}
-verifiedpermissions:PolicyStore aws_verifiedpermissions_policy_store {"rules":{"validation_settings":1}}
-verifiedpermissions:PolicyTemplate aws_verifiedpermissions_policy_template
-verifiedpermissions:Schema aws_verifiedpermissions_schema {"rules":{"definition":1}}
-verifiedpermissions:getPolicyStore aws_verifiedpermissions_policy_store
-vpc:EndpointPrivateDns aws_vpc_endpoint_private_dns
-vpc:EndpointServicePrivateDnsVerification aws_vpc_endpoint_service_private_dns_verification
-vpc:RouteServer aws_vpc_route_server
-vpc:RouteServerEndpoint aws_vpc_route_server_endpoint
-vpc:RouteServerPeer aws_vpc_route_server_peer {"rules":{"bgp_options":1}}
-vpc:RouteServerPropagation aws_vpc_route_server_propagation
-vpc:RouteServerVpcAssociation aws_vpc_route_server_vpc_association
-vpc:SecurityGroupEgressRule aws_vpc_security_group_egress_rule
-vpc:SecurityGroupIngressRule aws_vpc_security_group_ingress_rule
-vpc:SecurityGroupVpcAssociation aws_vpc_security_group_vpc_association
-vpc:getEndpointAssociations aws_vpc_endpoint_associations {"rules":{"associations":{"fields":{"dns_entry":"dnsEntries","private_dns_entry":"privateDnsEntries"}}}}
-vpc:getSecurityGroupRule aws_vpc_security_group_rule {"rules":{"filter":"s"}}
-vpc:getSecurityGroupRules aws_vpc_security_group_rules {"rules":{"filter":"s"}}
-vpclattice:AccessLogSubscription aws_vpclattice_access_log_subscription
-vpclattice:AuthPolicy aws_vpclattice_auth_policy
-vpclattice:DomainVerification aws_vpclattice_domain_verification
-vpclattice:Listener aws_vpclattice_listener {"autoName":"name","rules":{"default_action":{"fields":{"forward":"s"}}}}
-vpclattice:ListenerRule aws_vpclattice_listener_rule {"autoName":"name"}
-vpclattice:ResourceConfiguration aws_vpclattice_resource_configuration {"autoName":"name","rules":{"resource_configuration_definition":{"shape":"flat","fields":{"arn_resource":1,"dns_resource":1,"ip_resource":1}}}}
-vpclattice:ResourceGateway aws_vpclattice_resource_gateway {"autoName":"name"}
-vpclattice:ResourcePolicy aws_vpclattice_resource_policy
-vpclattice:Service aws_vpclattice_service {"autoName":"name","rules":{"dns_entry":"dnsEntries"}}
-vpclattice:ServiceNetwork aws_vpclattice_service_network {"autoName":"name"}
-vpclattice:ServiceNetworkResourceAssociation aws_vpclattice_service_network_resource_association {"rules":{"dns_entry":"dnsEntries"}}
-vpclattice:ServiceNetworkServiceAssociation aws_vpclattice_service_network_service_association {"rules":{"dns_entry":"dnsEntries"}}
-vpclattice:ServiceNetworkVpcAssociation aws_vpclattice_service_network_vpc_association
-vpclattice:TargetGroup aws_vpclattice_target_group {"autoName":"name"}
-vpclattice:TargetGroupAttachment aws_vpclattice_target_group_attachment
-vpclattice:getAuthPolicy aws_vpclattice_auth_policy
-vpclattice:getListener aws_vpclattice_listener {"rules":{"default_action":{"name":"defaultActions","fields":{"fixed_response":"s","forward":"s"}}}}
-vpclattice:getResourcePolicy aws_vpclattice_resource_policy
-vpclattice:getService aws_vpclattice_service {"rules":{"dns_entry":"dnsEntries"}}
-vpclattice:getServiceNetwork aws_vpclattice_service_network
-vpn:getConnection aws_vpn_connection {"rules":{"filter":"s"}}
-waf:ByteMatchSet aws_waf_byte_match_set {"autoName":"name"}
-waf:GeoMatchSet aws_waf_geo_match_set {"autoName":"name","rules":{"geo_match_constraint":"s"}}
-waf:IpSet aws_waf_ipset {"autoName":"name"}
-waf:RateBasedRule aws_waf_rate_based_rule {"autoName":"name"}
-waf:RegexMatchSet aws_waf_regex_match_set {"autoName":"name","rules":{"regex_match_tuple":"s"}}
-waf:RegexPatternSet aws_waf_regex_pattern_set {"autoName":"name"}
-waf:Rule aws_waf_rule {"autoName":"name"}
-waf:RuleGroup aws_waf_rule_group {"autoName":"name","rules":{"activated_rule":"s"}}
-waf:SizeConstraintSet aws_waf_size_constraint_set {"autoName":"name"}
-waf:SqlInjectionMatchSet aws_waf_sql_injection_match_set {"autoName":"name"}
-waf:WebAcl aws_waf_web_acl {"autoName":"name","rules":{"logging_configuration":{"fields":{"redacted_fields":{"fields":{"field_to_match":"fieldToMatches"}}}}}}
-waf:XssMatchSet aws_waf_xss_match_set {"autoName":"name"}
-waf:getIpset aws_waf_ipset
-waf:getRateBasedRule aws_waf_rate_based_rule
-waf:getRule aws_waf_rule
-waf:getSubscribedRuleGroup aws_waf_subscribed_rule_group
-waf:getWebAcl aws_waf_web_acl
-wafregional:ByteMatchSet aws_wafregional_byte_match_set {"autoName":"name"}
-wafregional:GeoMatchSet aws_wafregional_geo_match_set {"autoName":"name","rules":{"geo_match_constraint":"s"}}
-wafregional:IpSet aws_wafregional_ipset {"autoName":"name","rules":{"ip_set_descriptor":"s"}}
-wafregional:RateBasedRule aws_wafregional_rate_based_rule {"autoName":"name","rules":{"predicate":"s"}}
-wafregional:RegexMatchSet aws_wafregional_regex_match_set {"autoName":"name","rules":{"regex_match_tuple":"s"}}
-wafregional:RegexPatternSet aws_wafregional_regex_pattern_set {"autoName":"name"}
-wafregional:Rule aws_wafregional_rule {"autoName":"name","rules":{"predicate":"s"}}
-wafregional:RuleGroup aws_wafregional_rule_group {"autoName":"name","rules":{"activated_rule":"s"}}
-wafregional:SizeConstraintSet aws_wafregional_size_constraint_set {"autoName":"name"}
-wafregional:SqlInjectionMatchSet aws_wafregional_sql_injection_match_set {"autoName":"name","rules":{"sql_injection_match_tuple":"s"}}
-wafregional:WebAcl aws_wafregional_web_acl {"autoName":"name","rules":{"logging_configuration":{"fields":{"redacted_fields":{"fields":{"field_to_match":"fieldToMatches"}}}},"rule":"s"}}
-wafregional:WebAclAssociation aws_wafregional_web_acl_association
-wafregional:XssMatchSet aws_wafregional_xss_match_set {"autoName":"name","rules":{"xss_match_tuple":"s"}}
-wafregional:getIpset aws_wafregional_ipset
-wafregional:getRateBasedMod aws_wafregional_rate_based_rule
-wafregional:getRule aws_wafregional_rule
-wafregional:getSubscribedRuleGroup aws_wafregional_subscribed_rule_group
-wafregional:getWebAcl aws_wafregional_web_acl
-wafv2:ApiKey aws_wafv2_api_key
-wafv2:IpSet aws_wafv2_ip_set
-wafv2:RegexPatternSet aws_wafv2_regex_pattern_set {"rules":{"regular_expression":"s"}}
-wafv2:RuleGroup aws_wafv2_rule_group {"rules":{"custom_response_body":"customResponseBodies","rule":{"name":"rules","fields":{"action":{"fields":"2eS1qIQH"},"rule_label":"s","statement":{"fields":"uNWD6Ew0"}}}}}
-wafv2:WebAcl aws_wafv2_web_acl {"rules":{"association_config":{"fields":{"request_body":{"name":"requestBodies","fields":"-dj_4QIL"}}},"custom_response_body":"customResponseBodies","data_protection_config":{"fields":{"data_protection":"s"}},"default_action":{"fields":"PdHOmQEF"},"rule":{"name":"rules","fields":{"action":{"fields":"2eS1qIQH"},"rule_label":"s","statement":{"fields":"n9e0_CL8"}}}}}
-wafv2:WebAclAssociation aws_wafv2_web_acl_association
-wafv2:WebAclLoggingConfiguration aws_wafv2_web_acl_logging_configuration {"rules":{"logging_filter":{"fields":{"filter":{"name":"filters","fields":{"condition":"s"}}}}}}
-wafv2:WebAclRule aws_wafv2_web_acl_rule {"autoName":"name","rules":{"action":{"shape":"flat","fields":"H5T8TMJb"},"captcha_config":{"shape":"flat","fields":{"immunity_time_property":1}},"challenge_config":{"shape":"flat","fields":{"immunity_time_property":1}},"override_action":{"shape":"flat","fields":{"count":1,"none":1}},"rule_label":"s","statement":{"shape":"flat","fields":"TsceC9fd"},"visibility_config":1}}
-wafv2:WebAclRuleGroupAssociation aws_wafv2_web_acl_rule_group_association {"rules":{"managed_rule_group":{"shape":"flat","fields":"VE-iQx23"},"rule_group_reference":{"shape":"flat","fields":{"rule_action_override":{"name":"ruleActionOverrides","fields":{"action_to_use":{"shape":"flat","fields":"H5T8TMJb"}}}}},"visibility_config":1}}
-wafv2:getIpSet aws_wafv2_ip_set
-wafv2:getManagedRuleGroup aws_wafv2_managed_rule_group {"rules":{"rules":{"fields":{"action":{"name":"actions","fields":"ajaIk3N3"}}}}}
-wafv2:getRegexPatternSet aws_wafv2_regex_pattern_set {"rules":{"regular_expression":"s"}}
-wafv2:getRuleGroup aws_wafv2_rule_group
-wafv2:getWebAcl aws_wafv2_web_acl
-workmail:DefaultDomain aws_workmail_default_domain
-workmail:Domain aws_workmail_domain
-workmail:Group aws_workmail_group {"autoName":"name"}
-workmail:Organization aws_workmail_organization
-workmail:User aws_workmail_user {"autoName":"name"}
-workspaces:ConnectionAlias aws_workspaces_connection_alias
-workspaces:Directory aws_workspaces_directory
-workspaces:IpGroup aws_workspaces_ip_group {"autoName":"name"}
-workspaces:WebBrowserSettings aws_workspacesweb_browser_settings
-workspaces:WebDataProtectionSettings aws_workspacesweb_data_protection_settings {"rules":{"inline_redaction_configuration":{"shape":"flat","fields":"6BVa4gqs"}}}
-workspaces:WebIpAccessSettings aws_workspacesweb_ip_access_settings {"rules":{"ip_rule":"s"}}
-workspaces:WebNetworkSettings aws_workspacesweb_network_settings
-workspaces:WebUserAccessLoggingSettings aws_workspacesweb_user_access_logging_settings
-workspaces:WebUserSettings aws_workspacesweb_user_settings {"rules":{"cookie_synchronization_configuration":{"shape":"flat","fields":{"allowlist":"s","blocklist":"s"}},"toolbar_configuration":1}}
-workspaces:Workspace aws_workspaces_workspace
-workspaces:getBundle aws_workspaces_bundle {"rules":{"compute_type":"s","root_storage":"s","user_storage":"s"}}
-workspaces:getDirectory aws_workspaces_directory {"rules":{"active_directory_config":"s"}}
-workspaces:getImage aws_workspaces_image
-workspaces:getWorkspace aws_workspaces_workspace
-workspacesweb:BrowserSettings aws_workspacesweb_browser_settings
-workspacesweb:BrowserSettingsAssociation aws_workspacesweb_browser_settings_association
-workspacesweb:DataProtectionSettings aws_workspacesweb_data_protection_settings {"rules":{"inline_redaction_configuration":{"shape":"flat","fields":"6BVa4gqs"}}}
-workspacesweb:DataProtectionSettingsAssociation aws_workspacesweb_data_protection_settings_association
-workspacesweb:IdentityProvider aws_workspacesweb_identity_provider
-workspacesweb:IpAccessSettings aws_workspacesweb_ip_access_settings {"rules":{"ip_rule":"s"}}
-workspacesweb:IpAccessSettingsAssociation aws_workspacesweb_ip_access_settings_association
-workspacesweb:NetworkSettings aws_workspacesweb_network_settings
-workspacesweb:NetworkSettingsAssociation aws_workspacesweb_network_settings_association
-workspacesweb:Portal aws_workspacesweb_portal
-workspacesweb:SessionLogger aws_workspacesweb_session_logger {"rules":{"event_filter":{"shape":"flat","fields":{"include":"s","all":1}},"log_configuration":{"shape":"flat","fields":{"s3":1}}}}
-workspacesweb:SessionLoggerAssociation aws_workspacesweb_session_logger_association
-workspacesweb:TrustStore aws_workspacesweb_trust_store {"rules":{"certificate":"s"}}
-workspacesweb:TrustStoreAssociation aws_workspacesweb_trust_store_association
-workspacesweb:UserAccessLoggingSettings aws_workspacesweb_user_access_logging_settings
-workspacesweb:UserAccessLoggingSettingsAssociation aws_workspacesweb_user_access_logging_settings_association
-workspacesweb:UserSettings aws_workspacesweb_user_settings {"rules":{"cookie_synchronization_configuration":{"shape":"flat","fields":{"allowlist":"s","blocklist":"s"}},"toolbar_configuration":1}}
-workspacesweb:UserSettingsAssociation aws_workspacesweb_user_settings_association
-xray:EncryptionConfig aws_xray_encryption_config
-xray:Group aws_xray_group
-xray:IndexingRule aws_xray_indexing_rule {"autoName":"name","rules":{"rule":{"shape":"flat","fields":{"probabilistic":1}}}}
-xray:ResourcePolicy aws_xray_resource_policy
-xray:SamplingRule aws_xray_sampling_rule
-xray:TraceSegmentDestination aws_xray_trace_segment_destination
+index:getArn arn
+index:getAvailabilityZone availability_zone {"rules":{"filter":"s"}}
+index:getAvailabilityZones availability_zones {"rules":{"filter":"s"}}
+index:getBillingServiceAccount billing_service_account
+index:getCallerIdentity caller_identity
+index:getDefaultTags default_tags
+index:getIpRanges ip_ranges
+index:getPartition partition
+index:getRegion region
+index:getRegions regions {"rules":{"filter":"s"}}
+index:getService service
+index:getServicePrincipal service_principal
+inspector2:DelegatedAdminAccount inspector2_delegated_admin_account
+inspector2:Enabler inspector2_enabler
+inspector2:Filter inspector2_filter* {"rules":{"filter_criteria":{"name":"filterCriterias","fields":"0rIzvzPt"}}}
+inspector2:MemberAssociation inspector2_member_association
+inspector2:OrganizationConfiguration inspector2_organization_configuration
+inspector:AssessmentTarget inspector_assessment_target*
+inspector:AssessmentTemplate inspector_assessment_template* {"rules":{"event_subscription":"s"}}
+inspector:ResourceGroup inspector_resource_group
+inspector:getRulesPackages inspector_rules_packages
+invoicing:InvoiceUnit invoicing_invoice_unit* {"rules":{"rule":"s"}}
+iot:Authorizer iot_authorizer*
+iot:BillingGroup iot_billing_group* {"rules":{"metadata":"s","properties":1}}
+iot:CaCertificate iot_ca_certificate {"rules":{"validity":"validities"}}
+iot:Certificate iot_certificate
+iot:DomainConfiguration iot_domain_configuration*
+iot:EventConfigurations iot_event_configurations
+iot:IndexingConfiguration iot_indexing_configuration {"rules":{"thing_group_indexing_configuration":{"fields":{"custom_field":"s","managed_field":"s"}},"thing_indexing_configuration":{"fields":{"custom_field":"s","managed_field":"s"}}}}
+iot:LoggingOptions iot_logging_options
+iot:Policy iot_policy*
+iot:PolicyAttachment iot_policy_attachment
+iot:ProvisioningTemplate iot_provisioning_template*
+iot:RoleAlias iot_role_alias
+iot:Thing iot_thing*
+iot:ThingGroup iot_thing_group* {"rules":{"metadata":"s"}}
+iot:ThingGroupMembership iot_thing_group_membership
+iot:ThingPrincipalAttachment iot_thing_principal_attachment
+iot:ThingType iot_thing_type*
+iot:TopicRule iot_topic_rule* {"rules":{"cloudwatch_alarm":"s","cloudwatch_metric":"s","dynamodb":"s","dynamodbv2":"s","error_action":{"fields":{"http":{"fields":{"http_header":"s"}},"kafka":{"fields":{"header":"s"}},"timestream":{"fields":{"dimension":"s"}}}},"firehose":"s","http":{"name":"https","fields":{"http_header":"s"}},"kafka":{"name":"kafkas","fields":{"header":"s"}},"kinesis":"kineses","lambda":"s","republish":"republishes","timestream":{"name":"timestreams","fields":{"dimension":"s"}}}}
+iot:TopicRuleDestination iot_topic_rule_destination
+iot:getEndpoint iot_endpoint
+iot:getRegistrationCode iot_registration_code
+ivs:Channel ivs_channel
+ivs:PlaybackKeyPair ivs_playback_key_pair
+ivs:RecordingConfiguration ivs_recording_configuration
+ivs:getStreamKey ivs_stream_key
+ivschat:LoggingConfiguration ivschat_logging_configuration*
+ivschat:Room ivschat_room*
+kendra:DataSource kendra_data_source* {"rules":{"configuration":{"fields":{"web_crawler_configuration":{"fields":{"authentication_configuration":{"fields":{"basic_authentication":"s"}}}}}},"custom_document_enrichment_configuration":{"fields":"aIeuuLhP"}}}
+kendra:Experience kendra_experience*
+kendra:Faq kendra_faq*
+kendra:Index kendra_index*
+kendra:QuerySuggestionsBlockList kendra_query_suggestions_block_list*
+kendra:Thesaurus kendra_thesaurus*
+kendra:getExperience kendra_experience {"rules":{"configuration":{"name":"configurations","fields":{"content_source_configuration":"s","user_identity_configuration":"s"}}}}
+kendra:getFaq kendra_faq {"rules":{"s3_path":"s"}}
+kendra:getIndex kendra_index {"rules":{"document_metadata_configuration_updates":{"fields":{"relevance":"s","search":"searches"}},"server_side_encryption_configuration":"s","user_group_resolution_configuration":"s","user_token_configurations":{"fields":{"json_token_type_configuration":"s","jwt_token_type_configuration":"s"}}}}
+kendra:getQuerySuggestionsBlockList kendra_query_suggestions_block_list {"rules":{"source_s3_path":"s"}}
+kendra:getThesaurus kendra_thesaurus {"rules":{"source_s3_path":"s"}}
+keyspaces:Keyspace keyspaces_keyspace* {"rules":{"replication_specification":{"fields":{"region_list":"s"}}}}
+keyspaces:Table keyspaces_table {"rules":{"schema_definition":{"fields":{"clustering_key":"s","column":"s","partition_key":"s","static_column":"s"}}}}
+kinesis:AnalyticsApplication kinesis_analytics_application* {"rules":{"inputs":{"fields":{"starting_position_configuration":"s"}}}}
+kinesis:FirehoseDeliveryStream kinesis_firehose_delivery_stream* {"rules":{"iceberg_configuration":{"fields":{"destination_table_configuration":"s"}}}}
+kinesis:ResourcePolicy kinesis_resource_policy
+kinesis:Stream kinesis_stream*
+kinesis:StreamConsumer kinesis_stream_consumer*
+kinesis:VideoStream kinesis_video_stream*
+kinesis:getFirehoseDeliveryStream kinesis_firehose_delivery_stream
+kinesis:getStream kinesis_stream
+kinesis:getStreamConsumer kinesis_stream_consumer
+kinesisanalyticsv2:Application kinesisanalyticsv2_application* {"rules":{"application_configuration":{"fields":{"environment_properties":{"fields":{"property_group":"s"}},"sql_application_configuration":{"fields":"5vS9CCKh"}}}}}
+kinesisanalyticsv2:ApplicationSnapshot kinesisanalyticsv2_application_snapshot
+kms:Alias kms_alias
+kms:Ciphertext kms_ciphertext
+kms:CustomKeyStore kms_custom_key_store
+kms:ExternalKey kms_external_key
+kms:Grant kms_grant*
+kms:Key kms_key
+kms:KeyPolicy kms_key_policy
+kms:ReplicaExternalKey kms_replica_external_key
+kms:ReplicaKey kms_replica_key
+kms:getAlias kms_alias
+kms:getCipherText kms_ciphertext
+kms:getCustomKeyStore kms_custom_key_store
+kms:getKey kms_key {"rules":{"multi_region_configuration":{"name":"multiRegionConfigurations","fields":{"primary_key":"s"}},"xks_key_configuration":"s"}}
+kms:getPublicKey kms_public_key
+kms:getSecret kms_secret {"rules":{"secret":"s"}}
+kms:getSecrets kms_secrets {"rules":{"secret":"s"}}
+lakeformation:DataCellsFilter lakeformation_data_cells_filter {"rules":{"table_data":{"shape":"flat","fields":{"column_wildcard":1,"row_filter":{"shape":"flat","fields":{"all_rows_wildcard":1}}}}}}
+lakeformation:DataLakeSettings lakeformation_data_lake_settings {"rules":{"authorized_session_tag_value_list":"s","external_data_filtering_allow_list":"s"}}
+lakeformation:IdentityCenterConfiguration lakeformation_identity_center_configuration
+lakeformation:LfTag lakeformation_lf_tag
+lakeformation:LfTagExpression lakeformation_lf_tag_expression* {"rules":{"expression":"s"}}
+lakeformation:OptIn lakeformation_opt_in {"rules":{"condition":"s","principal":"s","resource_data":{"name":"resourceDatas","fields":"xjuPaOlA"}}}
+lakeformation:Permissions lakeformation_permissions {"rules":{"permissions_with_grant_option":"s","lf_tag_policy":{"fields":{"expression":"s"}}}}
+lakeformation:Resource lakeformation_resource
+lakeformation:ResourceLfTag lakeformation_resource_lf_tag {"rules":{"database":1,"lf_tag":1,"table":1,"table_with_columns":{"shape":"flat","fields":{"column_wildcard":1}}}}
+lakeformation:ResourceLfTags lakeformation_resource_lf_tags {"rules":{"lf_tag":"s"}}
+lakeformation:getDataLakeSettings lakeformation_data_lake_settings {"rules":{"authorized_session_tag_value_list":"s","external_data_filtering_allow_list":"s"}}
+lakeformation:getPermissions lakeformation_permissions {"rules":{"permissions_with_grant_option":"s","lf_tag_policy":{"fields":{"expression":"s"}}}}
+lakeformation:getResource lakeformation_resource
+lambda:Alias lambda_alias*
+lambda:CapacityProvider lambda_capacity_provider* {"rules":{"capacity_provider_scaling_config":"s","permissions_config":1,"vpc_config":1}}
+lambda:CodeSigningConfig lambda_code_signing_config
+lambda:EventSourceMapping lambda_event_source_mapping {"rules":{"queues":1,"amazon_managed_kafka_event_source_config":{"fields":{"schema_registry_config":{"fields":{"access_config":"s","schema_validation_config":"s"}}}},"filter_criteria":{"fields":{"filter":"s"}},"self_managed_kafka_event_source_config":{"fields":{"schema_registry_config":{"fields":{"access_config":"s","schema_validation_config":"s"}}}},"source_access_configuration":"s"}}
+lambda:Function lambda_function {"autoName":"function_name","rules":{"filename":{"name":"code","asset":true},"function_name":"name","image_config":{"fields":{"command":"s","entry_point":"s"}}}}
+lambda:FunctionEventInvokeConfig lambda_function_event_invoke_config
+lambda:FunctionRecursionConfig lambda_function_recursion_config
+lambda:FunctionUrl lambda_function_url
+lambda:Invocation lambda_invocation
+lambda:LayerVersion lambda_layer_version {"rules":{"filename":{"name":"code","asset":true}}}
+lambda:LayerVersionPermission lambda_layer_version_permission
+lambda:Permission lambda_permission {"rules":{"function_name":"function"}}
+lambda:ProvisionedConcurrencyConfig lambda_provisioned_concurrency_config
+lambda:RuntimeManagementConfig lambda_runtime_management_config
+lambda:getAlias lambda_alias
+lambda:getCodeSigningConfig lambda_code_signing_config
+lambda:getFunction lambda_function {"rules":{"capacity_provider_config":{"name":"capacityProviderConfigs","fields":{"lambda_managed_instances_capacity_provider_config":"s"}},"dead_letter_config":1,"durable_config":"s","environment":1,"ephemeral_storage":"s","file_system_config":"s","logging_config":"s","tenancy_config":"s","tracing_config":1,"vpc_config":1}}
+lambda:getFunctionUrl lambda_function_url
+lambda:getFunctions lambda_functions
+lambda:getInvocation lambda_invocation
+lambda:getLayerVersion lambda_layer_version
+lb:Listener lb_listener {"rules":{"default_action":{"name":"defaultActions","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}}}}
+lb:ListenerCertificate lb_listener_certificate
+lb:ListenerRule lb_listener_rule {"rules":{"action":{"name":"actions","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}},"condition":{"name":"conditions","fields":{"query_string":"s"}},"transform":"s"}}
+lb:LoadBalancer lb {"rules":{"subnet_mapping":"s"}}
+lb:TargetGroup lb_target_group {"rules":{"target_failover":"s","target_health_state":"s"}}
+lb:TargetGroupAttachment lb_target_group_attachment
+lb:TrustStore lb_trust_store
+lb:TrustStoreRevocation lb_trust_store_revocation
+lb:getHostedZoneId lb_hosted_zone_id
+lb:getLbs lbs
+lb:getListener lb_listener {"rules":{"default_action":{"name":"defaultActions","fields":"KifMRtxO"},"mutual_authentication":"s"}}
+lb:getListenerRule lb_listener_rule {"rules":{"action":{"name":"actions","fields":"Jha4NCms"},"condition":{"name":"conditions","fields":"1FE8gPZM"},"transform":{"name":"transforms","fields":"cVI1fMvR"}}}
+lb:getLoadBalancer lb {"rules":{"access_logs":1,"subnet_mapping":"s"}}
+lb:getTargetGroup lb_target_group {"rules":{"health_check":1,"stickiness":1}}
+lb:getTrustStore lb_trust_store
+lex:Bot lex_bot* {"rules":{"abort_statement":{"fields":{"message":"s"}},"clarification_prompt":{"fields":{"message":"s"}},"intent":"s"}}
+lex:BotAlias lex_bot_alias*
+lex:Intent lex_intent* {"rules":{"conclusion_statement":{"fields":{"message":"s"}},"confirmation_prompt":{"fields":{"message":"s"}},"follow_up_prompt":{"fields":{"prompt":{"fields":{"message":"s"}},"rejection_statement":{"fields":{"message":"s"}}}},"rejection_statement":{"fields":{"message":"s"}},"slot":{"name":"slots","fields":{"value_elicitation_prompt":{"fields":{"message":"s"}}}}}}
+lex:SlotType lex_slot_type* {"rules":{"enumeration_value":"s"}}
+lex:V2modelsBot lexv2models_bot* {"rules":{"data_privacy":"dataPrivacies"}}
+lex:V2modelsBotLocale lexv2models_bot_locale {"rules":{"voice_settings":1}}
+lex:V2modelsBotVersion lexv2models_bot_version
+lex:V2modelsIntent lexv2models_intent* {"rules":{"closing_setting":{"shape":"flat","fields":"nkNUz1zi"},"confirmation_setting":{"shape":"flat","fields":"5HgqsR4j"},"dialog_code_hook":1,"fulfillment_code_hook":{"shape":"flat","fields":"R5HbnZdA"},"initial_response_setting":{"shape":"flat","fields":"FIRl39pV"},"input_context":"s","kendra_configuration":1,"output_context":"s","qna_intent_configuration":{"shape":"flat","fields":"rjCMs0M6"},"sample_utterance":"s","slot_priority":"slotPriorities"}}
+lex:V2modelsSlot lexv2models_slot* {"rules":{"multiple_values_setting":"s","obfuscation_setting":"s","sub_slot_setting":{"name":"subSlotSettings","fields":"K24O51EA"},"value_elicitation_setting":{"shape":"flat","fields":"rs8WVcCF"}}}
+lex:V2modelsSlotType lexv2models_slot_type* {"rules":{"composite_slot_type_setting":{"name":"compositeSlotTypeSettings","was":{"shape":"flat"}},"external_source_setting":{"name":"externalSourceSettings","fields":{"grammar_slot_type_setting":{"name":"grammarSlotTypeSettings","fields":{"source":"s"}}},"was":{"shape":"flat","fields":{"grammar_slot_type_setting":{"shape":"flat","fields":{"source":1}}}}},"slot_type_values":{"fields":{"sample_value":"s"}},"value_selection_setting":{"shape":"flat","fields":{"advanced_recognition_setting":"s","regex_filter":"s"}}}}
+lex:getBot lex_bot
+lex:getBotAlias lex_bot_alias
+lex:getIntent lex_intent
+lex:getSlotType lex_slot_type {"rules":{"enumeration_value":"s"}}
+licensemanager:Association licensemanager_association
+licensemanager:LicenseConfiguration licensemanager_license_configuration*
+licensemanager:LicenseGrant licensemanager_grant*
+licensemanager:LicenseGrantAccepter licensemanager_grant_accepter
+licensemanager:getLicenseGrants licensemanager_grants {"rules":{"filter":"s"}}
+licensemanager:getReceivedLicense licensemanager_received_license {"rules":{"consumption_configuration":{"name":"consumptionConfigurations","fields":{"borrow_configuration":"s","provisional_configuration":"s"}},"issuer":"s","license_metadata":"s","received_metadata":"s","validity":"validities"}}
+licensemanager:getReceivedLicenses licensemanager_received_licenses {"rules":{"filter":"s"}}
+lightsail:Bucket lightsail_bucket*
+lightsail:BucketAccessKey lightsail_bucket_access_key
+lightsail:BucketResourceAccess lightsail_bucket_resource_access
+lightsail:Certificate lightsail_certificate*
+lightsail:ContainerService lightsail_container_service* {"rules":{"public_domain_names":{"fields":{"certificate":"s"}}}}
+lightsail:ContainerServiceDeploymentVersion lightsail_container_service_deployment_version {"rules":{"container":{"name":"containers","fields":{"command":"s"}}}}
+lightsail:Database lightsail_database
+lightsail:Disk lightsail_disk*
+lightsail:Disk_attachment lightsail_disk_attachment
+lightsail:Distribution lightsail_distribution* {"rules":{"location":"s","cache_behavior":"s","cache_behavior_settings":{"fields":"dA65bUHm"}}}
+lightsail:Domain lightsail_domain
+lightsail:DomainEntry lightsail_domain_entry*
+lightsail:Instance lightsail_instance*
+lightsail:InstancePublicPorts lightsail_instance_public_ports {"rules":{"port_info":"s"}}
+lightsail:KeyPair lightsail_key_pair
+lightsail:Lb lightsail_lb*
+lightsail:LbAttachment lightsail_lb_attachment
+lightsail:LbCertificate lightsail_lb_certificate*
+lightsail:LbCertificateAttachment lightsail_lb_certificate_attachment
+lightsail:LbHttpsRedirectionPolicy lightsail_lb_https_redirection_policy
+lightsail:LbStickinessPolicy lightsail_lb_stickiness_policy
+lightsail:StaticIp lightsail_static_ip*
+lightsail:StaticIpAttachment lightsail_static_ip_attachment
+location:GeofenceCollection location_geofence_collection
+location:Map location_map
+location:PlaceIndex location_place_index
+location:RouteCalculation location_route_calculator
+location:Tracker location_tracker
+location:TrackerAssociation location_tracker_association
+location:getGeofenceCollection location_geofence_collection
+location:getMap location_map {"rules":{"configuration":"s"}}
+location:getPlaceIndex location_place_index {"rules":{"data_source_configuration":"s"}}
+location:getRouteCalculator location_route_calculator
+location:getTracker location_tracker
+location:getTrackerAssociation location_tracker_association
+location:getTrackerAssociations location_tracker_associations
+m2:Application m2_application* {"rules":{"definition":1}}
+m2:Deployment m2_deployment
+m2:Environment m2_environment* {"rules":{"high_availability_config":1,"storage_configuration":{"shape":"flat","fields":{"efs":1,"fsx":1}}}}
+macie2:Account macie2_account
+macie2:ClassificationExportConfiguration macie2_classification_export_configuration
+macie2:ClassificationJob macie2_classification_job {"rules":{"s3_job_definition":{"fields":"0uYcfCzW"}}}
+macie2:InvitationAccepter macie2_invitation_accepter
+macie2:Member macie2_member
+macie2:OrganizationAdminAccount macie2_organization_admin_account
+macie2:OrganizationConfiguration macie2_organization_configuration
+macie:CustomDataIdentifier macie2_custom_data_identifier
+macie:FindingsFilter macie2_findings_filter {"rules":{"finding_criteria":{"fields":{"criterion":{"name":"criterions","fields":{"eq":"s","eq_exact_match":"eqExactMatches","neq":"s"}}}}}}
+mediaconvert:Queue media_convert_queue*
+mediaconvert:getQueue media_convert_queue
+medialive:Channel medialive_channel* {"rules":{"input_attachments":{"fields":"4L1dni3-"}}}
+medialive:Input medialive_input*
+medialive:InputSecurityGroup medialive_input_security_group
+medialive:Multiplex medialive_multiplex*
+medialive:MultiplexProgram medialive_multiplex_program {"rules":{"multiplex_program_settings":{"shape":"flat","fields":{"service_descriptor":1,"video_settings":{"shape":"flat","fields":{"statmux_settings":1}}}}}}
+medialive:getInput medialive_input {"rules":{"destinations":{"fields":{"vpc":"s"}}}}
+mediapackage:Channel media_package_channel {"rules":{"description":{"default":"Managed by Pulumi"},"hls_ingest":"s"}}
+mediapackagev2:ChannelGroup media_packagev2_channel_group*
+mediastore:Container media_store_container*
+mediastore:ContainerPolicy media_store_container_policy
+memorydb:Acl memorydb_acl
+memorydb:Cluster memorydb_cluster {"rules":{"cluster_endpoint":"s","shards":{"fields":{"nodes":{"fields":{"endpoint":"s"}}}}}}
+memorydb:MultiRegionCluster memorydb_multi_region_cluster
+memorydb:ParameterGroup memorydb_parameter_group {"rules":{"parameter":"s"}}
+memorydb:Snapshot memorydb_snapshot {"rules":{"cluster_configuration":"s"}}
+memorydb:SubnetGroup memorydb_subnet_group
+memorydb:User memorydb_user
+memorydb:getAcl memorydb_acl
+memorydb:getCluster memorydb_cluster {"rules":{"cluster_endpoint":"s","shards":{"fields":{"nodes":{"fields":{"endpoint":"s"}}}}}}
+memorydb:getParameterGroup memorydb_parameter_group {"rules":{"parameter":"s"}}
+memorydb:getSnapshot memorydb_snapshot {"rules":{"cluster_configuration":"s"}}
+memorydb:getSubnetGroup memorydb_subnet_group
+memorydb:getUser memorydb_user {"rules":{"authentication_mode":"s"}}
+mq:Broker mq_broker {"autoName":"broker_name","rules":{"user":"s"}}
+mq:Configuration mq_configuration*
+mq:getBroker mq_broker {"rules":{"configuration":1,"ldap_server_metadata":"s","logs":1,"maintenance_window_start_time":1,"user":"s"}}
+mq:getBrokerEngineTypes mq_broker_engine_types
+mq:getInstanceTypeOfferings mq_broker_instance_type_offerings
+msk:Cluster msk_cluster {"autoName":"cluster_name"}
+msk:ClusterPolicy msk_cluster_policy
+msk:Configuration msk_configuration*
+msk:Replicator msk_replicator {"rules":{"kafka_cluster":"s","replication_info_list":{"fields":"iXqvS2e6"}}}
+msk:ScramSecretAssociation msk_scram_secret_association {"rules":{"secret_arn_list":"s"}}
+msk:ServerlessCluster msk_serverless_cluster {"autoName":"cluster_name","rules":{"vpc_config":"s"}}
+msk:SingleScramSecretAssociation msk_single_scram_secret_association
+msk:Topic msk_topic*
+msk:VpcConnection msk_vpc_connection
+msk:getBootstrapBrokers msk_bootstrap_brokers
+msk:getBrokerNodes msk_broker_nodes {"rules":{"node_info_list":"s"}}
+msk:getCluster msk_cluster {"rules":{"broker_node_group_info":{"name":"brokerNodeGroupInfos","fields":"4lRH2mBS"}}}
+msk:getConfiguration msk_configuration
+msk:getKafkaVersion msk_kafka_version
+msk:getTopic msk_topic
+msk:getVpcConnection msk_vpc_connection
+mskconnect:Connector mskconnect_connector* {"rules":{"plugin":"s"}}
+mskconnect:CustomPlugin mskconnect_custom_plugin*
+mskconnect:WorkerConfiguration mskconnect_worker_configuration*
+mskconnect:getConnector mskconnect_connector
+mskconnect:getCustomPlugin mskconnect_custom_plugin
+mskconnect:getWorkerConfiguration mskconnect_worker_configuration
+mwaa:Environment mwaa_environment* {"rules":{"last_updated":{"name":"lastUpdateds","fields":{"error":"s"}}}}
+neptune:Cluster neptune_cluster
+neptune:ClusterEndpoint neptune_cluster_endpoint
+neptune:ClusterInstance neptune_cluster_instance
+neptune:ClusterParameterGroup neptune_cluster_parameter_group {"rules":{"parameter":"s"}}
+neptune:ClusterSnapshot neptune_cluster_snapshot
+neptune:EventSubscription neptune_event_subscription
+neptune:GlobalCluster neptune_global_cluster
+neptune:ParameterGroup neptune_parameter_group {"rules":{"parameter":"s"}}
+neptune:SubnetGroup neptune_subnet_group {"rules":{"description":{"default":"Managed by Pulumi"}}}
+neptune:getEngineVersion neptune_engine_version
+neptune:getOrderableDbInstance neptune_orderable_db_instance
+neptunegraph:Graph neptunegraph_graph {"rules":{"vector_search_configuration":1}}
+networkfirewall:Firewall networkfirewall_firewall* {"rules":{"firewall_status":{"name":"firewallStatuses","fields":{"sync_states":{"fields":{"attachment":"s"}}}},"availability_zone_mapping":"s","subnet_mapping":"s"}}
+networkfirewall:FirewallPolicy networkfirewall_firewall_policy* {"rules":{"firewall_policy":{"fields":"eo3CyTJ3"}}}
+networkfirewall:FirewallTransitGatewayAttachmentAccepter networkfirewall_firewall_transit_gateway_attachment_accepter
+networkfirewall:LoggingConfiguration networkfirewall_logging_configuration {"rules":{"logging_configuration":{"fields":{"log_destination_config":"s"}}}}
+networkfirewall:ResourcePolicy networkfirewall_resource_policy
+networkfirewall:RuleGroup networkfirewall_rule_group* {"rules":{"rule_group":{"fields":"4MxPjmNQ"}}}
+networkfirewall:TlsInspectionConfiguration networkfirewall_tls_inspection_configuration* {"rules":{"certificate_authority":"certificateAuthorities","encryption_configuration":"s","tls_inspection_configuration":{"shape":"flat","fields":{"server_certificate_configuration":{"shape":"flat","fields":"cJPK-V-C"}}}}}
+networkfirewall:VpcEndpointAssociation networkfirewall_vpc_endpoint_association {"rules":{"vpc_endpoint_association_status":{"name":"vpcEndpointAssociationStatuses","fields":{"association_sync_state":{"name":"associationSyncStates","fields":{"attachment":"s"}}}},"subnet_mapping":1}}
+networkfirewall:getFirewall networkfirewall_firewall {"rules":{"availability_zone_mapping":"s","encryption_configuration":"s","firewall_status":{"name":"firewallStatuses","fields":{"capacity_usage_summary":"capacityUsageSummaries","sync_states":{"fields":{"attachment":"s"}}}},"subnet_mapping":"s"}}
+networkfirewall:getFirewallPolicy networkfirewall_firewall_policy {"rules":{"firewall_policy":{"name":"firewallPolicies","fields":"M5lHkMnx"}}}
+networkfirewall:getResourcePolicy networkfirewall_resource_policy
+networkflowmonitor:Monitor networkflowmonitor_monitor {"rules":{"local_resource":"s","remote_resource":"s"}}
+networkflowmonitor:Scope networkflowmonitor_scope {"rules":{"target":{"name":"targets","fields":{"target_identifier":{"shape":"flat","fields":{"target_id":1}}}}}}
+networkmanager:AttachmentAccepter networkmanager_attachment_accepter
+networkmanager:AttachmentRoutingPolicyLabel networkmanager_attachment_routing_policy_label
+networkmanager:ConnectAttachment networkmanager_connect_attachment
+networkmanager:ConnectPeer networkmanager_connect_peer {"rules":{"configuration":"s"}}
+networkmanager:Connection networkmanager_connection
+networkmanager:CoreNetwork networkmanager_core_network
+networkmanager:CoreNetworkPolicyAttachment networkmanager_core_network_policy_attachment
+networkmanager:CustomerGatewayAssociation networkmanager_customer_gateway_association
+networkmanager:Device networkmanager_device
+networkmanager:DxGatewayAttachment networkmanager_dx_gateway_attachment
+networkmanager:GlobalNetwork networkmanager_global_network
+networkmanager:Link networkmanager_link
+networkmanager:LinkAssociation networkmanager_link_association
+networkmanager:PrefixListAssociation networkmanager_prefix_list_association
+networkmanager:Site networkmanager_site
+networkmanager:SiteToSiteVpnAttachment networkmanager_site_to_site_vpn_attachment
+networkmanager:TransitGatewayConnectPeerAssociation networkmanager_transit_gateway_connect_peer_association
+networkmanager:TransitGatewayPeering networkmanager_transit_gateway_peering
+networkmanager:TransitGatewayRegistration networkmanager_transit_gateway_registration
+networkmanager:TransitGatewayRouteTableAttachment networkmanager_transit_gateway_route_table_attachment
+networkmanager:VpcAttachment networkmanager_vpc_attachment
+networkmanager:getConnection networkmanager_connection
+networkmanager:getConnections networkmanager_connections
+networkmanager:getCoreNetwork networkmanager_core_network {"rules":{"network_function_groups":{"fields":{"segments":{"fields":{"send_to":"s","send_via":"s"}}}}}}
+networkmanager:getCoreNetworkPolicyDocument networkmanager_core_network_policy_document {"rules":{"core_network_configuration":"s","segment_actions":{"fields":{"share_with":"s","share_with_except":"s","via":{"fields":{"with_edge_override":"s"}}}},"segments":{"fields":{"allow_filter":"s","deny_filter":"s"}}}}
+networkmanager:getDevice networkmanager_device {"rules":{"aws_location":"s","location":"s"}}
+networkmanager:getDevices networkmanager_devices
+networkmanager:getGlobalNetwork networkmanager_global_network
+networkmanager:getGlobalNetworks networkmanager_global_networks
+networkmanager:getLink networkmanager_link {"rules":{"bandwidth":"s"}}
+networkmanager:getLinks networkmanager_links
+networkmanager:getSite networkmanager_site {"rules":{"location":"s"}}
+networkmanager:getSites networkmanager_sites
+networkmonitor:Monitor networkmonitor_monitor
+networkmonitor:Probe networkmonitor_probe
+notifications:ChannelAssociation notifications_channel_association
+notifications:ContactsEmailContact notificationscontacts_email_contact*
+notifications:EventRule notifications_event_rule
+notifications:ManagedNotificationAccountContactAssociation notifications_managed_notification_account_contact_association
+notifications:ManagedNotificationAdditionalChannelAssociation notifications_managed_notification_additional_channel_association
+notifications:NotificationConfiguration notifications_notification_configuration*
+notifications:NotificationHub notifications_notification_hub
+notifications:OrganizationalUnitAssociation notifications_organizational_unit_association
+notifications:OrganizationsAccess notifications_organizations_access
+oam:Link oam_link
+oam:Sink oam_sink*
+oam:SinkPolicy oam_sink_policy
+oam:getLink oam_link {"rules":{"link_configuration":{"name":"linkConfigurations","fields":{"log_group_configuration":"s","metric_configuration":"s"}}}}
+oam:getLinks oam_links
+oam:getSink oam_sink
+oam:getSinks oam_sinks
+observabilityadmin:CentralizationRuleForOrganization observabilityadmin_centralization_rule_for_organization {"rules":{"rule":{"shape":"flat","fields":{"destination":{"shape":"flat","fields":"3Y1blNTm"},"source":{"shape":"flat","fields":{"source_logs_configuration":1}}}}}}
+observabilityadmin:TelemetryEnrichment observabilityadmin_telemetry_enrichment
+observabilityadmin:TelemetryEvaluation observabilityadmin_telemetry_evaluation
+observabilityadmin:TelemetryEvaluationForOrganization observabilityadmin_telemetry_evaluation_for_organization
+observabilityadmin:TelemetryPipeline observabilityadmin_telemetry_pipeline* {"rules":{"configuration":1}}
+observabilityadmin:TelemetryRule observabilityadmin_telemetry_rule {"rules":{"rule":1}}
+observabilityadmin:TelemetryRuleForOrganization observabilityadmin_telemetry_rule_for_organization {"rules":{"rule":1}}
+odb:CloudAutonomousVmCluster odb_cloud_autonomous_vm_cluster {"rules":{"maintenance_window":{"shape":"flat","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
+odb:CloudExadataInfrastructure odb_cloud_exadata_infrastructure {"rules":{"customer_contacts_to_send_to_oci":"s","maintenance_window":{"shape":"flat","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
+odb:CloudVmCluster odb_cloud_vm_cluster {"rules":{"iorm_config_cache":"s","data_collection_options":1}}
+odb:Network odb_network {"rules":{"cross_region_s3_restore_sources_access":"crossRegionS3RestoreSourcesAccesses","managed_services":{"fields":"BB8YEHp_"}}}
+odb:NetworkPeeringConnection odb_network_peering_connection
+odb:getCloudAutonomousVmCluster odb_cloud_autonomous_vm_cluster {"rules":{"maintenance_window":{"name":"maintenanceWindows","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
+odb:getCloudAutonomousVmClusters odb_cloud_autonomous_vm_clusters
+odb:getCloudExadataInfrastructure odb_cloud_exadata_infrastructure {"rules":{"customer_contacts_to_send_to_oci":"s","maintenance_window":{"name":"maintenanceWindows","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
+odb:getCloudExadataInfrastructures odb_cloud_exadata_infrastructures
+odb:getCloudVmCluster odb_cloud_vm_cluster {"rules":{"iorm_config_cache":"s"}}
+odb:getCloudVmClusters odb_cloud_vm_clusters
+odb:getDbNode odb_db_node
+odb:getDbNodes odb_db_nodes
+odb:getDbServer odb_db_server
+odb:getDbServers odb_db_servers
+odb:getDbSystemShapes odb_db_system_shapes
+odb:getGiVersions odb_gi_versions
+odb:getNetwork odb_network {"rules":{"managed_services":{"fields":"LalT2QgP"}}}
+odb:getNetworkPeeringConnection odb_network_peering_connection
+odb:getNetworkPeeringConnections odb_network_peering_connections
+odb:getNetworks odb_networks
+opensearch:Application opensearch_application* {"rules":{"app_config":"s","data_source":"s","iam_identity_center_options":1}}
+opensearch:AuthorizeVpcEndpointAccess opensearch_authorize_vpc_endpoint_access {"rules":{"authorized_principal":"s"}}
+opensearch:Domain opensearch_domain {"autoName":"domain_name","rules":{"auto_tune_options":{"fields":{"maintenance_schedule":"s"}}}}
+opensearch:DomainPolicy opensearch_domain_policy
+opensearch:DomainSamlOptions opensearch_domain_saml_options
+opensearch:InboundConnectionAccepter opensearch_inbound_connection_accepter
+opensearch:OutboundConnection opensearch_outbound_connection
+opensearch:Package opensearch_package
+opensearch:PackageAssociation opensearch_package_association
+opensearch:ServerlessAccessPolicy opensearchserverless_access_policy*
+opensearch:ServerlessCollection opensearchserverless_collection* {"rules":{"encryption_config":"s"}}
+opensearch:ServerlessCollectionGroup opensearchserverless_collection_group*
+opensearch:ServerlessLifecyclePolicy opensearchserverless_lifecycle_policy*
+opensearch:ServerlessSecurityConfig opensearchserverless_security_config* {"rules":{"saml_options":1}}
+opensearch:ServerlessSecurityPolicy opensearchserverless_security_policy*
+opensearch:ServerlessVpcEndpoint opensearchserverless_vpc_endpoint*
+opensearch:VpcEndpoint opensearch_vpc_endpoint
+opensearch:getDomain opensearch_domain {"rules":{"auto_tune_options":{"fields":{"maintenance_schedule":{"name":"maintenanceSchedules","fields":{"duration":"s"}}}},"cluster_config":{"name":"clusterConfigs","fields":{"node_options":{"fields":{"node_config":"s"}},"zone_awareness_config":"s"}},"encryption_at_rest":"s","node_to_node_encryption":"s","off_peak_window_options":{"shape":"flat","fields":{"off_peak_window":{"name":"offPeakWindows","fields":{"window_start_time":"s"}}}}}}
+opensearch:getServerlessAccessPolicy opensearchserverless_access_policy
+opensearch:getServerlessCollection opensearchserverless_collection
+opensearch:getServerlessCollectionGroup opensearchserverless_collection_group
+opensearch:getServerlessCollectionGroups opensearchserverless_collection_groups
+opensearch:getServerlessLifecyclePolicy opensearchserverless_lifecycle_policy
+opensearch:getServerlessSecurityConfig opensearchserverless_security_config
+opensearch:getServerlessSecurityPolicy opensearchserverless_security_policy
+opensearch:getServerlessVpcEndpoint opensearchserverless_vpc_endpoint
+opensearchingest:Pipeline osis_pipeline {"rules":{"buffer_options":1,"encryption_at_rest_options":1,"log_publishing_options":{"shape":"flat","fields":{"cloudwatch_log_destination":1}},"vpc_options":1}}
+organizations:Account organizations_account*
+organizations:AwsServiceAccess organizations_aws_service_access
+organizations:DelegatedAdministrator organizations_delegated_administrator
+organizations:Organization organizations_organization
+organizations:OrganizationalUnit organizations_organizational_unit*
+organizations:Policy organizations_policy*
+organizations:PolicyAttachment organizations_policy_attachment
+organizations:ResourcePolicy organizations_resource_policy
+organizations:Tag organizations_tag
+organizations:getAccount organizations_account
+organizations:getDelegatedAdministrators organizations_delegated_administrators
+organizations:getDelegatedServices organizations_delegated_services
+organizations:getEntityPath organizations_entity_path
+organizations:getOrganization organizations_organization
+organizations:getOrganizationalUnit organizations_organizational_unit
+organizations:getOrganizationalUnitChildAccounts organizations_organizational_unit_child_accounts
+organizations:getOrganizationalUnitDescendantAccounts organizations_organizational_unit_descendant_accounts
+organizations:getOrganizationalUnitDescendantOrganizationalUnits organizations_organizational_unit_descendant_organizational_units {"rules":{"children":"s"}}
+organizations:getOrganizationalUnits organizations_organizational_units
+organizations:getPolicies organizations_policies
+organizations:getPoliciesForTarget organizations_policies_for_target
+organizations:getPolicy organizations_policy
+organizations:getResourceTags organizations_resource_tags
+outposts:CapacityTask outposts_capacity_task {"rules":{"instance_pool":"s","instances_to_exclude":1}}
+outposts:getAsset outposts_asset
+outposts:getAssets outposts_assets {"rules":{"host_id_filter":"s","status_id_filter":"s"}}
+outposts:getOutpost outposts_outpost
+outposts:getOutpostInstanceType outposts_outpost_instance_type
+outposts:getOutpostInstanceTypes outposts_outpost_instance_types
+outposts:getOutposts outposts_outposts
+outposts:getSite outposts_site
+outposts:getSites outposts_sites
+paymentcryptography:Key paymentcryptography_key {"rules":{"key_attributes":{"fields":{"key_modes_of_use":{"name":"keyModesOfUses","was":{"shape":"flat"}}}}}}
+paymentcryptography:KeyAlias paymentcryptography_key_alias
+pinpoint:AdmChannel pinpoint_adm_channel
+pinpoint:ApnsChannel pinpoint_apns_channel
+pinpoint:ApnsSandboxChannel pinpoint_apns_sandbox_channel
+pinpoint:ApnsVoipChannel pinpoint_apns_voip_channel
+pinpoint:ApnsVoipSandboxChannel pinpoint_apns_voip_sandbox_channel
+pinpoint:App pinpoint_app
+pinpoint:BaiduChannel pinpoint_baidu_channel
+pinpoint:EmailChannel pinpoint_email_channel
+pinpoint:EmailTemplate pinpoint_email_template {"rules":{"email_template":{"name":"emailTemplates","fields":{"header":"s"}}}}
+pinpoint:EventStream pinpoint_event_stream
+pinpoint:GcmChannel pinpoint_gcm_channel
+pinpoint:SmsChannel pinpoint_sms_channel
+pinpoint:Smsvoicev2ConfigurationSet pinpointsmsvoicev2_configuration_set*
+pinpoint:Smsvoicev2OptOutList pinpointsmsvoicev2_opt_out_list*
+pinpoint:Smsvoicev2PhoneNumber pinpointsmsvoicev2_phone_number
+pipes:Pipe pipes_pipe {"rules":{"enrichment_parameters":{"fields":{"http_parameters":{"fields":{"path_parameter_values":1}}}},"log_configuration":{"fields":{"include_execution_data":"s"}},"source_parameters":{"fields":{"filter_criteria":{"fields":{"filter":"s"}}}},"target_parameters":{"fields":"U4cW4sBG"}}}
+polly:getVoices polly_voices
+pricing:getProduct pricing_product
+qbusiness:Application qbusiness_application {"rules":{"attachments_configuration":1,"encryption_configuration":1}}
+qldb:Ledger qldb_ledger
+qldb:Stream qldb_stream
+qldb:getLedger qldb_ledger
+quicksight:AccountSettings quicksight_account_settings
+quicksight:AccountSubscription quicksight_account_subscription {"rules":{"admin_group":"s","admin_pro_group":"s","author_group":"s","author_pro_group":"s","reader_group":"s","reader_pro_group":"s"}}
+quicksight:Analysis quicksight_analysis*
+quicksight:CustomPermissions quicksight_custom_permissions {"rules":{"capabilities":1}}
+quicksight:Dashboard quicksight_dashboard*
+quicksight:DataSet quicksight_data_set* {"rules":{"logical_table_map":"s","physical_table_map":"s"}}
+quicksight:DataSource quicksight_data_source* {"rules":{"permission":"s"}}
+quicksight:Folder quicksight_folder* {"rules":{"folder_path":"s"}}
+quicksight:FolderMembership quicksight_folder_membership
+quicksight:Group quicksight_group
+quicksight:GroupMembership quicksight_group_membership
+quicksight:IamPolicyAssignment quicksight_iam_policy_assignment {"rules":{"identities":{"shape":"flat","fields":{"group":"s","user":"s"}}}}
+quicksight:Ingestion quicksight_ingestion
+quicksight:IpRestriction quicksight_ip_restriction
+quicksight:KeyRegistration quicksight_key_registration {"rules":{"key_registration":"s"}}
+quicksight:Namespace quicksight_namespace
+quicksight:RefreshSchedule quicksight_refresh_schedule {"rules":{"schedule":{"shape":"flat","fields":{"schedule_frequency":{"shape":"flat","fields":{"refresh_on_day":1}}}}}}
+quicksight:RoleCustomPermission quicksight_role_custom_permission
+quicksight:RoleMembership quicksight_role_membership
+quicksight:Template quicksight_template*
+quicksight:TemplateAlias quicksight_template_alias
+quicksight:Theme quicksight_theme* {"rules":{"configuration":{"fields":{"data_color_palette":{"fields":{"min_max_gradient":"s"}}}}}}
+quicksight:User quicksight_user
+quicksight:UserCustomPermission quicksight_user_custom_permission
+quicksight:VpcConnection quicksight_vpc_connection*
+quicksight:getAnalysis quicksight_analysis
+quicksight:getDataSet quicksight_data_set {"rules":{"column_groups":{"fields":{"geo_spatial_column_group":"s"}},"data_set_usage_configuration":"s","logical_table_map":{"name":"logicalTableMaps","fields":{"data_transforms":{"fields":"lG5KehCr"},"source":{"name":"sources","fields":{"join_instruction":"s"}}}},"physical_table_map":{"name":"physicalTableMaps","fields":{"custom_sql":"s","relational_table":"s","s3_source":"s"}},"row_level_permission_data_set":"s","row_level_permission_tag_configuration":"s"}}
+quicksight:getQuicksightAnalysis quicksight_analysis
+quicksight:getQuicksightGroup quicksight_group
+quicksight:getQuicksightUser quicksight_user
+quicksight:getTheme quicksight_theme {"rules":{"configuration":{"name":"configurations","fields":"nq1Yf0E1"}}}
+ram:Permission ram_permission*
+ram:PrincipalAssociation ram_principal_association
+ram:ResourceAssociation ram_resource_association
+ram:ResourceShare ram_resource_share*
+ram:ResourceShareAccepter ram_resource_share_accepter
+ram:ResourceShareAssociationsExclusive ram_resource_share_associations_exclusive
+ram:SharingWithOrganization ram_sharing_with_organization
+ram:getResourceShare ram_resource_share {"rules":{"filter":"s"}}
+rbin:Rule rbin_rule
+rds:Certificate rds_certificate
+rds:Cluster rds_cluster {"rules":{"master_user_secret":"s"}}
+rds:ClusterActivityStream rds_cluster_activity_stream
+rds:ClusterEndpoint rds_cluster_endpoint
+rds:ClusterInstance rds_cluster_instance
+rds:ClusterParameterGroup rds_cluster_parameter_group {"rules":{"description":{"default":"Managed by Pulumi"},"parameter":"s"}}
+rds:ClusterRoleAssociation rds_cluster_role_association
+rds:ClusterSnapshot db_cluster_snapshot
+rds:ClusterSnapshotCopy rds_cluster_snapshot_copy
+rds:CustomDbEngineVersion rds_custom_db_engine_version
+rds:EventSubscription db_event_subscription
+rds:ExportTask rds_export_task {"rules":{"export_only":"exportOnlies"}}
+rds:GlobalCluster rds_global_cluster
+rds:Instance db_instance {"rules":{"listener_endpoint":"s","master_user_secret":"s"}}
+rds:InstanceAutomatedBackupsReplication db_instance_automated_backups_replication
+rds:InstanceDesiredState rds_instance_state
+rds:Integration rds_integration
+rds:OptionGroup db_option_group {"rules":{"option_group_description":{"default":"Managed by Pulumi"},"option":"s"}}
+rds:ParameterGroup db_parameter_group {"rules":{"description":{"default":"Managed by Pulumi"},"parameter":"s"}}
+rds:Proxy db_proxy* {"rules":{"auth":"s"}}
+rds:ProxyDefaultTargetGroup db_proxy_default_target_group
+rds:ProxyEndpoint db_proxy_endpoint
+rds:ProxyTarget db_proxy_target
+rds:ReservedInstance rds_reserved_instance
+rds:RoleAssociation db_instance_role_association
+rds:ShardGroup rds_shard_group
+rds:Snapshot db_snapshot
+rds:SnapshotCopy db_snapshot_copy
+rds:SubnetGroup db_subnet_group {"rules":{"description":{"default":"Managed by Pulumi"}}}
+rds:getCertificate rds_certificate
+rds:getCluster rds_cluster {"rules":{"master_user_secret":"s"}}
+rds:getClusterParameterGroup rds_cluster_parameter_group
+rds:getClusterSnapshot db_cluster_snapshot
+rds:getClusters rds_clusters {"rules":{"filter":"s"}}
+rds:getEngineVersion rds_engine_version {"rules":{"filter":"s"}}
+rds:getEventCategories db_event_categories
+rds:getGlobalCluster rds_global_cluster
+rds:getInstance db_instance {"rules":{"master_user_secret":"s"}}
+rds:getInstances db_instances {"rules":{"filter":"s"}}
+rds:getOrderableDbInstance rds_orderable_db_instance
+rds:getParameterGroup db_parameter_group
+rds:getProxy db_proxy {"rules":{"auth":"s"}}
+rds:getReservedInstanceOffering rds_reserved_instance_offering
+rds:getSnapshot db_snapshot
+rds:getSubnetGroup db_subnet_group
+redshift:AuthenticationProfile redshift_authentication_profile
+redshift:Cluster redshift_cluster
+redshift:ClusterIamRoles redshift_cluster_iam_roles
+redshift:ClusterSnapshot redshift_cluster_snapshot
+redshift:DataShareAuthorization redshift_data_share_authorization
+redshift:DataShareConsumerAssociation redshift_data_share_consumer_association
+redshift:EndpointAccess redshift_endpoint_access {"rules":{"vpc_endpoint":{"name":"vpcEndpoints","fields":{"network_interface":"s"}}}}
+redshift:EndpointAuthorization redshift_endpoint_authorization
+redshift:EventSubscription redshift_event_subscription*
+redshift:HsmClientCertificate redshift_hsm_client_certificate
+redshift:HsmConfiguration redshift_hsm_configuration
+redshift:IdcApplication redshift_idc_application {"rules":{"authorized_token_issuer":{"shape":"flat","fields":{"authorized_audiences_list":"s"}},"service_integration":{"shape":"flat","fields":"18NdAYqj"}}}
+redshift:Integration redshift_integration
+redshift:Logging redshift_logging
+redshift:NamespaceRegistration redshift_namespace_registration
+redshift:ParameterGroup redshift_parameter_group* {"rules":{"description":{"default":"Managed by Pulumi"},"parameter":"s"}}
+redshift:Partner redshift_partner
+redshift:ResourcePolicy redshift_resource_policy
+redshift:ScheduledAction redshift_scheduled_action*
+redshift:SnapshotCopy redshift_snapshot_copy
+redshift:SnapshotCopyGrant redshift_snapshot_copy_grant
+redshift:SnapshotSchedule redshift_snapshot_schedule
+redshift:SnapshotScheduleAssociation redshift_snapshot_schedule_association
+redshift:SubnetGroup redshift_subnet_group* {"rules":{"description":{"default":"Managed by Pulumi"}}}
+redshift:UsageLimit redshift_usage_limit
+redshift:getCluster redshift_cluster
+redshift:getClusterCredentials redshift_cluster_credentials
+redshift:getDataShares redshift_data_shares
+redshift:getOrderableCluster redshift_orderable_cluster
+redshift:getProducerDataShares redshift_producer_data_shares
+redshift:getSubnetGroup redshift_subnet_group
+redshiftdata:Statement redshiftdata_statement
+redshiftserverless:CustomDomainAssociation redshiftserverless_custom_domain_association
+redshiftserverless:EndpointAccess redshiftserverless_endpoint_access {"rules":{"vpc_endpoint":{"name":"vpcEndpoints","fields":{"network_interface":"s"}}}}
+redshiftserverless:Namespace redshiftserverless_namespace
+redshiftserverless:ResourcePolicy redshiftserverless_resource_policy
+redshiftserverless:Snapshot redshiftserverless_snapshot {"rules":{"accounts_with_provisioned_restore_access":"accountsWithProvisionedRestoreAccesses","accounts_with_restore_access":"accountsWithRestoreAccesses"}}
+redshiftserverless:UsageLimit redshiftserverless_usage_limit
+redshiftserverless:Workgroup redshiftserverless_workgroup {"rules":{"endpoint":{"name":"endpoints","fields":{"vpc_endpoint":{"name":"vpcEndpoints","fields":{"network_interface":"s"}}}},"config_parameter":"s"}}
+redshiftserverless:getCredentials redshiftserverless_credentials
+redshiftserverless:getNamespace redshiftserverless_namespace
+redshiftserverless:getWorkgroup redshiftserverless_workgroup {"rules":{"endpoint":{"name":"endpoints","fields":{"vpc_endpoint":{"name":"vpcEndpoints","fields":{"network_interface":"s"}}}}}}
+rekognition:Collection rekognition_collection
+rekognition:Project rekognition_project*
+rekognition:StreamProcessor rekognition_stream_processor* {"rules":{"data_sharing_preference":1,"input":{"shape":"flat","fields":{"kinesis_video_stream":1}},"notification_channel":1,"output":{"shape":"flat","fields":{"kinesis_data_stream":1,"s3_destination":1}},"regions_of_interest":{"name":"regionsOfInterests","fields":{"bounding_box":1,"polygon":"s"}},"settings":{"shape":"flat","fields":{"connected_home":1,"face_search":1}}}}
+resiliencehub:ResiliencyPolicy resiliencehub_resiliency_policy* {"rules":{"policy":{"shape":"flat","fields":{"az":1,"hardware":1,"region":1,"software":1}}}}
+resourceexplorer:Index resourceexplorer2_index
+resourceexplorer:View resourceexplorer2_view* {"rules":{"filters":1,"included_property":"includedProperties"}}
+resourcegroups:Group resourcegroups_group* {"rules":{"configuration":"s"}}
+resourcegroups:Resource resourcegroups_resource
+resourcegroupstaggingapi:getRequiredTags resourcegroupstaggingapi_required_tags
+resourcegroupstaggingapi:getResources resourcegroupstaggingapi_resources {"rules":{"resource_arn_list":"s","resource_tag_mapping_list":"s","tag_filter":"s"}}
+rolesanywhere:Profile rolesanywhere_profile*
+rolesanywhere:TrustAnchor rolesanywhere_trust_anchor*
+route53:CidrCollection route53_cidr_collection*
+route53:CidrLocation route53_cidr_location*
+route53:DelegationSet route53_delegation_set
+route53:HealthCheck route53_health_check
+route53:HostedZoneDnsSec route53_hosted_zone_dnssec
+route53:KeySigningKey route53_key_signing_key*
+route53:ProfilesAssociation route53profiles_association*
+route53:ProfilesProfile route53profiles_profile*
+route53:ProfilesResourceAssociation route53profiles_resource_association*
+route53:QueryLog route53_query_log
+route53:Record route53_record {"rules":{"alias":{"name":"aliases","shape":"list"},"failover_routing_policy":{"name":"failoverRoutingPolicies","shape":"list"},"geolocation_routing_policy":{"name":"geolocationRoutingPolicies","shape":"list"},"latency_routing_policy":{"name":"latencyRoutingPolicies","shape":"list"},"weighted_routing_policy":{"name":"weightedRoutingPolicies","shape":"list"}}}
+route53:RecordsExclusive route53_records_exclusive {"rules":{"resource_record_set":{"name":"resourceRecordSets","fields":"Yl88mWjy"}}}
+route53:ResolverConfig route53_resolver_config
+route53:ResolverDnsSecConfig route53_resolver_dnssec_config
+route53:ResolverEndpoint route53_resolver_endpoint* {"rules":{"ip_address":"ipAddresses"}}
+route53:ResolverFirewallConfig route53_resolver_firewall_config
+route53:ResolverFirewallDomainList route53_resolver_firewall_domain_list*
+route53:ResolverFirewallRule route53_resolver_firewall_rule*
+route53:ResolverFirewallRuleGroup route53_resolver_firewall_rule_group*
+route53:ResolverFirewallRuleGroupAssociation route53_resolver_firewall_rule_group_association*
+route53:ResolverQueryLogConfig route53_resolver_query_log_config*
+route53:ResolverQueryLogConfigAssociation route53_resolver_query_log_config_association
+route53:ResolverRule route53_resolver_rule* {"rules":{"target_ip":"s"}}
+route53:ResolverRuleAssociation route53_resolver_rule_association*
+route53:TrafficPolicy route53_traffic_policy*
+route53:TrafficPolicyInstance route53_traffic_policy_instance*
+route53:VpcAssociationAuthorization route53_vpc_association_authorization
+route53:Zone route53_zone* {"rules":{"comment":{"default":"Managed by Pulumi"},"vpc":"s"}}
+route53:ZoneAssociation route53_zone_association
+route53:getDelegationSet route53_delegation_set
+route53:getProfilesProfiles route53profiles_profiles
+route53:getQueryLogConfig route53_resolver_query_log_config {"rules":{"filter":"s"}}
+route53:getRecords route53_records
+route53:getResolverEndpoint route53_resolver_endpoint {"rules":{"filter":"s"}}
+route53:getResolverFirewallConfig route53_resolver_firewall_config
+route53:getResolverFirewallDomainList route53_resolver_firewall_domain_list
+route53:getResolverFirewallRuleGroup route53_resolver_firewall_rule_group
+route53:getResolverFirewallRuleGroupAssociation route53_resolver_firewall_rule_group_association
+route53:getResolverFirewallRules route53_resolver_firewall_rules
+route53:getResolverRule route53_resolver_rule
+route53:getResolverRules route53_resolver_rules
+route53:getTrafficPolicyDocument route53_traffic_policy_document {"rules":{"endpoint":"s","rule":{"name":"rules","fields":{"geo_proximity_location":"s","location":"s","region":"s"}}}}
+route53:getZone route53_zone
+route53:getZones route53_zones
+route53domains:DelegationSignerRecord route53domains_delegation_signer_record {"rules":{"signing_attributes":1}}
+route53domains:Domain route53domains_domain {"rules":{"billing_contact":{"name":"billingContacts","fields":{"extra_param":"s"}},"name_server":"s","status_list":"s","admin_contact":{"shape":"flat","fields":{"extra_param":"s"}},"registrant_contact":{"shape":"flat","fields":{"extra_param":"s"}},"tech_contact":{"shape":"flat","fields":{"extra_param":"s"}}}}
+route53domains:RegisteredDomain route53domains_registered_domain {"rules":{"status_list":"s","name_server":"s"}}
+route53recoverycontrol:Cluster route53recoverycontrolconfig_cluster*
+route53recoverycontrol:ControlPanel route53recoverycontrolconfig_control_panel*
+route53recoverycontrol:RoutingControl route53recoverycontrolconfig_routing_control*
+route53recoverycontrol:SafetyRule route53recoverycontrolconfig_safety_rule*
+route53recoveryreadiness:Cell route53recoveryreadiness_cell
+route53recoveryreadiness:ReadinessCheck route53recoveryreadiness_readiness_check
+route53recoveryreadiness:RecoveryGroup route53recoveryreadiness_recovery_group
+route53recoveryreadiness:ResourceSet route53recoveryreadiness_resource_set
+rum:AppMonitor rum_app_monitor* {"rules":{"domain_list":"s"}}
+rum:MetricsDestination rum_metrics_destination
+s3:AccessPoint s3_access_point*
+s3:AccountPublicAccessBlock s3_account_public_access_block
+s3:AnalyticsConfiguration s3_bucket_analytics_configuration*
+s3:Bucket s3_bucket {"rules":{"cors_rule":"s","grant":"s","lifecycle_rule":{"name":"lifecycleRules","fields":{"noncurrent_version_transition":"s","transition":"s"}},"logging":{"was":{"name":"loggings","shape":"list"}}}}
+s3:BucketAbac s3_bucket_abac {"rules":{"abac_status":1}}
+s3:BucketAccelerateConfiguration s3_bucket_accelerate_configuration
+s3:BucketAccelerateConfigurationV2 s3_bucket_accelerate_configuration
+s3:BucketAcl s3_bucket_acl {"rules":{"access_control_policy":{"fields":{"grant":"s"}}}}
+s3:BucketAclV2 s3_bucket_acl {"rules":{"access_control_policy":{"fields":{"grant":"s"}}}}
+s3:BucketCorsConfiguration s3_bucket_cors_configuration {"rules":{"cors_rule":"s"}}
+s3:BucketCorsConfigurationV2 s3_bucket_cors_configuration {"rules":{"cors_rule":"s"}}
+s3:BucketIntelligentTieringConfiguration s3_bucket_intelligent_tiering_configuration* {"rules":{"tiering":"s"}}
+s3:BucketLifecycleConfiguration s3_bucket_lifecycle_configuration {"rules":{"rule":{"name":"rules","fields":"hSzD5ihR"}}}
+s3:BucketLifecycleConfigurationV2 s3_bucket_lifecycle_configuration {"rules":{"rule":{"name":"rules","fields":"hSzD5ihR"}}}
+s3:BucketLogging s3_bucket_logging {"rules":{"target_grant":"s"}}
+s3:BucketLoggingV2 s3_bucket_logging {"rules":{"target_grant":"s"}}
+s3:BucketMetadataConfiguration s3_bucket_metadata_configuration {"rules":{"metadata_configuration":{"shape":"flat","fields":"Zxzg5uFR"}}}
+s3:BucketMetric s3_bucket_metric*
+s3:BucketNotification s3_bucket_notification {"rules":{"lambda_function":"s","queue":"s","topic":"s"}}
+s3:BucketObject s3_bucket_object {"rules":{"source":{"asset":true}}}
+s3:BucketObjectLockConfiguration s3_bucket_object_lock_configuration
+s3:BucketObjectLockConfigurationV2 s3_bucket_object_lock_configuration
+s3:BucketObjectv2 s3_object {"rules":{"source":{"asset":true}}}
+s3:BucketOwnershipControls s3_bucket_ownership_controls
+s3:BucketPolicy s3_bucket_policy
+s3:BucketPublicAccessBlock s3_bucket_public_access_block
+s3:BucketReplicationConfig s3_bucket_replication_configuration {"rules":{"rule":"s"}}
+s3:BucketRequestPaymentConfiguration s3_bucket_request_payment_configuration
+s3:BucketRequestPaymentConfigurationV2 s3_bucket_request_payment_configuration
+s3:BucketServerSideEncryptionConfiguration s3_bucket_server_side_encryption_configuration {"rules":{"rule":"s"}}
+s3:BucketServerSideEncryptionConfigurationV2 s3_bucket_server_side_encryption_configuration {"rules":{"rule":"s"}}
+s3:BucketV2 s3_bucket {"rules":{"cors_rule":"s","grant":"s","lifecycle_rule":{"name":"lifecycleRules","fields":"srsAJ7UB"},"logging":{"name":"loggings","shape":"list"},"object_lock_configuration":{"fields":{"rule":{"name":"rules","shape":"list","fields":{"default_retention":{"name":"defaultRetentions","shape":"list"}}}}},"replication_configuration":{"name":"replicationConfigurations","shape":"list","fields":{"rules":{"fields":"N5MjPGOU"}}},"server_side_encryption_configuration":{"name":"serverSideEncryptionConfigurations","shape":"list","fields":"NE6Xys6u"},"versioning":{"name":"versionings","shape":"list"},"website":{"name":"websites","shape":"list"}}}
+s3:BucketVersioning s3_bucket_versioning
+s3:BucketVersioningV2 s3_bucket_versioning
+s3:BucketWebsiteConfiguration s3_bucket_website_configuration {"rules":{"routing_rule":{"name":"routingRuleDetails","shape":"flat"}}}
+s3:BucketWebsiteConfigurationV2 s3_bucket_website_configuration {"rules":{"routing_rule":{"name":"routingRuleDetails","shape":"flat"}}}
+s3:DirectoryBucket s3_directory_bucket {"rules":{"location":1}}
+s3:FilesAccessPoint s3files_access_point {"rules":{"posix_user":"s","root_directory":"rootDirectories"}}
+s3:FilesFileSystem s3files_file_system
+s3:FilesFileSystemPolicy s3files_file_system_policy
+s3:FilesMountTarget s3files_mount_target
+s3:FilesSynchronizationConfiguration s3files_synchronization_configuration {"rules":{"expiration_data_rule":"s","import_data_rule":"s"}}
+s3:Inventory s3_bucket_inventory*
+s3:ObjectCopy s3_object_copy {"rules":{"grant":"s"}}
+s3:VectorsIndex s3vectors_index {"rules":{"encryption_configuration":"s","metadata_configuration":1}}
+s3:VectorsVectorBucket s3vectors_vector_bucket {"rules":{"encryption_configuration":"s"}}
+s3:VectorsVectorBucketPolicy s3vectors_vector_bucket_policy
+s3:getAccessPoint s3_access_point {"rules":{"public_access_block_configuration":"s","vpc_configuration":"s"}}
+s3:getAccountPublicAccessBlock s3_account_public_access_block
+s3:getBucket s3_bucket
+s3:getBucketObject s3_bucket_object
+s3:getBucketObjectLockConfiguration s3_bucket_object_lock_configuration {"rules":{"rule":{"name":"rules","fields":{"default_retention":"s"}}}}
+s3:getBucketObjects s3_bucket_objects
+s3:getBucketPolicy s3_bucket_policy
+s3:getBucketReplicationConfiguration s3_bucket_replication_configuration {"rules":{"rule":{"name":"rules","fields":"AWFDAVXW"}}}
+s3:getCanonicalUserId canonical_user_id
+s3:getDirectoryBuckets s3_directory_buckets
+s3:getFilesAccessPoint s3files_access_point {"rules":{"posix_user":"s","root_directory":"rootDirectories"}}
+s3:getFilesFileSystem s3files_file_system
+s3:getFilesFileSystems s3files_file_systems
+s3:getFilesMountTarget s3files_mount_target
+s3:getObject s3_object
+s3:getObjects s3_objects
+s3control:AccessGrant s3control_access_grant {"rules":{"access_grants_location_configuration":1,"grantee":1}}
+s3control:AccessGrantsInstance s3control_access_grants_instance
+s3control:AccessGrantsInstanceResourcePolicy s3control_access_grants_instance_resource_policy
+s3control:AccessGrantsLocation s3control_access_grants_location
+s3control:AccessPointPolicy s3control_access_point_policy
+s3control:Bucket s3control_bucket
+s3control:BucketLifecycleConfiguration s3control_bucket_lifecycle_configuration {"rules":{"rule":"s"}}
+s3control:BucketPolicy s3control_bucket_policy
+s3control:DirectoryBucketAccessPointScope s3control_directory_bucket_access_point_scope* {"rules":{"scope":1}}
+s3control:MultiRegionAccessPoint s3control_multi_region_access_point {"rules":{"details":{"fields":{"region":"s"}}}}
+s3control:MultiRegionAccessPointPolicy s3control_multi_region_access_point_policy
+s3control:ObjectLambdaAccessPoint s3control_object_lambda_access_point* {"rules":{"configuration":{"fields":{"transformation_configuration":"s"}}}}
+s3control:ObjectLambdaAccessPointPolicy s3control_object_lambda_access_point_policy*
+s3control:StorageLensConfiguration s3control_storage_lens_configuration {"rules":{"storage_lens_configuration":{"fields":{"data_export":{"fields":"DA4IBaJi"},"expanded_prefixes_data_export":{"fields":"DA4IBaJi"}}}}}
+s3control:getAccessPoints s3control_access_points {"rules":{"access_points":{"fields":{"vpc_configuration":"s"}}}}
+s3control:getMultiRegionAccessPoint s3control_multi_region_access_point {"rules":{"public_access_block":"s"}}
+s3control:getMultiRegionAccessPoints s3control_multi_region_access_points {"rules":{"access_points":{"fields":{"public_access_block":"s"}}}}
+s3outposts:Endpoint s3outposts_endpoint
+s3tables:Namespace s3tables_namespace
+s3tables:Table s3tables_table* {"rules":{"metadata":{"shape":"flat","fields":{"iceberg":{"shape":"flat","fields":{"schema":{"shape":"flat","fields":{"field":"s"}}}}}}}}
+s3tables:TableBucket s3tables_table_bucket*
+s3tables:TableBucketPolicy s3tables_table_bucket_policy
+s3tables:TableBucketReplication s3tables_table_bucket_replication {"rules":{"rule":{"shape":"flat","fields":{"destination":"s"}}}}
+s3tables:TablePolicy s3tables_table_policy*
+s3tables:TableReplication s3tables_table_replication {"rules":{"rule":{"shape":"flat","fields":{"destination":"s"}}}}
+sagemaker:Algorithm sagemaker_algorithm {"rules":{"inference_specification":{"shape":"flat","fields":{"containers":{"fields":"xDikuhZN"}}},"training_specification":{"shape":"flat","fields":{"additional_s3_data_source":1,"supported_hyper_parameters":{"fields":{"range":{"shape":"flat","fields":"4eIput9H"}}}}},"validation_specification":{"shape":"flat","fields":{"validation_profiles":{"shape":"flat","fields":"ZOKr71xr"}}}}}
+sagemaker:App sagemaker_app
+sagemaker:AppImageConfig sagemaker_app_image_config {"rules":{"code_editor_app_image_config":{"fields":{"container_config":{"fields":{"container_entrypoint":"s"}}}},"jupyter_lab_image_config":{"fields":{"container_config":{"fields":{"container_entrypoint":"s"}}}},"kernel_gateway_image_config":{"fields":{"kernel_spec":{"name":"kernelSpecs","was":{"shape":"flat"}}}}}}
+sagemaker:CodeRepository sagemaker_code_repository
+sagemaker:DataQualityJobDefinition sagemaker_data_quality_job_definition
+sagemaker:Device sagemaker_device
+sagemaker:DeviceFleet sagemaker_device_fleet
+sagemaker:Domain sagemaker_domain {"rules":{"default_space_settings":{"fields":"bhalGz_D"},"default_user_settings":{"fields":"h1f1fY51"}}}
+sagemaker:Endpoint sagemaker_endpoint
+sagemaker:EndpointConfiguration sagemaker_endpoint_configuration {"rules":{"async_inference_config":{"fields":{"output_config":{"fields":{"notification_config":{"fields":{"include_inference_response_in":"s"}}}}}},"production_variants":{"fields":{"routing_config":"s"}},"shadow_production_variants":{"fields":{"routing_config":"s"}}}}
+sagemaker:FeatureGroup sagemaker_feature_group {"rules":{"feature_definition":"s"}}
+sagemaker:FlowDefinition sagemaker_flow_definition
+sagemaker:Hub sagemaker_hub
+sagemaker:HumanTaskUI sagemaker_human_task_ui
+sagemaker:HyperParameterTuningJob sagemaker_hyper_parameter_tuning_job* {"rules":{"autotune":1,"config":{"shape":"flat","fields":"rVKcruI8"},"training_job_definition":{"shape":"flat","fields":"9CVuaUh9"},"training_job_definitions":{"fields":"9CVuaUh9"},"warm_start_config":1}}
+sagemaker:Image sagemaker_image
+sagemaker:ImageVersion sagemaker_image_version
+sagemaker:LabelingJob sagemaker_labeling_job {"rules":{"human_task_config":{"shape":"flat","fields":"nLlZbGzX"},"input_config":{"shape":"flat","fields":{"data_attributes":1,"data_source":{"shape":"flat","fields":{"s3_data_source":1,"sns_data_source":1}}}},"labeling_job_algorithms_config":{"shape":"flat","fields":{"labeling_job_resource_config":{"shape":"flat","fields":{"vpc_config":1}}}},"output_config":1}}
+sagemaker:MlflowApp sagemaker_mlflow_app* {"rules":{"default_domain_id_list":"s"}}
+sagemaker:MlflowTrackingServer sagemaker_mlflow_tracking_server
+sagemaker:Model sagemaker_model {"rules":{"container":{"name":"containers","fields":"pOGeufho"},"primary_container":{"fields":"pOGeufho"}}}
+sagemaker:ModelCard sagemaker_model_card {"rules":{"security_config":1}}
+sagemaker:ModelCardExportJob sagemaker_model_card_export_job {"rules":{"output_config":1}}
+sagemaker:ModelPackageGroup sagemaker_model_package_group
+sagemaker:ModelPackageGroupPolicy sagemaker_model_package_group_policy
+sagemaker:MonitoringSchedule sagemaker_monitoring_schedule {"rules":{"monitoring_schedule_config":{"fields":"LQe_8bkm"}}}
+sagemaker:NotebookInstance sagemaker_notebook_instance*
+sagemaker:NotebookInstanceLifecycleConfiguration sagemaker_notebook_instance_lifecycle_configuration*
+sagemaker:Pipeline sagemaker_pipeline
+sagemaker:Project sagemaker_project {"rules":{"service_catalog_provisioning_details":{"fields":{"provisioning_parameter":"s"}}}}
+sagemaker:ServicecatalogPortfolioStatus sagemaker_servicecatalog_portfolio_status
+sagemaker:Space sagemaker_space {"rules":{"space_settings":{"fields":"ii5m5_x2"}}}
+sagemaker:StudioLifecycleConfig sagemaker_studio_lifecycle_config
+sagemaker:TrainingJob sagemaker_training_job {"rules":{"algorithm_specification":{"shape":"flat","fields":{"container_entrypoint":"s","training_image_config":{"shape":"flat","fields":{"training_repository_auth_config":1}}}},"checkpoint_config":1,"debug_hook_config":1,"experiment_config":1,"infra_check_config":1,"input_data_config":{"name":"inputDataConfigs","fields":"u-XJgqgN"},"mlflow_config":1,"model_package_config":1,"output_data_config":1,"profiler_config":1,"remote_debug_config":1,"resource_config":{"shape":"flat","fields":{"instance_placement_config":1}},"retry_strategy":1,"serverless_job_config":1,"session_chaining_config":1,"stopping_condition":1,"tensor_board_output_config":1,"vpc_config":1}}
+sagemaker:UserProfile sagemaker_user_profile {"rules":{"user_settings":{"fields":"i_0Wq3rg"}}}
+sagemaker:Workforce sagemaker_workforce
+sagemaker:Workteam sagemaker_workteam {"rules":{"member_definition":"s"}}
+sagemaker:getPrebuiltEcrImage sagemaker_prebuilt_ecr_image
+savingsplans:SavingsPlan savingsplans_savings_plan
+savingsplans:getOfferings savingsplans_offerings {"rules":{"filter":"s"}}
+savingsplans:getSavingsPlan savingsplans_savings_plan
+scheduler:Schedule scheduler_schedule {"rules":{"target":{"fields":"O8kxyvSG"}}}
+scheduler:ScheduleGroup scheduler_schedule_group
+schemas:Discoverer schemas_discoverer
+schemas:Registry schemas_registry*
+schemas:RegistryPolicy schemas_registry_policy
+schemas:Schema schemas_schema*
+secretsmanager:Secret secretsmanager_secret {"rules":{"replica":"s"}}
+secretsmanager:SecretPolicy secretsmanager_secret_policy
+secretsmanager:SecretRotation secretsmanager_secret_rotation
+secretsmanager:SecretVersion secretsmanager_secret_version
+secretsmanager:Tag secretsmanager_tag
+secretsmanager:getRandomPassword secretsmanager_random_password
+secretsmanager:getSecret secretsmanager_secret
+secretsmanager:getSecretRotation secretsmanager_secret_rotation
+secretsmanager:getSecretVersion secretsmanager_secret_version
+secretsmanager:getSecretVersions secretsmanager_secret_versions
+secretsmanager:getSecrets secretsmanager_secrets {"rules":{"filter":"s"}}
+securityhub:Account securityhub_account
+securityhub:AccountV2 securityhub_account_v2
+securityhub:ActionTarget securityhub_action_target*
+securityhub:AggregatorV2 securityhub_aggregator_v2
+securityhub:AutomationRule securityhub_automation_rule {"rules":{"actions":{"fields":{"finding_fields_update":{"shape":"flat","fields":{"note":1,"severity":1,"workflow":1}}}},"criteria":{"shape":"flat","fields":"sRgwp1VI"}}}
+securityhub:AutomationRuleV2 securityhub_automation_rule_v2 {"rules":{"action":{"shape":"flat","fields":{"external_integration_configuration":1,"finding_fields_update":1}},"criteria":1}}
+securityhub:ConfigurationPolicy securityhub_configuration_policy* {"rules":{"configuration_policy":{"fields":"sQ2KaWfr"}}}
+securityhub:ConfigurationPolicyAssociation securityhub_configuration_policy_association
+securityhub:ConnectorV2 securityhub_connector_v2* {"rules":{"health":"s","connector_provider":{"shape":"flat","fields":{"jira_cloud":1,"service_now":1}}}}
+securityhub:FindingAggregator securityhub_finding_aggregator
+securityhub:Insight securityhub_insight* {"rules":{"filters":{"fields":"FqzdmKof"}}}
+securityhub:InviteAccepter securityhub_invite_accepter
+securityhub:Member securityhub_member
+securityhub:OrganizationAdminAccount securityhub_organization_admin_account
+securityhub:OrganizationConfiguration securityhub_organization_configuration
+securityhub:ProductSubscription securityhub_product_subscription
+securityhub:StandardsControl securityhub_standards_control
+securityhub:StandardsControlAssociation securityhub_standards_control_association
+securityhub:StandardsSubscription securityhub_standards_subscription
+securityhub:getEnabledStandards securityhub_enabled_standards {"rules":{"standards_subscriptions":{"fields":{"standards_status_reason":"s"}}}}
+securityhub:getSecurityControls securityhub_security_controls
+securityhub:getStandardsControlAssociations securityhub_standards_control_associations
+securitylake:AwsLogSource securitylake_aws_log_source {"rules":{"source":1}}
+securitylake:CustomLogSource securitylake_custom_log_source {"rules":{"configuration":{"shape":"flat","fields":{"crawler_configuration":1,"provider_identity":1}}}}
+securitylake:DataLake securitylake_data_lake {"rules":{"configuration":{"shape":"flat","fields":"siuxS7yB"}}}
+securitylake:Subscriber securitylake_subscriber {"rules":{"source":{"name":"sources","fields":{"aws_log_source_resource":1,"custom_log_source_resource":{"shape":"flat","fields":{"provider":"s"}}},"was":{"shape":"flat","fields":{"aws_log_source_resource":1,"custom_log_source_resource":{"shape":"flat","fields":{"provider":"s"}}}}},"subscriber_identity":1}}
+securitylake:SubscriberNotification securitylake_subscriber_notification {"rules":{"configuration":{"shape":"flat","fields":{"https_notification_configuration":1,"sqs_notification_configuration":1}}}}
+serverlessrepository:CloudFormationStack serverlessapplicationrepository_cloudformation_stack*
+serverlessrepository:getApplication serverlessapplicationrepository_application
+servicecatalog:AppregistryApplication servicecatalogappregistry_application*
+servicecatalog:AppregistryAttributeGroup servicecatalogappregistry_attribute_group*
+servicecatalog:AppregistryAttributeGroupAssociation servicecatalogappregistry_attribute_group_association
+servicecatalog:BudgetResourceAssociation servicecatalog_budget_resource_association
+servicecatalog:Constraint servicecatalog_constraint
+servicecatalog:OrganizationsAccess servicecatalog_organizations_access
+servicecatalog:Portfolio servicecatalog_portfolio*
+servicecatalog:PortfolioShare servicecatalog_portfolio_share
+servicecatalog:PrincipalPortfolioAssociation servicecatalog_principal_portfolio_association
+servicecatalog:Product servicecatalog_product*
+servicecatalog:ProductPortfolioAssociation servicecatalog_product_portfolio_association
+servicecatalog:ProvisionedProduct servicecatalog_provisioned_product*
+servicecatalog:ProvisioningArtifact servicecatalog_provisioning_artifact
+servicecatalog:ServiceAction servicecatalog_service_action*
+servicecatalog:TagOption servicecatalog_tag_option
+servicecatalog:TagOptionResourceAssociation servicecatalog_tag_option_resource_association
+servicecatalog:getAppregistryApplication servicecatalogappregistry_application
+servicecatalog:getAppregistryAttributeGroup servicecatalogappregistry_attribute_group
+servicecatalog:getAppregistryAttributeGroupAssociations servicecatalogappregistry_attribute_group_associations
+servicecatalog:getConstraint servicecatalog_constraint
+servicecatalog:getLaunchPaths servicecatalog_launch_paths
+servicecatalog:getPortfolio servicecatalog_portfolio
+servicecatalog:getPortfolioConstraints servicecatalog_portfolio_constraints
+servicecatalog:getProduct servicecatalog_product
+servicecatalog:getProvisioningArtifacts servicecatalog_provisioning_artifacts
+servicediscovery:HttpNamespace service_discovery_http_namespace*
+servicediscovery:Instance service_discovery_instance
+servicediscovery:PrivateDnsNamespace service_discovery_private_dns_namespace*
+servicediscovery:PublicDnsNamespace service_discovery_public_dns_namespace*
+servicediscovery:Service service_discovery_service*
+servicediscovery:getDnsNamespace service_discovery_dns_namespace
+servicediscovery:getHttpNamespace service_discovery_http_namespace
+servicediscovery:getService service_discovery_service {"rules":{"dns_config":"s","health_check_config":"s","health_check_custom_config":"s"}}
+servicequotas:AutoManagement servicequotas_auto_management
+servicequotas:ServiceQuota servicequotas_service_quota {"rules":{"usage_metric":"s"}}
+servicequotas:Template servicequotas_template
+servicequotas:TemplateAssociation servicequotas_template_association
+servicequotas:getService servicequotas_service
+servicequotas:getServiceQuota servicequotas_service_quota {"rules":{"usage_metric":"s"}}
+servicequotas:getTemplates servicequotas_templates
+ses:ActiveReceiptRuleSet ses_active_receipt_rule_set
+ses:ConfigurationSet ses_configuration_set*
+ses:DomainDkim ses_domain_dkim
+ses:DomainIdentity ses_domain_identity
+ses:DomainIdentityVerification ses_domain_identity_verification
+ses:EmailIdentity ses_email_identity
+ses:EventDestination ses_event_destination* {"rules":{"cloudwatch_destination":"s"}}
+ses:IdentityNotificationTopic ses_identity_notification_topic
+ses:IdentityPolicy ses_identity_policy*
+ses:MailFrom ses_domain_mail_from
+ses:ReceiptFilter ses_receipt_filter*
+ses:ReceiptRule ses_receipt_rule* {"rules":{"add_header_action":"s","bounce_action":"s","lambda_action":"s","s3_action":"s","sns_action":"s","stop_action":"s","workmail_action":"s"}}
+ses:ReceiptRuleSet ses_receipt_rule_set
+ses:Template ses_template*
+ses:getActiveReceiptRuleSet ses_active_receipt_rule_set
+ses:getDomainIdentity ses_domain_identity
+ses:getEmailIdentity ses_email_identity
+sesv2:AccountSuppressionAttributes sesv2_account_suppression_attributes
+sesv2:AccountVdmAttributes sesv2_account_vdm_attributes
+sesv2:ConfigurationSet sesv2_configuration_set
+sesv2:ConfigurationSetEventDestination sesv2_configuration_set_event_destination {"rules":{"event_destination":{"fields":{"cloud_watch_destination":{"fields":{"dimension_configuration":"s"}}}}}}
+sesv2:ContactList sesv2_contact_list {"rules":{"topic":"s"}}
+sesv2:DedicatedIpAssignment sesv2_dedicated_ip_assignment
+sesv2:DedicatedIpPool sesv2_dedicated_ip_pool
+sesv2:EmailIdentity sesv2_email_identity
+sesv2:EmailIdentityFeedbackAttributes sesv2_email_identity_feedback_attributes
+sesv2:EmailIdentityMailFromAttributes sesv2_email_identity_mail_from_attributes
+sesv2:EmailIdentityPolicy sesv2_email_identity_policy
+sesv2:Tenant sesv2_tenant
+sesv2:TenantResourceAssociation sesv2_tenant_resource_association
+sesv2:getConfigurationSet sesv2_configuration_set
+sesv2:getDedicatedIpPool sesv2_dedicated_ip_pool
+sesv2:getEmailIdentity sesv2_email_identity
+sesv2:getEmailIdentityMailFromAttributes sesv2_email_identity_mail_from_attributes
+sfn:Activity sfn_activity*
+sfn:Alias sfn_alias* {"rules":{"routing_configuration":"s"}}
+sfn:StateMachine sfn_state_machine
+sfn:getActivity sfn_activity
+sfn:getAlias sfn_alias {"rules":{"routing_configuration":"s"}}
+sfn:getStateMachine sfn_state_machine
+sfn:getStateMachineVersions sfn_state_machine_versions
+shield:ApplicationLayerAutomaticResponse shield_application_layer_automatic_response
+shield:DrtAccessLogBucketAssociation shield_drt_access_log_bucket_association
+shield:DrtAccessRoleArnAssociation shield_drt_access_role_arn_association
+shield:ProactiveEngagement shield_proactive_engagement {"rules":{"emergency_contact":"s"}}
+shield:Protection shield_protection*
+shield:ProtectionGroup shield_protection_group
+shield:ProtectionHealthCheckAssociation shield_protection_health_check_association
+shield:Subscription shield_subscription
+shield:getProtection shield_protection
+signer:SigningJob signer_signing_job {"rules":{"revocation_record":"s","signed_object":{"name":"signedObjects","fields":{"s3":"s"}}}}
+signer:SigningProfile signer_signing_profile {"rules":{"revocation_record":"s"}}
+signer:SigningProfilePermission signer_signing_profile_permission
+signer:getSigningJob signer_signing_job {"rules":{"revocation_record":"s","signed_object":{"name":"signedObjects","fields":{"s3":"s"}},"source":{"name":"sources","fields":{"s3":"s"}}}}
+signer:getSigningProfile signer_signing_profile {"rules":{"revocation_record":"s","signature_validity_period":"s","signing_material":"s"}}
+sns:DataProtectionPolicy sns_topic_data_protection_policy
+sns:PlatformApplication sns_platform_application*
+sns:SmsPreferences sns_sms_preferences
+sns:Topic sns_topic
+sns:TopicPolicy sns_topic_policy
+sns:TopicSubscription sns_topic_subscription {"rules":{"topic_arn":"topic"}}
+sns:getTopic sns_topic
+sqs:Queue sqs_queue
+sqs:QueuePolicy sqs_queue_policy
+sqs:RedriveAllowPolicy sqs_queue_redrive_allow_policy
+sqs:RedrivePolicy sqs_queue_redrive_policy
+sqs:getQueue sqs_queue
+sqs:getQueues sqs_queues
+ssm:Activation ssm_activation*
+ssm:Association ssm_association*
+ssm:ContactsRotation ssmcontacts_rotation* {"rules":{"recurrence":{"shape":"flat","fields":"EcwWZxBf"}}}
+ssm:DefaultPatchBaseline ssm_default_patch_baseline
+ssm:Document ssm_document* {"rules":{"parameter":"s","attachments_source":"s"}}
+ssm:MaintenanceWindow ssm_maintenance_window*
+ssm:MaintenanceWindowTarget ssm_maintenance_window_target*
+ssm:MaintenanceWindowTask ssm_maintenance_window_task* {"rules":{"task_invocation_parameters":{"fields":{"automation_parameters":{"fields":{"parameter":"s"}},"run_command_parameters":{"fields":{"parameter":"s"}}}}}}
+ssm:Parameter ssm_parameter*
+ssm:PatchBaseline ssm_patch_baseline* {"rules":{"approval_rule":{"name":"approvalRules","fields":{"patch_filter":"s"}},"global_filter":"s","source":"s"}}
+ssm:PatchGroup ssm_patch_group
+ssm:QuicksetupConfigurationManager ssmquicksetup_configuration_manager* {"rules":{"configuration_definition":1}}
+ssm:ResourceDataSync ssm_resource_data_sync*
+ssm:ServiceSetting ssm_service_setting
+ssm:getContactsRotation ssmcontacts_rotation {"rules":{"recurrence":{"name":"recurrences","fields":"BCl5oL7U"}}}
+ssm:getDocument ssm_document
+ssm:getInstances ssm_instances {"rules":{"filter":"s"}}
+ssm:getMaintenanceWindows ssm_maintenance_windows {"rules":{"filter":"s"}}
+ssm:getParameter ssm_parameter
+ssm:getParametersByPath ssm_parameters_by_path
+ssm:getPatchBaseline ssm_patch_baseline {"rules":{"approval_rule":{"name":"approvalRules","fields":{"patch_filter":"s"}},"global_filter":"s","source":"s"}}
+ssm:getPatchBaselines ssm_patch_baselines {"rules":{"filter":"s"}}
+ssmcontacts:Contact ssmcontacts_contact
+ssmcontacts:ContactChannel ssmcontacts_contact_channel*
+ssmcontacts:Plan ssmcontacts_plan {"rules":{"stage":{"name":"stages","fields":{"target":"s"}}}}
+ssmcontacts:getContact ssmcontacts_contact
+ssmcontacts:getContactChannel ssmcontacts_contact_channel {"rules":{"delivery_address":"deliveryAddresses"}}
+ssmcontacts:getPlan ssmcontacts_plan {"rules":{"stage":{"name":"stages","fields":{"target":{"name":"targets","fields":{"channel_target_info":"s","contact_target_info":"s"}}}}}}
+ssmincidents:ReplicationSet ssmincidents_replication_set
+ssmincidents:ResponsePlan ssmincidents_response_plan* {"rules":{"chat_channel":"s","action":{"fields":{"ssm_automation":{"name":"ssmAutomations","fields":{"parameter":"s"}}}},"incident_template":{"fields":{"notification_target":"s"}},"integration":{"fields":{"pagerduty":"pagerduties"}}}}
+ssmincidents:getReplicationSet ssmincidents_replication_set
+ssmincidents:getResponsePlan ssmincidents_response_plan {"rules":{"action":{"name":"actions","fields":{"ssm_automation":{"name":"ssmAutomations","fields":{"parameter":"s"}}}},"chat_channel":"s","incident_template":{"name":"incidentTemplates","fields":{"notification_target":"s"}},"integration":{"name":"integrations","fields":{"pagerduty":"pagerduties"}}}}
+ssoadmin:AccountAssignment ssoadmin_account_assignment
+ssoadmin:Application ssoadmin_application* {"rules":{"portal_options":{"shape":"flat","fields":{"sign_in_options":1}}}}
+ssoadmin:ApplicationAccessScope ssoadmin_application_access_scope
+ssoadmin:ApplicationAssignment ssoadmin_application_assignment
+ssoadmin:ApplicationAssignmentConfiguration ssoadmin_application_assignment_configuration
+ssoadmin:CustomerManagedPolicyAttachment ssoadmin_customer_managed_policy_attachment
+ssoadmin:CustomerManagedPolicyAttachmentsExclusive ssoadmin_customer_managed_policy_attachments_exclusive {"rules":{"customer_managed_policy_reference":"s"}}
+ssoadmin:InstanceAccessControlAttributes ssoadmin_instance_access_control_attributes {"rules":{"attribute":{"name":"attributes","fields":{"value":{"name":"values","fields":{"source":"s"}}}}}}
+ssoadmin:ManagedPolicyAttachment ssoadmin_managed_policy_attachment
+ssoadmin:ManagedPolicyAttachmentsExclusive ssoadmin_managed_policy_attachments_exclusive
+ssoadmin:PermissionSet ssoadmin_permission_set*
+ssoadmin:PermissionSetInlinePolicy ssoadmin_permission_set_inline_policy
+ssoadmin:PermissionsBoundaryAttachment ssoadmin_permissions_boundary_attachment
+ssoadmin:TrustedTokenIssuer ssoadmin_trusted_token_issuer* {"rules":{"trusted_token_issuer_configuration":{"shape":"flat","fields":{"oidc_jwt_configuration":1}}}}
+ssoadmin:getApplication ssoadmin_application
+ssoadmin:getApplicationAssignments ssoadmin_application_assignments
+ssoadmin:getApplicationProviders ssoadmin_application_providers {"rules":{"application_providers":{"fields":{"display_data":"s"}}}}
+ssoadmin:getInstances ssoadmin_instances
+ssoadmin:getPermissionSet ssoadmin_permission_set
+ssoadmin:getPermissionSets ssoadmin_permission_sets
+ssoadmin:getPrincipalApplicationAssignments ssoadmin_principal_application_assignments
+storagegateway:Cache storagegateway_cache
+storagegateway:CachesIscsiVolume storagegateway_cached_iscsi_volume
+storagegateway:FileSystemAssociation storagegateway_file_system_association
+storagegateway:Gateway storagegateway_gateway {"rules":{"gateway_network_interface":"s"}}
+storagegateway:NfsFileShare storagegateway_nfs_file_share {"rules":{"client_list":"s"}}
+storagegateway:SmbFileShare storagegateway_smb_file_share {"rules":{"admin_user_list":"s","invalid_user_list":"s","valid_user_list":"s"}}
+storagegateway:StoredIscsiVolume storagegateway_stored_iscsi_volume
+storagegateway:TapePool storagegateway_tape_pool
+storagegateway:UploadBuffer storagegateway_upload_buffer
+storagegateway:WorkingStorage storagegateway_working_storage
+storagegateway:getLocalDisk storagegateway_local_disk
+swf:Domain swf_domain
+synthetics:Canary synthetics_canary* {"rules":{"timeline":"s"}}
+synthetics:Group synthetics_group*
+synthetics:GroupAssociation synthetics_group_association
+synthetics:getRuntimeVersion synthetics_runtime_version
+synthetics:getRuntimeVersions synthetics_runtime_versions
+timestreaminfluxdb:DbCluster timestreaminfluxdb_db_cluster* {"rules":{"log_delivery_configuration":{"shape":"flat","fields":{"s3_configuration":1}},"maintenance_schedule":1}}
+timestreaminfluxdb:DbInstance timestreaminfluxdb_db_instance* {"rules":{"log_delivery_configuration":{"shape":"flat","fields":{"s3_configuration":1}},"maintenance_schedule":1}}
+timestreamquery:ScheduledQuery timestreamquery_scheduled_query* {"rules":{"error_report_configuration":{"shape":"flat","fields":{"s3_configuration":1}},"last_run_summary":{"name":"lastRunSummaries","fields":"3OzGmU77"},"notification_configuration":{"shape":"flat","fields":{"sns_configuration":1}},"recently_failed_runs":{"fields":"3OzGmU77"},"schedule_configuration":1,"target_configuration":{"shape":"flat","fields":{"timestream_configuration":{"shape":"flat","fields":"9YoQBiYH"}}}}}
+timestreamwrite:Database timestreamwrite_database
+timestreamwrite:Table timestreamwrite_table
+timestreamwrite:getDatabase timestreamwrite_database
+timestreamwrite:getTable timestreamwrite_table {"rules":{"magnetic_store_write_properties":{"fields":"d4YrpcSo"},"schema":{"name":"schemas","fields":{"composite_partition_key":"s"}}}}
+transcribe:LanguageModel transcribe_language_model
+transcribe:MedicalVocabulary transcribe_medical_vocabulary
+transcribe:Vocabulary transcribe_vocabulary
+transcribe:VocabularyFilter transcribe_vocabulary_filter
+transfer:Access transfer_access
+transfer:Agreement transfer_agreement
+transfer:Certificate transfer_certificate
+transfer:Connector transfer_connector
+transfer:HostKey transfer_host_key
+transfer:Profile transfer_profile
+transfer:Server transfer_server
+transfer:SshKey transfer_ssh_key
+transfer:Tag transfer_tag
+transfer:User transfer_user
+transfer:WebApp transfer_web_app {"rules":{"endpoint_details":{"shape":"flat","fields":{"vpc":1}},"identity_provider_details":{"shape":"flat","fields":{"identity_center_config":1}}}}
+transfer:WebAppCustomization transfer_web_app_customization
+transfer:Workflow transfer_workflow
+transfer:getConnector transfer_connector {"rules":{"as2_config":"s","egress_config":{"name":"egressConfigs","fields":{"vpc_lattice":"s"}},"sftp_config":"s"}}
+transfer:getServer transfer_server
+uxc:AccountCustomizations uxc_account_customizations
+uxc:getServices uxc_services
+verifiedaccess:Endpoint verifiedaccess_endpoint {"rules":{"cidr_options":{"fields":{"port_range":"s"}},"load_balancer_options":{"fields":{"port_range":"s"}},"network_interface_options":{"fields":{"port_range":"s"}}}}
+verifiedaccess:Group verifiedaccess_group
+verifiedaccess:Instance verifiedaccess_instance
+verifiedaccess:InstanceLoggingConfiguration verifiedaccess_instance_logging_configuration
+verifiedaccess:InstanceTrustProviderAttachment verifiedaccess_instance_trust_provider_attachment
+verifiedaccess:TrustProvider verifiedaccess_trust_provider
+verifiedpermissions:IdentitySource verifiedpermissions_identity_source {"rules":{"configuration":{"shape":"flat","fields":"PEZCzD4n"}}}
+verifiedpermissions:Policy verifiedpermissions_policy {"rules":{"definition":{"shape":"flat","fields":{"static":1,"template_linked":{"shape":"flat","fields":{"principal":1,"resource":1}}}}}}
+verifiedpermissions:PolicyStore verifiedpermissions_policy_store {"rules":{"validation_settings":1}}
+verifiedpermissions:PolicyTemplate verifiedpermissions_policy_template
+verifiedpermissions:Schema verifiedpermissions_schema {"rules":{"definition":1}}
+verifiedpermissions:getPolicyStore verifiedpermissions_policy_store
+vpc:EndpointPrivateDns vpc_endpoint_private_dns
+vpc:EndpointServicePrivateDnsVerification vpc_endpoint_service_private_dns_verification
+vpc:RouteServer vpc_route_server
+vpc:RouteServerEndpoint vpc_route_server_endpoint
+vpc:RouteServerPeer vpc_route_server_peer {"rules":{"bgp_options":1}}
+vpc:RouteServerPropagation vpc_route_server_propagation
+vpc:RouteServerVpcAssociation vpc_route_server_vpc_association
+vpc:SecurityGroupEgressRule vpc_security_group_egress_rule
+vpc:SecurityGroupIngressRule vpc_security_group_ingress_rule
+vpc:SecurityGroupVpcAssociation vpc_security_group_vpc_association
+vpc:getEndpointAssociations vpc_endpoint_associations {"rules":{"associations":{"fields":{"dns_entry":"dnsEntries","private_dns_entry":"privateDnsEntries"}}}}
+vpc:getSecurityGroupRule vpc_security_group_rule {"rules":{"filter":"s"}}
+vpc:getSecurityGroupRules vpc_security_group_rules {"rules":{"filter":"s"}}
+vpclattice:AccessLogSubscription vpclattice_access_log_subscription
+vpclattice:AuthPolicy vpclattice_auth_policy
+vpclattice:DomainVerification vpclattice_domain_verification
+vpclattice:Listener vpclattice_listener* {"rules":{"default_action":{"fields":{"forward":"s"}}}}
+vpclattice:ListenerRule vpclattice_listener_rule*
+vpclattice:ResourceConfiguration vpclattice_resource_configuration* {"rules":{"resource_configuration_definition":{"shape":"flat","fields":{"arn_resource":1,"dns_resource":1,"ip_resource":1}}}}
+vpclattice:ResourceGateway vpclattice_resource_gateway*
+vpclattice:ResourcePolicy vpclattice_resource_policy
+vpclattice:Service vpclattice_service* {"rules":{"dns_entry":"dnsEntries"}}
+vpclattice:ServiceNetwork vpclattice_service_network*
+vpclattice:ServiceNetworkResourceAssociation vpclattice_service_network_resource_association {"rules":{"dns_entry":"dnsEntries"}}
+vpclattice:ServiceNetworkServiceAssociation vpclattice_service_network_service_association {"rules":{"dns_entry":"dnsEntries"}}
+vpclattice:ServiceNetworkVpcAssociation vpclattice_service_network_vpc_association
+vpclattice:TargetGroup vpclattice_target_group*
+vpclattice:TargetGroupAttachment vpclattice_target_group_attachment
+vpclattice:getAuthPolicy vpclattice_auth_policy
+vpclattice:getListener vpclattice_listener {"rules":{"default_action":{"name":"defaultActions","fields":{"fixed_response":"s","forward":"s"}}}}
+vpclattice:getResourcePolicy vpclattice_resource_policy
+vpclattice:getService vpclattice_service {"rules":{"dns_entry":"dnsEntries"}}
+vpclattice:getServiceNetwork vpclattice_service_network
+vpn:getConnection vpn_connection {"rules":{"filter":"s"}}
+waf:ByteMatchSet waf_byte_match_set*
+waf:GeoMatchSet waf_geo_match_set* {"rules":{"geo_match_constraint":"s"}}
+waf:IpSet waf_ipset*
+waf:RateBasedRule waf_rate_based_rule*
+waf:RegexMatchSet waf_regex_match_set* {"rules":{"regex_match_tuple":"s"}}
+waf:RegexPatternSet waf_regex_pattern_set*
+waf:Rule waf_rule*
+waf:RuleGroup waf_rule_group* {"rules":{"activated_rule":"s"}}
+waf:SizeConstraintSet waf_size_constraint_set*
+waf:SqlInjectionMatchSet waf_sql_injection_match_set*
+waf:WebAcl waf_web_acl* {"rules":{"logging_configuration":{"fields":{"redacted_fields":{"fields":{"field_to_match":"fieldToMatches"}}}}}}
+waf:XssMatchSet waf_xss_match_set*
+waf:getIpset waf_ipset
+waf:getRateBasedRule waf_rate_based_rule
+waf:getRule waf_rule
+waf:getSubscribedRuleGroup waf_subscribed_rule_group
+waf:getWebAcl waf_web_acl
+wafregional:ByteMatchSet wafregional_byte_match_set*
+wafregional:GeoMatchSet wafregional_geo_match_set* {"rules":{"geo_match_constraint":"s"}}
+wafregional:IpSet wafregional_ipset* {"rules":{"ip_set_descriptor":"s"}}
+wafregional:RateBasedRule wafregional_rate_based_rule* {"rules":{"predicate":"s"}}
+wafregional:RegexMatchSet wafregional_regex_match_set* {"rules":{"regex_match_tuple":"s"}}
+wafregional:RegexPatternSet wafregional_regex_pattern_set*
+wafregional:Rule wafregional_rule* {"rules":{"predicate":"s"}}
+wafregional:RuleGroup wafregional_rule_group* {"rules":{"activated_rule":"s"}}
+wafregional:SizeConstraintSet wafregional_size_constraint_set*
+wafregional:SqlInjectionMatchSet wafregional_sql_injection_match_set* {"rules":{"sql_injection_match_tuple":"s"}}
+wafregional:WebAcl wafregional_web_acl* {"rules":{"logging_configuration":{"fields":{"redacted_fields":{"fields":{"field_to_match":"fieldToMatches"}}}},"rule":"s"}}
+wafregional:WebAclAssociation wafregional_web_acl_association
+wafregional:XssMatchSet wafregional_xss_match_set* {"rules":{"xss_match_tuple":"s"}}
+wafregional:getIpset wafregional_ipset
+wafregional:getRateBasedMod wafregional_rate_based_rule
+wafregional:getRule wafregional_rule
+wafregional:getSubscribedRuleGroup wafregional_subscribed_rule_group
+wafregional:getWebAcl wafregional_web_acl
+wafv2:ApiKey wafv2_api_key
+wafv2:IpSet wafv2_ip_set
+wafv2:RegexPatternSet wafv2_regex_pattern_set {"rules":{"regular_expression":"s"}}
+wafv2:RuleGroup wafv2_rule_group {"rules":{"custom_response_body":"customResponseBodies","rule":{"name":"rules","fields":{"action":{"fields":"2eS1qIQH"},"rule_label":"s","statement":{"fields":"fIQfH0eT"}}}}}
+wafv2:WebAcl wafv2_web_acl {"rules":{"association_config":{"fields":{"request_body":{"name":"requestBodies","fields":"-dj_4QIL"}}},"custom_response_body":"customResponseBodies","data_protection_config":{"fields":{"data_protection":"s"}},"default_action":{"fields":"PdHOmQEF"},"rule":{"name":"rules","fields":{"action":{"fields":"2eS1qIQH"},"rule_label":"s","statement":{"fields":"t412C0ZT"}}}}}
+wafv2:WebAclAssociation wafv2_web_acl_association
+wafv2:WebAclLoggingConfiguration wafv2_web_acl_logging_configuration {"rules":{"logging_filter":{"fields":{"filter":{"name":"filters","fields":{"condition":"s"}}}}}}
+wafv2:WebAclRule wafv2_web_acl_rule* {"rules":{"action":{"shape":"flat","fields":"H5T8TMJb"},"captcha_config":{"shape":"flat","fields":{"immunity_time_property":1}},"challenge_config":{"shape":"flat","fields":{"immunity_time_property":1}},"override_action":{"shape":"flat","fields":{"count":1,"none":1}},"rule_label":"s","statement":{"shape":"flat","fields":"Qo5jzc69"},"visibility_config":1}}
+wafv2:WebAclRuleGroupAssociation wafv2_web_acl_rule_group_association {"rules":{"managed_rule_group":{"shape":"flat","fields":"VE-iQx23"},"rule_group_reference":{"shape":"flat","fields":{"rule_action_override":{"name":"ruleActionOverrides","fields":{"action_to_use":{"shape":"flat","fields":"H5T8TMJb"}}}}},"visibility_config":1}}
+wafv2:getIpSet wafv2_ip_set
+wafv2:getManagedRuleGroup wafv2_managed_rule_group {"rules":{"rules":{"fields":{"action":{"name":"actions","fields":"ajaIk3N3"}}}}}
+wafv2:getRegexPatternSet wafv2_regex_pattern_set {"rules":{"regular_expression":"s"}}
+wafv2:getRuleGroup wafv2_rule_group
+wafv2:getWebAcl wafv2_web_acl
+workmail:DefaultDomain workmail_default_domain
+workmail:Domain workmail_domain
+workmail:Group workmail_group*
+workmail:Organization workmail_organization
+workmail:User workmail_user*
+workspaces:ConnectionAlias workspaces_connection_alias
+workspaces:Directory workspaces_directory
+workspaces:IpGroup workspaces_ip_group*
+workspaces:WebBrowserSettings workspacesweb_browser_settings
+workspaces:WebDataProtectionSettings workspacesweb_data_protection_settings {"rules":{"inline_redaction_configuration":{"shape":"flat","fields":"6BVa4gqs"}}}
+workspaces:WebIpAccessSettings workspacesweb_ip_access_settings {"rules":{"ip_rule":"s"}}
+workspaces:WebNetworkSettings workspacesweb_network_settings
+workspaces:WebUserAccessLoggingSettings workspacesweb_user_access_logging_settings
+workspaces:WebUserSettings workspacesweb_user_settings {"rules":{"cookie_synchronization_configuration":{"shape":"flat","fields":{"allowlist":"s","blocklist":"s"}},"toolbar_configuration":1}}
+workspaces:Workspace workspaces_workspace
+workspaces:getBundle workspaces_bundle {"rules":{"compute_type":"s","root_storage":"s","user_storage":"s"}}
+workspaces:getDirectory workspaces_directory {"rules":{"active_directory_config":"s"}}
+workspaces:getImage workspaces_image
+workspaces:getWorkspace workspaces_workspace
+workspacesweb:BrowserSettings workspacesweb_browser_settings
+workspacesweb:BrowserSettingsAssociation workspacesweb_browser_settings_association
+workspacesweb:DataProtectionSettings workspacesweb_data_protection_settings {"rules":{"inline_redaction_configuration":{"shape":"flat","fields":"6BVa4gqs"}}}
+workspacesweb:DataProtectionSettingsAssociation workspacesweb_data_protection_settings_association
+workspacesweb:IdentityProvider workspacesweb_identity_provider
+workspacesweb:IpAccessSettings workspacesweb_ip_access_settings {"rules":{"ip_rule":"s"}}
+workspacesweb:IpAccessSettingsAssociation workspacesweb_ip_access_settings_association
+workspacesweb:NetworkSettings workspacesweb_network_settings
+workspacesweb:NetworkSettingsAssociation workspacesweb_network_settings_association
+workspacesweb:Portal workspacesweb_portal
+workspacesweb:SessionLogger workspacesweb_session_logger {"rules":{"event_filter":{"shape":"flat","fields":{"include":"s","all":1}},"log_configuration":{"shape":"flat","fields":{"s3":1}}}}
+workspacesweb:SessionLoggerAssociation workspacesweb_session_logger_association
+workspacesweb:TrustStore workspacesweb_trust_store {"rules":{"certificate":"s"}}
+workspacesweb:TrustStoreAssociation workspacesweb_trust_store_association
+workspacesweb:UserAccessLoggingSettings workspacesweb_user_access_logging_settings
+workspacesweb:UserAccessLoggingSettingsAssociation workspacesweb_user_access_logging_settings_association
+workspacesweb:UserSettings workspacesweb_user_settings {"rules":{"cookie_synchronization_configuration":{"shape":"flat","fields":{"allowlist":"s","blocklist":"s"}},"toolbar_configuration":1}}
+workspacesweb:UserSettingsAssociation workspacesweb_user_settings_association
+xray:EncryptionConfig xray_encryption_config
+xray:Group xray_group
+xray:IndexingRule xray_indexing_rule* {"rules":{"rule":{"shape":"flat","fields":{"probabilistic":1}}}}
+xray:ResourcePolicy xray_resource_policy
+xray:SamplingRule xray_sampling_rule
+xray:TraceSegmentDestination xray_trace_segment_destination
 `,
   shared: `
 -44ieCfd {"accelerator_count":"s","accelerator_total_memory_mib":"s","memory_gib_per_vcpu":"s","memory_mib":"s","network_interface_count":"s","total_local_storage_gb":"s","vcpu_count":"s"}
@@ -2360,14 +2361,16 @@ xray:TraceSegmentDestination aws_xray_trace_segment_destination
 0rIzvzPt {"aws_account_id":"s","code_repository_project_name":"s","code_repository_provider_type":"s","code_vulnerability_detector_name":"s","code_vulnerability_file_path":"s","component_id":"s","component_type":"s","ec2_instance_image_id":"s","ec2_instance_subnet_id":"s","ec2_instance_vpc_id":"s","ecr_image_architecture":"s","ecr_image_hash":"ecrImageHashes","ecr_image_in_use_count":"s","ecr_image_last_in_use_at":"s","ecr_image_pushed_at":"s","ecr_image_registry":"ecrImageRegistries","ecr_image_repository_name":"s","epss_score":"s","exploit_available":"s","finding_arn":"s","finding_status":"findingStatuses","finding_type":"s","first_observed_at":"s","fix_available":"s","inspector_score":"s","lambda_function_execution_role_arn":"s","lambda_function_last_modified_at":"s","lambda_function_name":"s","lambda_function_runtime":"s","last_observed_at":"s","network_protocol":"s","port_range":"s","resource_id":"s","resource_type":"s","severity":"severities","title":"s","updated_at":"s","vendor_severity":"vendorSeverities","vulnerability_id":"s","vulnerability_source":"s","vulnerable_packages":{"fields":"K8C2Tx_0"}}
 0uYcfCzW {"bucket_criteria":{"fields":{"excludes":{"fields":{"and":"s"}},"includes":{"fields":{"and":"s"}}}},"scoping":{"fields":{"excludes":{"fields":{"and":"s"}},"includes":{"fields":{"and":"s"}}}}}
 18NdAYqj {"lake_formation":{"shape":"flat","fields":{"lake_formation_query":1}},"redshift":{"shape":"flat","fields":{"connect":1}},"s3_access_grants":{"shape":"flat","fields":{"read_write_access":1}}}
+1Cgc1K_s {"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
 1FE8gPZM {"host_header":{"name":"hostHeaders","was":{"shape":"flat"}},"http_header":{"name":"httpHeaders","was":{"shape":"flat"}},"http_request_method":{"name":"httpRequestMethods","was":{"shape":"flat"}},"path_pattern":{"name":"pathPatterns","was":{"shape":"flat"}},"query_string":{"name":"queryStrings","was":{"shape":"flat"}},"source_ip":{"name":"sourceIps","was":{"shape":"flat"}}}
 1NNo_WjL {"content_security_policy":"contentSecurityPolicies","referrer_policy":"referrerPolicies","strict_transport_security":"strictTransportSecurities","xss_protection":"s"}
 1X3sz-Mw {"and":{"name":"ands","fields":{"and":"s","or":"s"}},"not":{"fields":{"and":"s","or":"s"}},"or":{"name":"ors","fields":{"and":"s","or":"s"}}}
 1av844-9 {"access_log":{"name":"accessLogs","fields":{"file":{"name":"files","fields":{"format":{"name":"formats","fields":{"json":"s"}}}}}}}
+2bwGlbOS {"and_statement":{"fields":{"statement":{"name":"statements","fields":"8DVeN7GQ"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"shape":"flat","fields":"8DVeN7GQ"}}},"or_statement":{"fields":{"statement":{"name":"statements","fields":"8DVeN7GQ"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
 2eS1qIQH {"allow":{"fields":{"custom_request_handling":{"fields":{"insert_header":"s"}}}},"block":{"fields":{"custom_response":{"fields":{"response_header":"s"}}}},"captcha":{"fields":{"custom_request_handling":{"fields":{"insert_header":"s"}}}},"challenge":{"fields":{"custom_request_handling":{"fields":{"insert_header":"s"}}}},"count":{"fields":{"custom_request_handling":{"fields":{"insert_header":"s"}}}}}
-2w25wnjz {"and_statement":{"fields":{"statement":"s"}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"shape":"flat","was":{"name":"statements","fields":"hJOSIqSt"}}}},"or_statement":{"fields":{"statement":"s"}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
 3OzGmU77 {"error_report_location":{"name":"errorReportLocations","fields":{"s3_report_location":"s"}},"query_insights_response":{"name":"queryInsightsResponses","fields":"bEywinrC"}}
 3Q1je7mh {"action_definition":{"name":"actionDefinitions","fields":{"publish_metric_action":{"name":"publishMetricActions","fields":{"dimension":"s"}}}}}
+3QmnQ_Ul {"and_statement":{"shape":"flat","fields":{"statement":{"name":"statements","fields":"s0W93cyd"}}},"asn_match_statement":{"shape":"flat","fields":{"asn_list":"s","forwarded_ip_config":1}},"byte_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"geo_match_statement":{"shape":"flat","fields":{"forwarded_ip_config":1}},"ip_set_reference_statement":{"shape":"flat","fields":{"ip_set_forwarded_ip_config":1}},"label_match_statement":1,"managed_rule_group_statement":{"shape":"flat","fields":"dcr0tykt"},"not_statement":{"shape":"flat","fields":{"statement":{"shape":"flat","fields":"s0W93cyd"}}},"or_statement":{"shape":"flat","fields":{"statement":{"name":"statements","fields":"s0W93cyd"}}},"rate_based_statement":{"shape":"flat","fields":"_uVCNUq5"},"regex_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"rule_group_reference_statement":{"shape":"flat","fields":"G_YcZOkP"},"size_constraint_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"sqli_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"xss_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}}}
 3Y1blNTm {"destination_logs_configuration":{"shape":"flat","fields":{"backup_configuration":1,"log_group_name_configuration":1,"logs_encryption_configuration":1}}}
 3f7NlBc2 {"customized_capacity_metric_specification":{"fields":"kyYpIA44"},"customized_load_metric_specification":{"fields":"kyYpIA44"},"customized_scaling_metric_specification":{"fields":"kyYpIA44"}}
 3jCJmYJT {"stateful_rule":{"name":"statefulRules","fields":{"rule_option":"s"}},"stateless_rules_and_custom_actions":{"fields":"vEC8HYQ7"}}
@@ -2388,6 +2391,7 @@ xray:TraceSegmentDestination aws_xray_trace_segment_destination
 6i-KMMCp {"client_policy":{"fields":{"tls":{"fields":{"validation":{"fields":{"subject_alternative_names":{"fields":{"match":{"fields":{"exact":"s"}}}}}}}}}}}
 6idantji {"first_entry":{"name":"firstEntries","fields":{"icmp_type_code":"s","port_range":"s"}},"last_entry":{"name":"lastEntries","fields":{"icmp_type_code":"s","port_range":"s"}}}
 7hyj-SlH {"header":{"name":"headers","fields":{"match":{"name":"matches","fields":{"range":"s"}}}},"path":"s","query_parameter":{"name":"queryParameters","fields":{"match":"matches"}}}
+8DVeN7GQ {"and_statement":{"fields":{"statement":{"name":"statements","fields":"1Cgc1K_s"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"shape":"flat","fields":"1Cgc1K_s"}}},"or_statement":{"fields":{"statement":{"name":"statements","fields":"1Cgc1K_s"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
 9CVuaUh9 {"retry_strategy":"retryStrategies","algorithm_specification":1,"checkpoint_config":1,"hyper_parameter_ranges":1,"hyper_parameter_tuning_resource_config":1,"input_data_config":{"name":"inputDataConfigs","fields":"u-XJgqgN"},"output_data_config":1,"resource_config":{"shape":"flat","fields":{"instance_placement_config":1}},"stopping_condition":1,"tuning_objective":1,"vpc_config":1}
 9QQmeAkE {"rule_definition":{"fields":{"match_attributes":{"fields":{"destination":"s","destination_port":"s","source":"s","source_port":"s","tcp_flag":"s"}}}}}
 9YoQBiYH {"dimension_mapping":"s","mixed_measure_mapping":{"name":"mixedMeasureMappings","fields":{"multi_measure_attribute_mapping":"s"}},"multi_measure_mappings":{"shape":"flat","fields":{"multi_measure_attribute_mapping":"s"}}}
@@ -2448,6 +2452,7 @@ PdHOmQEF {"allow":{"fields":{"custom_request_handling":{"fields":{"insert_header
 Pzek8jTM {"acl":"s","acl_rule":{"name":"aclRules","fields":{"port_range":"s"}},"attached_to":"s","classic_load_balancer_listener":"s","component":"s","customer_gateway":"s","destination":"s","destination_vpc":"s","elastic_load_balancer_listener":"s","ingress_route_table":"s","internet_gateway":"s","nat_gateway":"s","network_interface":"s","prefix_list":"s","route_table":"s","route_table_route":"s","security_group_rule":{"name":"securityGroupRules","fields":{"port_range":"s"}},"source_vpc":"s","subnet":"s","subnet_route_table":"s","transit_gateway":"s","transit_gateway_attachment":"s","transit_gateway_route_table":"s","transit_gateway_route_table_route":"s","vpc":"s","vpc_endpoint":"s","vpc_peering_connection":"s","vpn_connection":"s","vpn_gateway":"s"}
 QDEAQiwa {"kendra_knowledge_base_configuration":1,"sql_knowledge_base_configuration":{"shape":"flat","fields":{"redshift_configuration":{"shape":"flat","fields":"on2dqz_S"}}},"vector_knowledge_base_configuration":{"shape":"flat","fields":"haGdpr9u"}}
 QdsaT-vs {"arc_routing_control_config":{"name":"arcRoutingControlConfigs","fields":{"region_and_routing_controls":{"fields":{"routing_control":"s"}}}},"custom_action_lambda_config":{"name":"customActionLambdaConfigs","fields":{"lambda":"s","ungraceful":"s"}},"document_db_config":{"name":"documentDbConfigs","fields":{"ungraceful":"s"}},"ec2_asg_capacity_increase_config":{"name":"ec2AsgCapacityIncreaseConfigs","fields":{"asg":"s","ungraceful":1}},"ecs_capacity_increase_config":{"name":"ecsCapacityIncreaseConfigs","fields":{"service":"s","ungraceful":1}},"eks_resource_scaling_config":{"name":"eksResourceScalingConfigs","fields":{"kubernetes_resource_type":"s","ungraceful":"s"}},"execution_approval_config":"s","global_aurora_config":{"name":"globalAuroraConfigs","fields":{"ungraceful":"s"}},"region_switch_plan_config":"s","route53_health_check_config":{"name":"route53HealthCheckConfigs","fields":{"record_set":"s"}}}
+Qo5jzc69 {"and_statement":{"shape":"flat","fields":{"statement":{"name":"statements","fields":"3QmnQ_Ul"}}},"asn_match_statement":{"shape":"flat","fields":{"asn_list":"s","forwarded_ip_config":1}},"byte_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"geo_match_statement":{"shape":"flat","fields":{"forwarded_ip_config":1}},"ip_set_reference_statement":{"shape":"flat","fields":{"ip_set_forwarded_ip_config":1}},"label_match_statement":1,"managed_rule_group_statement":{"shape":"flat","fields":"dcr0tykt"},"not_statement":{"shape":"flat","fields":{"statement":{"shape":"flat","fields":"3QmnQ_Ul"}}},"or_statement":{"shape":"flat","fields":{"statement":{"name":"statements","fields":"3QmnQ_Ul"}}},"rate_based_statement":{"shape":"flat","fields":"_uVCNUq5"},"regex_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"rule_group_reference_statement":{"shape":"flat","fields":"G_YcZOkP"},"size_constraint_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"sqli_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"xss_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}}}
 R5HbnZdA {"fulfillment_updates_specification":{"shape":"flat","fields":{"start_response":{"shape":"flat","fields":"K7JDdAIM"},"update_response":{"shape":"flat","fields":"K7JDdAIM"}}},"post_fulfillment_status_specification":{"shape":"flat","fields":"CKe-59pL"}}
 R6x60VAC {"and":{"name":"ands","fields":"ZcKbYbFw"},"cost_category":"costCategories","dimension":"s","not":{"name":"nots","fields":"ZcKbYbFw"},"or":{"name":"ors","fields":"ZcKbYbFw"}}
 RA-RGont {"on_publish":{"shape":"flat","fields":{"integration":{"shape":"flat","fields":{"lambda_config":1}}}},"on_subscribe":{"shape":"flat","fields":{"integration":{"shape":"flat","fields":{"lambda_config":1}}}}}
@@ -2456,9 +2461,7 @@ SPdW7fzd {"action":{"shape":"flat","fields":{"include_resources":1}},"exclusion_
 TBC4tuQV {"all_query_arguments":1,"body":1,"cookies":{"shape":"flat","fields":{"match_pattern":{"name":"matchPatterns","fields":{"all":1}}}},"header_order":"s","headers":{"fields":{"match_pattern":{"shape":"flat","fields":{"all":1}}}},"ja3_fingerprint":1,"ja4_fingerprint":1,"json_body":{"shape":"flat","fields":{"match_pattern":{"shape":"flat","fields":{"all":1}}}},"method":1,"query_string":1,"single_header":1,"single_query_argument":1,"uri_fragment":1,"uri_path":1}
 TgUR4_fq {"header":{"name":"headers","fields":{"match":{"name":"matches","fields":{"range":"s"}}}},"hostname":"s","path":"s","query_parameter":{"name":"queryParameters","fields":{"match":"matches"}}}
 TrLv2sAN {"grpc_route":{"name":"grpcRoutes","fields":{"action":{"name":"actions","fields":{"target":{"name":"targets","fields":{"virtual_service":"s"}}}},"match":"matches"}},"http2_route":{"name":"http2Routes","fields":{"action":{"name":"actions","fields":"LB28KYYg"},"match":{"name":"matches","fields":"TgUR4_fq"}}},"http_route":{"name":"httpRoutes","fields":{"action":{"name":"actions","fields":"LB28KYYg"},"match":{"name":"matches","fields":"TgUR4_fq"}}}}
-TsceC9fd {"and_statement":{"shape":"flat","fields":{"statement":"s"}},"asn_match_statement":{"shape":"flat","fields":{"asn_list":"s","forwarded_ip_config":1}},"byte_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"geo_match_statement":{"shape":"flat","fields":{"forwarded_ip_config":1}},"ip_set_reference_statement":{"shape":"flat","fields":{"ip_set_forwarded_ip_config":1}},"label_match_statement":1,"managed_rule_group_statement":{"shape":"flat","fields":"dcr0tykt"},"not_statement":{"shape":"flat","fields":{"statement":1}},"or_statement":{"shape":"flat","fields":{"statement":"s"}},"rate_based_statement":{"shape":"flat","fields":"_uVCNUq5"},"regex_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"rule_group_reference_statement":{"shape":"flat","fields":"G_YcZOkP"},"size_constraint_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"sqli_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"xss_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}}}
 U4cW4sBG {"batch_job_parameters":{"fields":{"container_overrides":{"fields":{"command":"s","environment":"s","resource_requirement":"s"}},"depends_on":"s"}},"ecs_task_parameters":{"fields":"unGmnVIa"},"http_parameters":{"fields":{"path_parameter_values":1}},"sagemaker_pipeline_parameters":{"fields":{"pipeline_parameter":"s"}}}
-UJE05mJt {"managed_rule_group_configs":{"fields":"sm_2IKn-"},"rule_action_override":{"name":"ruleActionOverrides","fields":{"action_to_use":{"fields":"2eS1qIQH"}}},"scope_down_statement":{"fields":"2w25wnjz"}}
 UUS2rKBw {"message_group":{"name":"messageGroups","fields":{"message":{"shape":"flat","fields":"VSSjtPvg"},"variation":{"name":"variations","fields":"VSSjtPvg"}}},"prompt_attempts_specification":{"name":"promptAttemptsSpecifications","fields":"C2kChwlP"}}
 UbJ4oV6T {"s3":{"fields":{"s3_output_format_config":{"fields":{"prefix_config":{"fields":{"prefix_hierarchy":"prefixHierarchies"}}}}}},"upsolver":{"fields":{"s3_output_format_config":{"fields":{"prefix_config":{"fields":{"prefix_hierarchy":"prefixHierarchies"}}}}}}}
 UmkwuZ9T {"field_selector":{"name":"fieldSelectors","fields":{"ends_with":"s","not_ends_with":"s","not_starts_with":"s","starts_with":"s"}}}
@@ -2470,15 +2473,18 @@ VSwMjtdd {"authorizing_claim_match_value":{"shape":"flat","fields":{"claim_match
 WVda6RK4 {"argo_cd":{"shape":"flat","fields":{"aws_idc":1,"network_access":1,"rbac_role_mapping":{"name":"rbacRoleMappings","fields":{"identity":"identities"}}}}}
 XGRFx2XX {"connection_pool":{"fields":{"http":"s","http2":"s","tcp":"s"}},"tls":{"fields":{"validation":{"fields":{"subject_alternative_names":{"fields":{"match":{"fields":{"exact":"s"}}}}}}}}}
 XtM56fvY {"message_group":{"name":"messageGroups","fields":{"message":{"shape":"flat","fields":"mLzYKQ7V"},"variation":{"name":"variations","fields":"mLzYKQ7V"}}},"prompt_attempts_specification":{"name":"promptAttemptsSpecifications","fields":"C2kChwlP"}}
+YUrERQ6f {"asn_match_statement":{"shape":"flat","fields":{"asn_list":"s","forwarded_ip_config":1}},"byte_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"geo_match_statement":{"shape":"flat","fields":{"forwarded_ip_config":1}},"ip_set_reference_statement":{"shape":"flat","fields":{"ip_set_forwarded_ip_config":1}},"label_match_statement":1,"managed_rule_group_statement":{"shape":"flat","fields":"dcr0tykt"},"rate_based_statement":{"shape":"flat","fields":"_uVCNUq5"},"regex_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"rule_group_reference_statement":{"shape":"flat","fields":"G_YcZOkP"},"size_constraint_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"sqli_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"xss_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}}}
 Yl88mWjy {"alias_target":1,"cidr_routing_config":1,"geolocation":1,"geoproximity_location":{"shape":"flat","fields":{"coordinates":1}}}
 Z1YTeKzr {"input_variable":"s","message":{"name":"messages","fields":{"content":{"shape":"flat","fields":{"cache_point":1}}}},"system":{"name":"systems","fields":{"cache_point":1}},"tool_configuration":{"shape":"flat","fields":"Ei1k7Iab"}}
 ZEQbkHMA {"tile":{"name":"tiles","fields":{"border":"s"}},"tile_layout":{"name":"tileLayouts","fields":{"gutter":"s","margin":"s"}}}
 ZKSmC4r2 {"subject_alternative_names":{"fields":{"match":{"name":"matches","fields":{"exact":"s"}}}},"trust":{"name":"trusts","fields":{"acm":"s","file":"s"}}}
 ZOKr71xr {"training_job_definition":{"shape":"flat","fields":"jhmKINpA"},"transform_job_definition":{"shape":"flat","fields":"-NLjNJuh"}}
+ZRy-prrg {"and_statement":{"fields":{"statement":{"name":"statements","fields":"nZBZZLao"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"shape":"flat","fields":"8DVeN7GQ","was":{"name":"statements","fields":"vT1IJeQ4"}}}},"or_statement":{"fields":{"statement":{"name":"statements","fields":"nZBZZLao"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
 ZcKbYbFw {"and":{"name":"ands","fields":{"cost_category":"costCategories","dimension":"s"}},"cost_category":"costCategories","dimension":"s","not":{"name":"nots","fields":{"cost_category":"costCategories","dimension":"s"}},"or":{"name":"ors","fields":{"cost_category":"costCategories","dimension":"s"}}}
 ZrgC9Hjq {"ami_distribution_configuration":{"name":"amiDistributionConfigurations","fields":{"launch_permission":"s"}},"container_distribution_configuration":{"name":"containerDistributionConfigurations","fields":{"target_repository":"targetRepositories"}},"fast_launch_configuration":{"name":"fastLaunchConfigurations","fields":{"launch_template":"s","snapshot_configuration":"s"}},"launch_template_configuration":"s","s3_export_configuration":"s","ssm_parameter_configuration":"s"}
 Zxzg5uFR {"destination":"s","inventory_table_configuration":{"shape":"flat","fields":{"encryption_configuration":1}},"journal_table_configuration":{"shape":"flat","fields":{"encryption_configuration":1,"record_expiration":1}}}
 _-o1rnMu {"backend":{"name":"backends","fields":{"virtual_service":{"name":"virtualServices","fields":{"client_policy":{"name":"clientPolicies","fields":"5L7oeFtQ"}}}}},"backend_defaults":{"fields":{"client_policy":{"name":"clientPolicies","fields":"5L7oeFtQ"}}},"listener":{"name":"listeners","fields":"zjbu17ZP"},"logging":{"name":"loggings","fields":"1av844-9"},"service_discovery":{"name":"serviceDiscoveries","fields":{"aws_cloud_map":"s"}}}
+_6_H5Drs {"managed_rule_group_configs":{"fields":"sm_2IKn-"},"rule_action_override":{"name":"ruleActionOverrides","fields":{"action_to_use":{"fields":"2eS1qIQH"}}},"scope_down_statement":{"fields":"ZRy-prrg"}}
 _uVCNUq5 {"custom_keys":{"fields":"GEx6pQZ6"},"forwarded_ip_config":1,"scope_down_statement":{"shape":"flat","fields":"6gv0tDLL"}}
 aIeuuLhP {"inline_configurations":{"fields":"0elERnKw"},"post_extraction_hook_configuration":{"fields":{"invocation_condition":{"fields":{"condition_on_value":{"fields":{"string_list_value":"s"}}}}}},"pre_extraction_hook_configuration":{"fields":{"invocation_condition":{"fields":{"condition_on_value":{"fields":{"string_list_value":"s"}}}}}}}
 ajaIk3N3 {"allow":{"name":"allows","fields":{"custom_request_handling":{"name":"customRequestHandlings","fields":{"insert_header":"s"}}}},"block":{"name":"blocks","fields":{"custom_response":{"name":"customResponses","fields":{"response_header":"s"}}}},"captcha":{"name":"captchas","fields":{"custom_request_handling":{"name":"customRequestHandlings","fields":{"insert_header":"s"}}}},"challenge":{"name":"challenges","fields":{"custom_request_handling":{"name":"customRequestHandlings","fields":{"insert_header":"s"}}}},"count":{"name":"counts","fields":{"custom_request_handling":{"name":"customRequestHandlings","fields":{"insert_header":"s"}}}}}
@@ -2497,13 +2503,14 @@ doWe0wWY {"action":{"name":"actions","fields":{"weighted_target":"s"}},"match":{
 eKcJZKFy {"items":{"shape":"flat","fields":{"items":1,"property":"properties"}},"property":{"name":"properties","fields":{"items":{"shape":"flat","fields":{"items":1,"property":"properties"}},"property":"properties"}}}
 eo3CyTJ3 {"policy_variables":{"fields":{"rule_variables":{"fields":{"ip_set":{"fields":{"definition":"s"}}}}}},"stateful_rule_group_reference":"s","stateless_custom_action":{"name":"statelessCustomActions","fields":{"action_definition":{"fields":{"publish_metric_action":{"fields":{"dimension":"s"}}}}}},"stateless_rule_group_reference":"s"}
 ezzjELQY {"acl_rule":{"name":"aclRules","fields":{"port_range":"s"}},"additional_details":{"fields":{"component":"s"}},"attached_to":"s","component":"s","destination_vpc":"s","inbound_header":"s","outbound_header":"s","route_table_route":"s","security_group_rule":{"name":"securityGroupRules","fields":{"port_range":"s"}},"source_vpc":"s","subnet":"s","transit_gateway":"s","transit_gateway_route_table_route":"s","vpc":"s"}
+fIQfH0eT {"and_statement":{"fields":{"statement":{"name":"statements","fields":"hJXK30kH"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"name":"statements","fields":"hJXK30kH"}}},"or_statement":{"fields":{"statement":{"name":"statements","fields":"hJXK30kH"}}},"rate_based_statement":{"fields":{"custom_key":{"name":"customKeys","fields":"smcUcCy2"},"scope_down_statement":{"fields":"hJXK30kH"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
 fo5o47DI {"auth_provider":{"name":"authProviders","fields":{"cognito_config":1,"lambda_authorizer_config":1,"openid_connect_config":1}},"connection_auth_mode":"s","default_publish_auth_mode":"s","default_subscribe_auth_mode":"s","log_config":1}
 fsfL06g5 {"filesystem_configuration":{"name":"filesystemConfigurations","fields":{"efs_access_point":"s","s3_files_access_point":"s","session_storage":"s"}},"lifecycle_configuration":"s","network_configuration":{"name":"networkConfigurations","fields":{"network_mode_config":"s"}}}
 h1f1fY51 {"code_editor_app_settings":{"fields":{"custom_image":"s"}},"custom_file_system_config":"s","jupyter_lab_app_settings":{"fields":{"code_repository":"codeRepositories","custom_image":"s"}},"jupyter_server_app_settings":{"fields":{"code_repository":"codeRepositories"}},"kernel_gateway_app_settings":{"fields":{"custom_image":"s"}},"r_session_app_settings":{"fields":{"custom_image":"s"}}}
 h4FpR9nz {"capacity_provider_strategy":"capacityProviderStrategies","ordered_placement_strategy":"orderedPlacementStrategies","placement_constraint":"s"}
 h6QeWP6r {"backend_defaults":{"fields":"6i-KMMCp"},"listener":{"name":"listeners","fields":{"tls":{"fields":{"validation":{"fields":{"subject_alternative_names":{"fields":{"match":{"fields":{"exact":"s"}}}}}}}}}},"logging":{"fields":{"access_log":{"fields":{"file":{"fields":{"format":{"fields":{"json":"s"}}}}}}}}}
 hI0JZetp {"crawler_configuration":{"shape":"flat","fields":{"filter_configuration":{"shape":"flat","fields":{"pattern_object_filter":"s"}}}},"source_configuration":1}
-hJOSIqSt {"and_statement":{"fields":{"statement":"s"}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":"s"}},"or_statement":{"fields":{"statement":"s"}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
+hJXK30kH {"and_statement":{"fields":{"statement":{"name":"statements","fields":"vT1IJeQ4"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"name":"statements","fields":"vT1IJeQ4"}}},"or_statement":{"fields":{"statement":{"name":"statements","fields":"vT1IJeQ4"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
 hSzD5ihR {"abort_incomplete_multipart_upload":1,"expiration":1,"filter":{"shape":"flat","fields":{"and":1,"tag":1}},"noncurrent_version_expiration":1,"noncurrent_version_transition":"s","transition":"s"}
 haGdpr9u {"embedding_model_configuration":{"shape":"flat","fields":{"bedrock_embedding_model_configuration":1}},"supplemental_data_storage_configuration":{"shape":"flat","fields":{"storage_location":{"name":"storageLocations","fields":{"s3_location":1}}}}}
 iQpxviAp {"continue_response":{"name":"continueResponses","fields":"K7JDdAIM"},"still_waiting_response":{"name":"stillWaitingResponses","fields":"K7JDdAIM"},"waiting_response":{"name":"waitingResponses","fields":"K7JDdAIM"}}
@@ -2526,8 +2533,8 @@ lrS7T8rw {"next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"sha
 mLzYKQ7V {"custom_payload":1,"image_response_card":{"shape":"flat","fields":{"button":"s"}},"plain_text_message":1,"ssml_message":1}
 mNBdHvok {"default_value_specification":{"name":"defaultValueSpecifications","fields":{"default_value_list":"s"}},"prompt_specification":{"shape":"flat","fields":"XtM56fvY"},"sample_utterance":"s","wait_and_continue_specification":{"name":"waitAndContinueSpecifications","fields":"iQpxviAp"}}
 mR7lIdu0 {"grpc_route":{"fields":{"action":{"fields":{"weighted_target":"s"}},"match":{"fields":{"metadata":"s"}}}},"http2_route":{"fields":{"action":{"fields":{"weighted_target":"s"}},"match":{"fields":{"header":"s","query_parameter":"s"}}}},"http_route":{"fields":{"action":{"fields":{"weighted_target":"s"}},"match":{"fields":{"header":"s","query_parameter":"s"}}}},"tcp_route":{"fields":{"action":{"fields":{"weighted_target":"s"}}}}}
-n9e0_CL8 {"and_statement":{"fields":{"statement":"s"}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"managed_rule_group_statement":{"fields":"UJE05mJt"},"not_statement":{"fields":{"statement":{"shape":"flat","was":{"name":"statements","fields":"hJOSIqSt"}}}},"or_statement":{"fields":{"statement":"s"}},"rate_based_statement":{"fields":{"custom_key":{"name":"customKeys","fields":"smcUcCy2"},"scope_down_statement":{"fields":"2w25wnjz"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"rule_group_reference_statement":{"fields":{"rule_action_override":{"name":"ruleActionOverrides","fields":{"action_to_use":{"fields":"2eS1qIQH"}}}}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
 nLlZbGzX {"annotation_consolidation_config":1,"public_workforce_task_price":{"shape":"flat","fields":{"amount_in_usd":1}},"ui_config":1}
+nZBZZLao {"and_statement":{"fields":{"statement":{"name":"statements","fields":"1Cgc1K_s"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"shape":"flat","fields":"1Cgc1K_s","was":{"name":"statements","fields":"1Cgc1K_s"}}}},"or_statement":{"fields":{"statement":{"name":"statements","fields":"1Cgc1K_s"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
 ncr_kyN8 {"aws_managed_rules_acfp_rule_set":{"shape":"flat","fields":"tYrnPouE"},"aws_managed_rules_anti_ddos_rule_set":{"shape":"flat","fields":"syX2TJ45"},"aws_managed_rules_atp_rule_set":{"shape":"flat","fields":"ySy4_mDS"},"aws_managed_rules_bot_control_rule_set":1,"password_field":1,"username_field":1}
 nkNUz1zi {"closing_response":{"shape":"flat","fields":"K7JDdAIM"},"conditional":{"shape":"flat","fields":"GE0zrI6z"},"next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"slots","fields":{"value":1}}}}}}}
 nq1Yf0E1 {"data_color_palette":{"name":"dataColorPalettes","fields":{"min_max_gradient":"s"}},"sheet":{"name":"sheets","fields":"ZEQbkHMA"},"typography":"typographies","ui_color_palette":"s"}
@@ -2542,6 +2549,7 @@ qB1mlUIL {"docker_volume_configuration":"s","efs_volume_configuration":{"name":"
 rVKcruI8 {"objective":1,"parameter_ranges":1,"resource_limits":1,"strategy_config":{"shape":"flat","fields":{"hyperband_strategy_config":1}},"tuning_job_completion_criteria":{"shape":"flat","fields":{"best_objective_not_improving":1,"convergence_detected":1}}}
 rjCMs0M6 {"bedrock_model_configuration":{"shape":"flat","fields":{"guardrail":1}},"data_source_configuration":{"shape":"flat","fields":"EWwaAE7Q"}}
 rs8WVcCF {"default_value_specification":{"name":"defaultValueSpecifications","fields":{"default_value_list":"s"}},"prompt_specification":{"shape":"flat","fields":"UUS2rKBw"},"sample_utterance":"s","slot_resolution_setting":"s","wait_and_continue_specification":{"name":"waitAndContinueSpecifications","fields":"zowJoEmc"}}
+s0W93cyd {"and_statement":{"shape":"flat","fields":{"statement":{"name":"statements","fields":"YUrERQ6f"}}},"asn_match_statement":{"shape":"flat","fields":{"asn_list":"s","forwarded_ip_config":1}},"byte_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"geo_match_statement":{"shape":"flat","fields":{"forwarded_ip_config":1}},"ip_set_reference_statement":{"shape":"flat","fields":{"ip_set_forwarded_ip_config":1}},"label_match_statement":1,"managed_rule_group_statement":{"shape":"flat","fields":"dcr0tykt"},"not_statement":{"shape":"flat","fields":{"statement":{"shape":"flat","fields":"YUrERQ6f"}}},"or_statement":{"shape":"flat","fields":{"statement":{"name":"statements","fields":"YUrERQ6f"}}},"rate_based_statement":{"shape":"flat","fields":"_uVCNUq5"},"regex_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"rule_group_reference_statement":{"shape":"flat","fields":"G_YcZOkP"},"size_constraint_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"sqli_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"xss_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}}}
 sQ2KaWfr {"security_controls_configuration":{"fields":{"security_control_custom_parameter":{"name":"securityControlCustomParameters","fields":"Jlvg5rSy"}}}}
 sRZTN92j {"attribute_types_selector":{"fields":{"address":"addresses","email_address":"emailAddresses","phone_number":"s"}},"matching_rules":{"fields":{"rule":"s"}}}
 sRgwp1VI {"aws_account_id":"s","aws_account_name":"s","company_name":"s","compliance_associated_standards_id":"s","compliance_security_control_id":"s","compliance_status":"complianceStatuses","confidence":"s","created_at":{"name":"createdAts","fields":{"date_range":1}},"criticality":"criticalities","description":"s","first_observed_at":{"name":"firstObservedAts","fields":{"date_range":1}},"generator_id":"s","id":"s","last_observed_at":{"name":"lastObservedAts","fields":{"date_range":1}},"note_text":"s","note_updated_at":{"name":"noteUpdatedAts","fields":{"date_range":1}},"note_updated_by":"noteUpdatedBies","product_arn":"s","product_name":"s","record_state":"s","related_findings_id":"s","related_findings_product_arn":"s","resource_application_arn":"s","resource_application_name":"s","resource_details_other":"s","resource_id":"s","resource_partition":"s","resource_region":"s","resource_type":"s","severity_label":"s","source_url":"s","title":"s","type":"s","updated_at":{"name":"updatedAts","fields":{"date_range":1}},"verification_state":"s","workflow_status":"workflowStatuses"}
@@ -2550,13 +2558,14 @@ sm_2IKn- {"aws_managed_rules_anti_ddos_rule_set":{"fields":{"client_side_action_
 smcUcCy2 {"cookie":{"fields":{"text_transformation":"s"}},"header":{"fields":{"text_transformation":"s"}},"query_argument":{"fields":{"text_transformation":"s"}},"query_string":{"fields":{"text_transformation":"s"}},"uri_path":{"fields":{"text_transformation":"s"}}}
 srsAJ7UB {"expiration":{"name":"expirations","shape":"list"},"noncurrent_version_expiration":{"name":"noncurrentVersionExpirations","shape":"list"},"noncurrent_version_transition":"s","transition":"s"}
 syX2TJ45 {"client_side_action_config":{"shape":"flat","fields":{"challenge":{"shape":"flat","fields":{"exempt_uri_regular_expression":"s"}}}}}
+t412C0ZT {"and_statement":{"fields":{"statement":{"name":"statements","fields":"ZRy-prrg"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"managed_rule_group_statement":{"fields":"_6_H5Drs"},"not_statement":{"fields":{"statement":{"shape":"flat","fields":"2bwGlbOS","was":{"name":"statements","fields":"hJXK30kH"}}}},"or_statement":{"fields":{"statement":{"name":"statements","fields":"ZRy-prrg"}}},"rate_based_statement":{"fields":{"custom_key":{"name":"customKeys","fields":"smcUcCy2"},"scope_down_statement":{"fields":"ZRy-prrg"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"rule_group_reference_statement":{"fields":{"rule_action_override":{"name":"ruleActionOverrides","fields":{"action_to_use":{"fields":"2eS1qIQH"}}}}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
 tMdFmgr0 {"provisioned_configuration":{"shape":"flat","fields":{"auth_configuration":1}},"serverless_configuration":{"shape":"flat","fields":{"auth_configuration":1}}}
 tYrnPouE {"request_inspection":{"shape":"flat","fields":{"address_fields":1,"email_field":1,"password_field":1,"phone_number_fields":1,"username_field":1}},"response_inspection":{"shape":"flat","fields":{"body_contains":1,"header":1,"json":1,"status_code":1}}}
 u-XJgqgN {"data_source":{"shape":"flat","fields":{"file_system_data_source":1,"s3_data_source":{"shape":"flat","fields":{"hub_access_config":1,"model_access_config":1}}}},"shuffle_config":1}
-uNWD6Ew0 {"and_statement":{"fields":{"statement":"s"}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":"s"}},"or_statement":{"fields":{"statement":"s"}},"rate_based_statement":{"fields":{"custom_key":{"name":"customKeys","fields":"smcUcCy2"},"scope_down_statement":{"fields":"hJOSIqSt"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
 unGmnVIa {"capacity_provider_strategy":"capacityProviderStrategies","overrides":{"fields":"oZjP-xJA"},"placement_constraint":"s","placement_strategy":"placementStrategies"}
 vEC8HYQ7 {"custom_action":{"name":"customActions","fields":{"action_definition":{"fields":{"publish_metric_action":{"fields":{"dimension":"s"}}}}}},"stateless_rule":{"name":"statelessRules","fields":"9QQmeAkE"}}
 vOqv0YIC {"aws_managed_rules_acfp_rule_set":{"shape":"flat","fields":"tYrnPouE"},"aws_managed_rules_anti_ddos_rule_set":{"shape":"flat","fields":"syX2TJ45"},"aws_managed_rules_atp_rule_set":{"shape":"flat","fields":"ySy4_mDS"},"aws_managed_rules_bot_control_rule_set":1}
+vT1IJeQ4 {"and_statement":{"fields":{"statement":{"name":"statements","fields":"1Cgc1K_s"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"name":"statements","fields":"1Cgc1K_s"}}},"or_statement":{"fields":{"statement":{"name":"statements","fields":"1Cgc1K_s"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
 wC6HK-Ea {"backend":{"name":"backends","fields":{"virtual_service":{"fields":"6i-KMMCp"}}},"backend_defaults":{"fields":"6i-KMMCp"},"listener":{"name":"listeners","fields":"XGRFx2XX"},"logging":{"fields":{"access_log":{"fields":{"file":{"fields":{"format":{"fields":{"json":"s"}}}}}}}}}
 x4E_jnwi {"access_control_translation":"s","encryption_configuration":"s","metrics":{"fields":{"event_threshold":"s"}},"replication_time":{"name":"replicationTimes","fields":{"time":"s"}}}
 xDikuhZN {"additional_s3_data_source":1,"base_model":1,"model_data_source":{"shape":"flat","fields":{"s3_data_source":{"shape":"flat","fields":{"hub_access_config":1,"model_access_config":1}}}},"model_input":1}

@@ -113,7 +113,7 @@ appconfiguration:PrivateEndpointConnection AppConfiguration/configurationStores/
 appconfiguration:Replica AppConfiguration/configurationStores/replicas*? {"path":"group configStoreName replicaName","rules":{"properties":2}}
 applicationinsights:Component Insights/components*? {"path":"group resourceName","rules":{"properties":{"shape":"inline","fields":"2Hjk3Hbn"}}}
 applicationinsights:Favorite Insights/components/favorites*? {"path":"group resourceName favoriteId","rules":{"Config":"config","Version":"version","FavoriteType":"favoriteType","SourceType":"sourceType","Category":"category","IsGeneratedFromTemplate":"isGeneratedFromTemplate","FavoriteId":"favoriteId","TimeModified":"timeModified","UserId":"userId"}}
-applicationinsights:WebTest Insights/webtests*? {"path":"group webTestName","rules":{"kind":{"default":"ping"},"properties":{"shape":"inline","fields":"WOMMVjIu"}}}
+applicationinsights:WebTest Insights/webtests*? {"path":"group webTestName","rules":{"kind":{"default":"ping"},"properties":{"shape":"inline","fields":"QzqwzFwg"}}}
 applicationinsights:Workbook Insights/workbooks*? {"path":"group resourceName","rules":{"properties":2}}
 applicationinsights:WorkbookTemplate Insights/workbooktemplates*? {"path":"group resourceName","rules":{"properties":2}}
 appplatform:ApiPortal AppPlatform/Spring/apiPortals*? {"path":"group serviceName apiPortalName"}
@@ -433,7 +433,7 @@ containerregistry:CacheRule ContainerRegistry/registries/cacheRules*? {"path":"g
 containerregistry:ConnectedRegistry ContainerRegistry/registries/connectedRegistries*? {"path":"group registryName connectedRegistryName","rules":{"properties":2}}
 containerregistry:CredentialSet ContainerRegistry/registries/credentialSets*? {"path":"group registryName credentialSetName","rules":{"properties":2}}
 containerregistry:PrivateEndpointConnection ContainerRegistry/registries/privateEndpointConnections*? {"path":"group registryName privateEndpointConnectionName","rules":{"properties":2}}
-containerregistry:Registry ContainerRegistry/registries*? {"path":"group registryName","rules":{"properties":{"shape":"inline","fields":"cmqHITZo"}}}
+containerregistry:Registry ContainerRegistry/registries*? {"path":"group registryName","rules":{"properties":{"shape":"inline","fields":"ga_Ykm6i"}}}
 containerregistry:Replication ContainerRegistry/registries/replications*? {"path":"group registryName replicationName","rules":{"properties":{"shape":"inline","fields":{"regionEndpointEnabled":{"default":true},"zoneRedundancy":{"default":"Disabled"}}}}}
 containerregistry:ScopeMap ContainerRegistry/registries/scopeMaps*? {"path":"group registryName scopeMapName","rules":{"properties":2}}
 containerregistry:Token ContainerRegistry/registries/tokens*? {"path":"group registryName tokenName","rules":{"properties":2}}
@@ -821,11 +821,11 @@ iotoperations:DataflowGraph IoTOperations/instances/dataflowProfiles/dataflowGra
 iotoperations:DataflowProfile IoTOperations/instances/dataflowProfiles*? {"path":"group instanceName dataflowProfileName"}
 iotoperations:Instance IoTOperations/instances*? {"path":"group instanceName"}
 iotoperations:RegistryEndpoint IoTOperations/instances/registryEndpoints*? {"path":"group instanceName registryEndpointName"}
-keyvault:Key KeyVault/vaults/keys*? {"path":"group vaultName keyName","rules":{"properties":{"fields":{"release_policy":"releasePolicy"}}}}
+keyvault:Key KeyVault/vaults/keys*? {"path":"group vaultName keyName","rules":{"properties":{"fields":{"attributes":{"fields":{"nbf":"notBefore","exp":"expires"}},"release_policy":"releasePolicy"}}}}
 keyvault:MHSMPrivateEndpointConnection KeyVault/managedHSMs/privateEndpointConnections*? {"path":"group name privateEndpointConnectionName","rules":{"properties":2}}
 keyvault:ManagedHsm KeyVault/managedHSMs*? {"path":"group name","rules":{"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
 keyvault:PrivateEndpointConnection KeyVault/vaults/privateEndpointConnections*? {"path":"group vaultName privateEndpointConnectionName","rules":{"properties":2}}
-keyvault:Secret KeyVault/vaults/secrets*? {"path":"group vaultName secretName"}
+keyvault:Secret KeyVault/vaults/secrets*? {"path":"group vaultName secretName","rules":{"properties":{"fields":{"attributes":{"fields":{"nbf":"notBefore","exp":"expires"}}}}}}
 keyvault:Vault KeyVault/vaults*? {"path":"group vaultName","rules":{"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
 kubernetes:ConnectedCluster Kubernetes/connectedClusters*? {"path":"group clusterName","rules":{"properties":{"shape":"inline","fields":{"privateLinkState":{"default":"Disabled"},"azureHybridBenefit":{"default":"NotApplicable"}}}}}
 kubernetesruntime:BgpPeer KubernetesRuntime/bgpPeers*? {"path":"resourceUri bgpPeerName","rules":{"properties":2}}
@@ -1264,7 +1264,7 @@ storage:ManagementPolicy Storage/storageAccounts/managementPolicies*? {"path":"g
 storage:ObjectReplicationPolicy Storage/storageAccounts/objectReplicationPolicies*? {"path":"group accountName objectReplicationPolicyId","rules":{"properties":2}}
 storage:PrivateEndpointConnection Storage/storageAccounts/privateEndpointConnections*? {"path":"group accountName privateEndpointConnectionName","rules":{"properties":2}}
 storage:Queue Storage/storageAccounts/queueServices/queues*? {"path":"group accountName =default queueName","rules":{"properties":2}}
-storage:StorageAccount Storage/storageAccounts*? {"path":"group accountName","rules":{"properties":{"shape":"inline","fields":{"encryption":{"fields":"uiTlCLRn"},"privateEndpointConnections":{"fields":{"properties":2}}}}}}
+storage:StorageAccount Storage/storageAccounts*? {"path":"group accountName","rules":{"properties":{"shape":"inline","fields":"jvV2FXC4"}}}
 storage:StorageTaskAssignment Storage/storageAccounts/storageTaskAssignments*? {"path":"group accountName storageTaskAssignmentName"}
 storage:Table Storage/storageAccounts/tableServices/tables*? {"path":"group accountName =default tableName","rules":{"properties":2}}
 storageactions:StorageTask StorageActions/storageTasks*? {"path":"group storageTaskName","rules":{"properties":2}}
@@ -1325,13 +1325,12 @@ web:AppServicePlan Web/serverfarms*? {"path":"group name","rules":{"properties":
 web:Certificate Web/certificates*? {"path":"group name","rules":{"properties":2}}
 web:KubeEnvironment Web/kubeEnvironments*? {"path":"group name","rules":{"properties":2}}
 web:SiteCertificate Web/sites/certificates*? {"path":"group name certificateName","rules":{"properties":2}}
-web:StaticSite Web/staticSites*? {"path":"group name","rules":{"properties":{"shape":"inline","fields":"eBIj9Msp"}}}
+web:StaticSite Web/staticSites*? {"path":"group name","rules":{"properties":{"shape":"inline","fields":"F74rbT4q"}}}
 web:StaticSiteCustomDomain Web/staticSites/customDomains*? {"path":"group name domainName","rules":{"properties":{"shape":"inline","fields":{"validationMethod":{"default":"cname-delegation"}}}}}
 web:StaticSiteDatabaseConnection Web/staticSites/databaseConnections*? {"path":"group name databaseConnectionName","rules":{"properties":2}}
 web:StaticSiteLinkedBackend Web/staticSites/linkedBackends*? {"path":"group name linkedBackendName","rules":{"properties":2}}
 web:WebApp Web/sites*? {"path":"group name","rules":{"properties":{"shape":"inline","fields":"43BZWXRF"}}}
 web:WebAppApplicationSettings Web/sites/config {"path":"group name =appsettings"}
-web:WebAppConnectionStrings Web/sites/config {"path":"group name =connectionstrings"}
 web:WebAppFunction Web/sites/functions*? {"path":"group name functionName","rules":{"properties":{"shape":"inline","fields":"65KF8Bp1"}}}
 web:WebAppHostNameBinding Web/sites/hostNameBindings*? {"path":"group name hostName","rules":{"properties":2}}
 web:WebAppPremierAddOn Web/sites/premieraddons*? {"path":"group name premierAddOnName","rules":{"properties":2}}
@@ -1340,11 +1339,11 @@ web:WebAppSiteContainer Web/sites/sitecontainers*? {"path":"group name container
 web:WebAppSlot Web/sites/slots*? {"path":"group name slot","rules":{"properties":{"shape":"inline","fields":"43BZWXRF"}}}
 web:WebAppSourceControl Web/sites/sourcecontrols? {"path":"group name =web","rules":{"properties":2}}
 widget:Employee Widget/employees*? {"path":"group employeeName"}
-workloads:Monitor Workloads/monitors*? {"path":"group monitorName","rules":{"properties":{"shape":"inline","fields":{"errors":{"fields":"d_g0Y463"}}}}}
-workloads:ProviderInstance Workloads/monitors/providerInstances*? {"path":"group monitorName providerInstanceName","rules":{"properties":{"shape":"inline","fields":{"errors":{"fields":"d_g0Y463"}}}}}
-workloads:SapDatabaseInstance Workloads/sapVirtualInstances/databaseInstances*? {"path":"group sapVirtualInstanceName databaseInstanceName","rules":{"properties":{"shape":"inline","fields":{"errors":{"fields":{"properties":{"fields":"WyRlFiq-"}}}}}}}
+workloads:Monitor Workloads/monitors*? {"path":"group monitorName","rules":{"properties":{"shape":"inline","fields":{"errors":{"fields":"dtiFoTAF"}}}}}
+workloads:ProviderInstance Workloads/monitors/providerInstances*? {"path":"group monitorName providerInstanceName","rules":{"properties":{"shape":"inline","fields":{"errors":{"fields":"dtiFoTAF"}}}}}
+workloads:SapDatabaseInstance Workloads/sapVirtualInstances/databaseInstances*? {"path":"group sapVirtualInstanceName databaseInstanceName","rules":{"properties":{"shape":"inline","fields":{"errors":{"fields":{"properties":{"fields":"EPrk2Nrx"}}}}}}}
 workloads:SapLandscapeMonitor Workloads/monitors/sapLandscapeMonitor? {"path":"group monitorName =default","rules":{"properties":2}}
-workloads:SapVirtualInstance Workloads/sapVirtualInstances*? {"path":"group sapVirtualInstanceName","rules":{"properties":{"shape":"inline","fields":{"errors":{"fields":{"properties":{"fields":"WyRlFiq-"}}}}}}}
+workloads:SapVirtualInstance Workloads/sapVirtualInstances*? {"path":"group sapVirtualInstanceName","rules":{"properties":{"shape":"inline","fields":{"errors":{"fields":{"properties":{"fields":"EPrk2Nrx"}}}}}}}
 `,
   shared: `
 04-lSd1Q {"privateEndpointConnections":{"fields":{"properties":2}},"disableLocalAuth":{"default":false},"softDeleteRetentionInDays":{"default":7},"enablePurgeProtection":{"default":false}}
@@ -1365,7 +1364,6 @@ workloads:SapVirtualInstance Workloads/sapVirtualInstances*? {"path":"group sapV
 6IN2VgPX {"validationStatus":{"fields":{"steps":{"fields":"REOYbzoA"}}},"deploymentStatus":{"fields":{"steps":{"fields":"REOYbzoA"}}}}
 6R-FhYsQ {"properties":{"shape":"inline","fields":"fcYfZgqq"}}
 7YvfkyKc {"virtualNetworkTaps":{"fields":{"properties":{"shape":"inline","fields":"w3tCnU_a"}}},"applicationGatewayBackendAddressPools":{"fields":"cnAqax4q"},"loadBalancerBackendAddressPools":{"fields":"zVYVIGLF"},"loadBalancerInboundNatRules":{"fields":{"properties":{"shape":"inline","fields":{"backendIPConfiguration":{"fields":"mqYr2En4"}}}}},"subnet":{"fields":"m7NjFBNg"},"publicIPAddress":{"fields":{"properties":{"shape":"inline","fields":"XLJmOGXr"}}},"applicationSecurityGroups":{"fields":{"properties":2}}}
-8BG2svie {"RequestUrl":"requestUrl","Headers":"headers","HttpVerb":"httpVerb","RequestBody":"requestBody","ParseDependentRequests":"parseDependentRequests","FollowRedirects":"followRedirects"}
 8H9mrLzB {"networkSecurityGroup":{"fields":{"properties":{"shape":"inline","fields":"HyJn-va0"}}},"routeTable":{"fields":{"properties":{"shape":"inline","fields":{"routes":{"fields":{"properties":2}},"subnets":{"fields":"lmFii7-v"}}}}},"serviceEndpointPolicies":{"fields":"u1faF0sB"},"interfaceEndpoints":{"fields":"3oVMjSjh"},"ipConfigurations":{"fields":{"properties":{"shape":"inline","fields":"ETmwzjSP"}}},"ipConfigurationProfiles":{"fields":{"properties":{"shape":"inline","fields":{"subnet":{"fields":"lmFii7-v"}}}}},"resourceNavigationLinks":{"fields":{"properties":2}},"serviceAssociationLinks":{"fields":{"properties":2}},"delegations":{"fields":{"properties":2}}}
 9G7eQIkc {"computeProfile":{"fields":{"roles":{"fields":{"VMGroupName":"vMGroupName"}}}},"privateLinkConfigurations":{"fields":{"properties":{"shape":"inline","fields":{"ipConfigurations":{"fields":{"properties":2}}}}}},"privateEndpointConnections":{"fields":{"properties":2}}}
 9KcdV4yc {"networkSecurityGroup":{"fields":{"properties":{"shape":"inline","fields":"SzGa6wXb"}}},"privateEndpoint":{"fields":{"properties":{"shape":"inline","fields":"GKTOsDWx"}}},"ipConfigurations":{"fields":"PzfkSI9b"},"tapConfigurations":{"fields":{"properties":{"shape":"inline","fields":{"virtualNetworkTap":{"fields":"XTagax1R"}}}}},"privateLinkService":{"fields":{"properties":{"shape":"inline","fields":"vyV26RlR"}}}}
@@ -1376,15 +1374,18 @@ AsVRqOFK {"privateEndpointConnections":{"fields":{"properties":2}},"sharedPrivat
 BG1ziobF {"properties":{"shape":"inline","fields":{"datasource":{"fields":{"properties":2}},"serialization":{"fields":{"properties":2}}}}}
 BMjmW0mF {"userAssignedIdentities":{"fields":{"provisioningInfo":{"fields":{"error":{"fields":{"error":{"fields":"q1oqDDzV"}}}}}}}}
 B_HEhgO5 {"formulaContent":{"fields":{"properties":{"shape":"inline","fields":{"scheduleParameters":{"fields":{"properties":2}}}}}}}
+DIMuyqqt {"innerErrors":{"fields":"DIMuyqqt"},"details":{"fields":"DIMuyqqt"}}
 DgSnsIDq {"details":{"fields":"DgSnsIDq"}}
 EJH6rhiz {"properties":{"shape":"inline","fields":{"rules":{"fields":{"action":{"fields":{"routeConfigurationOverride":{"fields":{"@odata.type":"odataType"}}}}}}}}}
 EK38-o4f {"priorityValue8021Action_Cluster":"priorityValue8021ActionCluster","priorityValue8021Action_SMB":"priorityValue8021ActionSMB","bandwidthPercentage_SMB":"bandwidthPercentageSMB"}
+EPrk2Nrx {"details":{"fields":"EPrk2Nrx"}}
 ETmwzjSP {"subnet":{"fields":"lmFii7-v"},"publicIPAddress":{"fields":{"properties":{"shape":"inline","fields":{"ipConfiguration":{"fields":"_X9Ej52K"}}}}}}
 EVA5HVE6 {"value":{"fields":{"properties":{"shape":"inline","fields":{"runSettings":{"fields":{"runHistory":{"fields":"EVA5HVE6"}}}}}}}}
 EVaGygLy {"volumeFreeSpacePercent":{"default":20},"tierFilesOlderThanDays":{"default":0},"initialDownloadPolicy":{"default":"NamespaceThenModifiedFiles"},"localCacheMode":{"default":"UpdateLocallyCachedFiles"},"initialUploadPolicy":{"default":"Merge"}}
 Eay0Gx5f {"sourceApplicationSecurityGroups":{"fields":{"properties":2}},"destinationApplicationSecurityGroups":{"fields":{"properties":2}}}
 EhnYu074 {"gatewayIPConfigurations":{"fields":{"properties":2}},"authenticationCertificates":{"fields":{"properties":2}},"trustedRootCertificates":{"fields":{"properties":2}},"trustedClientCertificates":{"fields":{"properties":2}},"sslCertificates":{"fields":{"properties":2}},"frontendIPConfigurations":{"fields":{"properties":2}},"frontendPorts":{"fields":{"properties":2}},"probes":{"fields":{"properties":2}},"backendAddressPools":{"fields":{"properties":{"shape":"inline","fields":{"backendIPConfigurations":{"fields":"mqYr2En4"}}}}},"backendHttpSettingsCollection":{"fields":{"properties":2}},"backendSettingsCollection":{"fields":{"properties":2}},"httpListeners":{"fields":{"properties":2}},"listeners":{"fields":{"properties":2}},"sslProfiles":{"fields":{"properties":2}},"urlPathMaps":{"fields":{"properties":{"shape":"inline","fields":{"pathRules":{"fields":{"properties":2}}}}}},"requestRoutingRules":{"fields":{"properties":2}},"routingRules":{"fields":{"properties":2}},"rewriteRuleSets":{"fields":{"properties":2}},"redirectConfigurations":{"fields":{"properties":2}},"privateLinkConfigurations":{"fields":{"properties":{"shape":"inline","fields":{"ipConfigurations":{"fields":{"properties":2}}}}}},"privateEndpointConnections":{"fields":"KmlG1cAQ"},"loadDistributionPolicies":{"fields":{"properties":{"shape":"inline","fields":{"loadDistributionTargets":{"fields":{"properties":2}}}}}}}
 EuxSPw6V {"firewallRules":{"fields":{"properties":2}},"virtualNetworkRules":{"fields":{"properties":2}},"trustedIdProviders":{"fields":{"properties":2}}}
+F74rbT4q {"privateEndpointConnections":{"fields":{"properties":{"fields":{"properties":2}},"error":{"fields":"DIMuyqqt"}}},"userProvidedFunctionApps":{"fields":{"properties":2}}}
 FRvoKRSJ {"virtualMachineConfiguration":{"fields":{"containerConfiguration":{"fields":{"containerRegistries":{"fields":{"username":"userName"}}}}}}}
 FZaOFEPk {"virtualNetworkTaps":{"fields":{"properties":{"shape":"inline","fields":"ewzF9kUn"}}},"applicationGatewayBackendAddressPools":{"fields":{"properties":{"shape":"inline","fields":{"backendIPConfigurations":{"fields":"mqYr2En4"}}}}},"loadBalancerBackendAddressPools":{"fields":"zVYVIGLF"},"loadBalancerInboundNatRules":{"fields":{"properties":{"shape":"inline","fields":{"backendIPConfiguration":{"fields":"mqYr2En4"}}}}},"subnet":{"fields":{"properties":{"shape":"inline","fields":"hEjYvsqc"}}},"publicIPAddress":{"fields":"KTvzyXiA"},"applicationSecurityGroups":{"fields":{"properties":2}}}
 GKTOsDWx {"subnet":{"fields":"m7NjFBNg"},"networkInterfaces":{"fields":"QlFrbMgR"},"privateLinkServiceConnections":{"fields":{"properties":2}},"manualPrivateLinkServiceConnections":{"fields":{"properties":2}},"applicationSecurityGroups":{"fields":{"properties":2}},"ipConfigurations":{"fields":{"properties":2}}}
@@ -1419,12 +1420,12 @@ Oi7UpTz5 {"metricTrigger":{"fields":{"dimensions":{"fields":{"DimensionName":"di
 PGKF4vhW {"subnets":{"fields":{"properties":{"shape":"inline","fields":"hEjYvsqc"}}},"virtualNetworkPeerings":{"fields":{"properties":2}},"enableDdosProtection":{"default":false},"enableVmProtection":{"default":false},"flowLogs":{"fields":{"properties":2}}}
 PJho_ms3 {"enableClientCertificate":{"default":false},"natGatewayState":{"default":"Disabled"},"disableGateway":{"default":false},"virtualNetworkType":{"default":"None"},"restore":{"default":false},"privateEndpointConnections":{"fields":{"properties":2}},"legacyPortalStatus":{"default":"Enabled"},"developerPortalStatus":{"default":"Enabled"}}
 PNHZdK0K {"privateEndpointConnections":{"fields":{"properties":2}},"publicNetworkAccess":{"default":"Enabled"},"disableLocalAuth":{"default":false},"partnerTopicRoutingMode":{"default":"SourceEventAttribute"}}
-PVwynwns {"innerErrors":{"fields":"PVwynwns"},"details":{"fields":"PVwynwns"}}
 PYmyHP5m {"details":{"fields":"PYmyHP5m"},"innerError":{"fields":"purKKfr6"}}
 Pj9jXGH_ {"regionalAffinity":{"default":"Enabled"},"scalableExecution":{"default":"Enabled"},"reporting":{"default":"Enabled"},"localAuth":{"default":"Disabled"}}
 PudL3DGP {"licenseProfile":{"fields":{"esuProfile":{"fields":{"assignedLicense":{"fields":{"properties":2}}}}}},"errorDetails":{"fields":"L2of8YvA"}}
 PzfkSI9b {"properties":{"shape":"inline","fields":"FZaOFEPk"}}
 QlFrbMgR {"properties":{"shape":"inline","fields":"fRcYL6Vn"}}
+QzqwzFwg {"SyntheticMonitorId":"syntheticMonitorId","Name":"name","Description":"description","Enabled":"enabled","Frequency":{"name":"frequency","default":300},"Timeout":{"name":"timeout","default":30},"Kind":{"name":"kind","default":"ping"},"RetryEnabled":"retryEnabled","Locations":"locations","Configuration":{"name":"configuration","fields":{"WebTest":"webTest"}},"Request":{"name":"request","fields":"Wvjb0Whq"},"ValidationRules":{"name":"validationRules","fields":"uyuVrxGV"}}
 REOYbzoA {"steps":{"fields":"REOYbzoA"}}
 REOyuET2 {"dataLakeStoreAccounts":{"fields":{"properties":2}},"storageAccounts":{"fields":{"properties":2}},"computePolicies":{"fields":{"properties":2}},"firewallRules":{"fields":{"properties":2}},"firewallState":{"default":"Disabled"},"firewallAllowAzureIps":{"default":"Disabled"},"newTier":{"default":"Consumption"},"maxJobCount":{"default":3},"maxDegreeOfParallelism":{"default":30},"maxDegreeOfParallelismPerJob":{"default":32},"queryStoreRetention":{"default":30},"publicDataLakeStoreAccounts":{"fields":{"properties":2}},"hiveMetastores":{"fields":{"properties":2}},"virtualNetworkRules":{"fields":{"properties":2}}}
 SdjO-jqJ {"configurations":{"fields":"SdjO-jqJ"}}
@@ -1440,8 +1441,7 @@ VAb4aEck {"subnet":{"fields":{"properties":{"shape":"inline","fields":"hEjYvsqc"
 VpPZyHXq {"properties":{"shape":"inline","fields":{"subnet":{"fields":"m7NjFBNg"},"publicIPAddress":{"fields":{"properties":{"shape":"inline","fields":"XLJmOGXr"}}}}}}
 WAOKLzYV {"p2SConnectionConfigurations":{"fields":{"properties":{"shape":"inline","fields":{"previousConfigurationPolicyGroupAssociations":{"fields":{"properties":2}}}}}}}
 WNPFE1Yx {"properties":{"shape":"inline","fields":"SzGa6wXb"}}
-WOMMVjIu {"SyntheticMonitorId":"syntheticMonitorId","Name":"name","Description":"description","Enabled":"enabled","Frequency":{"name":"frequency","default":300},"Timeout":{"name":"timeout","default":30},"Kind":{"name":"kind","default":"ping"},"RetryEnabled":"retryEnabled","Locations":"locations","Configuration":{"name":"configuration","fields":{"WebTest":"webTest"}},"Request":{"name":"request","fields":"8BG2svie"},"ValidationRules":{"name":"validationRules","fields":"uyuVrxGV"}}
-WyRlFiq- {"details":{"fields":"WyRlFiq-"}}
+Wvjb0Whq {"RequestUrl":"requestUrl","Headers":{"name":"headers","fields":{"key":"headerFieldName","value":"headerFieldValue"}},"HttpVerb":"httpVerb","RequestBody":"requestBody","ParseDependentRequests":"parseDependentRequests","FollowRedirects":"followRedirects"}
 WzcH7hNs {"details":{"fields":"WzcH7hNs"}}
 X0qeQ_5Y {"frontendIPConfigurations":{"fields":"rNvDFkS_"},"backendAddressPools":{"fields":"zVYVIGLF"},"loadBalancingRules":{"fields":{"properties":2}},"probes":{"fields":{"properties":2}},"inboundNatRules":{"fields":{"properties":{"shape":"inline","fields":{"backendIPConfiguration":{"fields":"mqYr2En4"}}}}},"inboundNatPools":{"fields":{"properties":2}},"outboundRules":{"fields":{"properties":2}}}
 XLJmOGXr {"ipConfiguration":{"fields":"_X9Ej52K"},"servicePublicIPAddress":{"fields":"cLOFOn_q"},"natGateway":{"fields":{"properties":2}},"linkedPublicIPAddress":{"fields":"cLOFOn_q"}}
@@ -1470,11 +1470,9 @@ bsZD0ULP {"virtualNetworkTaps":{"fields":{"properties":{"shape":"inline","fields
 bvCjkuHJ {"ipConfigurations":{"fields":{"properties":2}},"disableCopyPaste":{"default":false},"enableFileCopy":{"default":false},"enableIpConnect":{"default":false},"enableShareableLink":{"default":false},"enableTunneling":{"default":false},"enableKerberos":{"default":false},"enableSessionRecording":{"default":false},"enablePrivateOnlyBastion":{"default":false}}
 cGyFUxQE {"dependencies":{"fields":"cGyFUxQE"}}
 cLOFOn_q {"properties":{"shape":"inline","fields":"XLJmOGXr"}}
-cmqHITZo {"adminUserEnabled":{"default":false},"privateEndpointConnections":{"fields":{"properties":2}},"publicNetworkAccess":{"default":"Enabled"},"networkRuleBypassOptions":{"default":"AzureServices"},"zoneRedundancy":{"default":"Disabled"},"anonymousPullEnabled":{"default":false}}
 cnAqax4q {"properties":{"shape":"inline","fields":{"backendIPConfigurations":{"fields":{"properties":{"shape":"inline","fields":"fcqHDm1T"}}}}}}
 dAc1ythb {"subnet":{"fields":{"properties":{"shape":"inline","fields":"8H9mrLzB"}}},"networkInterfaces":{"fields":{"properties":{"shape":"inline","fields":"V6Paw_8f"}}}}
-d_g0Y463 {"details":{"fields":"d_g0Y463"}}
-eBIj9Msp {"privateEndpointConnections":{"fields":{"properties":{"fields":{"properties":2}},"error":{"fields":"PVwynwns"}}},"userProvidedFunctionApps":{"fields":{"properties":2}}}
+dtiFoTAF {"details":{"fields":"dtiFoTAF"}}
 eJlge7oN {"properties":{"shape":"inline","fields":{"subnet":{"fields":"m7NjFBNg"},"publicIPAddress":{"fields":{"properties":{"shape":"inline","fields":"4_Qwel2G"}}}}}}
 ewzF9kUn {"networkInterfaceTapConfigurations":{"fields":{"properties":{"shape":"inline","fields":{"virtualNetworkTap":{"fields":"XTagax1R"}}}}},"destinationNetworkInterfaceIPConfiguration":{"fields":"PzfkSI9b"},"destinationLoadBalancerFrontEndIPConfiguration":{"fields":"rNvDFkS_"}}
 f-Jy2s_4 {"privateEndpointConnections":{"fields":{"properties":2}},"inputSchema":{"default":"EventGridSchema"},"inputSchemaMapping":{"fields":{"properties":2}},"publicNetworkAccess":{"default":"Enabled"},"disableLocalAuth":{"default":false},"autoCreateTopicWithFirstSubscription":{"default":true},"autoDeleteTopicWithLastSubscription":{"default":true}}
@@ -1484,11 +1482,13 @@ fcqHDm1T {"virtualNetworkTaps":{"fields":{"properties":{"shape":"inline","fields
 fjP6vK5F {"virtualNetwork":{"fields":{"properties":{"shape":"inline","fields":"oPThycEZ"}}},"routeTargetAddress":{"fields":{"subnet":{"fields":{"properties":{"shape":"inline","fields":"LsPhzBeV"}}}}},"routeTargetAddressV6":{"fields":{"subnet":{"fields":{"properties":{"shape":"inline","fields":"LsPhzBeV"}}}}}}
 fyE1TUmY {"origins":{"fields":{"properties":2}},"originGroups":{"fields":{"properties":2}},"customDomains":{"fields":{"properties":2}},"isHttpAllowed":{"default":true},"isHttpsAllowed":{"default":true},"queryStringCachingBehavior":{"default":"NotSet"}}
 gBRV2K16 {"privateEndpointConnections":{"fields":{"properties":2}},"publicNetworkAccess":{"default":"Enabled"},"trustedServiceBypassEnabled":{"default":false}}
+ga_Ykm6i {"adminUserEnabled":{"default":false},"networkRuleSet":{"fields":{"ipRules":{"fields":{"value":"iPAddressOrRange"}}}},"privateEndpointConnections":{"fields":{"properties":2}},"publicNetworkAccess":{"default":"Enabled"},"networkRuleBypassOptions":{"default":"AzureServices"},"zoneRedundancy":{"default":"Disabled"},"anonymousPullEnabled":{"default":false}}
 hEjYvsqc {"networkSecurityGroup":{"fields":{"properties":{"shape":"inline","fields":"SzGa6wXb"}}},"routeTable":{"fields":{"properties":{"shape":"inline","fields":{"routes":{"fields":{"properties":2}},"subnets":{"fields":"m7NjFBNg"}}}}},"serviceEndpointPolicies":{"fields":"x8eGJAqC"},"privateEndpoints":{"fields":{"properties":{"shape":"inline","fields":"GKTOsDWx"}}},"ipConfigurations":{"fields":"_X9Ej52K"},"ipConfigurationProfiles":{"fields":{"properties":{"shape":"inline","fields":{"subnet":{"fields":"m7NjFBNg"}}}}},"resourceNavigationLinks":{"fields":{"properties":2}},"serviceAssociationLinks":{"fields":{"properties":2}},"delegations":{"fields":{"properties":2}},"applicationGatewayIPConfigurations":{"fields":{"properties":2}}}
 iXW-Qv5d {"size":{"default":4398046511104},"qosType":{"default":"Auto"},"coolAccess":{"default":false},"encryptionType":{"default":"Single"}}
 iZT9CZ9W {"isWorkloadManagementNetworkEnabled":{"default":"True"},"ipv4AddressSpace":{"default":"10.0.0.0/19"},"ipv6AddressSpace":{"default":"FC00::/59"},"nfcSku":{"default":"Standard"}}
 j9QZpaP9 {"replicaCount":{"default":1},"partitionCount":{"default":1},"hostingMode":{"default":"Default"},"publicNetworkAccess":{"default":"Enabled"}}
 j_rZuLe4 {"ipConfigurationReferences":{"fields":{"ID":"id"}},"routeTable":{"fields":{"properties":{"shape":"inline","fields":{"routes":{"fields":{"properties":2}}}}}}}
+jvV2FXC4 {"encryption":{"fields":"uiTlCLRn"},"networkAcls":{"name":"networkRuleSet","fields":{"virtualNetworkRules":{"fields":{"id":"virtualNetworkResourceId"}},"ipRules":{"fields":{"value":"iPAddressOrRange"}}}},"supportsHttpsTrafficOnly":"enableHttpsTrafficOnly","isNfsV3Enabled":"enableNfsV3","privateEndpointConnections":{"fields":{"properties":2}}}
 k5vOte_Y {"details":{"fields":"k5vOte_Y"}}
 lmFii7-v {"properties":{"shape":"inline","fields":"9TRXOurv"}}
 lmy0Y_43 {"endpoints":{"fields":{"apiVersion":"apiVersion"}},"resourceGraphConfiguration":{"fields":{"apiVersion":"apiVersion"}},"apiProfiles":{"fields":{"apiVersion":"apiVersion"}}}

@@ -3,1560 +3,1561 @@ import type { TableText } from '../read-table.js';
 
 export const TABLE: TableText = {
   version: '4.74',
+  prefix: 'azurerm_',
   types: `
-aadb2c:Directory azurerm_aadb2c_directory
-aadb2c:getDirectory azurerm_aadb2c_directory
-advisor:Suppression azurerm_advisor_suppression {"autoName":"name"}
-advisor:getRecommendations azurerm_advisor_recommendations {"rules":{"filter_by_category":"filterByCategories"}}
-aifoundry:Hub azurerm_ai_foundry {"autoName":"name"}
-aifoundry:Project azurerm_ai_foundry_project {"autoName":"name"}
-analysisservices:Server azurerm_analysis_services_server {"autoName":"name","rules":{"ipv4_firewall_rule":"s"}}
-apimanagement:Api azurerm_api_management_api {"autoName":"name"}
-apimanagement:ApiDiagnostic azurerm_api_management_api_diagnostic {"rules":{"backend_request":{"fields":{"headers_to_log":"s"}},"backend_response":{"fields":{"headers_to_log":"s"}},"frontend_request":{"fields":{"headers_to_log":"s"}},"frontend_response":{"fields":{"headers_to_log":"s"}}}}
-apimanagement:ApiOperation azurerm_api_management_api_operation {"rules":{"request":{"fields":"AQy-PZNr"},"response":{"name":"responses","fields":"P3nVzMKY"},"template_parameter":{"name":"templateParameters","fields":{"example":"s"}}}}
-apimanagement:ApiOperationPolicy azurerm_api_management_api_operation_policy
-apimanagement:ApiOperationTag azurerm_api_management_api_operation_tag {"autoName":"name"}
-apimanagement:ApiPolicy azurerm_api_management_api_policy
-apimanagement:ApiRelease azurerm_api_management_api_release {"autoName":"name"}
-apimanagement:ApiSchema azurerm_api_management_api_schema
-apimanagement:ApiTag azurerm_api_management_api_tag {"autoName":"name"}
-apimanagement:ApiTagDescription azurerm_api_management_api_tag_description
-apimanagement:ApiVersionSet azurerm_api_management_api_version_set {"autoName":"name"}
-apimanagement:AuthorizationServer azurerm_api_management_authorization_server {"autoName":"name","rules":{"client_authentication_method":"s","token_body_parameter":"s"}}
-apimanagement:Backend azurerm_api_management_backend {"autoName":"name","rules":{"circuit_breaker_rule":{"fields":{"failure_condition":{"fields":{"status_code_range":"s"}}}},"credentials":{"fields":{"certificate":"s"}},"service_fabric_cluster":{"fields":{"server_x509_name":"s"}}}}
-apimanagement:Certificate azurerm_api_management_certificate {"autoName":"name"}
-apimanagement:CustomDomain azurerm_api_management_custom_domain {"rules":{"developer_portal":"s","gateway":"s","management":"s","portal":"s","scm":"s"}}
-apimanagement:Diagnostic azurerm_api_management_diagnostic {"rules":{"backend_request":{"fields":{"headers_to_log":"s"}},"backend_response":{"fields":{"headers_to_log":"s"}},"frontend_request":{"fields":{"headers_to_log":"s"}},"frontend_response":{"fields":{"headers_to_log":"s"}}}}
-apimanagement:EmailTemplate azurerm_api_management_email_template
-apimanagement:Gateway azurerm_api_management_gateway {"autoName":"name"}
-apimanagement:GatewayApi azurerm_api_management_gateway_api
-apimanagement:GatewayCertificateAuthority azurerm_api_management_gateway_certificate_authority
-apimanagement:GatewayHostNameConfiguration azurerm_api_management_gateway_host_name_configuration {"autoName":"name"}
-apimanagement:GlobalSchema azurerm_api_management_global_schema
-apimanagement:Group azurerm_api_management_group {"autoName":"name"}
-apimanagement:GroupUser azurerm_api_management_group_user
-apimanagement:IdentityProviderAad azurerm_api_management_identity_provider_aad
-apimanagement:IdentityProviderAadb2c azurerm_api_management_identity_provider_aadb2c
-apimanagement:IdentityProviderFacebook azurerm_api_management_identity_provider_facebook
-apimanagement:IdentityProviderGoogle azurerm_api_management_identity_provider_google
-apimanagement:IdentityProviderMicrosoft azurerm_api_management_identity_provider_microsoft
-apimanagement:IdentityProviderTwitter azurerm_api_management_identity_provider_twitter
-apimanagement:Logger azurerm_api_management_logger {"autoName":"name"}
-apimanagement:NamedValue azurerm_api_management_named_value {"autoName":"name"}
-apimanagement:NotificationRecipientEmail azurerm_api_management_notification_recipient_email
-apimanagement:NotificationRecipientUser azurerm_api_management_notification_recipient_user
-apimanagement:OpenIdConnectProvider azurerm_api_management_openid_connect_provider {"autoName":"name"}
-apimanagement:Policy azurerm_api_management_policy
-apimanagement:PolicyFragment azurerm_api_management_policy_fragment {"autoName":"name"}
-apimanagement:Product azurerm_api_management_product
-apimanagement:ProductApi azurerm_api_management_product_api
-apimanagement:ProductGroup azurerm_api_management_product_group
-apimanagement:ProductPolicy azurerm_api_management_product_policy
-apimanagement:ProductTag azurerm_api_management_product_tag {"autoName":"name"}
-apimanagement:RedisCache azurerm_api_management_redis_cache {"autoName":"name"}
-apimanagement:Service azurerm_api_management {"autoName":"name","rules":{"additional_location":"s","certificate":"s","hostname_configuration":{"fields":{"developer_portal":"s","management":"s","portal":"s","proxy":"proxies","scm":"s"}}}}
-apimanagement:StandaloneGateway azurerm_api_management_standalone_gateway {"autoName":"name"}
-apimanagement:Subscription azurerm_api_management_subscription
-apimanagement:Tag azurerm_api_management_tag {"autoName":"name"}
-apimanagement:User azurerm_api_management_user
-apimanagement:Workspace azurerm_api_management_workspace {"autoName":"name"}
-apimanagement:WorkspaceApiVersionSet azurerm_api_management_workspace_api_version_set {"autoName":"name"}
-apimanagement:WorkspaceCertificate azurerm_api_management_workspace_certificate {"autoName":"name"}
-apimanagement:WorkspaceNamedValue azurerm_api_management_workspace_named_value {"autoName":"name"}
-apimanagement:WorkspacePolicy azurerm_api_management_workspace_policy
-apimanagement:WorkspacePolicyFragment azurerm_api_management_workspace_policy_fragment {"autoName":"name"}
-apimanagement:getApi azurerm_api_management_api
-apimanagement:getApiVersionSet azurerm_api_management_api_version_set
-apimanagement:getGateway azurerm_api_management_gateway {"rules":{"location_data":"s"}}
-apimanagement:getGatewayHostNameConfiguration azurerm_api_management_gateway_host_name_configuration
-apimanagement:getGroup azurerm_api_management_group
-apimanagement:getProduct azurerm_api_management_product
-apimanagement:getService azurerm_api_management {"rules":{"additional_location":"s","hostname_configuration":{"name":"hostnameConfigurations","fields":{"developer_portal":"s","management":"s","portal":"s","proxy":"proxies","scm":"s"}},"identity":"identities","tenant_access":"tenantAccesses"}}
-apimanagement:getSubscription azurerm_api_management_subscription
-apimanagement:getUser azurerm_api_management_user
-apimanagement:getWorkspace azurerm_api_management_workspace
-appconfiguration:ConfigurationFeature azurerm_app_configuration_feature {"autoName":"name","rules":{"custom_filter":"s","targeting_filter":"s","timewindow_filter":"s"}}
-appconfiguration:ConfigurationKey azurerm_app_configuration_key
-appconfiguration:ConfigurationStore azurerm_app_configuration {"autoName":"name","rules":{"primary_read_key":"s","primary_write_key":"s","secondary_read_key":"s","secondary_write_key":"s","replica":"s"}}
-appconfiguration:LicationLoadBalancer azurerm_application_load_balancer {"autoName":"name"}
-appconfiguration:LicationLoadBalancerFrontend azurerm_application_load_balancer_frontend {"autoName":"name"}
-appconfiguration:LicationLoadBalancerSecurityPolicy azurerm_application_load_balancer_security_policy {"autoName":"name"}
-appconfiguration:LicationLoadBalancerSubnetAssociation azurerm_application_load_balancer_subnet_association {"autoName":"name"}
-appconfiguration:getConfigurationKey azurerm_app_configuration_key
-appconfiguration:getConfigurationKeys azurerm_app_configuration_keys
-appconfiguration:getConfigurationStore azurerm_app_configuration {"rules":{"encryption":"s","identity":"identities","primary_read_key":"s","primary_write_key":"s","replica":"s","secondary_read_key":"s","secondary_write_key":"s"}}
-appinsights:AnalyticsItem azurerm_application_insights_analytics_item {"autoName":"name"}
-appinsights:ApiKey azurerm_application_insights_api_key {"autoName":"name"}
-appinsights:Insights azurerm_application_insights {"autoName":"name"}
-appinsights:SmartDetectionRule azurerm_application_insights_smart_detection_rule {"autoName":"name"}
-appinsights:StandardWebTest azurerm_application_insights_standard_web_test {"autoName":"name","rules":{"request":{"fields":{"header":"s"}}}}
-appinsights:WebTest azurerm_application_insights_web_test {"autoName":"name"}
-appinsights:Workbook azurerm_application_insights_workbook {"autoName":"name"}
-appinsights:WorkbookTemplate azurerm_application_insights_workbook_template {"autoName":"name"}
-appinsights:getInsights azurerm_application_insights
-appplatform:SpringCloudAccelerator azurerm_spring_cloud_accelerator {"autoName":"name"}
-appplatform:SpringCloudActiveDeployment azurerm_spring_cloud_active_deployment
-appplatform:SpringCloudApiPortal azurerm_spring_cloud_api_portal {"autoName":"name","rules":{"sso":{"fields":{"scope":"s"}}}}
-appplatform:SpringCloudApiPortalCustomDomain azurerm_spring_cloud_api_portal_custom_domain {"autoName":"name"}
-appplatform:SpringCloudApp azurerm_spring_cloud_app {"autoName":"name","rules":{"custom_persistent_disk":"s"}}
-appplatform:SpringCloudAppCosmosDBAssociation azurerm_spring_cloud_app_cosmosdb_association {"autoName":"name"}
-appplatform:SpringCloudAppDynamicsApplicationPerformanceMonitoring azurerm_spring_cloud_app_dynamics_application_performance_monitoring {"autoName":"name"}
-appplatform:SpringCloudAppMysqlAssociation azurerm_spring_cloud_app_mysql_association {"autoName":"name"}
-appplatform:SpringCloudAppRedisAssociation azurerm_spring_cloud_app_redis_association {"autoName":"name"}
-appplatform:SpringCloudApplicationInsightsApplicationPerformanceMonitoring azurerm_spring_cloud_application_insights_application_performance_monitoring {"autoName":"name"}
-appplatform:SpringCloudApplicationLiveView azurerm_spring_cloud_application_live_view {"autoName":"name"}
-appplatform:SpringCloudBuildDeployment azurerm_spring_cloud_build_deployment {"autoName":"name"}
-appplatform:SpringCloudBuildPackBinding azurerm_spring_cloud_build_pack_binding {"autoName":"name"}
-appplatform:SpringCloudBuilder azurerm_spring_cloud_builder {"autoName":"name","rules":{"build_pack_group":"s"}}
-appplatform:SpringCloudCertificate azurerm_spring_cloud_certificate {"autoName":"name"}
-appplatform:SpringCloudConfigurationService azurerm_spring_cloud_configuration_service {"autoName":"name","rules":{"repository":"repositories"}}
-appplatform:SpringCloudConnection azurerm_spring_cloud_connection {"autoName":"name"}
-appplatform:SpringCloudContainerDeployment azurerm_spring_cloud_container_deployment {"autoName":"name"}
-appplatform:SpringCloudCustomDomain azurerm_spring_cloud_custom_domain {"autoName":"name"}
-appplatform:SpringCloudCustomizedAccelerator azurerm_spring_cloud_customized_accelerator {"autoName":"name"}
-appplatform:SpringCloudDevToolPortal azurerm_spring_cloud_dev_tool_portal {"autoName":"name","rules":{"sso":{"fields":{"scope":"s"}}}}
-appplatform:SpringCloudDynatraceApplicationPerformanceMonitoring azurerm_spring_cloud_dynatrace_application_performance_monitoring {"autoName":"name"}
-appplatform:SpringCloudElasticApplicationPerformanceMonitoring azurerm_spring_cloud_elastic_application_performance_monitoring {"autoName":"name"}
-appplatform:SpringCloudGateway azurerm_spring_cloud_gateway {"autoName":"name","rules":{"sso":{"fields":{"scope":"s"}}}}
-appplatform:SpringCloudGatewayCustomDomain azurerm_spring_cloud_gateway_custom_domain {"autoName":"name"}
-appplatform:SpringCloudGatewayRouteConfig azurerm_spring_cloud_gateway_route_config {"autoName":"name","rules":{"route":"s"}}
-appplatform:SpringCloudJavaDeployment azurerm_spring_cloud_java_deployment {"autoName":"name"}
-appplatform:SpringCloudNewRelicApplicationPerformanceMonitoring azurerm_spring_cloud_new_relic_application_performance_monitoring {"autoName":"name"}
-appplatform:SpringCloudService azurerm_spring_cloud_service {"autoName":"name","rules":{"config_server_git_setting":{"fields":{"repository":{"name":"repositories","fields":{"pattern":"s"}}}},"container_registry":"containerRegistries"}}
-appplatform:SpringCloudStorage azurerm_spring_cloud_storage {"autoName":"name"}
-appplatform:getSpringCloudApp azurerm_spring_cloud_app {"rules":{"identity":"identities","persistent_disk":"s"}}
-appplatform:getSpringCloudService azurerm_spring_cloud_service {"rules":{"config_server_git_setting":{"name":"configServerGitSettings","fields":"8hOarVj4"}}}
-appservice:ActiveSlot azurerm_app_service_active_slot
-appservice:AppConnection azurerm_function_app_connection {"autoName":"name"}
-appservice:AppFlexConsumption azurerm_function_app_flex_consumption {"autoName":"name","rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","always_ready":"alwaysReadies","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"2eQYn5Ta"}}}
-appservice:AppService azurerm_app_service {"autoName":"name","rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","connection_string":"s","site_config":{"fields":"2eQYn5Ta"},"storage_account":"s"}}
-appservice:Certificate azurerm_app_service_certificate {"autoName":"name"}
-appservice:CertificateBinding azurerm_app_service_certificate_binding
-appservice:CertificateOrder azurerm_app_service_certificate_order {"autoName":"name"}
-appservice:Connection azurerm_app_service_connection {"autoName":"name"}
-appservice:CustomHostnameBinding azurerm_app_service_custom_hostname_binding
-appservice:EnvironmentV3 azurerm_app_service_environment_v3 {"autoName":"name","rules":{"cluster_setting":"s"}}
-appservice:FunctionApp azurerm_function_app {"autoName":"name","rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":"2eQYn5Ta"}}}
-appservice:FunctionAppActiveSlot azurerm_function_app_active_slot
-appservice:FunctionAppFunction azurerm_function_app_function {"autoName":"name","rules":{"file":"s"}}
-appservice:FunctionAppHybridConnection azurerm_function_app_hybrid_connection
-appservice:FunctionAppSlot azurerm_function_app_slot {"autoName":"name","rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":"2eQYn5Ta"}}}
-appservice:HybridConnection azurerm_app_service_hybrid_connection
-appservice:LinuxFunctionApp azurerm_linux_function_app {"autoName":"name","rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"RFX0MQ8H"},"storage_account":"s"}}
-appservice:LinuxFunctionAppSlot azurerm_linux_function_app_slot {"autoName":"name","rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"RFX0MQ8H"},"storage_account":"s"}}
-appservice:LinuxWebApp azurerm_linux_web_app {"autoName":"name","rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"HBTG4HXM"},"storage_account":"s"}}
-appservice:LinuxWebAppSlot azurerm_linux_web_app_slot {"autoName":"name","rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"HBTG4HXM"},"storage_account":"s"}}
-appservice:ManagedCertificate azurerm_app_service_managed_certificate
-appservice:Plan azurerm_app_service_plan {"autoName":"name"}
-appservice:PublicCertificate azurerm_app_service_public_certificate
-appservice:ServicePlan azurerm_service_plan {"autoName":"name"}
-appservice:Slot azurerm_app_service_slot {"autoName":"name","rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":"2eQYn5Ta"},"storage_account":"s"}}
-appservice:SlotCustomHostnameBinding azurerm_app_service_slot_custom_hostname_binding
-appservice:SlotVirtualNetworkSwiftConnection azurerm_app_service_slot_virtual_network_swift_connection
-appservice:SourceCodeToken azurerm_app_service_source_control_token
-appservice:SourceControl azurerm_app_service_source_control
-appservice:SourceControlSlot azurerm_app_service_source_control_slot
-appservice:SourceControlToken azurerm_source_control_token
-appservice:StaticSite azurerm_static_site {"autoName":"name"}
-appservice:StaticSiteCustomDomain azurerm_static_site_custom_domain
-appservice:StaticWebApp azurerm_static_web_app {"autoName":"name"}
-appservice:StaticWebAppCustomDomain azurerm_static_web_app_custom_domain
-appservice:StaticWebAppFunctionAppRegistration azurerm_static_web_app_function_app_registration
-appservice:VirtualNetworkSwiftConnection azurerm_app_service_virtual_network_swift_connection
-appservice:WebAppActiveSlot azurerm_web_app_active_slot
-appservice:WebAppHybridConnection azurerm_web_app_hybrid_connection
-appservice:WindowsFunctionApp azurerm_windows_function_app {"autoName":"name","rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"2eQYn5Ta"},"storage_account":"s"}}
-appservice:WindowsFunctionAppSlot azurerm_windows_function_app_slot {"autoName":"name","rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"2eQYn5Ta"},"storage_account":"s"}}
-appservice:WindowsWebApp azurerm_windows_web_app {"autoName":"name","rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"c5380zI2"},"storage_account":"s"}}
-appservice:WindowsWebAppSlot azurerm_windows_web_app_slot {"autoName":"name","rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"c5380zI2"},"storage_account":"s"}}
-appservice:getAppService azurerm_app_service {"rules":{"connection_string":"s","outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"siteConfigs","fields":"vuTzYdXP"},"site_credential":"s","source_control":"s"}}
-appservice:getAppServicePlan azurerm_app_service_plan {"rules":{"sku":1}}
-appservice:getCertificate azurerm_app_service_certificate
-appservice:getCertificateOrder azurerm_app_service_certificate_order
-appservice:getEnvironmentV3 azurerm_app_service_environment_v3 {"rules":{"cluster_setting":"s"}}
-appservice:getFunctionApp azurerm_function_app {"rules":{"connection_string":"s","identity":"identities","site_config":{"name":"siteConfigs","fields":"kcl7I4j7"},"site_credential":"s","source_control":"s"}}
-appservice:getFunctionAppHostKeys azurerm_function_app_host_keys
-appservice:getLinuxFunctionApp azurerm_linux_function_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"authSettingsV2s","fields":"m0zC3INQ"},"backup":{"name":"backups","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"siteConfigs","fields":"rq1eJBMn"},"site_credential":"s"}}
-appservice:getLinuxWebApp azurerm_linux_web_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"authSettingsV2s","fields":"m0zC3INQ"},"backup":{"name":"backups","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","logs":{"fields":"7S2TrOlz"},"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"siteConfigs","fields":"nIbPZv00"},"site_credential":"s","storage_account":"s"}}
-appservice:getServicePlan azurerm_service_plan
-appservice:getSourceControlToken azurerm_source_control_token
-appservice:getStaticWebApp azurerm_static_web_app {"rules":{"basic_auth":"s","identity":"identities"}}
-appservice:getWindowsFunctionApp azurerm_windows_function_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"authSettingsV2s","fields":"m0zC3INQ"},"backup":{"name":"backups","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"siteConfigs","fields":"bZyMBd05"},"site_credential":"s"}}
-appservice:getWindowsWebApp azurerm_windows_web_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"authSettingsV2s","fields":"m0zC3INQ"},"backup":{"name":"backups","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","logs":{"fields":"7S2TrOlz"},"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"siteConfigs","fields":"fvmmnn_X"},"site_credential":"s","storage_account":"s"}}
-arc:PrivateLinkScope azurerm_arc_private_link_scope {"autoName":"name"}
-arc:ResourceBridgeAppliance azurerm_arc_resource_bridge_appliance {"autoName":"name"}
-arc:getResourceBridgeAppliance azurerm_arc_resource_bridge_appliance {"rules":{"identity":"identities"}}
-arckubernetes:Cluster azurerm_arc_kubernetes_cluster {"autoName":"name"}
-arckubernetes:ClusterExtension azurerm_arc_kubernetes_cluster_extension {"autoName":"name"}
-arckubernetes:FluxConfiguration azurerm_arc_kubernetes_flux_configuration {"autoName":"name","rules":{"kustomizations":{"fields":{"depends_on":"s"}}}}
-arckubernetes:ProvisionedCluster azurerm_arc_kubernetes_provisioned_cluster {"autoName":"name"}
-arcmachine:ArcMachine azurerm_arc_machine {"autoName":"name"}
-arcmachine:AutomanageConfigurationAssignment azurerm_arc_machine_automanage_configuration_assignment
-arcmachine:Extension azurerm_arc_machine_extension {"autoName":"name"}
-arcmachine:get azurerm_arc_machine {"rules":{"agent":{"name":"agents","fields":{"extensions_allow_list":"s","extensions_block_list":"s","proxy_bypass":"proxyBypasses"}},"cloud_metadata":"s","identity":"identities","location_data":"s","os_profile":{"name":"osProfiles","fields":{"linux":{"name":"linuxes","fields":{"patch":"patches"}},"windows":{"fields":{"patch":"patches"}}}},"service_status":{"name":"serviceStatuses","fields":{"extension_service":"s","guest_configuration_service":"s"}}}}
-armmsi:FederatedIdentityCredential azurerm_federated_identity_credential {"autoName":"name","rules":{"audience":1}}
-attestation:Provider azurerm_attestation_provider {"autoName":"name"}
-attestation:getProvider azurerm_attestation_provider
-authorization:Assignment azurerm_role_assignment
-authorization:RoleDefinition azurerm_role_definition {"autoName":"name"}
-authorization:UserAssignedIdentity azurerm_user_assigned_identity {"autoName":"name"}
-authorization:getRoleDefinition azurerm_role_definition
-authorization:getUserAssignedIdentity azurerm_user_assigned_identity
-automanage:Configuration azurerm_automanage_configuration {"autoName":"name"}
-automation:Account azurerm_automation_account {"autoName":"name","rules":{"private_endpoint_connection":"s","encryption":"s"}}
-automation:BoolVariable azurerm_automation_variable_bool {"autoName":"name"}
-automation:Certificate azurerm_automation_certificate {"autoName":"name"}
-automation:Connection azurerm_automation_connection {"autoName":"name"}
-automation:ConnectionCertificate azurerm_automation_connection_certificate {"autoName":"name"}
-automation:ConnectionClassicCertificate azurerm_automation_connection_classic_certificate {"autoName":"name"}
-automation:ConnectionServicePrincipal azurerm_automation_connection_service_principal {"autoName":"name"}
-automation:ConnectionType azurerm_automation_connection_type {"autoName":"name","rules":{"field":"s"}}
-automation:Credential azurerm_automation_credential {"autoName":"name"}
-automation:DateTimeVariable azurerm_automation_variable_datetime {"autoName":"name"}
-automation:DscConfiguration azurerm_automation_dsc_configuration {"autoName":"name"}
-automation:DscNodeConfiguration azurerm_automation_dsc_nodeconfiguration {"autoName":"name"}
-automation:HybridRunbookWorker azurerm_automation_hybrid_runbook_worker
-automation:HybridRunbookWorkerGroup azurerm_automation_hybrid_runbook_worker_group {"autoName":"name"}
-automation:IntVariable azurerm_automation_variable_int {"autoName":"name"}
-automation:JobSchedule azurerm_automation_job_schedule
-automation:Module azurerm_automation_module {"autoName":"name"}
-automation:Powershell72Module azurerm_automation_powershell72_module {"autoName":"name"}
-automation:Python3Package azurerm_automation_python3_package {"autoName":"name"}
-automation:RunBook azurerm_automation_runbook {"autoName":"name","rules":{"job_schedule":"s"}}
-automation:RuntimeEnvironment azurerm_automation_runtime_environment {"autoName":"name"}
-automation:RuntimeEnvironmentPackage azurerm_automation_runtime_environment_package {"autoName":"name"}
-automation:Schedule azurerm_automation_schedule {"autoName":"name"}
-automation:SoftwareUpdateConfiguration azurerm_automation_software_update_configuration {"autoName":"name","rules":{"linux":{"fields":{"classifications_included":"s"}},"target":{"fields":{"azure_query":{"name":"azureQueries","fields":{"scope":"s"}},"non_azure_query":"nonAzureQueries"}},"windows":{"fields":{"classifications_included":"s"}}}}
-automation:SourceControl azurerm_automation_source_control {"autoName":"name"}
-automation:StringVariable azurerm_automation_variable_string {"autoName":"name"}
-automation:VariableObject azurerm_automation_variable_object {"autoName":"name"}
-automation:Watcher azurerm_automation_watcher {"autoName":"name"}
-automation:Webhook azurerm_automation_webhook {"autoName":"name"}
-automation:getAccount azurerm_automation_account {"rules":{"identity":"identities","private_endpoint_connection":"s"}}
-automation:getBoolVariable azurerm_automation_variable_bool
-automation:getDateTimeVariable azurerm_automation_variable_datetime
-automation:getIntVariable azurerm_automation_variable_int
-automation:getRunbook azurerm_automation_runbook
-automation:getStringVariable azurerm_automation_variable_string
-automation:getVariableObject azurerm_automation_variable_object
-automation:getVariables azurerm_automation_variables {"rules":{"bool":"s","datetime":"s","encrypted":"s","int":"s","null":"s","object":"s","string":"s"}}
-avs:Cluster azurerm_vmware_cluster {"autoName":"name"}
-avs:ExpressRouteAuthorization azurerm_vmware_express_route_authorization {"autoName":"name"}
-avs:NetappVolumeAttachment azurerm_vmware_netapp_volume_attachment {"autoName":"name"}
-avs:PrivateCloud azurerm_vmware_private_cloud {"autoName":"name","rules":{"circuit":"s"}}
-avs:getPrivateCloud azurerm_vmware_private_cloud {"rules":{"circuit":"s","management_cluster":"s"}}
-backup:ContainerStorageAccount azurerm_backup_container_storage_account
-backup:PolicyFileShare azurerm_backup_policy_file_share {"autoName":"name"}
-backup:PolicyVM azurerm_backup_policy_vm {"autoName":"name"}
-backup:PolicyVMWorkload azurerm_backup_policy_vm_workload {"autoName":"name","rules":{"protection_policy":"protectionPolicies"}}
-backup:ProtectedFileShare azurerm_backup_protected_file_share
-backup:ProtectedVM azurerm_backup_protected_vm
-backup:getPolicyFileshare azurerm_backup_policy_file_share
-backup:getPolicyVM azurerm_backup_policy_vm
-batch:Account azurerm_batch_account {"autoName":"name","rules":{"encryption":1,"network_profile":{"fields":{"account_access":{"fields":{"ip_rule":"s"}},"node_management_access":{"fields":{"ip_rule":"s"}}}}}}
-batch:Application azurerm_batch_application {"autoName":"name"}
-batch:Certificate azurerm_batch_certificate
-batch:Job azurerm_batch_job {"autoName":"name"}
-batch:Pool azurerm_batch_pool {"autoName":"name","rules":{"certificate":{"name":"certificates","fields":{"visibility":"visibilities"}},"disk_encryption":"s","mount":{"name":"mounts","fields":{"azure_file_share":"s","cifs_mount":"s","nfs_mount":"s"}},"network_configuration":{"fields":{"endpoint_configuration":"s"}},"node_placement":"s","start_task":{"fields":{"container":{"name":"containers","fields":{"registry":"registries"}},"resource_file":"s"}},"task_scheduling_policy":"taskSchedulingPolicies","user_accounts":{"fields":{"linux_user_configuration":"s","windows_user_configuration":"s"}}}}
-batch:getAccount azurerm_batch_account {"rules":{"encryption":"s","key_vault_reference":"s"}}
-batch:getApplication azurerm_batch_application
-batch:getCertificate azurerm_batch_certificate
-batch:getPool azurerm_batch_pool {"rules":{"auto_scale":"s","certificate":{"name":"certificates","fields":{"visibility":"visibilities"}},"container_configuration":"s","disk_encryption":"s","fixed_scale":"s","mount":{"name":"mounts","fields":{"azure_blob_file_system":"s","azure_file_share":"s","cifs_mount":"s","nfs_mount":"s"}},"network_configuration":{"name":"networkConfigurations","fields":{"endpoint_configuration":"s"}},"node_placement":"s","start_task":{"name":"startTasks","fields":"LgjXLQP-"},"storage_image_reference":"s","task_scheduling_policy":"taskSchedulingPolicies","user_accounts":{"fields":{"linux_user_configuration":"s","windows_user_configuration":"s"}}}}
-billing:AccountCostManagementExport azurerm_billing_account_cost_management_export {"autoName":"name"}
-billing:getEnrollmentAccountScope azurerm_billing_enrollment_account_scope
-billing:getMcaAccountScope azurerm_billing_mca_account_scope
-billing:getMpaAccountScope azurerm_billing_mpa_account_scope
-blueprint:Assignment azurerm_blueprint_assignment {"autoName":"name"}
-blueprint:getDefinition azurerm_blueprint_definition
-blueprint:getPublishedVersion azurerm_blueprint_published_version
-bot:ChannelAlexa azurerm_bot_channel_alexa
-bot:ChannelDirectLine azurerm_bot_channel_directline {"rules":{"site":"s"}}
-bot:ChannelDirectLineSpeech azurerm_bot_channel_direct_line_speech
-bot:ChannelEmail azurerm_bot_channel_email
-bot:ChannelFacebook azurerm_bot_channel_facebook {"rules":{"page":"s"}}
-bot:ChannelLine azurerm_bot_channel_line {"rules":{"line_channel":"s"}}
-bot:ChannelSlack azurerm_bot_channel_slack
-bot:ChannelSms azurerm_bot_channel_sms
-bot:ChannelTeams azurerm_bot_channel_ms_teams
-bot:ChannelWebChat azurerm_bot_channel_web_chat {"rules":{"site":"s"}}
-bot:ChannelsRegistration azurerm_bot_channels_registration {"autoName":"name"}
-bot:Connection azurerm_bot_connection {"autoName":"name"}
-bot:Healthbot azurerm_healthbot {"autoName":"name"}
-bot:ServiceAzureBot azurerm_bot_service_azure_bot {"autoName":"name"}
-bot:WebApp azurerm_bot_web_app {"autoName":"name"}
-cdn:Endpoint azurerm_cdn_endpoint {"autoName":"name","rules":{"content_types_to_compress":"contentTypesToCompresses","delivery_rule":{"name":"deliveryRules","fields":"d2-p2cVf"},"geo_filter":"s","global_delivery_rule":{"fields":{"modify_request_header_action":"s","modify_response_header_action":"s"}},"origin":"s"}}
-cdn:EndpointCustomDomain azurerm_cdn_endpoint_custom_domain {"autoName":"name"}
-cdn:FrontdoorCustomDomain azurerm_cdn_frontdoor_custom_domain {"autoName":"name","rules":{"tls":{"fields":{"cipher_suite":{"fields":{"custom_ciphers":{"fields":{"tls12":"s","tls13":"s"}}}}}}}}
-cdn:FrontdoorCustomDomainAssociation azurerm_cdn_frontdoor_custom_domain_association
-cdn:FrontdoorEndpoint azurerm_cdn_frontdoor_endpoint {"autoName":"name"}
-cdn:FrontdoorFirewallPolicy azurerm_cdn_frontdoor_firewall_policy {"autoName":"name","rules":{"custom_rule":{"name":"customRules","fields":{"match_condition":"s"}},"log_scrubbing":{"fields":{"scrubbing_rule":"s"}},"managed_rule":{"name":"managedRules","fields":"1RF8yEYo"}}}
-cdn:FrontdoorOrigin azurerm_cdn_frontdoor_origin {"autoName":"name"}
-cdn:FrontdoorOriginGroup azurerm_cdn_frontdoor_origin_group {"autoName":"name"}
-cdn:FrontdoorProfile azurerm_cdn_frontdoor_profile {"autoName":"name","rules":{"log_scrubbing_rule":"s"}}
-cdn:FrontdoorRoute azurerm_cdn_frontdoor_route {"autoName":"name","rules":{"patterns_to_match":"patternsToMatches","cache":{"fields":{"content_types_to_compress":"contentTypesToCompresses"}}}}
-cdn:FrontdoorRule azurerm_cdn_frontdoor_rule {"autoName":"name","rules":{"actions":{"fields":{"request_header_action":"s","response_header_action":"s"}},"conditions":{"fields":"8_jPS6x6"}}}
-cdn:FrontdoorRuleSet azurerm_cdn_frontdoor_rule_set {"autoName":"name"}
-cdn:FrontdoorSecret azurerm_cdn_frontdoor_secret {"autoName":"name","rules":{"secret":{"fields":{"customer_certificate":"s"}}}}
-cdn:FrontdoorSecurityPolicy azurerm_cdn_frontdoor_security_policy {"autoName":"name","rules":{"security_policies":{"fields":{"firewall":{"fields":{"association":{"fields":{"patterns_to_match":1,"domain":"s"}}}}}}}}
-cdn:Profile azurerm_cdn_profile {"autoName":"name"}
-cdn:getFrontdoorCustomDomain azurerm_cdn_frontdoor_custom_domain {"rules":{"tls":{"fields":{"cipher_suite":{"name":"cipherSuites","fields":{"custom_ciphers":{"fields":{"tls12":"s","tls13":"s"}}}}}}}}
-cdn:getFrontdoorEndpoint azurerm_cdn_frontdoor_endpoint
-cdn:getFrontdoorFirewallPolicy azurerm_cdn_frontdoor_firewall_policy
-cdn:getFrontdoorOriginGroup azurerm_cdn_frontdoor_origin_group {"rules":{"health_probe":"s","load_balancing":"s"}}
-cdn:getFrontdoorProfile azurerm_cdn_frontdoor_profile {"rules":{"identity":1,"log_scrubbing_rule":"s"}}
-cdn:getFrontdoorRuleSet azurerm_cdn_frontdoor_rule_set
-cdn:getFrontdoorSecret azurerm_cdn_frontdoor_secret {"rules":{"secret":{"name":"secrets","fields":{"customer_certificate":"s"}}}}
-cdn:getFrontdoorSecurityPolicy azurerm_cdn_frontdoor_security_policy {"rules":{"security_policies":{"fields":"uO5dHJE3"}}}
-cdn:getProfile azurerm_cdn_profile
-chaosstudio:Capability azurerm_chaos_studio_capability {"rules":{"urn":"capabilityUrn"}}
-chaosstudio:Experiment azurerm_chaos_studio_experiment {"autoName":"name","rules":{"steps":{"fields":{"branch":"branches"}}}}
-chaosstudio:Target azurerm_chaos_studio_target
-cognitive:AIServices azurerm_ai_services {"autoName":"name","rules":{"storage":"s"}}
-cognitive:Account azurerm_cognitive_account {"autoName":"name","rules":{"storage":"s"}}
-cognitive:AccountCustomerManagedKey azurerm_cognitive_account_customer_managed_key
-cognitive:AccountProject azurerm_cognitive_account_project {"autoName":"name"}
-cognitive:AccountRaiBlocklist azurerm_cognitive_account_rai_blocklist {"autoName":"name"}
-cognitive:AccountRaiPolicy azurerm_cognitive_account_rai_policy {"autoName":"name","rules":{"content_filter":"s"}}
-cognitive:Deployment azurerm_cognitive_deployment {"autoName":"name"}
-cognitive:getAccount azurerm_cognitive_account {"rules":{"customer_managed_key":"s","identity":"identities","network_injection":"s","storage":"s"}}
-cognitive:getAccountProject azurerm_cognitive_account_project {"rules":{"identity":"identities"}}
-communication:EmailService azurerm_email_communication_service {"autoName":"name"}
-communication:EmailServiceDomain azurerm_email_communication_service_domain {"autoName":"name","rules":{"verification_records":{"fields":{"dkim":"s","dkim2":"s","dmarc":"s","domain":"s","spf":"s"}}}}
-communication:EmailServiceDomainSenderUsername azurerm_email_communication_service_domain_sender_username {"autoName":"name"}
-communication:Service azurerm_communication_service {"autoName":"name"}
-communication:ServiceEmailDomainAssociation azurerm_communication_service_email_domain_association
-communication:getService azurerm_communication_service
-compute:AutomanageConfigurationAssignment azurerm_virtual_machine_automanage_configuration_assignment
-compute:AvailabilitySet azurerm_availability_set {"autoName":"name"}
-compute:BastionHost azurerm_bastion_host {"autoName":"name"}
-compute:CapacityReservation azurerm_capacity_reservation {"autoName":"name"}
-compute:CapacityReservationGroup azurerm_capacity_reservation_group {"autoName":"name"}
-compute:DataDiskAttachment azurerm_virtual_machine_data_disk_attachment
-compute:DedicatedHost azurerm_dedicated_host {"autoName":"name"}
-compute:DedicatedHostGroup azurerm_dedicated_host_group {"autoName":"name"}
-compute:DiskAccess azurerm_disk_access {"autoName":"name"}
-compute:DiskEncryptionSet azurerm_disk_encryption_set {"autoName":"name"}
-compute:Extension azurerm_virtual_machine_extension {"autoName":"name"}
-compute:GalleryApplication azurerm_gallery_application {"autoName":"name"}
-compute:GalleryApplicationAssignment azurerm_virtual_machine_gallery_application_assignment
-compute:GalleryApplicationVersion azurerm_gallery_application_version {"autoName":"name","rules":{"target_region":"s"}}
-compute:Image azurerm_image {"autoName":"name","rules":{"data_disk":"s"}}
-compute:ImplicitDataDiskFromSource azurerm_virtual_machine_implicit_data_disk_from_source {"autoName":"name"}
-compute:LinuxVirtualMachine azurerm_linux_virtual_machine {"autoName":"name","rules":{"admin_ssh_key":"s","gallery_application":"s","secret":{"name":"secrets","fields":{"certificate":"s"}}}}
-compute:LinuxVirtualMachineScaleSet azurerm_linux_virtual_machine_scale_set {"autoName":"name","rules":{"admin_ssh_key":"s","data_disk":"s","extension":"s","gallery_application":"s","network_interface":{"name":"networkInterfaces","fields":"cI1f5ZJK"},"secret":{"name":"secrets","fields":{"certificate":"s"}}}}
-compute:ManagedDisk azurerm_managed_disk {"autoName":"name"}
-compute:ManagedDiskSasToken azurerm_managed_disk_sas_token
-compute:OrchestratedVirtualMachineScaleSet azurerm_orchestrated_virtual_machine_scale_set {"autoName":"name","rules":{"data_disk":"s","extension":{"name":"extensions","fields":{"extensions_to_provision_after_vm_creation":"s"}},"network_interface":{"name":"networkInterfaces","fields":"cI1f5ZJK"},"os_profile":{"fields":"FUHMOiRr"}}}
-compute:PacketCapture azurerm_virtual_machine_packet_capture {"autoName":"name","rules":{"filter":"s"}}
-compute:RestorePoint azurerm_virtual_machine_restore_point {"autoName":"name"}
-compute:RestorePointCollection azurerm_virtual_machine_restore_point_collection {"autoName":"name"}
-compute:RunCommand azurerm_virtual_machine_run_command {"autoName":"name","rules":{"instance_view":"s","parameter":"s","protected_parameter":"s"}}
-compute:ScaleSet azurerm_virtual_machine_scale_set {"autoName":"name","rules":{"extension":"s","network_profile":{"name":"networkProfiles","fields":{"ip_configuration":"s"}},"os_profile_windows_config":{"fields":{"additional_unattend_config":"s","winrm":"s"}},"storage_profile_data_disk":"s"}}
-compute:ScaleSetPacketCapture azurerm_virtual_machine_scale_set_packet_capture {"autoName":"name","rules":{"filter":"s"}}
-compute:ScaleSetStandbyPool azurerm_virtual_machine_scale_set_standby_pool {"autoName":"name"}
-compute:SharedImage azurerm_shared_image {"autoName":"name","rules":{"disk_types_not_allowed":"s"}}
-compute:SharedImageGallery azurerm_shared_image_gallery {"autoName":"name"}
-compute:SharedImageVersion azurerm_shared_image_version {"autoName":"name","rules":{"target_region":"s"}}
-compute:Snapshot azurerm_snapshot {"autoName":"name"}
-compute:SshPublicKey azurerm_ssh_public_key {"autoName":"name"}
-compute:VirtualMachine azurerm_virtual_machine {"autoName":"name","rules":{"zones":1,"os_profile_windows_config":{"fields":{"additional_unattend_config":"s","winrm":"s"}},"storage_data_disk":"s"}}
-compute:VirtualMachineScaleSetExtension azurerm_virtual_machine_scale_set_extension {"autoName":"name"}
-compute:WindowsVirtualMachine azurerm_windows_virtual_machine {"autoName":"name","rules":{"additional_unattend_content":"s","gallery_application":"s","secret":{"name":"secrets","fields":{"certificate":"s"}},"winrm_listener":"s"}}
-compute:WindowsVirtualMachineScaleSet azurerm_windows_virtual_machine_scale_set {"autoName":"name","rules":{"additional_unattend_content":"s","data_disk":"s","extension":"s","gallery_application":"s","network_interface":{"name":"networkInterfaces","fields":"cI1f5ZJK"},"secret":{"name":"secrets","fields":{"certificate":"s"}},"winrm_listener":"s"}}
-compute:getAvailabilitySet azurerm_availability_set
-compute:getBastionHost azurerm_bastion_host {"rules":{"ip_configuration":"s"}}
-compute:getConfidentialLedger azurerm_confidential_ledger {"rules":{"azuread_based_service_principal":"s","certificate_based_security_principal":"s"}}
-compute:getDedicatedHost azurerm_dedicated_host
-compute:getDedicatedHostGroup azurerm_dedicated_host_group
-compute:getDiskAccess azurerm_disk_access
-compute:getDiskEncryptionSet azurerm_disk_encryption_set {"rules":{"identity":"identities"}}
-compute:getImage azurerm_image {"rules":{"data_disk":"s","os_disk":"s"}}
-compute:getImages azurerm_images {"rules":{"images":{"fields":{"data_disk":"s","os_disk":"s"}}}}
-compute:getManagedDisk azurerm_managed_disk {"rules":{"encryption_settings":{"fields":{"disk_encryption_key":"s","key_encryption_key":"s"}}}}
-compute:getManagedDisks azurerm_managed_disks {"rules":{"disk":{"name":"disks","fields":{"encryption_settings":{"fields":{"disk_encryption_key":"s","key_encryption_key":"s"}}}}}}
-compute:getOrchestratedVirtualMachineScaleSet azurerm_orchestrated_virtual_machine_scale_set {"rules":{"identity":"identities","network_interface":{"name":"networkInterfaces","fields":"cI1f5ZJK"}}}
-compute:getPlatformImage azurerm_platform_image
-compute:getSharedImage azurerm_shared_image {"rules":{"identifier":"s","purchase_plan":"s"}}
-compute:getSharedImageGallery azurerm_shared_image_gallery
-compute:getSharedImageVersion azurerm_shared_image_version {"rules":{"target_region":"s"}}
-compute:getSharedImageVersions azurerm_shared_image_versions {"rules":{"images":{"fields":{"target_region":"s"}}}}
-compute:getSnapshot azurerm_snapshot {"rules":{"encryption_settings":{"fields":{"disk_encryption_key":"s","key_encryption_key":"s"}}}}
-compute:getSshPublicKey azurerm_ssh_public_key
-compute:getVirtualMachine azurerm_virtual_machine {"rules":{"identity":"identities"}}
-compute:getVirtualMachineScaleSet azurerm_virtual_machine_scale_set {"rules":{"identity":"identities","network_interface":{"name":"networkInterfaces","fields":"cI1f5ZJK"}}}
-confidentialledger:Ledger azurerm_confidential_ledger {"autoName":"name","rules":{"azuread_based_service_principal":"s","certificate_based_security_principal":"s"}}
-connections:ApiConnection azurerm_api_connection {"autoName":"name"}
-connections:getApiConnection azurerm_api_connection
-connections:getManagedApi azurerm_managed_api
-consumption:BudgetManagementGroup azurerm_consumption_budget_management_group {"autoName":"name","rules":{"filter":{"fields":{"dimension":"s","tag":"s"}},"notification":"s"}}
-consumption:BudgetResourceGroup azurerm_consumption_budget_resource_group {"autoName":"name","rules":{"filter":{"fields":{"dimension":"s","tag":"s"}},"notification":"s"}}
-consumption:BudgetSubscription azurerm_consumption_budget_subscription {"autoName":"name","rules":{"filter":{"fields":{"dimension":"s","tag":"s"}},"notification":"s"}}
-consumption:getBudgetResourceGroup azurerm_consumption_budget_resource_group {"rules":{"filter":{"name":"filters","fields":{"dimension":"s","not":{"name":"nots","fields":{"dimension":"s","tag":"s"}},"tag":"s"}},"notification":"s","time_period":"s"}}
-consumption:getBudgetSubscription azurerm_consumption_budget_subscription {"rules":{"filter":{"name":"filters","fields":{"dimension":"s","not":{"name":"nots","fields":{"dimension":"s","tag":"s"}},"tag":"s"}},"notification":"s","time_period":"s"}}
-containerapp:App azurerm_container_app {"autoName":"name","rules":{"ingress":{"fields":{"custom_domain":"s","ip_security_restriction":"s","traffic_weight":"s"}},"registry":"registries","secret":"s","template":{"fields":"poN-MxxF"}}}
-containerapp:CustomDomain azurerm_container_app_custom_domain {"autoName":"name"}
-containerapp:Environment azurerm_container_app_environment {"autoName":"name","rules":{"workload_profile":"s"}}
-containerapp:EnvironmentCertificate azurerm_container_app_environment_certificate {"autoName":"name"}
-containerapp:EnvironmentCustomDomain azurerm_container_app_environment_custom_domain
-containerapp:EnvironmentDaprComponent azurerm_container_app_environment_dapr_component {"autoName":"name","rules":{"metadata":"s","secret":"s"}}
-containerapp:EnvironmentManagedCertificate azurerm_container_app_environment_managed_certificate {"autoName":"name"}
-containerapp:EnvironmentStorage azurerm_container_app_environment_storage {"autoName":"name"}
-containerapp:Job azurerm_container_app_job {"autoName":"name","rules":{"event_trigger_config":{"fields":{"scale":{"name":"scales","fields":{"rules":{"fields":{"authentication":"s"}}}}}},"registry":"registries","secret":"s","template":{"fields":"09tbQF6k"}}}
-containerapp:getApp azurerm_container_app {"rules":{"dapr":"s","identity":"identities","ingress":{"name":"ingresses","fields":{"custom_domain":"s","ip_security_restriction":"s","traffic_weight":"s"}},"registry":"registries","secret":"s","template":{"name":"templates","fields":"poN-MxxF"}}}
-containerapp:getEnvironment azurerm_container_app_environment
-containerapp:getEnvironmentCertificate azurerm_container_app_environment_certificate
-containerapp:getEnvironmentStorage azurerm_container_app_environment_storage
-containerservice:ClusterDeploymentSafeguard azurerm_kubernetes_cluster_deployment_safeguard
-containerservice:ClusterTrustedAccessRoleBinding azurerm_kubernetes_cluster_trusted_access_role_binding {"autoName":"name"}
-containerservice:ConnectedRegistry azurerm_container_connected_registry {"autoName":"name","rules":{"notification":"s"}}
-containerservice:FleetMember azurerm_kubernetes_fleet_member {"autoName":"name"}
-containerservice:FleetUpdateRun azurerm_kubernetes_fleet_update_run {"autoName":"name","rules":{"stage":{"name":"stages","fields":{"group":"s"}}}}
-containerservice:FleetUpdateStrategy azurerm_kubernetes_fleet_update_strategy {"autoName":"name","rules":{"stage":{"name":"stages","fields":{"group":"s"}}}}
-containerservice:FluxConfiguration azurerm_kubernetes_flux_configuration {"autoName":"name","rules":{"kustomizations":{"fields":{"depends_on":"s","post_build":{"fields":{"substitute_from":"s"}}}}}}
-containerservice:Group azurerm_container_group {"autoName":"name","rules":{"exposed_port":"s","subnet_ids":1,"container":{"name":"containers","fields":"0crWD5Kr"},"image_registry_credential":"s","init_container":{"name":"initContainers","fields":{"security":"securities","volume":"s"}}}}
-containerservice:KubernetesCluster azurerm_kubernetes_cluster {"autoName":"name","rules":{"custom_ca_trust_certificates_base64":"s","kube_admin_config":"s","kube_config":"s","aci_connector_linux":{"fields":{"connector_identity":"connectorIdentities"}},"http_proxy_config":{"fields":{"no_proxy":"noProxies"}},"ingress_application_gateway":{"fields":{"ingress_application_gateway_identity":"ingressApplicationGatewayIdentities"}},"key_vault_secrets_provider":{"fields":{"secret_identity":"secretIdentities"}},"maintenance_window":{"fields":{"allowed":"s","not_allowed":"s"}},"maintenance_window_auto_upgrade":{"fields":{"not_allowed":"s"}},"maintenance_window_node_os":{"fields":{"not_allowed":"s"}},"oms_agent":{"fields":{"oms_agent_identity":"omsAgentIdentities"}},"web_app_routing":{"fields":{"web_app_routing_identity":"webAppRoutingIdentities"}}}}
-containerservice:KubernetesClusterExtension azurerm_kubernetes_cluster_extension {"autoName":"name","rules":{"aks_assigned_identity":"aksAssignedIdentities"}}
-containerservice:KubernetesClusterNodePool azurerm_kubernetes_cluster_node_pool {"autoName":"name"}
-containerservice:KubernetesFleetManager azurerm_kubernetes_fleet_manager {"autoName":"name"}
-containerservice:Registry azurerm_container_registry {"autoName":"name","rules":{"encryption":1,"network_rule_set":{"shape":"flat","fields":{"ip_rule":"s"}}}}
-containerservice:RegistryAgentPool azurerm_container_registry_agent_pool {"autoName":"name"}
-containerservice:RegistryCacheRule azurerm_container_registry_cache_rule {"autoName":"name"}
-containerservice:RegistryCredentialSet azurerm_container_registry_credential_set {"autoName":"name"}
-containerservice:RegistryScopeMap azurerm_container_registry_scope_map {"autoName":"name"}
-containerservice:RegistryTask azurerm_container_registry_task {"autoName":"name","rules":{"registry_credential":{"fields":{"custom":"s"}},"source_trigger":"s","timer_trigger":"s"}}
-containerservice:RegistryTaskScheduleRunNow azurerm_container_registry_task_schedule_run_now
-containerservice:RegistryToken azurerm_container_registry_token {"autoName":"name"}
-containerservice:RegistryWebhook azurerm_container_registry_webhook {"autoName":"name"}
-containerservice:RegistryWebook azurerm_container_registry_webhook {"autoName":"name"}
-containerservice:TokenPassword azurerm_container_registry_token_password
-containerservice:getClusterNodePool azurerm_kubernetes_cluster_node_pool
-containerservice:getFleetManager azurerm_kubernetes_fleet_manager
-containerservice:getGroup azurerm_container_group {"rules":{"identity":"identities"}}
-containerservice:getKubernetesCluster azurerm_kubernetes_cluster {"rules":{"aci_connector_linux":"aciConnectorLinuxes","agent_pool_profile":"s","azure_active_directory_role_based_access_control":"s","bootstrap_profile":"s","identity":"identities","ingress_application_gateway":{"name":"ingressApplicationGateways","fields":{"ingress_application_gateway_identity":"ingressApplicationGatewayIdentities"}},"key_management_service":"s","key_vault_secrets_provider":{"name":"keyVaultSecretsProviders","fields":{"secret_identity":"secretIdentities"}},"kube_admin_config":"s","kube_config":"s","kubelet_identity":"kubeletIdentities","linux_profile":{"name":"linuxProfiles","fields":{"ssh_key":"s"}},"microsoft_defender":"s","network_profile":"s","oms_agent":{"name":"omsAgents","fields":{"oms_agent_identity":"omsAgentIdentities"}},"service_mesh_profile":{"name":"serviceMeshProfiles","fields":{"certificate_authority":"certificateAuthorities"}},"service_principal":"s","storage_profile":"s","windows_profile":"s"}}
-containerservice:getKubernetesNodePoolSnapshot azurerm_kubernetes_node_pool_snapshot
-containerservice:getKubernetesServiceVersions azurerm_kubernetes_service_versions
-containerservice:getRegistry azurerm_container_registry
-containerservice:getRegistryCacheRule azurerm_container_registry_cache_rule
-containerservice:getRegistryScopeMap azurerm_container_registry_scope_map
-containerservice:getRegistryToken azurerm_container_registry_token
-core:CustomProvider azurerm_custom_provider {"autoName":"name","rules":{"action":"s","resource_type":"s","validation":"s"}}
-core:PortalTenantConfiguration azurerm_portal_tenant_configuration
-core:ResourceDeploymentScriptAzureCli azurerm_resource_deployment_script_azure_cli {"autoName":"name","rules":{"environment_variable":"s"}}
-core:ResourceDeploymentScriptPowerShell azurerm_resource_deployment_script_azure_power_shell {"autoName":"name","rules":{"environment_variable":"s"}}
-core:ResourceGroup azurerm_resource_group {"autoName":"name"}
-core:ResourceGroupCostManagementExport azurerm_resource_group_cost_management_export {"autoName":"name"}
-core:ResourceGroupCostManagementView azurerm_resource_group_cost_management_view {"autoName":"name","rules":{"dataset":{"fields":{"aggregation":"s","grouping":"s","sorting":"s"}},"kpi":"s","pivot":"s"}}
-core:ResourceGroupPolicyAssignment azurerm_resource_group_policy_assignment {"autoName":"name","rules":{"non_compliance_message":"s","overrides":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}},"resource_selectors":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}}}}
-core:ResourceGroupPolicyExemption azurerm_resource_group_policy_exemption {"autoName":"name"}
-core:ResourceGroupPolicyRemediation azurerm_resource_group_policy_remediation {"autoName":"name"}
-core:ResourceGroupTemplateDeployment azurerm_resource_group_template_deployment {"autoName":"name"}
-core:ResourcePolicyAssignment azurerm_resource_policy_assignment {"autoName":"name","rules":{"non_compliance_message":"s","overrides":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}},"resource_selectors":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}}}}
-core:ResourcePolicyExemption azurerm_resource_policy_exemption {"autoName":"name"}
-core:ResourcePolicyRemediation azurerm_resource_policy_remediation {"autoName":"name"}
-core:ResourceProviderFeatureRegistration azurerm_resource_provider_feature_registration {"autoName":"name"}
-core:ResourceProviderRegistration azurerm_resource_provider_registration {"autoName":"name","rules":{"feature":"s"}}
-core:Subscription azurerm_subscription
-core:SubscriptionCostManagementExport azurerm_subscription_cost_management_export {"autoName":"name"}
-core:SubscriptionCostManagementView azurerm_subscription_cost_management_view {"autoName":"name","rules":{"dataset":{"fields":{"aggregation":"s","grouping":"s","sorting":"s"}},"kpi":"s","pivot":"s"}}
-core:SubscriptionPolicyAssignment azurerm_subscription_policy_assignment {"autoName":"name","rules":{"non_compliance_message":"s","overrides":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}},"resource_selectors":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}}}}
-core:SubscriptionPolicyExemption azurerm_subscription_policy_exemption {"autoName":"name"}
-core:SubscriptionPolicyRemediation azurerm_subscription_policy_remediation {"autoName":"name"}
-core:SubscriptionTemplateDeployment azurerm_subscription_template_deployment {"autoName":"name"}
-core:TenantTemplateDeployment azurerm_tenant_template_deployment {"autoName":"name"}
-core:getClientConfig azurerm_client_config
-core:getExtendedLocations azurerm_extended_locations
-core:getLocation azurerm_location
-core:getResourceGroup azurerm_resource_group
-core:getResourceGroupTemplateDeployment azurerm_resource_group_template_deployment
-core:getResources azurerm_resources
-core:getSubscription azurerm_subscription
-core:getSubscriptionTemplateDeployment azurerm_subscription_template_deployment
-core:getSubscriptions azurerm_subscriptions
-core:getTemplateSpecVersion azurerm_template_spec_version
-core:getTenantTemplateDeployment azurerm_tenant_template_deployment
-core:getUserAssignedIdentity azurerm_user_assigned_identity
-cosmosdb:Account azurerm_cosmosdb_account {"autoName":"name","rules":{"ip_range_filter":"s","geo_location":"s","restore":{"fields":{"tables_to_restore":"s","database":"s","gremlin_database":"s"}},"virtual_network_rule":"s"}}
-cosmosdb:CassandraCluster azurerm_cosmosdb_cassandra_cluster {"autoName":"name"}
-cosmosdb:CassandraDatacenter azurerm_cosmosdb_cassandra_datacenter {"autoName":"name"}
-cosmosdb:CassandraKeyspace azurerm_cosmosdb_cassandra_keyspace {"autoName":"name"}
-cosmosdb:CassandraTable azurerm_cosmosdb_cassandra_table {"autoName":"name","rules":{"schema":{"fields":{"cluster_key":"s","column":"s","partition_key":"s"}}}}
-cosmosdb:GremlinDatabase azurerm_cosmosdb_gremlin_database {"autoName":"name"}
-cosmosdb:GremlinGraph azurerm_cosmosdb_gremlin_graph {"autoName":"name","rules":{"index_policy":{"fields":{"composite_index":{"name":"compositeIndices","fields":{"index":"indices"}},"spatial_index":"spatialIndices"}},"unique_key":"s"}}
-cosmosdb:MongoCluster azurerm_mongo_cluster {"autoName":"name"}
-cosmosdb:MongoCollection azurerm_cosmosdb_mongo_collection {"autoName":"name","rules":{"index":"indices"}}
-cosmosdb:MongoDatabase azurerm_cosmosdb_mongo_database {"autoName":"name"}
-cosmosdb:MongoRoleDefinition azurerm_cosmosdb_mongo_role_definition {"rules":{"privilege":"s"}}
-cosmosdb:MongoUserDefinition azurerm_cosmosdb_mongo_user_definition
-cosmosdb:PostgresqlCluster azurerm_cosmosdb_postgresql_cluster {"autoName":"name"}
-cosmosdb:PostgresqlCoordinatorConfiguration azurerm_cosmosdb_postgresql_coordinator_configuration {"autoName":"name"}
-cosmosdb:PostgresqlFirewallRule azurerm_cosmosdb_postgresql_firewall_rule {"autoName":"name"}
-cosmosdb:PostgresqlNodeConfiguration azurerm_cosmosdb_postgresql_node_configuration {"autoName":"name"}
-cosmosdb:PostgresqlRole azurerm_cosmosdb_postgresql_role {"autoName":"name"}
-cosmosdb:SqlContainer azurerm_cosmosdb_sql_container {"autoName":"name","rules":{"indexing_policy":{"fields":"fEP7dIJa"},"unique_key":"s"}}
-cosmosdb:SqlDatabase azurerm_cosmosdb_sql_database {"autoName":"name"}
-cosmosdb:SqlDedicatedGateway azurerm_cosmosdb_sql_dedicated_gateway
-cosmosdb:SqlFunction azurerm_cosmosdb_sql_function {"autoName":"name"}
-cosmosdb:SqlRoleAssignment azurerm_cosmosdb_sql_role_assignment
-cosmosdb:SqlRoleDefinition azurerm_cosmosdb_sql_role_definition {"autoName":"name"}
-cosmosdb:SqlStoredProcedure azurerm_cosmosdb_sql_stored_procedure {"autoName":"name"}
-cosmosdb:SqlTrigger azurerm_cosmosdb_sql_trigger {"autoName":"name"}
-cosmosdb:Table azurerm_cosmosdb_table {"autoName":"name"}
-cosmosdb:getAccount azurerm_cosmosdb_account {"rules":{"consistency_policy":"consistencyPolicies","geo_location":"s","virtual_network_rule":"s"}}
-cosmosdb:getMongoDatabase azurerm_cosmosdb_mongo_database
-cosmosdb:getRestorableDatabaseAccounts azurerm_cosmosdb_restorable_database_accounts
-cosmosdb:getSqlDatabase azurerm_cosmosdb_sql_database
-cosmosdb:getSqlRoleDefinition azurerm_cosmosdb_sql_role_definition
-costmanagement:AnomalyAlert azurerm_cost_anomaly_alert {"autoName":"name"}
-costmanagement:ScheduledAction azurerm_cost_management_scheduled_action {"autoName":"name","rules":{"days_of_week":"s","weeks_of_month":"s"}}
-customip:Prefix azurerm_custom_ip_prefix {"autoName":"name"}
-dashboard:Grafana azurerm_dashboard_grafana {"autoName":"name","rules":{"outbound_ip":"s"}}
-dashboard:GrafanaManagedPrivateEndpoint azurerm_dashboard_grafana_managed_private_endpoint {"autoName":"name"}
-dashboard:azurerm_portal_dashboard azurerm_portal_dashboard
-dashboard:getGrafana azurerm_dashboard_grafana
-databasemigration:Project azurerm_database_migration_project {"autoName":"name"}
-databasemigration:Service azurerm_database_migration_service {"autoName":"name"}
-databasemigration:getProject azurerm_database_migration_project
-databasemigration:getService azurerm_database_migration_service
-databoxedge:Device azurerm_databox_edge_device {"autoName":"name"}
-databoxedge:getDevice azurerm_databox_edge_device
-databricks:AccessConnector azurerm_databricks_access_connector {"autoName":"name"}
-databricks:VirtualNetworkPeering azurerm_databricks_virtual_network_peering {"autoName":"name"}
-databricks:Workspace azurerm_databricks_workspace {"autoName":"name","rules":{"managed_disk_identity":"managedDiskIdentities","storage_account_identity":"storageAccountIdentities"}}
-databricks:WorkspaceCustomerManagedKey azurerm_databricks_workspace_customer_managed_key
-databricks:WorkspaceRootDbfsCustomerManagedKey azurerm_databricks_workspace_root_dbfs_customer_managed_key
-databricks:getAccessConnector azurerm_databricks_access_connector {"rules":{"identity":"identities"}}
-databricks:getWorkspace azurerm_databricks_workspace {"rules":{"enhanced_security_compliance":"s","managed_disk_identity":"managedDiskIdentities","storage_account_identity":"storageAccountIdentities"}}
-databricks:getWorkspacePrivateEndpointConnection azurerm_databricks_workspace_private_endpoint_connection
-datadog:Monitor azurerm_datadog_monitor {"autoName":"name"}
-datadog:MonitorSsoConfiguration azurerm_datadog_monitor_sso_configuration {"autoName":"name"}
-datadog:MonitorTagRule azurerm_datadog_monitor_tag_rule {"autoName":"name","rules":{"log":{"name":"logs","fields":{"filter":"s"}},"metric":{"name":"metrics","fields":{"filter":"s"}}}}
-datafactory:CredentialServicePrincipal azurerm_data_factory_credential_service_principal {"autoName":"name"}
-datafactory:CredentialUserManagedIdentity azurerm_data_factory_credential_user_managed_identity {"autoName":"name"}
-datafactory:CustomDataset azurerm_data_factory_custom_dataset {"autoName":"name"}
-datafactory:CustomerManagedKey azurerm_data_factory_customer_managed_key
-datafactory:DataFlow azurerm_data_factory_data_flow {"autoName":"name","rules":{"sink":"s","source":"s","transformation":"s"}}
-datafactory:DatasetAzureBlob azurerm_data_factory_dataset_azure_blob {"autoName":"name","rules":{"schema_column":"s"}}
-datafactory:DatasetAzureSqlTable azurerm_data_factory_dataset_azure_sql_table {"autoName":"name","rules":{"schema_column":"s"}}
-datafactory:DatasetBinary azurerm_data_factory_dataset_binary {"autoName":"name"}
-datafactory:DatasetCosmosDBApi azurerm_data_factory_dataset_cosmosdb_sqlapi {"autoName":"name","rules":{"schema_column":"s"}}
-datafactory:DatasetDelimitedText azurerm_data_factory_dataset_delimited_text {"autoName":"name","rules":{"schema_column":"s"}}
-datafactory:DatasetHttp azurerm_data_factory_dataset_http {"autoName":"name","rules":{"schema_column":"s"}}
-datafactory:DatasetJson azurerm_data_factory_dataset_json {"autoName":"name","rules":{"schema_column":"s"}}
-datafactory:DatasetMysql azurerm_data_factory_dataset_mysql {"autoName":"name","rules":{"schema_column":"s"}}
-datafactory:DatasetParquet azurerm_data_factory_dataset_parquet {"autoName":"name","rules":{"schema_column":"s"}}
-datafactory:DatasetPostgresql azurerm_data_factory_dataset_postgresql {"autoName":"name","rules":{"schema_column":"s"}}
-datafactory:DatasetSnowflake azurerm_data_factory_dataset_snowflake {"autoName":"name","rules":{"schema_column":"s"}}
-datafactory:DatasetSqlServerTable azurerm_data_factory_dataset_sql_server_table {"autoName":"name","rules":{"schema_column":"s"}}
-datafactory:Factory azurerm_data_factory {"autoName":"name","rules":{"global_parameter":"s"}}
-datafactory:FlowletDataFlow azurerm_data_factory_flowlet_data_flow {"autoName":"name","rules":{"sink":"s","source":"s","transformation":"s"}}
-datafactory:IntegrationRuntimeRule azurerm_data_factory_integration_runtime_azure {"autoName":"name"}
-datafactory:IntegrationRuntimeSelfHosted azurerm_data_factory_integration_runtime_self_hosted {"autoName":"name","rules":{"rbac_authorization":"s"}}
-datafactory:IntegrationRuntimeSsis azurerm_data_factory_integration_runtime_azure_ssis {"autoName":"name","rules":{"express_custom_setup":{"fields":{"command_key":"s","component":"s"}},"package_store":"s"}}
-datafactory:LinkedCustomService azurerm_data_factory_linked_custom_service {"autoName":"name"}
-datafactory:LinkedServiceAzureBlobStorage azurerm_data_factory_linked_service_azure_blob_storage {"autoName":"name"}
-datafactory:LinkedServiceAzureDatabricks azurerm_data_factory_linked_service_azure_databricks {"autoName":"name"}
-datafactory:LinkedServiceAzureFileStorage azurerm_data_factory_linked_service_azure_file_storage {"autoName":"name"}
-datafactory:LinkedServiceAzureFunction azurerm_data_factory_linked_service_azure_function {"autoName":"name"}
-datafactory:LinkedServiceAzureSearch azurerm_data_factory_linked_service_azure_search {"autoName":"name"}
-datafactory:LinkedServiceAzureSqlDatabase azurerm_data_factory_linked_service_azure_sql_database {"autoName":"name"}
-datafactory:LinkedServiceAzureTableStorage azurerm_data_factory_linked_service_azure_table_storage {"autoName":"name"}
-datafactory:LinkedServiceCosmosDb azurerm_data_factory_linked_service_cosmosdb {"autoName":"name"}
-datafactory:LinkedServiceCosmosDbMongoApi azurerm_data_factory_linked_service_cosmosdb_mongoapi {"autoName":"name"}
-datafactory:LinkedServiceDataLakeStorageGen2 azurerm_data_factory_linked_service_data_lake_storage_gen2 {"autoName":"name"}
-datafactory:LinkedServiceKeyVault azurerm_data_factory_linked_service_key_vault {"autoName":"name"}
-datafactory:LinkedServiceKusto azurerm_data_factory_linked_service_kusto {"autoName":"name"}
-datafactory:LinkedServiceMysql azurerm_data_factory_linked_service_mysql {"autoName":"name"}
-datafactory:LinkedServiceOdata azurerm_data_factory_linked_service_odata {"autoName":"name"}
-datafactory:LinkedServiceOdbc azurerm_data_factory_linked_service_odbc {"autoName":"name"}
-datafactory:LinkedServicePostgresql azurerm_data_factory_linked_service_postgresql {"autoName":"name"}
-datafactory:LinkedServiceSftp azurerm_data_factory_linked_service_sftp {"autoName":"name","rules":{"key_vault_password":"s"}}
-datafactory:LinkedServiceSnowflake azurerm_data_factory_linked_service_snowflake {"autoName":"name"}
-datafactory:LinkedServiceSqlManagedInstance azurerm_data_factory_linked_service_sql_managed_instance {"autoName":"name"}
-datafactory:LinkedServiceSqlServer azurerm_data_factory_linked_service_sql_server {"autoName":"name"}
-datafactory:LinkedServiceSynapse azurerm_data_factory_linked_service_synapse {"autoName":"name"}
-datafactory:LinkedServiceWeb azurerm_data_factory_linked_service_web {"autoName":"name"}
-datafactory:ManagedPrivateEndpoint azurerm_data_factory_managed_private_endpoint {"autoName":"name"}
-datafactory:Pipeline azurerm_data_factory_pipeline {"autoName":"name"}
-datafactory:TriggerBlobEvent azurerm_data_factory_trigger_blob_event {"autoName":"name","rules":{"pipeline":"s"}}
-datafactory:TriggerCustomEvent azurerm_data_factory_trigger_custom_event {"autoName":"name","rules":{"pipeline":"s"}}
-datafactory:TriggerSchedule azurerm_data_factory_trigger_schedule {"autoName":"name","rules":{"pipeline":"s","schedule":{"fields":{"days_of_month":"s","days_of_week":"s","monthly":"monthlies"}}}}
-datafactory:TriggerTumblingWindow azurerm_data_factory_trigger_tumbling_window {"autoName":"name","rules":{"trigger_dependency":"triggerDependencies"}}
-datafactory:getFactory azurerm_data_factory {"rules":{"github_configuration":"s","identity":"identities","vsts_configuration":"s"}}
-datafactory:getTriggerSchedule azurerm_data_factory_trigger_schedule {"rules":{"schedule":{"name":"schedules","fields":{"days_of_month":"s","days_of_week":"s","monthly":"monthlies"}}}}
-datafactory:getTriggerSchedules azurerm_data_factory_trigger_schedules
-dataprotection:BackupInstanceBlogStorage azurerm_data_protection_backup_instance_blob_storage {"autoName":"name"}
-dataprotection:BackupInstanceDataLakeStorage azurerm_data_protection_backup_instance_data_lake_storage {"autoName":"name"}
-dataprotection:BackupInstanceDisk azurerm_data_protection_backup_instance_disk {"autoName":"name"}
-dataprotection:BackupInstanceKubernetesCluster azurerm_data_protection_backup_instance_kubernetes_cluster {"autoName":"name"}
-dataprotection:BackupInstanceMysqlFlexibleServer azurerm_data_protection_backup_instance_mysql_flexible_server {"autoName":"name"}
-dataprotection:BackupInstancePostgresql azurerm_data_protection_backup_instance_postgresql {"autoName":"name"}
-dataprotection:BackupInstancePostgresqlFlexibleServer azurerm_data_protection_backup_instance_postgresql_flexible_server {"autoName":"name"}
-dataprotection:BackupPolicyBlobStorage azurerm_data_protection_backup_policy_blob_storage {"autoName":"name","rules":{"retention_rule":{"name":"retentionRules","fields":{"criteria":{"fields":{"days_of_month":"s","days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}}}}}}
-dataprotection:BackupPolicyDataLakeStorage azurerm_data_protection_backup_policy_data_lake_storage {"autoName":"name","rules":{"backup_schedule":"s","retention_rule":{"name":"retentionRules","fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}}}}
-dataprotection:BackupPolicyDisk azurerm_data_protection_backup_policy_disk {"autoName":"name","rules":{"retention_rule":"s"}}
-dataprotection:BackupPolicyKubernetesCluster azurerm_data_protection_backup_policy_kubernetes_cluster {"autoName":"name","rules":{"default_retention_rule":{"fields":{"life_cycle":"s"}},"retention_rule":{"name":"retentionRules","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}},"life_cycle":"s"}}}}
-dataprotection:BackupPolicyMysqlFlexibleServer azurerm_data_protection_backup_policy_mysql_flexible_server {"autoName":"name","rules":{"default_retention_rule":{"fields":{"life_cycle":"s"}},"retention_rule":{"name":"retentionRules","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}},"life_cycle":"s"}}}}
-dataprotection:BackupPolicyPostgresql azurerm_data_protection_backup_policy_postgresql {"autoName":"name","rules":{"retention_rule":{"name":"retentionRules","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}}}}}}
-dataprotection:BackupPolicyPostgresqlFlexibleServer azurerm_data_protection_backup_policy_postgresql_flexible_server {"autoName":"name","rules":{"default_retention_rule":{"fields":{"life_cycle":"s"}},"retention_rule":{"name":"retentionRules","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}},"life_cycle":"s"}}}}
-dataprotection:BackupVault azurerm_data_protection_backup_vault {"autoName":"name"}
-dataprotection:BackupVaultCustomerManagedKey azurerm_data_protection_backup_vault_customer_managed_key
-dataprotection:ResourceGuard azurerm_data_protection_resource_guard {"autoName":"name","rules":{"vault_critical_operation_exclusion_list":"s"}}
-dataprotection:getBackupVault azurerm_data_protection_backup_vault {"rules":{"identity":"identities"}}
-datashare:Account azurerm_data_share_account {"autoName":"name"}
-datashare:DatasetBlobStorage azurerm_data_share_dataset_blob_storage {"autoName":"name"}
-datashare:DatasetDataLakeGen2 azurerm_data_share_dataset_data_lake_gen2 {"autoName":"name"}
-datashare:DatasetKustoCluster azurerm_data_share_dataset_kusto_cluster {"autoName":"name"}
-datashare:DatasetKustoDatabase azurerm_data_share_dataset_kusto_database {"autoName":"name"}
-datashare:Share azurerm_data_share {"autoName":"name"}
-datashare:getAccount azurerm_data_share_account {"rules":{"identity":"identities"}}
-datashare:getDatasetBlobStorage azurerm_data_share_dataset_blob_storage {"rules":{"storage_account":"s"}}
-datashare:getDatasetDataLakeGen2 azurerm_data_share_dataset_data_lake_gen2
-datashare:getDatasetKustoCluster azurerm_data_share_dataset_kusto_cluster
-datashare:getDatasetKustoDatabase azurerm_data_share_dataset_kusto_database
-datashare:getShare azurerm_data_share {"rules":{"snapshot_schedule":"s"}}
-desktopvirtualization:Application azurerm_virtual_desktop_application {"autoName":"name"}
-desktopvirtualization:ApplicationGroup azurerm_virtual_desktop_application_group {"autoName":"name"}
-desktopvirtualization:HostPool azurerm_virtual_desktop_host_pool {"autoName":"name","rules":{"scheduled_agent_updates":{"fields":{"schedule":"s"}}}}
-desktopvirtualization:ScalingPlan azurerm_virtual_desktop_scaling_plan {"autoName":"name","rules":{"host_pool":"s","schedule":{"name":"schedules","fields":{"days_of_week":"s"}}}}
-desktopvirtualization:ScalingPlanHostPoolAssociation azurerm_virtual_desktop_scaling_plan_host_pool_association
-desktopvirtualization:Workspace azurerm_virtual_desktop_workspace {"autoName":"name"}
-desktopvirtualization:WorkspaceApplicationGroupAssociation azurerm_virtual_desktop_workspace_application_group_association
-desktopvirtualization:getApplicationGroup azurerm_virtual_desktop_application_group
-desktopvirtualization:getHostPool azurerm_virtual_desktop_host_pool {"rules":{"scheduled_agent_updates":{"fields":{"schedule":"s"}}}}
-desktopvirtualization:getWorkspace azurerm_virtual_desktop_workspace
-devcenter:AttachedNetwork azurerm_dev_center_attached_network {"autoName":"name"}
-devcenter:Catalog azurerm_dev_center_catalog {"autoName":"name"}
-devcenter:DevBoxDefinition azurerm_dev_center_dev_box_definition {"autoName":"name"}
-devcenter:DevCenter azurerm_dev_center {"autoName":"name"}
-devcenter:EnvironmentType azurerm_dev_center_environment_type {"autoName":"name"}
-devcenter:Gallery azurerm_dev_center_gallery {"autoName":"name"}
-devcenter:ManagedDevOpsPool azurerm_managed_devops_pool {"autoName":"name","rules":{"azure_devops_organization":{"fields":{"organization":"s"}},"stateful_agent":{"fields":{"manual_resource_prediction":{"fields":"NQjBpIk4"}}},"stateless_agent":{"fields":{"manual_resource_prediction":{"fields":"NQjBpIk4"}}},"virtual_machine_scale_set_fabric":{"fields":{"image":"s"}}}}
-devcenter:NetworkConnection azurerm_dev_center_network_connection {"autoName":"name"}
-devcenter:Project azurerm_dev_center_project {"autoName":"name"}
-devcenter:ProjectEnvironmentType azurerm_dev_center_project_environment_type {"autoName":"name","rules":{"user_role_assignment":"s"}}
-devcenter:ProjectPool azurerm_dev_center_project_pool {"autoName":"name","rules":{"managed_virtual_network_regions":1}}
-devcenter:get azurerm_dev_center {"rules":{"identity":"identities"}}
-devcenter:getAttachedNetwork azurerm_dev_center_attached_network
-devcenter:getCatalog azurerm_dev_center_catalog {"rules":{"catalog_adogit":"s","catalog_github":"s"}}
-devcenter:getDevBoxDefinition azurerm_dev_center_dev_box_definition
-devcenter:getEnvironmentType azurerm_dev_center_environment_type
-devcenter:getGallery azurerm_dev_center_gallery
-devcenter:getManagedDevOpsPool azurerm_managed_devops_pool {"rules":{"azure_devops_organization":{"name":"azureDevopsOrganizations","fields":{"organization":"s","permission":{"name":"permissions","fields":{"administrator_account":"s"}}}},"identity":"identities","stateful_agent":{"name":"statefulAgents","fields":"-d-LOrvc"},"stateless_agent":{"name":"statelessAgents","fields":"-d-LOrvc"},"virtual_machine_scale_set_fabric":{"name":"virtualMachineScaleSetFabrics","fields":{"image":"s","security":{"name":"securities","fields":{"key_vault_management":"s"}},"storage":"s"}}}}
-devcenter:getNetworkConnection azurerm_dev_center_network_connection
-devcenter:getProject azurerm_dev_center_project {"rules":{"identity":"identities"}}
-devcenter:getProjectEnvironmentType azurerm_dev_center_project_environment_type {"rules":{"identity":"identities","user_role_assignment":"s"}}
-devcenter:getProjectPool azurerm_dev_center_project_pool
-devtest:GlobalVMShutdownSchedule azurerm_dev_test_global_vm_shutdown_schedule
-devtest:Lab azurerm_dev_test_lab {"autoName":"name"}
-devtest:LinuxVirtualMachine azurerm_dev_test_linux_virtual_machine {"autoName":"name","rules":{"inbound_nat_rule":"s"}}
-devtest:Policy azurerm_dev_test_policy {"autoName":"name"}
-devtest:Schedule azurerm_dev_test_schedule {"autoName":"name"}
-devtest:VirtualNetwork azurerm_dev_test_virtual_network {"autoName":"name"}
-devtest:WindowsVirtualMachine azurerm_dev_test_windows_virtual_machine {"autoName":"name","rules":{"inbound_nat_rule":"s"}}
-devtest:getLab azurerm_dev_test_lab
-devtest:getVirtualNetwork azurerm_dev_test_virtual_network
-digitaltwins:EndpointEventGrid azurerm_digital_twins_endpoint_eventgrid {"autoName":"name"}
-digitaltwins:EndpointEventHub azurerm_digital_twins_endpoint_eventhub {"autoName":"name"}
-digitaltwins:EndpointServicebus azurerm_digital_twins_endpoint_servicebus {"autoName":"name"}
-digitaltwins:Instance azurerm_digital_twins_instance {"autoName":"name"}
-digitaltwins:TimeSeriesDatabaseConnection azurerm_digital_twins_time_series_database_connection {"autoName":"name"}
-digitaltwins:getInstance azurerm_digital_twins_instance
-dns:ARecord azurerm_dns_a_record {"autoName":"name"}
-dns:AaaaRecord azurerm_dns_aaaa_record {"autoName":"name"}
-dns:CNameRecord azurerm_dns_cname_record {"autoName":"name"}
-dns:CaaRecord azurerm_dns_caa_record {"autoName":"name","rules":{"record":"s"}}
-dns:MxRecord azurerm_dns_mx_record {"autoName":"name","rules":{"record":"s"}}
-dns:NsRecord azurerm_dns_ns_record {"autoName":"name"}
-dns:PtrRecord azurerm_dns_ptr_record {"autoName":"name"}
-dns:SrvRecord azurerm_dns_srv_record {"autoName":"name","rules":{"record":"s"}}
-dns:TxtRecord azurerm_dns_txt_record {"autoName":"name","rules":{"record":"s"}}
-dns:Zone azurerm_dns_zone {"autoName":"name"}
-dns:getAAAARecord azurerm_dns_aaaa_record
-dns:getARecord azurerm_dns_a_record
-dns:getCAARecord azurerm_dns_caa_record {"rules":{"record":"s"}}
-dns:getCnameRecord azurerm_dns_cname_record
-dns:getMxRecord azurerm_dns_mx_record {"rules":{"record":"s"}}
-dns:getNsRecord azurerm_dns_ns_record
-dns:getPtrRecord azurerm_dns_ptr_record
-dns:getSoaRecord azurerm_dns_soa_record
-dns:getSrvRecord azurerm_dns_srv_record {"rules":{"record":"s"}}
-dns:getTxtRecord azurerm_dns_txt_record {"rules":{"record":"s"}}
-dns:getZone azurerm_dns_zone
-domainservices:ReplicaSet azurerm_active_directory_domain_service_replica_set
-domainservices:Service azurerm_active_directory_domain_service {"autoName":"name"}
-domainservices:ServiceTrust azurerm_active_directory_domain_service_trust {"autoName":"name"}
-domainservices:getService azurerm_active_directory_domain_service {"rules":{"secure_ldap":"s","security":"securities"}}
-dynatrace:Monitor azurerm_dynatrace_monitor {"autoName":"name","rules":{"environment_properties":{"fields":{"environment_info":"s"}}}}
-dynatrace:TagRules azurerm_dynatrace_tag_rules {"autoName":"name","rules":{"log_rule":{"fields":{"filtering_tag":"s"}},"metric_rule":{"fields":{"filtering_tag":"s"}}}}
-dynatrace:getMonitor azurerm_dynatrace_monitor {"rules":{"environment_properties":{"fields":{"environment_info":"s"}},"identity":"identities","plan":"s","user":"s"}}
-elasticcloud:Elasticsearch azurerm_elastic_cloud_elasticsearch {"autoName":"name","rules":{"logs":{"fields":{"filtering_tag":"s"}}}}
-elasticcloud:getElasticsearch azurerm_elastic_cloud_elasticsearch {"rules":{"logs":{"fields":{"filtering_tag":"s"}}}}
-elasticsan:ElasticSan azurerm_elastic_san {"autoName":"name"}
-elasticsan:Volume azurerm_elastic_san_volume {"autoName":"name"}
-elasticsan:VolumeGroup azurerm_elastic_san_volume_group {"autoName":"name","rules":{"network_rule":"s"}}
-elasticsan:get azurerm_elastic_san {"rules":{"sku":"s"}}
-elasticsan:getVolumeGroup azurerm_elastic_san_volume_group {"rules":{"encryption":"s","identity":"identities","network_rule":"s"}}
-elasticsan:getVolumeSnapshot azurerm_elastic_san_volume_snapshot
-eventgrid:Domain azurerm_eventgrid_domain {"autoName":"name","rules":{"inbound_ip_rule":"s"}}
-eventgrid:DomainTopic azurerm_eventgrid_domain_topic {"autoName":"name"}
-eventgrid:EventSubscription azurerm_eventgrid_event_subscription {"autoName":"name","rules":{"advanced_filter":{"fields":"sdI-fSeD"},"delivery_property":"deliveryProperties"}}
-eventgrid:Namespace azurerm_eventgrid_namespace {"autoName":"name","rules":{"inbound_ip_rule":"s","topic_spaces_configuration":{"name":"topicSpacesConfigurations","fields":{"alternative_authentication_name_source":"s","dynamic_routing_enrichment":"s","static_routing_enrichment":"s"}}}}
-eventgrid:NamespaceTopic azurerm_eventgrid_namespace_topic {"autoName":"name"}
-eventgrid:PartnerConfiguration azurerm_eventgrid_partner_configuration {"rules":{"partner_authorization":"s"}}
-eventgrid:PartnerNamespace azurerm_eventgrid_partner_namespace {"autoName":"name","rules":{"inbound_ip_rule":"s"}}
-eventgrid:PartnerRegistration azurerm_eventgrid_partner_registration {"autoName":"name"}
-eventgrid:SystemTopic azurerm_eventgrid_system_topic {"autoName":"name"}
-eventgrid:SystemTopicEventSubscription azurerm_eventgrid_system_topic_event_subscription {"autoName":"name","rules":{"advanced_filter":{"fields":"sdI-fSeD"},"delivery_property":"deliveryProperties"}}
-eventgrid:Topic azurerm_eventgrid_topic {"autoName":"name","rules":{"inbound_ip_rule":"s"}}
-eventgrid:getDomain azurerm_eventgrid_domain {"rules":{"identity":"identities","inbound_ip_rule":"s"}}
-eventgrid:getDomainTopic azurerm_eventgrid_domain_topic
-eventgrid:getPartnerNamespace azurerm_eventgrid_partner_namespace {"rules":{"inbound_ip_rule":"s"}}
-eventgrid:getPartnerRegistration azurerm_eventgrid_partner_registration
-eventgrid:getSystemTopic azurerm_eventgrid_system_topic {"rules":{"identity":"identities"}}
-eventgrid:getTopic azurerm_eventgrid_topic
-eventhub:AuthorizationRule azurerm_eventhub_authorization_rule {"autoName":"name"}
-eventhub:Cluster azurerm_eventhub_cluster {"autoName":"name"}
-eventhub:ConsumerGroup azurerm_eventhub_consumer_group {"autoName":"name"}
-eventhub:Domain azurerm_eventgrid_domain {"autoName":"name","rules":{"inbound_ip_rule":"s"}}
-eventhub:EventGridTopic azurerm_eventgrid_topic {"autoName":"name","rules":{"inbound_ip_rule":"s"}}
-eventhub:EventHub azurerm_eventhub {"autoName":"name"}
-eventhub:EventHubAuthorizationRule azurerm_eventhub_authorization_rule {"autoName":"name"}
-eventhub:EventHubConsumerGroup azurerm_eventhub_consumer_group {"autoName":"name"}
-eventhub:EventHubNamespace azurerm_eventhub_namespace {"autoName":"name","rules":{"network_rulesets":{"shape":"flat","fields":{"ip_rule":"s","virtual_network_rule":"s"}}}}
-eventhub:EventHubNamespaceAuthorizationRule azurerm_eventhub_namespace_authorization_rule {"autoName":"name"}
-eventhub:EventSubscription azurerm_eventgrid_event_subscription {"autoName":"name","rules":{"advanced_filter":{"fields":"sdI-fSeD"},"delivery_property":"deliveryProperties"}}
-eventhub:EventhubNamespaceDisasterRecoveryConfig azurerm_eventhub_namespace_disaster_recovery_config {"autoName":"name"}
-eventhub:Namespace azurerm_servicebus_namespace {"autoName":"name"}
-eventhub:NamespaceAuthorizationRule azurerm_servicebus_namespace_authorization_rule {"autoName":"name"}
-eventhub:NamespaceCustomerManagedKey azurerm_eventhub_namespace_customer_managed_key
-eventhub:NamespaceSchemaGroup azurerm_eventhub_namespace_schema_group {"autoName":"name"}
-eventhub:Queue azurerm_servicebus_queue {"autoName":"name"}
-eventhub:QueueAuthorizationRule azurerm_servicebus_queue_authorization_rule {"autoName":"name"}
-eventhub:Subscription azurerm_servicebus_subscription {"autoName":"name"}
-eventhub:SubscriptionRule azurerm_servicebus_subscription_rule {"autoName":"name"}
-eventhub:Topic azurerm_servicebus_topic {"autoName":"name"}
-eventhub:TopicAuthorizationRule azurerm_servicebus_topic_authorization_rule {"autoName":"name"}
-eventhub:getAuthorizationRule azurerm_eventhub_authorization_rule
-eventhub:getCluster azurerm_eventhub_cluster
-eventhub:getConsumeGroup azurerm_eventhub_consumer_group
-eventhub:getEventHub azurerm_eventhub
-eventhub:getEventhubNamespace azurerm_eventhub_namespace
-eventhub:getNamespace azurerm_eventhub_namespace
-eventhub:getNamespaceAuthorizationRule azurerm_eventhub_namespace_authorization_rule
-eventhub:getSas azurerm_eventhub_sas
-eventhub:getServiceBusNamespace azurerm_servicebus_namespace
-expressroute:getCircuitPeering azurerm_express_route_circuit_peering
-extendedlocation:CustomLocation azurerm_extended_location_custom_location {"autoName":"name"}
-extendedlocation:getCustomLocation azurerm_extended_location_custom_location {"rules":{"authentication":"s"}}
-fabric:Capacity azurerm_fabric_capacity {"autoName":"name"}
-fluidrelay:Server azurerm_fluid_relay_server {"autoName":"name"}
-frontdoor:CustomHttpsConfiguration azurerm_frontdoor_custom_https_configuration
-frontdoor:FirewallPolicy azurerm_frontdoor_firewall_policy {"autoName":"name","rules":{"custom_rule":{"name":"customRules","fields":{"match_condition":"s"}},"managed_rule":{"name":"managedRules","fields":"1RF8yEYo"}}}
-frontdoor:Frontdoor azurerm_frontdoor {"autoName":"name","rules":{"explicit_resource_order":"s","backend_pool_load_balancing":"s"}}
-frontdoor:RulesEngine azurerm_frontdoor_rules_engine {"autoName":"name","rules":{"rule":{"name":"rules","fields":"02UQpAa9"}}}
-graph:ServicesAccount azurerm_graph_services_account {"autoName":"name"}
-graph:getServicesAccount azurerm_graph_services_account
-hdinsight:HBaseCluster azurerm_hdinsight_hbase_cluster {"autoName":"name","rules":{"disk_encryption":"s","roles":{"fields":{"worker_node":{"fields":{"autoscale":{"fields":{"recurrence":{"fields":{"schedule":"s"}}}}}}}},"storage_account":"s"}}
-hdinsight:HadoopCluster azurerm_hdinsight_hadoop_cluster {"autoName":"name","rules":{"disk_encryption":"s","roles":{"fields":"hM3GUGjB"},"storage_account":"s"}}
-hdinsight:InteractiveQueryCluster azurerm_hdinsight_interactive_query_cluster {"autoName":"name","rules":{"disk_encryption":"s","roles":{"fields":{"worker_node":{"fields":{"autoscale":{"fields":{"recurrence":{"fields":{"schedule":"s"}}}}}}}},"storage_account":"s"}}
-hdinsight:KafkaCluster azurerm_hdinsight_kafka_cluster {"autoName":"name","rules":{"disk_encryption":"s","storage_account":"s"}}
-hdinsight:SparkCluster azurerm_hdinsight_spark_cluster {"autoName":"name","rules":{"disk_encryption":"s","roles":{"fields":{"worker_node":{"fields":{"autoscale":{"fields":{"recurrence":{"fields":{"schedule":"s"}}}}}}}},"storage_account":"s"}}
-hdinsight:getCluster azurerm_hdinsight_cluster {"rules":{"gateway":"s"}}
-healthcare:DicomService azurerm_healthcare_dicom_service {"autoName":"name","rules":{"authentication":{"name":"authentications","fields":{"audience":"s"}},"private_endpoint":"s"}}
-healthcare:FhirService azurerm_healthcare_fhir_service {"autoName":"name","rules":{"container_registry_login_server_url":"s","oci_artifact":"s"}}
-healthcare:MedtechService azurerm_healthcare_medtech_service {"autoName":"name"}
-healthcare:MedtechServiceFhirDestination azurerm_healthcare_medtech_service_fhir_destination {"autoName":"name"}
-healthcare:Service azurerm_healthcare_service {"autoName":"name"}
-healthcare:Workspace azurerm_healthcare_workspace {"autoName":"name","rules":{"private_endpoint_connection":"s"}}
-healthcare:getDicomService azurerm_healthcare_dicom_service {"rules":{"authentication":{"name":"authentications","fields":{"audience":"s"}},"identity":"identities","private_endpoint":"s","storage":"s"}}
-healthcare:getFhirService azurerm_healthcare_fhir_service {"rules":{"authentication":"s","container_registry_login_server_url":"s","identity":"identities"}}
-healthcare:getMedtechService azurerm_healthcare_medtech_service {"rules":{"identity":"identities"}}
-healthcare:getService azurerm_healthcare_service {"rules":{"authentication_configuration":"s","cors_configuration":"s"}}
-healthcare:getWorkspace azurerm_healthcare_workspace
-hpc:Cache azurerm_hpc_cache {"autoName":"name","rules":{"default_access_policy":{"fields":{"access_rule":"s"}}}}
-hpc:CacheAccessPolicy azurerm_hpc_cache_access_policy {"autoName":"name","rules":{"access_rule":"s"}}
-hpc:CacheBlobNfsTarget azurerm_hpc_cache_blob_nfs_target {"autoName":"name"}
-hpc:CacheBlobTarget azurerm_hpc_cache_blob_target {"autoName":"name"}
-hpc:CacheNfsTarget azurerm_hpc_cache_nfs_target {"autoName":"name","rules":{"namespace_junction":"s"}}
-hsm:Module azurerm_dedicated_hardware_security_module {"autoName":"name"}
+aadb2c:Directory aadb2c_directory
+aadb2c:getDirectory aadb2c_directory
+advisor:Suppression advisor_suppression*
+advisor:getRecommendations advisor_recommendations {"rules":{"filter_by_category":"filterByCategories"}}
+aifoundry:Hub ai_foundry*
+aifoundry:Project ai_foundry_project*
+analysisservices:Server analysis_services_server* {"rules":{"ipv4_firewall_rule":"s"}}
+apimanagement:Api api_management_api*
+apimanagement:ApiDiagnostic api_management_api_diagnostic {"rules":{"backend_request":{"fields":{"headers_to_log":"s"}},"backend_response":{"fields":{"headers_to_log":"s"}},"frontend_request":{"fields":{"headers_to_log":"s"}},"frontend_response":{"fields":{"headers_to_log":"s"}}}}
+apimanagement:ApiOperation api_management_api_operation {"rules":{"request":{"fields":"AQy-PZNr"},"response":{"name":"responses","fields":"P3nVzMKY"},"template_parameter":{"name":"templateParameters","fields":{"example":"s"}}}}
+apimanagement:ApiOperationPolicy api_management_api_operation_policy
+apimanagement:ApiOperationTag api_management_api_operation_tag*
+apimanagement:ApiPolicy api_management_api_policy
+apimanagement:ApiRelease api_management_api_release*
+apimanagement:ApiSchema api_management_api_schema
+apimanagement:ApiTag api_management_api_tag*
+apimanagement:ApiTagDescription api_management_api_tag_description
+apimanagement:ApiVersionSet api_management_api_version_set*
+apimanagement:AuthorizationServer api_management_authorization_server* {"rules":{"client_authentication_method":"s","token_body_parameter":"s"}}
+apimanagement:Backend api_management_backend* {"rules":{"circuit_breaker_rule":{"fields":{"failure_condition":{"fields":{"status_code_range":"s"}}}},"credentials":{"fields":{"certificate":"s"}},"service_fabric_cluster":{"fields":{"server_x509_name":"s"}}}}
+apimanagement:Certificate api_management_certificate*
+apimanagement:CustomDomain api_management_custom_domain {"rules":{"developer_portal":"s","gateway":"s","management":"s","portal":"s","scm":"s"}}
+apimanagement:Diagnostic api_management_diagnostic {"rules":{"backend_request":{"fields":{"headers_to_log":"s"}},"backend_response":{"fields":{"headers_to_log":"s"}},"frontend_request":{"fields":{"headers_to_log":"s"}},"frontend_response":{"fields":{"headers_to_log":"s"}}}}
+apimanagement:EmailTemplate api_management_email_template
+apimanagement:Gateway api_management_gateway*
+apimanagement:GatewayApi api_management_gateway_api
+apimanagement:GatewayCertificateAuthority api_management_gateway_certificate_authority
+apimanagement:GatewayHostNameConfiguration api_management_gateway_host_name_configuration*
+apimanagement:GlobalSchema api_management_global_schema
+apimanagement:Group api_management_group*
+apimanagement:GroupUser api_management_group_user
+apimanagement:IdentityProviderAad api_management_identity_provider_aad
+apimanagement:IdentityProviderAadb2c api_management_identity_provider_aadb2c
+apimanagement:IdentityProviderFacebook api_management_identity_provider_facebook
+apimanagement:IdentityProviderGoogle api_management_identity_provider_google
+apimanagement:IdentityProviderMicrosoft api_management_identity_provider_microsoft
+apimanagement:IdentityProviderTwitter api_management_identity_provider_twitter
+apimanagement:Logger api_management_logger*
+apimanagement:NamedValue api_management_named_value*
+apimanagement:NotificationRecipientEmail api_management_notification_recipient_email
+apimanagement:NotificationRecipientUser api_management_notification_recipient_user
+apimanagement:OpenIdConnectProvider api_management_openid_connect_provider*
+apimanagement:Policy api_management_policy
+apimanagement:PolicyFragment api_management_policy_fragment*
+apimanagement:Product api_management_product
+apimanagement:ProductApi api_management_product_api
+apimanagement:ProductGroup api_management_product_group
+apimanagement:ProductPolicy api_management_product_policy
+apimanagement:ProductTag api_management_product_tag*
+apimanagement:RedisCache api_management_redis_cache*
+apimanagement:Service api_management* {"rules":{"additional_location":"s","certificate":"s","hostname_configuration":{"fields":{"developer_portal":"s","management":"s","portal":"s","proxy":"proxies","scm":"s"}}}}
+apimanagement:StandaloneGateway api_management_standalone_gateway*
+apimanagement:Subscription api_management_subscription
+apimanagement:Tag api_management_tag*
+apimanagement:User api_management_user
+apimanagement:Workspace api_management_workspace*
+apimanagement:WorkspaceApiVersionSet api_management_workspace_api_version_set*
+apimanagement:WorkspaceCertificate api_management_workspace_certificate*
+apimanagement:WorkspaceNamedValue api_management_workspace_named_value*
+apimanagement:WorkspacePolicy api_management_workspace_policy
+apimanagement:WorkspacePolicyFragment api_management_workspace_policy_fragment*
+apimanagement:getApi api_management_api
+apimanagement:getApiVersionSet api_management_api_version_set
+apimanagement:getGateway api_management_gateway {"rules":{"location_data":"s"}}
+apimanagement:getGatewayHostNameConfiguration api_management_gateway_host_name_configuration
+apimanagement:getGroup api_management_group
+apimanagement:getProduct api_management_product
+apimanagement:getService api_management {"rules":{"additional_location":"s","hostname_configuration":{"name":"hostnameConfigurations","fields":{"developer_portal":"s","management":"s","portal":"s","proxy":"proxies","scm":"s"}},"identity":"identities","tenant_access":"tenantAccesses"}}
+apimanagement:getSubscription api_management_subscription
+apimanagement:getUser api_management_user
+apimanagement:getWorkspace api_management_workspace
+appconfiguration:ConfigurationFeature app_configuration_feature* {"rules":{"custom_filter":"s","targeting_filter":"s","timewindow_filter":"s"}}
+appconfiguration:ConfigurationKey app_configuration_key
+appconfiguration:ConfigurationStore app_configuration* {"rules":{"primary_read_key":"s","primary_write_key":"s","secondary_read_key":"s","secondary_write_key":"s","replica":"s"}}
+appconfiguration:LicationLoadBalancer application_load_balancer*
+appconfiguration:LicationLoadBalancerFrontend application_load_balancer_frontend*
+appconfiguration:LicationLoadBalancerSecurityPolicy application_load_balancer_security_policy*
+appconfiguration:LicationLoadBalancerSubnetAssociation application_load_balancer_subnet_association*
+appconfiguration:getConfigurationKey app_configuration_key
+appconfiguration:getConfigurationKeys app_configuration_keys
+appconfiguration:getConfigurationStore app_configuration {"rules":{"encryption":"s","identity":"identities","primary_read_key":"s","primary_write_key":"s","replica":"s","secondary_read_key":"s","secondary_write_key":"s"}}
+appinsights:AnalyticsItem application_insights_analytics_item*
+appinsights:ApiKey application_insights_api_key*
+appinsights:Insights application_insights*
+appinsights:SmartDetectionRule application_insights_smart_detection_rule*
+appinsights:StandardWebTest application_insights_standard_web_test* {"rules":{"request":{"fields":{"header":"s"}}}}
+appinsights:WebTest application_insights_web_test*
+appinsights:Workbook application_insights_workbook*
+appinsights:WorkbookTemplate application_insights_workbook_template*
+appinsights:getInsights application_insights
+appplatform:SpringCloudAccelerator spring_cloud_accelerator*
+appplatform:SpringCloudActiveDeployment spring_cloud_active_deployment
+appplatform:SpringCloudApiPortal spring_cloud_api_portal* {"rules":{"sso":{"fields":{"scope":"s"}}}}
+appplatform:SpringCloudApiPortalCustomDomain spring_cloud_api_portal_custom_domain*
+appplatform:SpringCloudApp spring_cloud_app* {"rules":{"custom_persistent_disk":"s"}}
+appplatform:SpringCloudAppCosmosDBAssociation spring_cloud_app_cosmosdb_association*
+appplatform:SpringCloudAppDynamicsApplicationPerformanceMonitoring spring_cloud_app_dynamics_application_performance_monitoring*
+appplatform:SpringCloudAppMysqlAssociation spring_cloud_app_mysql_association*
+appplatform:SpringCloudAppRedisAssociation spring_cloud_app_redis_association*
+appplatform:SpringCloudApplicationInsightsApplicationPerformanceMonitoring spring_cloud_application_insights_application_performance_monitoring*
+appplatform:SpringCloudApplicationLiveView spring_cloud_application_live_view*
+appplatform:SpringCloudBuildDeployment spring_cloud_build_deployment*
+appplatform:SpringCloudBuildPackBinding spring_cloud_build_pack_binding*
+appplatform:SpringCloudBuilder spring_cloud_builder* {"rules":{"build_pack_group":"s"}}
+appplatform:SpringCloudCertificate spring_cloud_certificate*
+appplatform:SpringCloudConfigurationService spring_cloud_configuration_service* {"rules":{"repository":"repositories"}}
+appplatform:SpringCloudConnection spring_cloud_connection*
+appplatform:SpringCloudContainerDeployment spring_cloud_container_deployment*
+appplatform:SpringCloudCustomDomain spring_cloud_custom_domain*
+appplatform:SpringCloudCustomizedAccelerator spring_cloud_customized_accelerator*
+appplatform:SpringCloudDevToolPortal spring_cloud_dev_tool_portal* {"rules":{"sso":{"fields":{"scope":"s"}}}}
+appplatform:SpringCloudDynatraceApplicationPerformanceMonitoring spring_cloud_dynatrace_application_performance_monitoring*
+appplatform:SpringCloudElasticApplicationPerformanceMonitoring spring_cloud_elastic_application_performance_monitoring*
+appplatform:SpringCloudGateway spring_cloud_gateway* {"rules":{"sso":{"fields":{"scope":"s"}}}}
+appplatform:SpringCloudGatewayCustomDomain spring_cloud_gateway_custom_domain*
+appplatform:SpringCloudGatewayRouteConfig spring_cloud_gateway_route_config* {"rules":{"route":"s"}}
+appplatform:SpringCloudJavaDeployment spring_cloud_java_deployment*
+appplatform:SpringCloudNewRelicApplicationPerformanceMonitoring spring_cloud_new_relic_application_performance_monitoring*
+appplatform:SpringCloudService spring_cloud_service* {"rules":{"config_server_git_setting":{"fields":{"repository":{"name":"repositories","fields":{"pattern":"s"}}}},"container_registry":"containerRegistries"}}
+appplatform:SpringCloudStorage spring_cloud_storage*
+appplatform:getSpringCloudApp spring_cloud_app {"rules":{"identity":"identities","persistent_disk":"s"}}
+appplatform:getSpringCloudService spring_cloud_service {"rules":{"config_server_git_setting":{"name":"configServerGitSettings","fields":"8hOarVj4"}}}
+appservice:ActiveSlot app_service_active_slot
+appservice:AppConnection function_app_connection*
+appservice:AppFlexConsumption function_app_flex_consumption* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","always_ready":"alwaysReadies","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"2eQYn5Ta"}}}
+appservice:AppService app_service* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","connection_string":"s","site_config":{"fields":"2eQYn5Ta"},"storage_account":"s"}}
+appservice:Certificate app_service_certificate*
+appservice:CertificateBinding app_service_certificate_binding
+appservice:CertificateOrder app_service_certificate_order*
+appservice:Connection app_service_connection*
+appservice:CustomHostnameBinding app_service_custom_hostname_binding
+appservice:EnvironmentV3 app_service_environment_v3* {"rules":{"cluster_setting":"s"}}
+appservice:FunctionApp function_app* {"rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":"2eQYn5Ta"}}}
+appservice:FunctionAppActiveSlot function_app_active_slot
+appservice:FunctionAppFunction function_app_function* {"rules":{"file":"s"}}
+appservice:FunctionAppHybridConnection function_app_hybrid_connection
+appservice:FunctionAppSlot function_app_slot* {"rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":"2eQYn5Ta"}}}
+appservice:HybridConnection app_service_hybrid_connection
+appservice:LinuxFunctionApp linux_function_app* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"RFX0MQ8H"},"storage_account":"s"}}
+appservice:LinuxFunctionAppSlot linux_function_app_slot* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"RFX0MQ8H"},"storage_account":"s"}}
+appservice:LinuxWebApp linux_web_app* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"HBTG4HXM"},"storage_account":"s"}}
+appservice:LinuxWebAppSlot linux_web_app_slot* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"HBTG4HXM"},"storage_account":"s"}}
+appservice:ManagedCertificate app_service_managed_certificate
+appservice:Plan app_service_plan*
+appservice:PublicCertificate app_service_public_certificate
+appservice:ServicePlan service_plan*
+appservice:Slot app_service_slot* {"rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":"2eQYn5Ta"},"storage_account":"s"}}
+appservice:SlotCustomHostnameBinding app_service_slot_custom_hostname_binding
+appservice:SlotVirtualNetworkSwiftConnection app_service_slot_virtual_network_swift_connection
+appservice:SourceCodeToken app_service_source_control_token
+appservice:SourceControl app_service_source_control
+appservice:SourceControlSlot app_service_source_control_slot
+appservice:SourceControlToken source_control_token
+appservice:StaticSite static_site*
+appservice:StaticSiteCustomDomain static_site_custom_domain
+appservice:StaticWebApp static_web_app*
+appservice:StaticWebAppCustomDomain static_web_app_custom_domain
+appservice:StaticWebAppFunctionAppRegistration static_web_app_function_app_registration
+appservice:VirtualNetworkSwiftConnection app_service_virtual_network_swift_connection
+appservice:WebAppActiveSlot web_app_active_slot
+appservice:WebAppHybridConnection web_app_hybrid_connection
+appservice:WindowsFunctionApp windows_function_app* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"2eQYn5Ta"},"storage_account":"s"}}
+appservice:WindowsFunctionAppSlot windows_function_app_slot* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"2eQYn5Ta"},"storage_account":"s"}}
+appservice:WindowsWebApp windows_web_app* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"c5380zI2"},"storage_account":"s"}}
+appservice:WindowsWebAppSlot windows_web_app_slot* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"c5380zI2"},"storage_account":"s"}}
+appservice:getAppService app_service {"rules":{"connection_string":"s","outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"siteConfigs","fields":"vuTzYdXP"},"site_credential":"s","source_control":"s"}}
+appservice:getAppServicePlan app_service_plan {"rules":{"sku":1}}
+appservice:getCertificate app_service_certificate
+appservice:getCertificateOrder app_service_certificate_order
+appservice:getEnvironmentV3 app_service_environment_v3 {"rules":{"cluster_setting":"s"}}
+appservice:getFunctionApp function_app {"rules":{"connection_string":"s","identity":"identities","site_config":{"name":"siteConfigs","fields":"kcl7I4j7"},"site_credential":"s","source_control":"s"}}
+appservice:getFunctionAppHostKeys function_app_host_keys
+appservice:getLinuxFunctionApp linux_function_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"authSettingsV2s","fields":"m0zC3INQ"},"backup":{"name":"backups","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"siteConfigs","fields":"rq1eJBMn"},"site_credential":"s"}}
+appservice:getLinuxWebApp linux_web_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"authSettingsV2s","fields":"m0zC3INQ"},"backup":{"name":"backups","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","logs":{"fields":"7S2TrOlz"},"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"siteConfigs","fields":"nIbPZv00"},"site_credential":"s","storage_account":"s"}}
+appservice:getServicePlan service_plan
+appservice:getSourceControlToken source_control_token
+appservice:getStaticWebApp static_web_app {"rules":{"basic_auth":"s","identity":"identities"}}
+appservice:getWindowsFunctionApp windows_function_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"authSettingsV2s","fields":"m0zC3INQ"},"backup":{"name":"backups","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"siteConfigs","fields":"bZyMBd05"},"site_credential":"s"}}
+appservice:getWindowsWebApp windows_web_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"authSettingsV2s","fields":"m0zC3INQ"},"backup":{"name":"backups","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","logs":{"fields":"7S2TrOlz"},"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"siteConfigs","fields":"fvmmnn_X"},"site_credential":"s","storage_account":"s"}}
+arc:PrivateLinkScope arc_private_link_scope*
+arc:ResourceBridgeAppliance arc_resource_bridge_appliance*
+arc:getResourceBridgeAppliance arc_resource_bridge_appliance {"rules":{"identity":"identities"}}
+arckubernetes:Cluster arc_kubernetes_cluster*
+arckubernetes:ClusterExtension arc_kubernetes_cluster_extension*
+arckubernetes:FluxConfiguration arc_kubernetes_flux_configuration* {"rules":{"kustomizations":{"fields":{"depends_on":"s"}}}}
+arckubernetes:ProvisionedCluster arc_kubernetes_provisioned_cluster*
+arcmachine:ArcMachine arc_machine*
+arcmachine:AutomanageConfigurationAssignment arc_machine_automanage_configuration_assignment
+arcmachine:Extension arc_machine_extension*
+arcmachine:get arc_machine {"rules":{"agent":{"name":"agents","fields":{"extensions_allow_list":"s","extensions_block_list":"s","proxy_bypass":"proxyBypasses"}},"cloud_metadata":"s","identity":"identities","location_data":"s","os_profile":{"name":"osProfiles","fields":{"linux":{"name":"linuxes","fields":{"patch":"patches"}},"windows":{"fields":{"patch":"patches"}}}},"service_status":{"name":"serviceStatuses","fields":{"extension_service":"s","guest_configuration_service":"s"}}}}
+armmsi:FederatedIdentityCredential federated_identity_credential* {"rules":{"audience":1}}
+attestation:Provider attestation_provider*
+attestation:getProvider attestation_provider
+authorization:Assignment role_assignment
+authorization:RoleDefinition role_definition*
+authorization:UserAssignedIdentity user_assigned_identity*
+authorization:getRoleDefinition role_definition
+authorization:getUserAssignedIdentity user_assigned_identity
+automanage:Configuration automanage_configuration*
+automation:Account automation_account* {"rules":{"private_endpoint_connection":"s","encryption":"s"}}
+automation:BoolVariable automation_variable_bool*
+automation:Certificate automation_certificate*
+automation:Connection automation_connection*
+automation:ConnectionCertificate automation_connection_certificate*
+automation:ConnectionClassicCertificate automation_connection_classic_certificate*
+automation:ConnectionServicePrincipal automation_connection_service_principal*
+automation:ConnectionType automation_connection_type* {"rules":{"field":"s"}}
+automation:Credential automation_credential*
+automation:DateTimeVariable automation_variable_datetime*
+automation:DscConfiguration automation_dsc_configuration*
+automation:DscNodeConfiguration automation_dsc_nodeconfiguration*
+automation:HybridRunbookWorker automation_hybrid_runbook_worker
+automation:HybridRunbookWorkerGroup automation_hybrid_runbook_worker_group*
+automation:IntVariable automation_variable_int*
+automation:JobSchedule automation_job_schedule
+automation:Module automation_module*
+automation:Powershell72Module automation_powershell72_module*
+automation:Python3Package automation_python3_package*
+automation:RunBook automation_runbook* {"rules":{"job_schedule":"s"}}
+automation:RuntimeEnvironment automation_runtime_environment*
+automation:RuntimeEnvironmentPackage automation_runtime_environment_package*
+automation:Schedule automation_schedule*
+automation:SoftwareUpdateConfiguration automation_software_update_configuration* {"rules":{"linux":{"fields":{"classifications_included":"s"}},"target":{"fields":{"azure_query":{"name":"azureQueries","fields":{"scope":"s"}},"non_azure_query":"nonAzureQueries"}},"windows":{"fields":{"classifications_included":"s"}}}}
+automation:SourceControl automation_source_control*
+automation:StringVariable automation_variable_string*
+automation:VariableObject automation_variable_object*
+automation:Watcher automation_watcher*
+automation:Webhook automation_webhook*
+automation:getAccount automation_account {"rules":{"identity":"identities","private_endpoint_connection":"s"}}
+automation:getBoolVariable automation_variable_bool
+automation:getDateTimeVariable automation_variable_datetime
+automation:getIntVariable automation_variable_int
+automation:getRunbook automation_runbook
+automation:getStringVariable automation_variable_string
+automation:getVariableObject automation_variable_object
+automation:getVariables automation_variables {"rules":{"bool":"s","datetime":"s","encrypted":"s","int":"s","null":"s","object":"s","string":"s"}}
+avs:Cluster vmware_cluster*
+avs:ExpressRouteAuthorization vmware_express_route_authorization*
+avs:NetappVolumeAttachment vmware_netapp_volume_attachment*
+avs:PrivateCloud vmware_private_cloud* {"rules":{"circuit":"s"}}
+avs:getPrivateCloud vmware_private_cloud {"rules":{"circuit":"s","management_cluster":"s"}}
+backup:ContainerStorageAccount backup_container_storage_account
+backup:PolicyFileShare backup_policy_file_share*
+backup:PolicyVM backup_policy_vm*
+backup:PolicyVMWorkload backup_policy_vm_workload* {"rules":{"protection_policy":"protectionPolicies"}}
+backup:ProtectedFileShare backup_protected_file_share
+backup:ProtectedVM backup_protected_vm
+backup:getPolicyFileshare backup_policy_file_share
+backup:getPolicyVM backup_policy_vm
+batch:Account batch_account* {"rules":{"encryption":1,"network_profile":{"fields":{"account_access":{"fields":{"ip_rule":"s"}},"node_management_access":{"fields":{"ip_rule":"s"}}}}}}
+batch:Application batch_application*
+batch:Certificate batch_certificate
+batch:Job batch_job*
+batch:Pool batch_pool* {"rules":{"certificate":{"name":"certificates","fields":{"visibility":"visibilities"}},"disk_encryption":"s","mount":{"name":"mounts","fields":{"azure_file_share":"s","cifs_mount":"s","nfs_mount":"s"}},"network_configuration":{"fields":{"endpoint_configuration":"s"}},"node_placement":"s","start_task":{"fields":{"container":{"name":"containers","fields":{"registry":"registries"}},"resource_file":"s"}},"task_scheduling_policy":"taskSchedulingPolicies","user_accounts":{"fields":{"linux_user_configuration":"s","windows_user_configuration":"s"}}}}
+batch:getAccount batch_account {"rules":{"encryption":"s","key_vault_reference":"s"}}
+batch:getApplication batch_application
+batch:getCertificate batch_certificate
+batch:getPool batch_pool {"rules":{"auto_scale":"s","certificate":{"name":"certificates","fields":{"visibility":"visibilities"}},"container_configuration":"s","disk_encryption":"s","fixed_scale":"s","mount":{"name":"mounts","fields":{"azure_blob_file_system":"s","azure_file_share":"s","cifs_mount":"s","nfs_mount":"s"}},"network_configuration":{"name":"networkConfigurations","fields":{"endpoint_configuration":"s"}},"node_placement":"s","start_task":{"name":"startTasks","fields":"LgjXLQP-"},"storage_image_reference":"s","task_scheduling_policy":"taskSchedulingPolicies","user_accounts":{"fields":{"linux_user_configuration":"s","windows_user_configuration":"s"}}}}
+billing:AccountCostManagementExport billing_account_cost_management_export*
+billing:getEnrollmentAccountScope billing_enrollment_account_scope
+billing:getMcaAccountScope billing_mca_account_scope
+billing:getMpaAccountScope billing_mpa_account_scope
+blueprint:Assignment blueprint_assignment*
+blueprint:getDefinition blueprint_definition
+blueprint:getPublishedVersion blueprint_published_version
+bot:ChannelAlexa bot_channel_alexa
+bot:ChannelDirectLine bot_channel_directline {"rules":{"site":"s"}}
+bot:ChannelDirectLineSpeech bot_channel_direct_line_speech
+bot:ChannelEmail bot_channel_email
+bot:ChannelFacebook bot_channel_facebook {"rules":{"page":"s"}}
+bot:ChannelLine bot_channel_line {"rules":{"line_channel":"s"}}
+bot:ChannelSlack bot_channel_slack
+bot:ChannelSms bot_channel_sms
+bot:ChannelTeams bot_channel_ms_teams
+bot:ChannelWebChat bot_channel_web_chat {"rules":{"site":"s"}}
+bot:ChannelsRegistration bot_channels_registration*
+bot:Connection bot_connection*
+bot:Healthbot healthbot*
+bot:ServiceAzureBot bot_service_azure_bot*
+bot:WebApp bot_web_app*
+cdn:Endpoint cdn_endpoint* {"rules":{"content_types_to_compress":"contentTypesToCompresses","delivery_rule":{"name":"deliveryRules","fields":"d2-p2cVf"},"geo_filter":"s","global_delivery_rule":{"fields":{"modify_request_header_action":"s","modify_response_header_action":"s"}},"origin":"s"}}
+cdn:EndpointCustomDomain cdn_endpoint_custom_domain*
+cdn:FrontdoorCustomDomain cdn_frontdoor_custom_domain* {"rules":{"tls":{"fields":{"cipher_suite":{"fields":{"custom_ciphers":{"fields":{"tls12":"s","tls13":"s"}}}}}}}}
+cdn:FrontdoorCustomDomainAssociation cdn_frontdoor_custom_domain_association
+cdn:FrontdoorEndpoint cdn_frontdoor_endpoint*
+cdn:FrontdoorFirewallPolicy cdn_frontdoor_firewall_policy* {"rules":{"custom_rule":{"name":"customRules","fields":{"match_condition":"s"}},"log_scrubbing":{"fields":{"scrubbing_rule":"s"}},"managed_rule":{"name":"managedRules","fields":"1RF8yEYo"}}}
+cdn:FrontdoorOrigin cdn_frontdoor_origin*
+cdn:FrontdoorOriginGroup cdn_frontdoor_origin_group*
+cdn:FrontdoorProfile cdn_frontdoor_profile* {"rules":{"log_scrubbing_rule":"s"}}
+cdn:FrontdoorRoute cdn_frontdoor_route* {"rules":{"patterns_to_match":"patternsToMatches","cache":{"fields":{"content_types_to_compress":"contentTypesToCompresses"}}}}
+cdn:FrontdoorRule cdn_frontdoor_rule* {"rules":{"actions":{"fields":{"request_header_action":"s","response_header_action":"s"}},"conditions":{"fields":"8_jPS6x6"}}}
+cdn:FrontdoorRuleSet cdn_frontdoor_rule_set*
+cdn:FrontdoorSecret cdn_frontdoor_secret* {"rules":{"secret":{"fields":{"customer_certificate":"s"}}}}
+cdn:FrontdoorSecurityPolicy cdn_frontdoor_security_policy* {"rules":{"security_policies":{"fields":{"firewall":{"fields":{"association":{"fields":{"patterns_to_match":1,"domain":"s"}}}}}}}}
+cdn:Profile cdn_profile*
+cdn:getFrontdoorCustomDomain cdn_frontdoor_custom_domain {"rules":{"tls":{"fields":{"cipher_suite":{"name":"cipherSuites","fields":{"custom_ciphers":{"fields":{"tls12":"s","tls13":"s"}}}}}}}}
+cdn:getFrontdoorEndpoint cdn_frontdoor_endpoint
+cdn:getFrontdoorFirewallPolicy cdn_frontdoor_firewall_policy
+cdn:getFrontdoorOriginGroup cdn_frontdoor_origin_group {"rules":{"health_probe":"s","load_balancing":"s"}}
+cdn:getFrontdoorProfile cdn_frontdoor_profile {"rules":{"identity":1,"log_scrubbing_rule":"s"}}
+cdn:getFrontdoorRuleSet cdn_frontdoor_rule_set
+cdn:getFrontdoorSecret cdn_frontdoor_secret {"rules":{"secret":{"name":"secrets","fields":{"customer_certificate":"s"}}}}
+cdn:getFrontdoorSecurityPolicy cdn_frontdoor_security_policy {"rules":{"security_policies":{"fields":"uO5dHJE3"}}}
+cdn:getProfile cdn_profile
+chaosstudio:Capability chaos_studio_capability {"rules":{"urn":"capabilityUrn"}}
+chaosstudio:Experiment chaos_studio_experiment* {"rules":{"steps":{"fields":{"branch":"branches"}}}}
+chaosstudio:Target chaos_studio_target
+cognitive:AIServices ai_services* {"rules":{"storage":"s"}}
+cognitive:Account cognitive_account* {"rules":{"storage":"s"}}
+cognitive:AccountCustomerManagedKey cognitive_account_customer_managed_key
+cognitive:AccountProject cognitive_account_project*
+cognitive:AccountRaiBlocklist cognitive_account_rai_blocklist*
+cognitive:AccountRaiPolicy cognitive_account_rai_policy* {"rules":{"content_filter":"s"}}
+cognitive:Deployment cognitive_deployment*
+cognitive:getAccount cognitive_account {"rules":{"customer_managed_key":"s","identity":"identities","network_injection":"s","storage":"s"}}
+cognitive:getAccountProject cognitive_account_project {"rules":{"identity":"identities"}}
+communication:EmailService email_communication_service*
+communication:EmailServiceDomain email_communication_service_domain* {"rules":{"verification_records":{"fields":{"dkim":"s","dkim2":"s","dmarc":"s","domain":"s","spf":"s"}}}}
+communication:EmailServiceDomainSenderUsername email_communication_service_domain_sender_username*
+communication:Service communication_service*
+communication:ServiceEmailDomainAssociation communication_service_email_domain_association
+communication:getService communication_service
+compute:AutomanageConfigurationAssignment virtual_machine_automanage_configuration_assignment
+compute:AvailabilitySet availability_set*
+compute:BastionHost bastion_host*
+compute:CapacityReservation capacity_reservation*
+compute:CapacityReservationGroup capacity_reservation_group*
+compute:DataDiskAttachment virtual_machine_data_disk_attachment
+compute:DedicatedHost dedicated_host*
+compute:DedicatedHostGroup dedicated_host_group*
+compute:DiskAccess disk_access*
+compute:DiskEncryptionSet disk_encryption_set*
+compute:Extension virtual_machine_extension*
+compute:GalleryApplication gallery_application*
+compute:GalleryApplicationAssignment virtual_machine_gallery_application_assignment
+compute:GalleryApplicationVersion gallery_application_version* {"rules":{"target_region":"s"}}
+compute:Image image* {"rules":{"data_disk":"s"}}
+compute:ImplicitDataDiskFromSource virtual_machine_implicit_data_disk_from_source*
+compute:LinuxVirtualMachine linux_virtual_machine* {"rules":{"admin_ssh_key":"s","gallery_application":"s","secret":{"name":"secrets","fields":{"certificate":"s"}}}}
+compute:LinuxVirtualMachineScaleSet linux_virtual_machine_scale_set* {"rules":{"admin_ssh_key":"s","data_disk":"s","extension":"s","gallery_application":"s","network_interface":{"name":"networkInterfaces","fields":"cI1f5ZJK"},"secret":{"name":"secrets","fields":{"certificate":"s"}}}}
+compute:ManagedDisk managed_disk*
+compute:ManagedDiskSasToken managed_disk_sas_token
+compute:OrchestratedVirtualMachineScaleSet orchestrated_virtual_machine_scale_set* {"rules":{"data_disk":"s","extension":{"name":"extensions","fields":{"extensions_to_provision_after_vm_creation":"s"}},"network_interface":{"name":"networkInterfaces","fields":"cI1f5ZJK"},"os_profile":{"fields":"FUHMOiRr"}}}
+compute:PacketCapture virtual_machine_packet_capture* {"rules":{"filter":"s"}}
+compute:RestorePoint virtual_machine_restore_point*
+compute:RestorePointCollection virtual_machine_restore_point_collection*
+compute:RunCommand virtual_machine_run_command* {"rules":{"instance_view":"s","parameter":"s","protected_parameter":"s"}}
+compute:ScaleSet virtual_machine_scale_set* {"rules":{"extension":"s","network_profile":{"name":"networkProfiles","fields":{"ip_configuration":"s"}},"os_profile_windows_config":{"fields":{"additional_unattend_config":"s","winrm":"s"}},"storage_profile_data_disk":"s"}}
+compute:ScaleSetPacketCapture virtual_machine_scale_set_packet_capture* {"rules":{"filter":"s"}}
+compute:ScaleSetStandbyPool virtual_machine_scale_set_standby_pool*
+compute:SharedImage shared_image* {"rules":{"disk_types_not_allowed":"s"}}
+compute:SharedImageGallery shared_image_gallery*
+compute:SharedImageVersion shared_image_version* {"rules":{"target_region":"s"}}
+compute:Snapshot snapshot*
+compute:SshPublicKey ssh_public_key*
+compute:VirtualMachine virtual_machine* {"rules":{"zones":1,"os_profile_windows_config":{"fields":{"additional_unattend_config":"s","winrm":"s"}},"storage_data_disk":"s"}}
+compute:VirtualMachineScaleSetExtension virtual_machine_scale_set_extension*
+compute:WindowsVirtualMachine windows_virtual_machine* {"rules":{"additional_unattend_content":"s","gallery_application":"s","secret":{"name":"secrets","fields":{"certificate":"s"}},"winrm_listener":"s"}}
+compute:WindowsVirtualMachineScaleSet windows_virtual_machine_scale_set* {"rules":{"additional_unattend_content":"s","data_disk":"s","extension":"s","gallery_application":"s","network_interface":{"name":"networkInterfaces","fields":"cI1f5ZJK"},"secret":{"name":"secrets","fields":{"certificate":"s"}},"winrm_listener":"s"}}
+compute:getAvailabilitySet availability_set
+compute:getBastionHost bastion_host {"rules":{"ip_configuration":"s"}}
+compute:getConfidentialLedger confidential_ledger {"rules":{"azuread_based_service_principal":"s","certificate_based_security_principal":"s"}}
+compute:getDedicatedHost dedicated_host
+compute:getDedicatedHostGroup dedicated_host_group
+compute:getDiskAccess disk_access
+compute:getDiskEncryptionSet disk_encryption_set {"rules":{"identity":"identities"}}
+compute:getImage image {"rules":{"data_disk":"s","os_disk":"s"}}
+compute:getImages images {"rules":{"images":{"fields":{"data_disk":"s","os_disk":"s"}}}}
+compute:getManagedDisk managed_disk {"rules":{"encryption_settings":{"fields":{"disk_encryption_key":"s","key_encryption_key":"s"}}}}
+compute:getManagedDisks managed_disks {"rules":{"disk":{"name":"disks","fields":{"encryption_settings":{"fields":{"disk_encryption_key":"s","key_encryption_key":"s"}}}}}}
+compute:getOrchestratedVirtualMachineScaleSet orchestrated_virtual_machine_scale_set {"rules":{"identity":"identities","network_interface":{"name":"networkInterfaces","fields":"cI1f5ZJK"}}}
+compute:getPlatformImage platform_image
+compute:getSharedImage shared_image {"rules":{"identifier":"s","purchase_plan":"s"}}
+compute:getSharedImageGallery shared_image_gallery
+compute:getSharedImageVersion shared_image_version {"rules":{"target_region":"s"}}
+compute:getSharedImageVersions shared_image_versions {"rules":{"images":{"fields":{"target_region":"s"}}}}
+compute:getSnapshot snapshot {"rules":{"encryption_settings":{"fields":{"disk_encryption_key":"s","key_encryption_key":"s"}}}}
+compute:getSshPublicKey ssh_public_key
+compute:getVirtualMachine virtual_machine {"rules":{"identity":"identities"}}
+compute:getVirtualMachineScaleSet virtual_machine_scale_set {"rules":{"identity":"identities","network_interface":{"name":"networkInterfaces","fields":"cI1f5ZJK"}}}
+confidentialledger:Ledger confidential_ledger* {"rules":{"azuread_based_service_principal":"s","certificate_based_security_principal":"s"}}
+connections:ApiConnection api_connection*
+connections:getApiConnection api_connection
+connections:getManagedApi managed_api
+consumption:BudgetManagementGroup consumption_budget_management_group* {"rules":{"filter":{"fields":{"dimension":"s","tag":"s"}},"notification":"s"}}
+consumption:BudgetResourceGroup consumption_budget_resource_group* {"rules":{"filter":{"fields":{"dimension":"s","tag":"s"}},"notification":"s"}}
+consumption:BudgetSubscription consumption_budget_subscription* {"rules":{"filter":{"fields":{"dimension":"s","tag":"s"}},"notification":"s"}}
+consumption:getBudgetResourceGroup consumption_budget_resource_group {"rules":{"filter":{"name":"filters","fields":{"dimension":"s","not":{"name":"nots","fields":{"dimension":"s","tag":"s"}},"tag":"s"}},"notification":"s","time_period":"s"}}
+consumption:getBudgetSubscription consumption_budget_subscription {"rules":{"filter":{"name":"filters","fields":{"dimension":"s","not":{"name":"nots","fields":{"dimension":"s","tag":"s"}},"tag":"s"}},"notification":"s","time_period":"s"}}
+containerapp:App container_app* {"rules":{"ingress":{"fields":{"custom_domain":"s","ip_security_restriction":"s","traffic_weight":"s"}},"registry":"registries","secret":"s","template":{"fields":"poN-MxxF"}}}
+containerapp:CustomDomain container_app_custom_domain*
+containerapp:Environment container_app_environment* {"rules":{"workload_profile":"s"}}
+containerapp:EnvironmentCertificate container_app_environment_certificate*
+containerapp:EnvironmentCustomDomain container_app_environment_custom_domain
+containerapp:EnvironmentDaprComponent container_app_environment_dapr_component* {"rules":{"metadata":"s","secret":"s"}}
+containerapp:EnvironmentManagedCertificate container_app_environment_managed_certificate*
+containerapp:EnvironmentStorage container_app_environment_storage*
+containerapp:Job container_app_job* {"rules":{"event_trigger_config":{"fields":{"scale":{"name":"scales","fields":{"rules":{"fields":{"authentication":"s"}}}}}},"registry":"registries","secret":"s","template":{"fields":"09tbQF6k"}}}
+containerapp:getApp container_app {"rules":{"dapr":"s","identity":"identities","ingress":{"name":"ingresses","fields":{"custom_domain":"s","ip_security_restriction":"s","traffic_weight":"s"}},"registry":"registries","secret":"s","template":{"name":"templates","fields":"poN-MxxF"}}}
+containerapp:getEnvironment container_app_environment
+containerapp:getEnvironmentCertificate container_app_environment_certificate
+containerapp:getEnvironmentStorage container_app_environment_storage
+containerservice:ClusterDeploymentSafeguard kubernetes_cluster_deployment_safeguard
+containerservice:ClusterTrustedAccessRoleBinding kubernetes_cluster_trusted_access_role_binding*
+containerservice:ConnectedRegistry container_connected_registry* {"rules":{"notification":"s"}}
+containerservice:FleetMember kubernetes_fleet_member*
+containerservice:FleetUpdateRun kubernetes_fleet_update_run* {"rules":{"stage":{"name":"stages","fields":{"group":"s"}}}}
+containerservice:FleetUpdateStrategy kubernetes_fleet_update_strategy* {"rules":{"stage":{"name":"stages","fields":{"group":"s"}}}}
+containerservice:FluxConfiguration kubernetes_flux_configuration* {"rules":{"kustomizations":{"fields":{"depends_on":"s","post_build":{"fields":{"substitute_from":"s"}}}}}}
+containerservice:Group container_group* {"rules":{"exposed_port":"s","subnet_ids":1,"container":{"name":"containers","fields":"0crWD5Kr"},"image_registry_credential":"s","init_container":{"name":"initContainers","fields":{"security":"securities","volume":"s"}}}}
+containerservice:KubernetesCluster kubernetes_cluster* {"rules":{"custom_ca_trust_certificates_base64":"s","kube_admin_config":"s","kube_config":"s","aci_connector_linux":{"fields":{"connector_identity":"connectorIdentities"}},"http_proxy_config":{"fields":{"no_proxy":"noProxies"}},"ingress_application_gateway":{"fields":{"ingress_application_gateway_identity":"ingressApplicationGatewayIdentities"}},"key_vault_secrets_provider":{"fields":{"secret_identity":"secretIdentities"}},"maintenance_window":{"fields":{"allowed":"s","not_allowed":"s"}},"maintenance_window_auto_upgrade":{"fields":{"not_allowed":"s"}},"maintenance_window_node_os":{"fields":{"not_allowed":"s"}},"oms_agent":{"fields":{"oms_agent_identity":"omsAgentIdentities"}},"web_app_routing":{"fields":{"web_app_routing_identity":"webAppRoutingIdentities"}}}}
+containerservice:KubernetesClusterExtension kubernetes_cluster_extension* {"rules":{"aks_assigned_identity":"aksAssignedIdentities"}}
+containerservice:KubernetesClusterNodePool kubernetes_cluster_node_pool*
+containerservice:KubernetesFleetManager kubernetes_fleet_manager*
+containerservice:Registry container_registry* {"rules":{"encryption":1,"network_rule_set":{"shape":"flat","fields":{"ip_rule":"s"}}}}
+containerservice:RegistryAgentPool container_registry_agent_pool*
+containerservice:RegistryCacheRule container_registry_cache_rule*
+containerservice:RegistryCredentialSet container_registry_credential_set*
+containerservice:RegistryScopeMap container_registry_scope_map*
+containerservice:RegistryTask container_registry_task* {"rules":{"registry_credential":{"fields":{"custom":"s"}},"source_trigger":"s","timer_trigger":"s"}}
+containerservice:RegistryTaskScheduleRunNow container_registry_task_schedule_run_now
+containerservice:RegistryToken container_registry_token*
+containerservice:RegistryWebhook container_registry_webhook*
+containerservice:RegistryWebook container_registry_webhook*
+containerservice:TokenPassword container_registry_token_password
+containerservice:getClusterNodePool kubernetes_cluster_node_pool
+containerservice:getFleetManager kubernetes_fleet_manager
+containerservice:getGroup container_group {"rules":{"identity":"identities"}}
+containerservice:getKubernetesCluster kubernetes_cluster {"rules":{"aci_connector_linux":"aciConnectorLinuxes","agent_pool_profile":"s","azure_active_directory_role_based_access_control":"s","bootstrap_profile":"s","identity":"identities","ingress_application_gateway":{"name":"ingressApplicationGateways","fields":{"ingress_application_gateway_identity":"ingressApplicationGatewayIdentities"}},"key_management_service":"s","key_vault_secrets_provider":{"name":"keyVaultSecretsProviders","fields":{"secret_identity":"secretIdentities"}},"kube_admin_config":"s","kube_config":"s","kubelet_identity":"kubeletIdentities","linux_profile":{"name":"linuxProfiles","fields":{"ssh_key":"s"}},"microsoft_defender":"s","network_profile":"s","oms_agent":{"name":"omsAgents","fields":{"oms_agent_identity":"omsAgentIdentities"}},"service_mesh_profile":{"name":"serviceMeshProfiles","fields":{"certificate_authority":"certificateAuthorities"}},"service_principal":"s","storage_profile":"s","windows_profile":"s"}}
+containerservice:getKubernetesNodePoolSnapshot kubernetes_node_pool_snapshot
+containerservice:getKubernetesServiceVersions kubernetes_service_versions
+containerservice:getRegistry container_registry
+containerservice:getRegistryCacheRule container_registry_cache_rule
+containerservice:getRegistryScopeMap container_registry_scope_map
+containerservice:getRegistryToken container_registry_token
+core:CustomProvider custom_provider* {"rules":{"action":"s","resource_type":"s","validation":"s"}}
+core:PortalTenantConfiguration portal_tenant_configuration
+core:ResourceDeploymentScriptAzureCli resource_deployment_script_azure_cli* {"rules":{"environment_variable":"s"}}
+core:ResourceDeploymentScriptPowerShell resource_deployment_script_azure_power_shell* {"rules":{"environment_variable":"s"}}
+core:ResourceGroup resource_group*
+core:ResourceGroupCostManagementExport resource_group_cost_management_export*
+core:ResourceGroupCostManagementView resource_group_cost_management_view* {"rules":{"dataset":{"fields":{"aggregation":"s","grouping":"s","sorting":"s"}},"kpi":"s","pivot":"s"}}
+core:ResourceGroupPolicyAssignment resource_group_policy_assignment* {"rules":{"non_compliance_message":"s","overrides":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}},"resource_selectors":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}}}}
+core:ResourceGroupPolicyExemption resource_group_policy_exemption*
+core:ResourceGroupPolicyRemediation resource_group_policy_remediation*
+core:ResourceGroupTemplateDeployment resource_group_template_deployment*
+core:ResourcePolicyAssignment resource_policy_assignment* {"rules":{"non_compliance_message":"s","overrides":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}},"resource_selectors":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}}}}
+core:ResourcePolicyExemption resource_policy_exemption*
+core:ResourcePolicyRemediation resource_policy_remediation*
+core:ResourceProviderFeatureRegistration resource_provider_feature_registration*
+core:ResourceProviderRegistration resource_provider_registration* {"rules":{"feature":"s"}}
+core:Subscription subscription
+core:SubscriptionCostManagementExport subscription_cost_management_export*
+core:SubscriptionCostManagementView subscription_cost_management_view* {"rules":{"dataset":{"fields":{"aggregation":"s","grouping":"s","sorting":"s"}},"kpi":"s","pivot":"s"}}
+core:SubscriptionPolicyAssignment subscription_policy_assignment* {"rules":{"non_compliance_message":"s","overrides":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}},"resource_selectors":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}}}}
+core:SubscriptionPolicyExemption subscription_policy_exemption*
+core:SubscriptionPolicyRemediation subscription_policy_remediation*
+core:SubscriptionTemplateDeployment subscription_template_deployment*
+core:TenantTemplateDeployment tenant_template_deployment*
+core:getClientConfig client_config
+core:getExtendedLocations extended_locations
+core:getLocation location
+core:getResourceGroup resource_group
+core:getResourceGroupTemplateDeployment resource_group_template_deployment
+core:getResources resources
+core:getSubscription subscription
+core:getSubscriptionTemplateDeployment subscription_template_deployment
+core:getSubscriptions subscriptions
+core:getTemplateSpecVersion template_spec_version
+core:getTenantTemplateDeployment tenant_template_deployment
+core:getUserAssignedIdentity user_assigned_identity
+cosmosdb:Account cosmosdb_account* {"rules":{"ip_range_filter":"s","geo_location":"s","restore":{"fields":{"tables_to_restore":"s","database":"s","gremlin_database":"s"}},"virtual_network_rule":"s"}}
+cosmosdb:CassandraCluster cosmosdb_cassandra_cluster*
+cosmosdb:CassandraDatacenter cosmosdb_cassandra_datacenter*
+cosmosdb:CassandraKeyspace cosmosdb_cassandra_keyspace*
+cosmosdb:CassandraTable cosmosdb_cassandra_table* {"rules":{"schema":{"fields":{"cluster_key":"s","column":"s","partition_key":"s"}}}}
+cosmosdb:GremlinDatabase cosmosdb_gremlin_database*
+cosmosdb:GremlinGraph cosmosdb_gremlin_graph* {"rules":{"index_policy":{"fields":{"composite_index":{"name":"compositeIndices","fields":{"index":"indices"}},"spatial_index":"spatialIndices"}},"unique_key":"s"}}
+cosmosdb:MongoCluster mongo_cluster*
+cosmosdb:MongoCollection cosmosdb_mongo_collection* {"rules":{"index":"indices"}}
+cosmosdb:MongoDatabase cosmosdb_mongo_database*
+cosmosdb:MongoRoleDefinition cosmosdb_mongo_role_definition {"rules":{"privilege":"s"}}
+cosmosdb:MongoUserDefinition cosmosdb_mongo_user_definition
+cosmosdb:PostgresqlCluster cosmosdb_postgresql_cluster*
+cosmosdb:PostgresqlCoordinatorConfiguration cosmosdb_postgresql_coordinator_configuration*
+cosmosdb:PostgresqlFirewallRule cosmosdb_postgresql_firewall_rule*
+cosmosdb:PostgresqlNodeConfiguration cosmosdb_postgresql_node_configuration*
+cosmosdb:PostgresqlRole cosmosdb_postgresql_role*
+cosmosdb:SqlContainer cosmosdb_sql_container* {"rules":{"indexing_policy":{"fields":"fEP7dIJa"},"unique_key":"s"}}
+cosmosdb:SqlDatabase cosmosdb_sql_database*
+cosmosdb:SqlDedicatedGateway cosmosdb_sql_dedicated_gateway
+cosmosdb:SqlFunction cosmosdb_sql_function*
+cosmosdb:SqlRoleAssignment cosmosdb_sql_role_assignment
+cosmosdb:SqlRoleDefinition cosmosdb_sql_role_definition*
+cosmosdb:SqlStoredProcedure cosmosdb_sql_stored_procedure*
+cosmosdb:SqlTrigger cosmosdb_sql_trigger*
+cosmosdb:Table cosmosdb_table*
+cosmosdb:getAccount cosmosdb_account {"rules":{"consistency_policy":"consistencyPolicies","geo_location":"s","virtual_network_rule":"s"}}
+cosmosdb:getMongoDatabase cosmosdb_mongo_database
+cosmosdb:getRestorableDatabaseAccounts cosmosdb_restorable_database_accounts
+cosmosdb:getSqlDatabase cosmosdb_sql_database
+cosmosdb:getSqlRoleDefinition cosmosdb_sql_role_definition
+costmanagement:AnomalyAlert cost_anomaly_alert*
+costmanagement:ScheduledAction cost_management_scheduled_action* {"rules":{"days_of_week":"s","weeks_of_month":"s"}}
+customip:Prefix custom_ip_prefix*
+dashboard:Grafana dashboard_grafana* {"rules":{"outbound_ip":"s"}}
+dashboard:GrafanaManagedPrivateEndpoint dashboard_grafana_managed_private_endpoint*
+dashboard:azurerm_portal_dashboard portal_dashboard
+dashboard:getGrafana dashboard_grafana
+databasemigration:Project database_migration_project*
+databasemigration:Service database_migration_service*
+databasemigration:getProject database_migration_project
+databasemigration:getService database_migration_service
+databoxedge:Device databox_edge_device*
+databoxedge:getDevice databox_edge_device
+databricks:AccessConnector databricks_access_connector*
+databricks:VirtualNetworkPeering databricks_virtual_network_peering*
+databricks:Workspace databricks_workspace* {"rules":{"managed_disk_identity":"managedDiskIdentities","storage_account_identity":"storageAccountIdentities"}}
+databricks:WorkspaceCustomerManagedKey databricks_workspace_customer_managed_key
+databricks:WorkspaceRootDbfsCustomerManagedKey databricks_workspace_root_dbfs_customer_managed_key
+databricks:getAccessConnector databricks_access_connector {"rules":{"identity":"identities"}}
+databricks:getWorkspace databricks_workspace {"rules":{"enhanced_security_compliance":"s","managed_disk_identity":"managedDiskIdentities","storage_account_identity":"storageAccountIdentities"}}
+databricks:getWorkspacePrivateEndpointConnection databricks_workspace_private_endpoint_connection
+datadog:Monitor datadog_monitor*
+datadog:MonitorSsoConfiguration datadog_monitor_sso_configuration*
+datadog:MonitorTagRule datadog_monitor_tag_rule* {"rules":{"log":{"name":"logs","fields":{"filter":"s"}},"metric":{"name":"metrics","fields":{"filter":"s"}}}}
+datafactory:CredentialServicePrincipal data_factory_credential_service_principal*
+datafactory:CredentialUserManagedIdentity data_factory_credential_user_managed_identity*
+datafactory:CustomDataset data_factory_custom_dataset*
+datafactory:CustomerManagedKey data_factory_customer_managed_key
+datafactory:DataFlow data_factory_data_flow* {"rules":{"sink":"s","source":"s","transformation":"s"}}
+datafactory:DatasetAzureBlob data_factory_dataset_azure_blob* {"rules":{"schema_column":"s"}}
+datafactory:DatasetAzureSqlTable data_factory_dataset_azure_sql_table* {"rules":{"schema_column":"s"}}
+datafactory:DatasetBinary data_factory_dataset_binary*
+datafactory:DatasetCosmosDBApi data_factory_dataset_cosmosdb_sqlapi* {"rules":{"schema_column":"s"}}
+datafactory:DatasetDelimitedText data_factory_dataset_delimited_text* {"rules":{"schema_column":"s"}}
+datafactory:DatasetHttp data_factory_dataset_http* {"rules":{"schema_column":"s"}}
+datafactory:DatasetJson data_factory_dataset_json* {"rules":{"schema_column":"s"}}
+datafactory:DatasetMysql data_factory_dataset_mysql* {"rules":{"schema_column":"s"}}
+datafactory:DatasetParquet data_factory_dataset_parquet* {"rules":{"schema_column":"s"}}
+datafactory:DatasetPostgresql data_factory_dataset_postgresql* {"rules":{"schema_column":"s"}}
+datafactory:DatasetSnowflake data_factory_dataset_snowflake* {"rules":{"schema_column":"s"}}
+datafactory:DatasetSqlServerTable data_factory_dataset_sql_server_table* {"rules":{"schema_column":"s"}}
+datafactory:Factory data_factory* {"rules":{"global_parameter":"s"}}
+datafactory:FlowletDataFlow data_factory_flowlet_data_flow* {"rules":{"sink":"s","source":"s","transformation":"s"}}
+datafactory:IntegrationRuntimeRule data_factory_integration_runtime_azure*
+datafactory:IntegrationRuntimeSelfHosted data_factory_integration_runtime_self_hosted* {"rules":{"rbac_authorization":"s"}}
+datafactory:IntegrationRuntimeSsis data_factory_integration_runtime_azure_ssis* {"rules":{"express_custom_setup":{"fields":{"command_key":"s","component":"s"}},"package_store":"s"}}
+datafactory:LinkedCustomService data_factory_linked_custom_service*
+datafactory:LinkedServiceAzureBlobStorage data_factory_linked_service_azure_blob_storage*
+datafactory:LinkedServiceAzureDatabricks data_factory_linked_service_azure_databricks*
+datafactory:LinkedServiceAzureFileStorage data_factory_linked_service_azure_file_storage*
+datafactory:LinkedServiceAzureFunction data_factory_linked_service_azure_function*
+datafactory:LinkedServiceAzureSearch data_factory_linked_service_azure_search*
+datafactory:LinkedServiceAzureSqlDatabase data_factory_linked_service_azure_sql_database*
+datafactory:LinkedServiceAzureTableStorage data_factory_linked_service_azure_table_storage*
+datafactory:LinkedServiceCosmosDb data_factory_linked_service_cosmosdb*
+datafactory:LinkedServiceCosmosDbMongoApi data_factory_linked_service_cosmosdb_mongoapi*
+datafactory:LinkedServiceDataLakeStorageGen2 data_factory_linked_service_data_lake_storage_gen2*
+datafactory:LinkedServiceKeyVault data_factory_linked_service_key_vault*
+datafactory:LinkedServiceKusto data_factory_linked_service_kusto*
+datafactory:LinkedServiceMysql data_factory_linked_service_mysql*
+datafactory:LinkedServiceOdata data_factory_linked_service_odata*
+datafactory:LinkedServiceOdbc data_factory_linked_service_odbc*
+datafactory:LinkedServicePostgresql data_factory_linked_service_postgresql*
+datafactory:LinkedServiceSftp data_factory_linked_service_sftp* {"rules":{"key_vault_password":"s"}}
+datafactory:LinkedServiceSnowflake data_factory_linked_service_snowflake*
+datafactory:LinkedServiceSqlManagedInstance data_factory_linked_service_sql_managed_instance*
+datafactory:LinkedServiceSqlServer data_factory_linked_service_sql_server*
+datafactory:LinkedServiceSynapse data_factory_linked_service_synapse*
+datafactory:LinkedServiceWeb data_factory_linked_service_web*
+datafactory:ManagedPrivateEndpoint data_factory_managed_private_endpoint*
+datafactory:Pipeline data_factory_pipeline*
+datafactory:TriggerBlobEvent data_factory_trigger_blob_event* {"rules":{"pipeline":"s"}}
+datafactory:TriggerCustomEvent data_factory_trigger_custom_event* {"rules":{"pipeline":"s"}}
+datafactory:TriggerSchedule data_factory_trigger_schedule* {"rules":{"pipeline":"s","schedule":{"fields":{"days_of_month":"s","days_of_week":"s","monthly":"monthlies"}}}}
+datafactory:TriggerTumblingWindow data_factory_trigger_tumbling_window* {"rules":{"trigger_dependency":"triggerDependencies"}}
+datafactory:getFactory data_factory {"rules":{"github_configuration":"s","identity":"identities","vsts_configuration":"s"}}
+datafactory:getTriggerSchedule data_factory_trigger_schedule {"rules":{"schedule":{"name":"schedules","fields":{"days_of_month":"s","days_of_week":"s","monthly":"monthlies"}}}}
+datafactory:getTriggerSchedules data_factory_trigger_schedules
+dataprotection:BackupInstanceBlogStorage data_protection_backup_instance_blob_storage*
+dataprotection:BackupInstanceDataLakeStorage data_protection_backup_instance_data_lake_storage*
+dataprotection:BackupInstanceDisk data_protection_backup_instance_disk*
+dataprotection:BackupInstanceKubernetesCluster data_protection_backup_instance_kubernetes_cluster*
+dataprotection:BackupInstanceMysqlFlexibleServer data_protection_backup_instance_mysql_flexible_server*
+dataprotection:BackupInstancePostgresql data_protection_backup_instance_postgresql*
+dataprotection:BackupInstancePostgresqlFlexibleServer data_protection_backup_instance_postgresql_flexible_server*
+dataprotection:BackupPolicyBlobStorage data_protection_backup_policy_blob_storage* {"rules":{"retention_rule":{"name":"retentionRules","fields":{"criteria":{"fields":{"days_of_month":"s","days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}}}}}}
+dataprotection:BackupPolicyDataLakeStorage data_protection_backup_policy_data_lake_storage* {"rules":{"backup_schedule":"s","retention_rule":{"name":"retentionRules","fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}}}}
+dataprotection:BackupPolicyDisk data_protection_backup_policy_disk* {"rules":{"retention_rule":"s"}}
+dataprotection:BackupPolicyKubernetesCluster data_protection_backup_policy_kubernetes_cluster* {"rules":{"default_retention_rule":{"fields":{"life_cycle":"s"}},"retention_rule":{"name":"retentionRules","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}},"life_cycle":"s"}}}}
+dataprotection:BackupPolicyMysqlFlexibleServer data_protection_backup_policy_mysql_flexible_server* {"rules":{"default_retention_rule":{"fields":{"life_cycle":"s"}},"retention_rule":{"name":"retentionRules","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}},"life_cycle":"s"}}}}
+dataprotection:BackupPolicyPostgresql data_protection_backup_policy_postgresql* {"rules":{"retention_rule":{"name":"retentionRules","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}}}}}}
+dataprotection:BackupPolicyPostgresqlFlexibleServer data_protection_backup_policy_postgresql_flexible_server* {"rules":{"default_retention_rule":{"fields":{"life_cycle":"s"}},"retention_rule":{"name":"retentionRules","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}},"life_cycle":"s"}}}}
+dataprotection:BackupVault data_protection_backup_vault*
+dataprotection:BackupVaultCustomerManagedKey data_protection_backup_vault_customer_managed_key
+dataprotection:ResourceGuard data_protection_resource_guard* {"rules":{"vault_critical_operation_exclusion_list":"s"}}
+dataprotection:getBackupVault data_protection_backup_vault {"rules":{"identity":"identities"}}
+datashare:Account data_share_account*
+datashare:DatasetBlobStorage data_share_dataset_blob_storage*
+datashare:DatasetDataLakeGen2 data_share_dataset_data_lake_gen2*
+datashare:DatasetKustoCluster data_share_dataset_kusto_cluster*
+datashare:DatasetKustoDatabase data_share_dataset_kusto_database*
+datashare:Share data_share*
+datashare:getAccount data_share_account {"rules":{"identity":"identities"}}
+datashare:getDatasetBlobStorage data_share_dataset_blob_storage {"rules":{"storage_account":"s"}}
+datashare:getDatasetDataLakeGen2 data_share_dataset_data_lake_gen2
+datashare:getDatasetKustoCluster data_share_dataset_kusto_cluster
+datashare:getDatasetKustoDatabase data_share_dataset_kusto_database
+datashare:getShare data_share {"rules":{"snapshot_schedule":"s"}}
+desktopvirtualization:Application virtual_desktop_application*
+desktopvirtualization:ApplicationGroup virtual_desktop_application_group*
+desktopvirtualization:HostPool virtual_desktop_host_pool* {"rules":{"scheduled_agent_updates":{"fields":{"schedule":"s"}}}}
+desktopvirtualization:ScalingPlan virtual_desktop_scaling_plan* {"rules":{"host_pool":"s","schedule":{"name":"schedules","fields":{"days_of_week":"s"}}}}
+desktopvirtualization:ScalingPlanHostPoolAssociation virtual_desktop_scaling_plan_host_pool_association
+desktopvirtualization:Workspace virtual_desktop_workspace*
+desktopvirtualization:WorkspaceApplicationGroupAssociation virtual_desktop_workspace_application_group_association
+desktopvirtualization:getApplicationGroup virtual_desktop_application_group
+desktopvirtualization:getHostPool virtual_desktop_host_pool {"rules":{"scheduled_agent_updates":{"fields":{"schedule":"s"}}}}
+desktopvirtualization:getWorkspace virtual_desktop_workspace
+devcenter:AttachedNetwork dev_center_attached_network*
+devcenter:Catalog dev_center_catalog*
+devcenter:DevBoxDefinition dev_center_dev_box_definition*
+devcenter:DevCenter dev_center*
+devcenter:EnvironmentType dev_center_environment_type*
+devcenter:Gallery dev_center_gallery*
+devcenter:ManagedDevOpsPool managed_devops_pool* {"rules":{"azure_devops_organization":{"fields":{"organization":"s"}},"stateful_agent":{"fields":{"manual_resource_prediction":{"fields":"NQjBpIk4"}}},"stateless_agent":{"fields":{"manual_resource_prediction":{"fields":"NQjBpIk4"}}},"virtual_machine_scale_set_fabric":{"fields":{"image":"s"}}}}
+devcenter:NetworkConnection dev_center_network_connection*
+devcenter:Project dev_center_project*
+devcenter:ProjectEnvironmentType dev_center_project_environment_type* {"rules":{"user_role_assignment":"s"}}
+devcenter:ProjectPool dev_center_project_pool* {"rules":{"managed_virtual_network_regions":1}}
+devcenter:get dev_center {"rules":{"identity":"identities"}}
+devcenter:getAttachedNetwork dev_center_attached_network
+devcenter:getCatalog dev_center_catalog {"rules":{"catalog_adogit":"s","catalog_github":"s"}}
+devcenter:getDevBoxDefinition dev_center_dev_box_definition
+devcenter:getEnvironmentType dev_center_environment_type
+devcenter:getGallery dev_center_gallery
+devcenter:getManagedDevOpsPool managed_devops_pool {"rules":{"azure_devops_organization":{"name":"azureDevopsOrganizations","fields":{"organization":"s","permission":{"name":"permissions","fields":{"administrator_account":"s"}}}},"identity":"identities","stateful_agent":{"name":"statefulAgents","fields":"-d-LOrvc"},"stateless_agent":{"name":"statelessAgents","fields":"-d-LOrvc"},"virtual_machine_scale_set_fabric":{"name":"virtualMachineScaleSetFabrics","fields":{"image":"s","security":{"name":"securities","fields":{"key_vault_management":"s"}},"storage":"s"}}}}
+devcenter:getNetworkConnection dev_center_network_connection
+devcenter:getProject dev_center_project {"rules":{"identity":"identities"}}
+devcenter:getProjectEnvironmentType dev_center_project_environment_type {"rules":{"identity":"identities","user_role_assignment":"s"}}
+devcenter:getProjectPool dev_center_project_pool
+devtest:GlobalVMShutdownSchedule dev_test_global_vm_shutdown_schedule
+devtest:Lab dev_test_lab*
+devtest:LinuxVirtualMachine dev_test_linux_virtual_machine* {"rules":{"inbound_nat_rule":"s"}}
+devtest:Policy dev_test_policy*
+devtest:Schedule dev_test_schedule*
+devtest:VirtualNetwork dev_test_virtual_network*
+devtest:WindowsVirtualMachine dev_test_windows_virtual_machine* {"rules":{"inbound_nat_rule":"s"}}
+devtest:getLab dev_test_lab
+devtest:getVirtualNetwork dev_test_virtual_network
+digitaltwins:EndpointEventGrid digital_twins_endpoint_eventgrid*
+digitaltwins:EndpointEventHub digital_twins_endpoint_eventhub*
+digitaltwins:EndpointServicebus digital_twins_endpoint_servicebus*
+digitaltwins:Instance digital_twins_instance*
+digitaltwins:TimeSeriesDatabaseConnection digital_twins_time_series_database_connection*
+digitaltwins:getInstance digital_twins_instance
+dns:ARecord dns_a_record*
+dns:AaaaRecord dns_aaaa_record*
+dns:CNameRecord dns_cname_record*
+dns:CaaRecord dns_caa_record* {"rules":{"record":"s"}}
+dns:MxRecord dns_mx_record* {"rules":{"record":"s"}}
+dns:NsRecord dns_ns_record*
+dns:PtrRecord dns_ptr_record*
+dns:SrvRecord dns_srv_record* {"rules":{"record":"s"}}
+dns:TxtRecord dns_txt_record* {"rules":{"record":"s"}}
+dns:Zone dns_zone*
+dns:getAAAARecord dns_aaaa_record
+dns:getARecord dns_a_record
+dns:getCAARecord dns_caa_record {"rules":{"record":"s"}}
+dns:getCnameRecord dns_cname_record
+dns:getMxRecord dns_mx_record {"rules":{"record":"s"}}
+dns:getNsRecord dns_ns_record
+dns:getPtrRecord dns_ptr_record
+dns:getSoaRecord dns_soa_record
+dns:getSrvRecord dns_srv_record {"rules":{"record":"s"}}
+dns:getTxtRecord dns_txt_record {"rules":{"record":"s"}}
+dns:getZone dns_zone
+domainservices:ReplicaSet active_directory_domain_service_replica_set
+domainservices:Service active_directory_domain_service*
+domainservices:ServiceTrust active_directory_domain_service_trust*
+domainservices:getService active_directory_domain_service {"rules":{"secure_ldap":"s","security":"securities"}}
+dynatrace:Monitor dynatrace_monitor* {"rules":{"environment_properties":{"fields":{"environment_info":"s"}}}}
+dynatrace:TagRules dynatrace_tag_rules* {"rules":{"log_rule":{"fields":{"filtering_tag":"s"}},"metric_rule":{"fields":{"filtering_tag":"s"}}}}
+dynatrace:getMonitor dynatrace_monitor {"rules":{"environment_properties":{"fields":{"environment_info":"s"}},"identity":"identities","plan":"s","user":"s"}}
+elasticcloud:Elasticsearch elastic_cloud_elasticsearch* {"rules":{"logs":{"fields":{"filtering_tag":"s"}}}}
+elasticcloud:getElasticsearch elastic_cloud_elasticsearch {"rules":{"logs":{"fields":{"filtering_tag":"s"}}}}
+elasticsan:ElasticSan elastic_san*
+elasticsan:Volume elastic_san_volume*
+elasticsan:VolumeGroup elastic_san_volume_group* {"rules":{"network_rule":"s"}}
+elasticsan:get elastic_san {"rules":{"sku":"s"}}
+elasticsan:getVolumeGroup elastic_san_volume_group {"rules":{"encryption":"s","identity":"identities","network_rule":"s"}}
+elasticsan:getVolumeSnapshot elastic_san_volume_snapshot
+eventgrid:Domain eventgrid_domain* {"rules":{"inbound_ip_rule":"s"}}
+eventgrid:DomainTopic eventgrid_domain_topic*
+eventgrid:EventSubscription eventgrid_event_subscription* {"rules":{"advanced_filter":{"fields":"sdI-fSeD"},"delivery_property":"deliveryProperties"}}
+eventgrid:Namespace eventgrid_namespace* {"rules":{"inbound_ip_rule":"s","topic_spaces_configuration":{"name":"topicSpacesConfigurations","fields":{"alternative_authentication_name_source":"s","dynamic_routing_enrichment":"s","static_routing_enrichment":"s"}}}}
+eventgrid:NamespaceTopic eventgrid_namespace_topic*
+eventgrid:PartnerConfiguration eventgrid_partner_configuration {"rules":{"partner_authorization":"s"}}
+eventgrid:PartnerNamespace eventgrid_partner_namespace* {"rules":{"inbound_ip_rule":"s"}}
+eventgrid:PartnerRegistration eventgrid_partner_registration*
+eventgrid:SystemTopic eventgrid_system_topic*
+eventgrid:SystemTopicEventSubscription eventgrid_system_topic_event_subscription* {"rules":{"advanced_filter":{"fields":"sdI-fSeD"},"delivery_property":"deliveryProperties"}}
+eventgrid:Topic eventgrid_topic* {"rules":{"inbound_ip_rule":"s"}}
+eventgrid:getDomain eventgrid_domain {"rules":{"identity":"identities","inbound_ip_rule":"s"}}
+eventgrid:getDomainTopic eventgrid_domain_topic
+eventgrid:getPartnerNamespace eventgrid_partner_namespace {"rules":{"inbound_ip_rule":"s"}}
+eventgrid:getPartnerRegistration eventgrid_partner_registration
+eventgrid:getSystemTopic eventgrid_system_topic {"rules":{"identity":"identities"}}
+eventgrid:getTopic eventgrid_topic
+eventhub:AuthorizationRule eventhub_authorization_rule*
+eventhub:Cluster eventhub_cluster*
+eventhub:ConsumerGroup eventhub_consumer_group*
+eventhub:Domain eventgrid_domain* {"rules":{"inbound_ip_rule":"s"}}
+eventhub:EventGridTopic eventgrid_topic* {"rules":{"inbound_ip_rule":"s"}}
+eventhub:EventHub eventhub*
+eventhub:EventHubAuthorizationRule eventhub_authorization_rule*
+eventhub:EventHubConsumerGroup eventhub_consumer_group*
+eventhub:EventHubNamespace eventhub_namespace* {"rules":{"network_rulesets":{"shape":"flat","fields":{"ip_rule":"s","virtual_network_rule":"s"}}}}
+eventhub:EventHubNamespaceAuthorizationRule eventhub_namespace_authorization_rule*
+eventhub:EventSubscription eventgrid_event_subscription* {"rules":{"advanced_filter":{"fields":"sdI-fSeD"},"delivery_property":"deliveryProperties"}}
+eventhub:EventhubNamespaceDisasterRecoveryConfig eventhub_namespace_disaster_recovery_config*
+eventhub:Namespace servicebus_namespace*
+eventhub:NamespaceAuthorizationRule servicebus_namespace_authorization_rule*
+eventhub:NamespaceCustomerManagedKey eventhub_namespace_customer_managed_key
+eventhub:NamespaceSchemaGroup eventhub_namespace_schema_group*
+eventhub:Queue servicebus_queue*
+eventhub:QueueAuthorizationRule servicebus_queue_authorization_rule*
+eventhub:Subscription servicebus_subscription*
+eventhub:SubscriptionRule servicebus_subscription_rule*
+eventhub:Topic servicebus_topic*
+eventhub:TopicAuthorizationRule servicebus_topic_authorization_rule*
+eventhub:getAuthorizationRule eventhub_authorization_rule
+eventhub:getCluster eventhub_cluster
+eventhub:getConsumeGroup eventhub_consumer_group
+eventhub:getEventHub eventhub
+eventhub:getEventhubNamespace eventhub_namespace
+eventhub:getNamespace eventhub_namespace
+eventhub:getNamespaceAuthorizationRule eventhub_namespace_authorization_rule
+eventhub:getSas eventhub_sas
+eventhub:getServiceBusNamespace servicebus_namespace
+expressroute:getCircuitPeering express_route_circuit_peering
+extendedlocation:CustomLocation extended_location_custom_location*
+extendedlocation:getCustomLocation extended_location_custom_location {"rules":{"authentication":"s"}}
+fabric:Capacity fabric_capacity*
+fluidrelay:Server fluid_relay_server*
+frontdoor:CustomHttpsConfiguration frontdoor_custom_https_configuration
+frontdoor:FirewallPolicy frontdoor_firewall_policy* {"rules":{"custom_rule":{"name":"customRules","fields":{"match_condition":"s"}},"managed_rule":{"name":"managedRules","fields":"1RF8yEYo"}}}
+frontdoor:Frontdoor frontdoor* {"rules":{"explicit_resource_order":"s","backend_pool_load_balancing":"s"}}
+frontdoor:RulesEngine frontdoor_rules_engine* {"rules":{"rule":{"name":"rules","fields":"02UQpAa9"}}}
+graph:ServicesAccount graph_services_account*
+graph:getServicesAccount graph_services_account
+hdinsight:HBaseCluster hdinsight_hbase_cluster* {"rules":{"disk_encryption":"s","roles":{"fields":{"worker_node":{"fields":{"autoscale":{"fields":{"recurrence":{"fields":{"schedule":"s"}}}}}}}},"storage_account":"s"}}
+hdinsight:HadoopCluster hdinsight_hadoop_cluster* {"rules":{"disk_encryption":"s","roles":{"fields":"hM3GUGjB"},"storage_account":"s"}}
+hdinsight:InteractiveQueryCluster hdinsight_interactive_query_cluster* {"rules":{"disk_encryption":"s","roles":{"fields":{"worker_node":{"fields":{"autoscale":{"fields":{"recurrence":{"fields":{"schedule":"s"}}}}}}}},"storage_account":"s"}}
+hdinsight:KafkaCluster hdinsight_kafka_cluster* {"rules":{"disk_encryption":"s","storage_account":"s"}}
+hdinsight:SparkCluster hdinsight_spark_cluster* {"rules":{"disk_encryption":"s","roles":{"fields":{"worker_node":{"fields":{"autoscale":{"fields":{"recurrence":{"fields":{"schedule":"s"}}}}}}}},"storage_account":"s"}}
+hdinsight:getCluster hdinsight_cluster {"rules":{"gateway":"s"}}
+healthcare:DicomService healthcare_dicom_service* {"rules":{"authentication":{"name":"authentications","fields":{"audience":"s"}},"private_endpoint":"s"}}
+healthcare:FhirService healthcare_fhir_service* {"rules":{"container_registry_login_server_url":"s","oci_artifact":"s"}}
+healthcare:MedtechService healthcare_medtech_service*
+healthcare:MedtechServiceFhirDestination healthcare_medtech_service_fhir_destination*
+healthcare:Service healthcare_service*
+healthcare:Workspace healthcare_workspace* {"rules":{"private_endpoint_connection":"s"}}
+healthcare:getDicomService healthcare_dicom_service {"rules":{"authentication":{"name":"authentications","fields":{"audience":"s"}},"identity":"identities","private_endpoint":"s","storage":"s"}}
+healthcare:getFhirService healthcare_fhir_service {"rules":{"authentication":"s","container_registry_login_server_url":"s","identity":"identities"}}
+healthcare:getMedtechService healthcare_medtech_service {"rules":{"identity":"identities"}}
+healthcare:getService healthcare_service {"rules":{"authentication_configuration":"s","cors_configuration":"s"}}
+healthcare:getWorkspace healthcare_workspace
+hpc:Cache hpc_cache* {"rules":{"default_access_policy":{"fields":{"access_rule":"s"}}}}
+hpc:CacheAccessPolicy hpc_cache_access_policy* {"rules":{"access_rule":"s"}}
+hpc:CacheBlobNfsTarget hpc_cache_blob_nfs_target*
+hpc:CacheBlobTarget hpc_cache_blob_target*
+hpc:CacheNfsTarget hpc_cache_nfs_target* {"rules":{"namespace_junction":"s"}}
+hsm:Module dedicated_hardware_security_module*
 index:Provider settings {"rules":{"resource_providers_to_register":"s","enhanced_validation":1,"features":{"shape":"flat","fields":"lo11H8vb"}}}
-iot:Certificate azurerm_iothub_certificate {"autoName":"name"}
-iot:ConsumerGroup azurerm_iothub_consumer_group {"autoName":"name"}
-iot:DpsSharedAccessPolicy azurerm_iothub_dps_shared_access_policy {"autoName":"name"}
-iot:EndpointCosmosdbAccount azurerm_iothub_endpoint_cosmosdb_account {"autoName":"name"}
-iot:EndpointEventhub azurerm_iothub_endpoint_eventhub {"autoName":"name"}
-iot:EndpointServicebusQueue azurerm_iothub_endpoint_servicebus_queue {"autoName":"name"}
-iot:EndpointServicebusTopic azurerm_iothub_endpoint_servicebus_topic {"autoName":"name"}
-iot:EndpointStorageContainer azurerm_iothub_endpoint_storage_container {"autoName":"name"}
-iot:Enrichment azurerm_iothub_enrichment
-iot:FallbackRoute azurerm_iothub_fallback_route {"rules":{"endpoint_names":1}}
-iot:FileUpload azurerm_iothub_file_upload
-iot:IoTHub azurerm_iothub {"autoName":"name","rules":{"endpoint":"s","enrichment":"s","route":"s","shared_access_policy":"sharedAccessPolicies","cloud_to_device":{"fields":{"feedback":"s"}},"network_rule_set":{"name":"networkRuleSets","fields":{"ip_rule":"s"}}}}
-iot:IotHubCertificate azurerm_iothub_dps_certificate {"autoName":"name"}
-iot:IotHubDeviceUpdateAccount azurerm_iothub_device_update_account {"autoName":"name"}
-iot:IotHubDeviceUpdateInstance azurerm_iothub_device_update_instance {"autoName":"name"}
-iot:IotHubDps azurerm_iothub_dps {"autoName":"name","rules":{"ip_filter_rule":"s","linked_hub":"s"}}
-iot:Route azurerm_iothub_route {"autoName":"name","rules":{"endpoint_names":1}}
-iot:SecurityDeviceGroup azurerm_iot_security_device_group {"autoName":"name","rules":{"allow_rule":{"fields":"3ezo9V1L"},"range_rule":"s"}}
-iot:SecuritySolution azurerm_iot_security_solution {"autoName":"name","rules":{"events_to_export":"s","additional_workspace":"s"}}
-iot:SharedAccessPolicy azurerm_iothub_shared_access_policy {"autoName":"name"}
-iot:getDps azurerm_iothub_dps
-iot:getDpsSharedAccessPolicy azurerm_iothub_dps_shared_access_policy
-iot:getIotHub azurerm_iothub {"rules":{"identity":"identities"}}
-iot:getSharedAccessPolicy azurerm_iothub_shared_access_policy
-iotcentral:Application azurerm_iotcentral_application {"autoName":"name"}
-iotcentral:ApplicationNetworkRuleSet azurerm_iotcentral_application_network_rule_set {"rules":{"ip_rule":"s"}}
-iotcentral:Organization azurerm_iotcentral_organization
-keyvault:AccessPolicy azurerm_key_vault_access_policy
-keyvault:Certifiate azurerm_key_vault_certificate {"autoName":"name","rules":{"certificate_attribute":"s","certificate_policy":{"fields":{"lifetime_action":"s","x509_certificate_properties":{"fields":{"extended_key_usage":"s","key_usage":"s"}}}}}}
-keyvault:Certificate azurerm_key_vault_certificate {"autoName":"name","rules":{"certificate_attribute":"s","certificate_policy":{"fields":{"lifetime_action":"s","x509_certificate_properties":{"fields":{"extended_key_usage":"s","key_usage":"s"}}}}}}
-keyvault:CertificateContacts azurerm_key_vault_certificate_contacts {"rules":{"contact":"s"}}
-keyvault:CertificateIssuer azurerm_key_vault_certificate_issuer {"autoName":"name","rules":{"admin":"s"}}
-keyvault:Key azurerm_key_vault_key {"autoName":"name"}
-keyvault:KeyVault azurerm_key_vault {"autoName":"name","rules":{"access_policy":"accessPolicies","contact":"s"}}
-keyvault:ManagedHardwareSecurityModule azurerm_key_vault_managed_hardware_security_module {"autoName":"name"}
-keyvault:ManagedHardwareSecurityModuleKey azurerm_key_vault_managed_hardware_security_module_key {"autoName":"name"}
-keyvault:ManagedHardwareSecurityModuleKeyRotationPolicy azurerm_key_vault_managed_hardware_security_module_key_rotation_policy
-keyvault:ManagedHardwareSecurityModuleRoleAssignment azurerm_key_vault_managed_hardware_security_module_role_assignment {"autoName":"name"}
-keyvault:ManagedHardwareSecurityModuleRoleDefinition azurerm_key_vault_managed_hardware_security_module_role_definition {"autoName":"name","rules":{"permission":"s"}}
-keyvault:ManagedStorageAccount azurerm_key_vault_managed_storage_account {"autoName":"name"}
-keyvault:ManagedStorageAccountSasTokenDefinition azurerm_key_vault_managed_storage_account_sas_token_definition {"autoName":"name"}
-keyvault:Secret azurerm_key_vault_secret {"autoName":"name"}
-keyvault:getAccessPolicy azurerm_key_vault_access_policy
-keyvault:getCertificate azurerm_key_vault_certificate {"rules":{"certificate_policy":{"name":"certificatePolicies","fields":"B0LPKdd5"}}}
-keyvault:getCertificateData azurerm_key_vault_certificate_data
-keyvault:getCertificateIssuer azurerm_key_vault_certificate_issuer {"rules":{"admin":"s"}}
-keyvault:getCertificates azurerm_key_vault_certificates
-keyvault:getEncryptedValue azurerm_key_vault_encrypted_value
-keyvault:getKey azurerm_key_vault_key
-keyvault:getKeyVault azurerm_key_vault {"rules":{"access_policy":"accessPolicies"}}
-keyvault:getManagedHardwareSecurityModule azurerm_key_vault_managed_hardware_security_module
-keyvault:getManagedHardwareSecurityModuleKey azurerm_key_vault_managed_hardware_security_module_key
-keyvault:getManagedHardwareSecurityModuleRoleDefinition azurerm_key_vault_managed_hardware_security_module_role_definition {"rules":{"permission":"s"}}
-keyvault:getSecret azurerm_key_vault_secret
-keyvault:getSecrets azurerm_key_vault_secrets
-kusto:AttachedDatabaseConfiguration azurerm_kusto_attached_database_configuration {"autoName":"name","rules":{"sharing":{"fields":"MWAKrzUT"}}}
-kusto:Cluster azurerm_kusto_cluster {"autoName":"name"}
-kusto:ClusterCustomerManagedKey azurerm_kusto_cluster_customer_managed_key
-kusto:ClusterManagedPrivateEndpoint azurerm_kusto_cluster_managed_private_endpoint {"autoName":"name"}
-kusto:ClusterPrincipalAssignment azurerm_kusto_cluster_principal_assignment {"autoName":"name"}
-kusto:CosmosdbDataConnection azurerm_kusto_cosmosdb_data_connection {"autoName":"name"}
-kusto:Database azurerm_kusto_database {"autoName":"name"}
-kusto:DatabasePrincipalAssignment azurerm_kusto_database_principal_assignment {"autoName":"name"}
-kusto:EventGridDataConnection azurerm_kusto_eventgrid_data_connection {"autoName":"name"}
-kusto:EventhubDataConnection azurerm_kusto_eventhub_data_connection {"autoName":"name"}
-kusto:IotHubDataConnection azurerm_kusto_iothub_data_connection {"autoName":"name"}
-kusto:Script azurerm_kusto_script {"autoName":"name"}
-kusto:getCluster azurerm_kusto_cluster {"rules":{"identity":"identities"}}
-kusto:getDatabase azurerm_kusto_database
-lb:BackendAddressPool azurerm_lb_backend_address_pool {"autoName":"name","rules":{"tunnel_interface":"s"}}
-lb:BackendAddressPoolAddress azurerm_lb_backend_address_pool_address {"autoName":"name","rules":{"inbound_nat_rule_port_mapping":"s"}}
-lb:LoadBalancer azurerm_lb {"autoName":"name","rules":{"frontend_ip_configuration":"s"}}
-lb:NatPool azurerm_lb_nat_pool {"autoName":"name"}
-lb:NatRule azurerm_lb_nat_rule {"autoName":"name"}
-lb:OutboundRule azurerm_lb_outbound_rule {"autoName":"name","rules":{"frontend_ip_configuration":"s"}}
-lb:Probe azurerm_lb_probe {"autoName":"name"}
-lb:Rule azurerm_lb_rule {"autoName":"name"}
-lb:getBackendAddressPool azurerm_lb_backend_address_pool {"rules":{"backend_address":{"name":"backendAddresses","fields":{"inbound_nat_rule_port_mapping":"s"}}}}
-lb:getLB azurerm_lb {"rules":{"frontend_ip_configuration":"s"}}
-lb:getLBOutboundRule azurerm_lb_outbound_rule {"rules":{"frontend_ip_configuration":"s"}}
-lb:getLBRule azurerm_lb_rule
-lighthouse:Assignment azurerm_lighthouse_assignment
-lighthouse:Definition azurerm_lighthouse_definition {"autoName":"name","rules":{"authorization":"s","eligible_authorization":{"name":"eligibleAuthorizations","fields":{"just_in_time_access_policy":{"fields":{"approver":"s"}}}}}}
-loadtest:LoadTest azurerm_load_test {"autoName":"name"}
-loadtest:get azurerm_load_test {"rules":{"encryption":{"name":"encryptions","fields":{"identity":"identities"}},"identity":"identities"}}
-loganalytics:Cluster azurerm_log_analytics_cluster {"autoName":"name"}
-loganalytics:ClusterCustomerManagedKey azurerm_log_analytics_cluster_customer_managed_key
-loganalytics:DataExportRule azurerm_log_analytics_data_export_rule {"autoName":"name"}
-loganalytics:DataSourceWindowsEvent azurerm_log_analytics_datasource_windows_event {"autoName":"name"}
-loganalytics:DataSourceWindowsPerformanceCounter azurerm_log_analytics_datasource_windows_performance_counter {"autoName":"name"}
-loganalytics:LinkedService azurerm_log_analytics_linked_service
-loganalytics:LinkedStorageAccount azurerm_log_analytics_linked_storage_account
-loganalytics:QueryPack azurerm_log_analytics_query_pack {"autoName":"name"}
-loganalytics:SavedSearch azurerm_log_analytics_saved_search {"autoName":"name"}
-loganalytics:StorageInsights azurerm_log_analytics_storage_insights {"autoName":"name"}
-loganalytics:WorkspaceTable azurerm_log_analytics_workspace_table {"autoName":"name"}
-loganalytics:WorkspaceTableCustomLog azurerm_log_analytics_workspace_table_custom_log {"autoName":"name","rules":{"standard_column":"s","column":"s"}}
-loganalytics:getWorkspaceTable azurerm_log_analytics_workspace_table
-logicapps:ActionCustom azurerm_logic_app_action_custom {"autoName":"name"}
-logicapps:ActionHttp azurerm_logic_app_action_http {"autoName":"name","rules":{"run_after":"s"}}
-logicapps:IntegrationAccount azurerm_logic_app_integration_account {"autoName":"name"}
-logicapps:IntegrationAccountAgreement azurerm_logic_app_integration_account_agreement {"autoName":"name"}
-logicapps:IntegrationAccountAssembly azurerm_logic_app_integration_account_assembly {"autoName":"name"}
-logicapps:IntegrationAccountBatchConfiguration azurerm_logic_app_integration_account_batch_configuration {"autoName":"name","rules":{"release_criteria":{"fields":{"recurrence":{"fields":{"schedule":{"fields":{"monthly":"monthlies"}}}}}}}}
-logicapps:IntegrationAccountCertificate azurerm_logic_app_integration_account_certificate {"autoName":"name"}
-logicapps:IntegrationAccountMap azurerm_logic_app_integration_account_map {"autoName":"name"}
-logicapps:IntegrationAccountPartner azurerm_logic_app_integration_account_partner {"autoName":"name","rules":{"business_identity":"businessIdentities"}}
-logicapps:IntegrationAccountSchema azurerm_logic_app_integration_account_schema {"autoName":"name"}
-logicapps:IntegrationAccountSession azurerm_logic_app_integration_account_session {"autoName":"name"}
-logicapps:Standard azurerm_logic_app_standard {"autoName":"name","rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":"2eQYn5Ta"}}}
-logicapps:TriggerCustom azurerm_logic_app_trigger_custom {"autoName":"name"}
-logicapps:TriggerHttpRequest azurerm_logic_app_trigger_http_request {"autoName":"name"}
-logicapps:TriggerRecurrence azurerm_logic_app_trigger_recurrence {"autoName":"name"}
-logicapps:Workflow azurerm_logic_app_workflow {"autoName":"name","rules":{"access_control":{"fields":"yaJsCGMp"}}}
-logicapps:getIntegrationAccount azurerm_logic_app_integration_account
-logicapps:getStandard azurerm_logic_app_standard {"rules":{"connection_string":"s","identity":"identities","site_config":{"shape":"flat","fields":"MNDyzZsp"},"site_credential":"s"}}
-logicapps:getWorkflow azurerm_logic_app_workflow {"rules":{"identity":"identities"}}
-machinelearning:ComputeCluster azurerm_machine_learning_compute_cluster {"autoName":"name"}
-machinelearning:ComputeInstance azurerm_machine_learning_compute_instance {"autoName":"name"}
-machinelearning:DatastoreBlobstorage azurerm_machine_learning_datastore_blobstorage {"autoName":"name"}
-machinelearning:DatastoreDatalakeGen2 azurerm_machine_learning_datastore_datalake_gen2 {"autoName":"name"}
-machinelearning:DatastoreFileshare azurerm_machine_learning_datastore_fileshare {"autoName":"name"}
-machinelearning:InferenceCluster azurerm_machine_learning_inference_cluster {"autoName":"name"}
-machinelearning:SynapseSpark azurerm_machine_learning_synapse_spark {"autoName":"name"}
-machinelearning:Workspace azurerm_machine_learning_workspace {"autoName":"name"}
-machinelearning:WorkspaceNetworkOutboundRuleFqdn azurerm_machine_learning_workspace_network_outbound_rule_fqdn {"autoName":"name"}
-machinelearning:WorkspaceNetworkOutboundRulePrivateEndpoint azurerm_machine_learning_workspace_network_outbound_rule_private_endpoint {"autoName":"name"}
-machinelearning:WorkspaceNetworkOutboundRuleServiceTag azurerm_machine_learning_workspace_network_outbound_rule_service_tag {"autoName":"name"}
-machinelearning:getWorkspace azurerm_machine_learning_workspace {"rules":{"identity":"identities"}}
-maintenance:AssignmentDedicatedHost azurerm_maintenance_assignment_dedicated_host
-maintenance:AssignmentDynamicScope azurerm_maintenance_assignment_dynamic_scope {"autoName":"name"}
-maintenance:AssignmentVirtualMachine azurerm_maintenance_assignment_virtual_machine
-maintenance:AssignmentVirtualMachineScaleSet azurerm_maintenance_assignment_virtual_machine_scale_set
-maintenance:Configuration azurerm_maintenance_configuration {"autoName":"name","rules":{"install_patches":{"fields":"KIIlTS-4"}}}
-maintenance:getConfiguration azurerm_maintenance_configuration {"rules":{"install_patches":{"fields":"KIIlTS-4"},"window":"s"}}
-maintenance:getPublicConfigurations azurerm_public_maintenance_configurations
-managedapplication:Application azurerm_managed_application {"autoName":"name"}
-managedapplication:Definition azurerm_managed_application_definition {"autoName":"name","rules":{"authorization":"s"}}
-managedapplication:getDefinition azurerm_managed_application_definition
-managedlustre:FileSystem azurerm_managed_lustre_file_system {"autoName":"name"}
-managedredis:AccessPolicyAssignment azurerm_managed_redis_access_policy_assignment
-managedredis:GeoReplication azurerm_managed_redis_geo_replication
-managedredis:ManagedRedis azurerm_managed_redis {"autoName":"name","rules":{"default_database":{"fields":{"module":"s"}}}}
-managedredis:get azurerm_managed_redis {"rules":{"customer_managed_key":"s","default_database":{"name":"defaultDatabases","fields":{"module":"s"}},"identity":"identities"}}
-managedredis:getAccessPolicyAssignment azurerm_managed_redis_access_policy_assignment
-management:Group azurerm_management_group
-management:GroupPolicyAssignment azurerm_management_group_policy_assignment {"autoName":"name","rules":{"non_compliance_message":"s","overrides":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}},"resource_selectors":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}}}}
-management:GroupPolicyExemption azurerm_management_group_policy_exemption {"autoName":"name"}
-management:GroupPolicyRemediation azurerm_management_group_policy_remediation {"autoName":"name"}
-management:GroupPolicySetDefinition azurerm_management_group_policy_set_definition {"autoName":"name","rules":{"policy_definition_group":"s","policy_definition_reference":"s"}}
-management:GroupSubscriptionAssociation azurerm_management_group_subscription_association
-management:GroupTemplateDeployment azurerm_management_group_template_deployment {"autoName":"name"}
-management:Lock azurerm_management_lock {"autoName":"name"}
-management:PrivateLink azurerm_resource_management_private_link {"autoName":"name"}
-management:PrivateLinkAssociation azurerm_resource_management_private_link_association {"autoName":"name"}
-management:getGroup azurerm_management_group
-management:getGroupTemplateDeployment azurerm_management_group_template_deployment
-managementgroups:ManagementGroup azurerm_management_group
-managementgroups:getManagementGroup azurerm_management_group
-managementresource:ManangementLock azurerm_management_lock {"autoName":"name"}
-maps:Account azurerm_maps_account {"autoName":"name","rules":{"data_store":"s"}}
-maps:Creator azurerm_maps_creator {"autoName":"name"}
-maps:getAccount azurerm_maps_account
-marketplace:Agreement azurerm_marketplace_agreement
-marketplace:RoleAssignment azurerm_marketplace_role_assignment {"autoName":"name"}
-marketplace:getAgreement azurerm_marketplace_agreement
-mongocluster:FirewallRule azurerm_mongo_cluster_firewall_rule {"autoName":"name"}
-mongocluster:MongoCluster azurerm_mongo_cluster {"autoName":"name"}
-mongocluster:User azurerm_mongo_cluster_user {"rules":{"role":"s"}}
-monitoring:AadDiagnosticSetting azurerm_monitor_aad_diagnostic_setting {"autoName":"name","rules":{"enabled_log":"s"}}
-monitoring:ActionGroup azurerm_monitor_action_group {"autoName":"name","rules":{"arm_role_receiver":"s","automation_runbook_receiver":"s","azure_app_push_receiver":"s","azure_function_receiver":"s","email_receiver":"s","event_hub_receiver":"s","itsm_receiver":"s","logic_app_receiver":"s","sms_receiver":"s","voice_receiver":"s","webhook_receiver":"s"}}
-monitoring:ActivityLogAlert azurerm_monitor_activity_log_alert {"autoName":"name","rules":{"action":"s","criteria":{"fields":{"resource_health":{"fields":{"current":"s","previous":"previouses","reason":"s"}}}}}}
-monitoring:AlertProcessingRuleActionGroup azurerm_monitor_alert_processing_rule_action_group {"autoName":"name","rules":{"schedule":{"fields":{"recurrence":{"fields":"tlCzBKFZ"}}}}}
-monitoring:AlertProcessingRuleSuppression azurerm_monitor_alert_processing_rule_suppression {"autoName":"name","rules":{"schedule":{"fields":{"recurrence":{"fields":"tlCzBKFZ"}}}}}
-monitoring:AlertPrometheusRuleGroup azurerm_monitor_alert_prometheus_rule_group {"autoName":"name","rules":{"rule":{"name":"rules","fields":{"action":"s"}}}}
-monitoring:AutoscaleSetting azurerm_monitor_autoscale_setting {"autoName":"name","rules":{"notification":{"fields":{"webhook":"s"}},"profile":{"name":"profiles","fields":{"recurrence":{"fields":{"hours":1,"minutes":1}},"rule":"s"}}}}
-monitoring:DataCollectionEndpoint azurerm_monitor_data_collection_endpoint {"autoName":"name"}
-monitoring:DataCollectionRule azurerm_monitor_data_collection_rule {"autoName":"name","rules":{"data_flow":"s","data_sources":{"fields":"IhYjc2bo"},"destinations":{"fields":{"monitor_account":"s","storage_blob":"s","storage_blob_direct":"s","storage_table_direct":"s"}},"stream_declaration":{"name":"streamDeclarations","fields":{"column":"s"}}}}
-monitoring:DataCollectionRuleAssociation azurerm_monitor_data_collection_rule_association {"autoName":"name"}
-monitoring:DiagnosticSetting azurerm_monitor_diagnostic_setting {"autoName":"name","rules":{"enabled_log":"s","enabled_metric":"s","metric":"s"}}
-monitoring:MetricAlert azurerm_monitor_metric_alert {"autoName":"name","rules":{"action":"s","criteria":{"name":"criterias","fields":{"dimension":"s"}},"dynamic_criteria":{"fields":{"dimension":"s"}}}}
-monitoring:PrivateLinkScope azurerm_monitor_private_link_scope {"autoName":"name"}
-monitoring:PrivateLinkScopedService azurerm_monitor_private_link_scoped_service {"autoName":"name"}
-monitoring:ScheduledQueryRulesAlert azurerm_monitor_scheduled_query_rules_alert {"autoName":"name","rules":{"action":{"fields":{"action_group":"s"}}}}
-monitoring:ScheduledQueryRulesAlertV2 azurerm_monitor_scheduled_query_rules_alert_v2 {"autoName":"name","rules":{"scopes":1,"criteria":{"name":"criterias","fields":{"dimension":"s"}}}}
-monitoring:ScheduledQueryRulesLog azurerm_monitor_scheduled_query_rules_log {"autoName":"name","rules":{"criteria":{"fields":{"dimension":"s"}}}}
-monitoring:SmartDetectorAlertRule azurerm_monitor_smart_detector_alert_rule {"autoName":"name"}
-monitoring:Workspace azurerm_monitor_workspace {"autoName":"name"}
-monitoring:getActionGroup azurerm_monitor_action_group {"rules":{"arm_role_receiver":"s","automation_runbook_receiver":"s","azure_app_push_receiver":"s","azure_function_receiver":"s","email_receiver":"s","event_hub_receiver":"s","itsm_receiver":"s","logic_app_receiver":"s","sms_receiver":"s","voice_receiver":"s","webhook_receiver":{"name":"webhookReceivers","fields":{"aad_auth":"s"}}}}
-monitoring:getDataCollectionEndpoint azurerm_monitor_data_collection_endpoint
-monitoring:getDataCollectionRule azurerm_monitor_data_collection_rule {"rules":{"data_flow":"s","data_sources":{"fields":"9y60WaYw"},"destinations":{"fields":"XzHEWP0j"},"identity":"identities","stream_declaration":{"name":"streamDeclarations","fields":{"column":"s"}}}}
-monitoring:getDiagnosticCategories azurerm_monitor_diagnostic_categories
-monitoring:getScheduledQueryRulesAlert azurerm_monitor_scheduled_query_rules_alert {"rules":{"action":{"name":"actions","fields":{"action_group":"s"}},"trigger":{"name":"triggers","fields":{"metric_trigger":"s"}}}}
-monitoring:getScheduledQueryRulesLog azurerm_monitor_scheduled_query_rules_log {"rules":{"criteria":{"name":"criterias","fields":{"dimension":"s"}}}}
-monitoring:getWorkspace azurerm_monitor_workspace
-msi:UserAssignedIdentity azurerm_user_assigned_identity {"autoName":"name"}
-mssql:Database azurerm_mssql_database {"autoName":"name"}
-mssql:DatabaseExtendedAuditingPolicy azurerm_mssql_database_extended_auditing_policy
-mssql:DatabaseVulnerabilityAssessmentRuleBaseline azurerm_mssql_database_vulnerability_assessment_rule_baseline {"rules":{"baseline_result":{"name":"baselineResults","fields":{"result":"s"}}}}
-mssql:ElasticPool azurerm_mssql_elasticpool {"autoName":"name"}
-mssql:FailoverGroup azurerm_mssql_failover_group {"autoName":"name","rules":{"partner_server":"s"}}
-mssql:FirewallRule azurerm_mssql_firewall_rule {"autoName":"name"}
-mssql:Job azurerm_mssql_job {"autoName":"name"}
-mssql:JobAgent azurerm_mssql_job_agent {"autoName":"name"}
-mssql:JobCredential azurerm_mssql_job_credential {"autoName":"name"}
-mssql:JobSchedule azurerm_mssql_job_schedule
-mssql:JobStep azurerm_mssql_job_step {"autoName":"name"}
-mssql:JobTargetGroup azurerm_mssql_job_target_group {"autoName":"name","rules":{"job_target":"s"}}
-mssql:ManagedDatabase azurerm_mssql_managed_database {"autoName":"name"}
-mssql:ManagedInstance azurerm_mssql_managed_instance {"autoName":"name"}
-mssql:ManagedInstanceActiveDirectoryAdministrator azurerm_mssql_managed_instance_active_directory_administrator
-mssql:ManagedInstanceFailoverGroup azurerm_mssql_managed_instance_failover_group {"autoName":"name","rules":{"partner_region":"s"}}
-mssql:ManagedInstanceSecurityAlertPolicy azurerm_mssql_managed_instance_security_alert_policy
-mssql:ManagedInstanceStartStopSchedule azurerm_mssql_managed_instance_start_stop_schedule {"rules":{"schedule":"s"}}
-mssql:ManagedInstanceTransparentDataEncryption azurerm_mssql_managed_instance_transparent_data_encryption
-mssql:ManagedInstanceVulnerabilityAssessment azurerm_mssql_managed_instance_vulnerability_assessment
-mssql:OutboundFirewallRule azurerm_mssql_outbound_firewall_rule {"autoName":"name"}
-mssql:Server azurerm_mssql_server {"autoName":"name"}
-mssql:ServerDnsAlias azurerm_mssql_server_dns_alias {"autoName":"name"}
-mssql:ServerExtendedAuditingPolicy azurerm_mssql_server_extended_auditing_policy
-mssql:ServerMicrosoftSupportAuditingPolicy azurerm_mssql_server_microsoft_support_auditing_policy
-mssql:ServerSecurityAlertPolicy azurerm_mssql_server_security_alert_policy
-mssql:ServerTransparentDataEncryption azurerm_mssql_server_transparent_data_encryption
-mssql:ServerVulnerabilityAssessment azurerm_mssql_server_vulnerability_assessment
-mssql:VirtualMachine azurerm_mssql_virtual_machine {"rules":{"auto_backup":{"fields":{"manual_schedule":{"fields":{"days_of_week":"s"}}}}}}
-mssql:VirtualMachineAvailabilityGroupListener azurerm_mssql_virtual_machine_availability_group_listener {"autoName":"name","rules":{"multi_subnet_ip_configuration":"s","replica":"s"}}
-mssql:VirtualMachineGroup azurerm_mssql_virtual_machine_group {"autoName":"name"}
-mssql:VirtualNetworkRule azurerm_mssql_virtual_network_rule {"autoName":"name"}
-mssql:getDatabase azurerm_mssql_database {"rules":{"identity":"identities"}}
-mssql:getElasticPool azurerm_mssql_elasticpool {"rules":{"sku":"s"}}
-mssql:getFailoverGroup azurerm_mssql_failover_group {"rules":{"partner_server":"s","read_write_endpoint_failover_policy":"readWriteEndpointFailoverPolicies"}}
-mssql:getManagedDatabase azurerm_mssql_managed_database {"rules":{"long_term_retention_policy":"longTermRetentionPolicies","point_in_time_restore":"s"}}
-mssql:getManagedInstance azurerm_mssql_managed_instance {"rules":{"identity":"identities"}}
-mssql:getServer azurerm_mssql_server {"rules":{"identity":"identities"}}
-mysql:FlexibleDatabase azurerm_mysql_flexible_database {"autoName":"name"}
-mysql:FlexibleServer azurerm_mysql_flexible_server {"autoName":"name"}
-mysql:FlexibleServerActiveDirectoryAdministratory azurerm_mysql_flexible_server_active_directory_administrator
-mysql:FlexibleServerConfiguration azurerm_mysql_flexible_server_configuration {"autoName":"name"}
-mysql:FlexibleServerFirewallRule azurerm_mysql_flexible_server_firewall_rule {"autoName":"name"}
-mysql:getFlexibleServer azurerm_mysql_flexible_server {"rules":{"high_availability":"highAvailabilities","maintenance_window":"s","storage":"s"}}
-netapp:Account azurerm_netapp_account {"autoName":"name"}
-netapp:AccountEncryption azurerm_netapp_account_encryption
-netapp:BackupPolicy azurerm_netapp_backup_policy {"autoName":"name"}
-netapp:BackupVault azurerm_netapp_backup_vault {"autoName":"name"}
-netapp:Pool azurerm_netapp_pool {"autoName":"name"}
-netapp:Snapshot azurerm_netapp_snapshot {"autoName":"name"}
-netapp:SnapshotPolicy azurerm_netapp_snapshot_policy {"autoName":"name","rules":{"monthly_schedule":{"fields":{"days_of_month":"s"}},"weekly_schedule":{"fields":{"days_of_week":"s"}}}}
-netapp:Volume azurerm_netapp_volume {"autoName":"name","rules":{"export_policy_rule":{"name":"exportPolicyRules","fields":{"protocol":1,"protocols_enabled":1}}}}
-netapp:VolumeGroupOracle azurerm_netapp_volume_group_oracle {"autoName":"name","rules":{"volume":{"name":"volumes","fields":{"protocols":1,"export_policy_rule":"s"}}}}
-netapp:VolumeGroupSapHana azurerm_netapp_volume_group_sap_hana {"autoName":"name","rules":{"volume":{"name":"volumes","fields":{"protocols":1,"export_policy_rule":"s"}}}}
-netapp:VolumeQuotaRule azurerm_netapp_volume_quota_rule {"autoName":"name"}
-netapp:getAccount azurerm_netapp_account
-netapp:getAccountEncryption azurerm_netapp_account_encryption
-netapp:getBackupPolicy azurerm_netapp_backup_policy
-netapp:getBackupVault azurerm_netapp_backup_vault
-netapp:getPool azurerm_netapp_pool
-netapp:getSnapshot azurerm_netapp_snapshot
-netapp:getSnapshotPolicy azurerm_netapp_snapshot_policy {"rules":{"daily_schedule":"s","hourly_schedule":"s","monthly_schedule":{"name":"monthlySchedules","fields":{"days_of_month":"s"}},"weekly_schedule":{"name":"weeklySchedules","fields":{"days_of_week":"s"}}}}
-netapp:getVolume azurerm_netapp_volume {"rules":{"data_protection_advanced_ransomware":"s","data_protection_backup_policy":"dataProtectionBackupPolicies","data_protection_replication":"s"}}
-netapp:getVolumeGroupOracle azurerm_netapp_volume_group_oracle {"rules":{"volume":{"name":"volumes","fields":"96YSayTu"}}}
-netapp:getVolumeGroupSapHana azurerm_netapp_volume_group_sap_hana {"rules":{"volume":{"name":"volumes","fields":"96YSayTu"}}}
-netapp:getVolumeQuotaRule azurerm_netapp_volume_quota_rule
-network:ApplicationGateway azurerm_application_gateway {"autoName":"name","rules":{"private_endpoint_connection":"s","authentication_certificate":"s","backend":"s","backend_address_pool":"s","backend_http_settings":{"fields":{"authentication_certificate":"s"}},"custom_error_configuration":"s","frontend_ip_configuration":"s","frontend_port":"s","gateway_ip_configuration":"s","http_listener":{"name":"httpListeners","fields":{"custom_error_configuration":"s"}},"listener":"s","private_link_configuration":{"name":"privateLinkConfigurations","fields":{"ip_configuration":"s"}},"probe":{"name":"probes","fields":{"match":{"fields":{"status_code":"s"}}}},"redirect_configuration":"s","request_routing_rule":"s","rewrite_rule_set":{"name":"rewriteRuleSets","fields":"Xau8JWy1"},"routing_rule":"s","ssl_certificate":"s","ssl_profile":"s","trusted_client_certificate":"s","trusted_root_certificate":"s","url_path_map":{"name":"urlPathMaps","fields":{"path_rule":"s"}},"waf_configuration":{"fields":{"disabled_rule_group":"s","exclusion":"s"}}}}
-network:ApplicationSecurityGroup azurerm_application_security_group {"autoName":"name"}
-network:BgpConnection azurerm_virtual_hub_bgp_connection {"autoName":"name"}
-network:DdosProtectionPlan azurerm_network_ddos_protection_plan {"autoName":"name"}
-network:ExpressRouteCircuit azurerm_express_route_circuit {"autoName":"name"}
-network:ExpressRouteCircuitAuthorization azurerm_express_route_circuit_authorization {"autoName":"name"}
-network:ExpressRouteCircuitConnection azurerm_express_route_circuit_connection {"autoName":"name"}
-network:ExpressRouteCircuitPeering azurerm_express_route_circuit_peering
-network:ExpressRouteConnection azurerm_express_route_connection {"autoName":"name"}
-network:ExpressRouteGateway azurerm_express_route_gateway {"autoName":"name"}
-network:ExpressRoutePort azurerm_express_route_port {"autoName":"name"}
-network:ExpressRoutePortAuthorization azurerm_express_route_port_authorization {"autoName":"name"}
-network:Firewall azurerm_firewall {"autoName":"name","rules":{"ip_configuration":"s"}}
-network:FirewallApplicationRuleCollection azurerm_firewall_application_rule_collection {"autoName":"name","rules":{"rule":{"name":"rules","fields":{"protocol":"s"}}}}
-network:FirewallNatRuleCollection azurerm_firewall_nat_rule_collection {"autoName":"name","rules":{"rule":"s"}}
-network:FirewallNetworkRuleCollection azurerm_firewall_network_rule_collection {"autoName":"name","rules":{"rule":"s"}}
-network:FirewallPolicy azurerm_firewall_policy {"autoName":"name","rules":{"insights":{"fields":{"log_analytics_workspace":"s"}},"intrusion_detection":{"fields":{"traffic_bypass":"trafficBypasses"}}}}
-network:FirewallPolicyRuleCollectionGroup azurerm_firewall_policy_rule_collection_group {"autoName":"name","rules":{"application_rule_collection":{"name":"applicationRuleCollections","fields":{"rule":"s"}},"nat_rule_collection":{"name":"natRuleCollections","fields":{"rule":{"name":"rules","fields":{"destination_ports":1}}}},"network_rule_collection":{"name":"networkRuleCollections","fields":{"rule":"s"}}}}
-network:IPGroup azurerm_ip_group {"autoName":"name"}
-network:IPGroupCIDR azurerm_ip_group_cidr
-network:LocalNetworkGateway azurerm_local_network_gateway {"autoName":"name","rules":{"address_space":"s"}}
-network:NatGateway azurerm_nat_gateway {"autoName":"name"}
-network:NatGatewayPublicIpAssociation azurerm_nat_gateway_public_ip_association
-network:NatGatewayPublicIpPrefixAssociation azurerm_nat_gateway_public_ip_prefix_association
-network:NetworkConnectionMonitor azurerm_network_connection_monitor {"autoName":"name","rules":{"endpoint":{"name":"endpoints","fields":{"filter":{"fields":{"item":"s"}}}},"test_configuration":{"name":"testConfigurations","fields":{"http_configuration":{"fields":{"request_header":"s"}}}},"test_group":"s"}}
-network:NetworkInterface azurerm_network_interface {"autoName":"name","rules":{"ip_configuration":"s"}}
-network:NetworkInterfaceApplicationGatewayBackendAddressPoolAssociation azurerm_network_interface_application_gateway_backend_address_pool_association
-network:NetworkInterfaceApplicationSecurityGroupAssociation azurerm_network_interface_application_security_group_association
-network:NetworkInterfaceBackendAddressPoolAssociation azurerm_network_interface_backend_address_pool_association
-network:NetworkInterfaceNatRuleAssociation azurerm_network_interface_nat_rule_association
-network:NetworkInterfaceSecurityGroupAssociation azurerm_network_interface_security_group_association
-network:NetworkManager azurerm_network_manager {"autoName":"name"}
-network:NetworkManagerAdminRule azurerm_network_manager_admin_rule {"autoName":"name","rules":{"destination":"s","source":"s"}}
-network:NetworkManagerAdminRuleCollection azurerm_network_manager_admin_rule_collection {"autoName":"name"}
-network:NetworkManagerConnectivityConfiguration azurerm_network_manager_connectivity_configuration {"autoName":"name","rules":{"applies_to_group":"s"}}
-network:NetworkManagerDeployment azurerm_network_manager_deployment
-network:NetworkManagerIpamPool azurerm_network_manager_ipam_pool {"autoName":"name"}
-network:NetworkManagerIpamPoolStaticCidr azurerm_network_manager_ipam_pool_static_cidr {"autoName":"name"}
-network:NetworkManagerManagementGroupConnection azurerm_network_manager_management_group_connection {"autoName":"name"}
-network:NetworkManagerNetworkGroup azurerm_network_manager_network_group {"autoName":"name"}
-network:NetworkManagerRoutingConfiguration azurerm_network_manager_routing_configuration {"autoName":"name"}
-network:NetworkManagerRoutingRule azurerm_network_manager_routing_rule {"autoName":"name"}
-network:NetworkManagerRoutingRuleCollection azurerm_network_manager_routing_rule_collection {"autoName":"name"}
-network:NetworkManagerScopeConnection azurerm_network_manager_scope_connection {"autoName":"name"}
-network:NetworkManagerSecurityAdminConfiguration azurerm_network_manager_security_admin_configuration {"autoName":"name","rules":{"apply_on_network_intent_policy_based_services":1}}
-network:NetworkManagerStaticMember azurerm_network_manager_static_member {"autoName":"name"}
-network:NetworkManagerSubscriptionConnection azurerm_network_manager_subscription_connection {"autoName":"name"}
-network:NetworkManagerVerifierWorkspace azurerm_network_manager_verifier_workspace {"autoName":"name"}
-network:NetworkManagerVerifierWorkspaceReachabilityAnalysisIntent azurerm_network_manager_verifier_workspace_reachability_analysis_intent {"autoName":"name"}
-network:NetworkSecurityGroup azurerm_network_security_group {"autoName":"name","rules":{"security_rule":"s"}}
-network:NetworkSecurityPerimeter azurerm_network_security_perimeter {"autoName":"name"}
-network:NetworkSecurityPerimeterAccessRule azurerm_network_security_perimeter_access_rule {"autoName":"name"}
-network:NetworkSecurityPerimeterAssociation azurerm_network_security_perimeter_association {"autoName":"name"}
-network:NetworkSecurityPerimeterProfile azurerm_network_security_perimeter_profile {"autoName":"name"}
-network:NetworkSecurityRule azurerm_network_security_rule {"autoName":"name","rules":{"destination_application_security_group_ids":1,"source_application_security_group_ids":1}}
-network:NetworkWatcher azurerm_network_watcher {"autoName":"name"}
-network:NetworkWatcherFlowLog azurerm_network_watcher_flow_log {"autoName":"name"}
-network:PointToPointVpnGateway azurerm_point_to_site_vpn_gateway {"autoName":"name","rules":{"connection_configuration":"s"}}
-network:Profile azurerm_network_profile {"autoName":"name","rules":{"container_network_interface":{"fields":{"ip_configuration":"s"}}}}
-network:PublicIp azurerm_public_ip {"autoName":"name"}
-network:PublicIpPrefix azurerm_public_ip_prefix {"autoName":"name"}
-network:Route azurerm_route {"autoName":"name"}
-network:RouteFilter azurerm_route_filter {"autoName":"name","rules":{"rule":1}}
-network:RouteMap azurerm_route_map {"autoName":"name","rules":{"rule":{"name":"rules","fields":"e3fAj5tZ"}}}
-network:RouteServer azurerm_route_server {"autoName":"name"}
-network:RouteServerBgpConnection azurerm_route_server_bgp_connection {"autoName":"name"}
-network:RouteTable azurerm_route_table {"autoName":"name","rules":{"route":"s"}}
-network:RoutingIntent azurerm_virtual_hub_routing_intent {"autoName":"name","rules":{"routing_policy":"routingPolicies"}}
-network:SecurityPartnerProvider azurerm_virtual_hub_security_partner_provider {"autoName":"name"}
-network:Subnet azurerm_subnet {"autoName":"name","rules":{"delegation":"s"}}
-network:SubnetNatGatewayAssociation azurerm_subnet_nat_gateway_association
-network:SubnetNetworkSecurityGroupAssociation azurerm_subnet_network_security_group_association
-network:SubnetRouteTableAssociation azurerm_subnet_route_table_association
-network:SubnetServiceEndpointStoragePolicy azurerm_subnet_service_endpoint_storage_policy {"autoName":"name","rules":{"definition":"s"}}
-network:TrafficManagerAzureEndpoint azurerm_traffic_manager_azure_endpoint {"autoName":"name","rules":{"custom_header":"s","subnet":"s"}}
-network:TrafficManagerExternalEndpoint azurerm_traffic_manager_external_endpoint {"autoName":"name","rules":{"custom_header":"s","subnet":"s"}}
-network:TrafficManagerNestedEndpoint azurerm_traffic_manager_nested_endpoint {"autoName":"name","rules":{"custom_header":"s","subnet":"s"}}
-network:TrafficManagerProfile azurerm_traffic_manager_profile {"autoName":"name","rules":{"monitor_config":{"fields":{"custom_header":"s"}}}}
-network:VirtualHub azurerm_virtual_hub {"autoName":"name","rules":{"route":"s"}}
-network:VirtualHubConnection azurerm_virtual_hub_connection {"autoName":"name","rules":{"routing":{"fields":{"static_vnet_route":"s"}}}}
-network:VirtualHubIp azurerm_virtual_hub_ip {"autoName":"name"}
-network:VirtualHubRouteTable azurerm_virtual_hub_route_table {"autoName":"name","rules":{"route":"s"}}
-network:VirtualHubRouteTableRoute azurerm_virtual_hub_route_table_route {"autoName":"name"}
-network:VirtualNetwork azurerm_virtual_network {"autoName":"name","rules":{"address_space":"s","subnet":{"name":"subnets","fields":{"delegation":{"shape":"flat","fields":{"service_delegation":1}}}},"ip_address_pool":"s"}}
-network:VirtualNetworkDnsServers azurerm_virtual_network_dns_servers
-network:VirtualNetworkGateway azurerm_virtual_network_gateway {"autoName":"name","rules":{"ip_configuration":"s","policy_group":{"name":"policyGroups","fields":{"policy_member":"s"}},"vpn_client_configuration":{"fields":"SEG8ARwX"}}}
-network:VirtualNetworkGatewayConnection azurerm_virtual_network_gateway_connection {"autoName":"name","rules":{"traffic_selector_policy":1}}
-network:VirtualNetworkGatewayNatRule azurerm_virtual_network_gateway_nat_rule {"autoName":"name","rules":{"external_mapping":"s","internal_mapping":"s"}}
-network:VirtualNetworkPeering azurerm_virtual_network_peering {"autoName":"name"}
-network:VirtualWan azurerm_virtual_wan {"autoName":"name"}
-network:VnpGatewayNatRule azurerm_vpn_gateway_nat_rule {"autoName":"name","rules":{"external_mapping":"s","internal_mapping":"s"}}
-network:VpnGateway azurerm_vpn_gateway {"autoName":"name","rules":{"ip_configuration":"s"}}
-network:VpnGatewayConnection azurerm_vpn_gateway_connection {"autoName":"name","rules":{"traffic_selector_policy":"trafficSelectorPolicies","vpn_link":{"name":"vpnLinks","fields":{"custom_bgp_address":"customBgpAddresses","ipsec_policy":"ipsecPolicies"}}}}
-network:VpnServerConfiguration azurerm_vpn_server_configuration {"autoName":"name","rules":{"azure_active_directory_authentication":"s","client_revoked_certificate":"s","client_root_certificate":"s","radius":{"fields":{"client_root_certificate":"s","server":"s","server_root_certificate":"s"}}}}
-network:VpnServerConfigurationPolicyGroup azurerm_vpn_server_configuration_policy_group {"autoName":"name","rules":{"policy":"policies"}}
-network:VpnSite azurerm_vpn_site {"autoName":"name","rules":{"link":"s"}}
-network:getApplicationGateway azurerm_application_gateway {"rules":{"authentication_certificate":"s","autoscale_configuration":"s","backend":"s","backend_address_pool":"s","backend_http_settings":{"fields":{"authentication_certificate":"s","connection_draining":"s"}},"custom_error_configuration":"s","frontend_ip_configuration":"s","frontend_port":"s","gateway_ip_configuration":"s","global":"s","http_listener":{"name":"httpListeners","fields":{"custom_error_configuration":"s"}},"identity":"identities","listener":"s","private_endpoint_connection":"s","private_link_configuration":{"name":"privateLinkConfigurations","fields":{"ip_configuration":"s"}},"probe":{"name":"probes","fields":{"match":{"name":"matches","fields":{"status_code":"s"}}}},"redirect_configuration":"s","request_routing_rule":"s","rewrite_rule_set":{"name":"rewriteRuleSets","fields":"MXiwKYRi"},"routing_rule":"s","sku":"s","ssl_certificate":"s","ssl_policy":"sslPolicies","ssl_profile":{"name":"sslProfiles","fields":{"ssl_policy":"sslPolicies"}},"trusted_client_certificate":"s","trusted_root_certificate":"s","url_path_map":{"name":"urlPathMaps","fields":{"path_rule":"s"}},"waf_configuration":{"name":"wafConfigurations","fields":{"disabled_rule_group":"s","exclusion":"s"}}}}
-network:getApplicationSecurityGroup azurerm_application_security_group
-network:getExpressRouteCircuit azurerm_express_route_circuit {"rules":{"sku":1}}
-network:getFirewall azurerm_firewall {"rules":{"ip_configuration":"s","management_ip_configuration":"s","virtual_hub":"s"}}
-network:getFirewallPolicy azurerm_firewall_policy {"rules":{"threat_intelligence_allowlist":"s"}}
-network:getGatewayConnection azurerm_virtual_network_gateway_connection {"rules":{"ipsec_policy":"ipsecPolicies","traffic_selector_policy":"trafficSelectorPolicies"}}
-network:getIpGroup azurerm_ip_group
-network:getIpGroups azurerm_ip_groups
-network:getLocalNetworkGateway azurerm_local_network_gateway {"rules":{"address_space":"s"}}
-network:getNatGateway azurerm_nat_gateway
-network:getNetworkDdosProtectionPlan azurerm_network_ddos_protection_plan
-network:getNetworkInterface azurerm_network_interface {"rules":{"ip_configuration":"s"}}
-network:getNetworkManager azurerm_network_manager {"rules":{"scope":"s"}}
-network:getNetworkManagerConnectivityConfiguration azurerm_network_manager_connectivity_configuration {"rules":{"applies_to_group":"s","hub":"s"}}
-network:getNetworkManagerIpamPool azurerm_network_manager_ipam_pool
-network:getNetworkManagerNetworkGroup azurerm_network_manager_network_group
-network:getNetworkSecurityGroup azurerm_network_security_group {"rules":{"security_rule":"s"}}
-network:getNetworkSecurityPerimeter azurerm_network_security_perimeter
-network:getNetworkSecurityPerimeterProfile azurerm_network_security_perimeter_profile
-network:getNetworkWatcher azurerm_network_watcher
-network:getPublicIP azurerm_public_ip
-network:getPublicIPs azurerm_public_ips
-network:getPublicIpPrefix azurerm_public_ip_prefix
-network:getRouteFilter azurerm_route_filter {"rules":{"rule":"s"}}
-network:getRouteTable azurerm_route_table {"rules":{"route":"s"}}
-network:getServiceTags azurerm_network_service_tags
-network:getSubnet azurerm_subnet
-network:getTrafficManager azurerm_traffic_manager_geographical_location
-network:getTrafficManagerProfile azurerm_traffic_manager_profile {"rules":{"dns_config":"s","monitor_config":{"name":"monitorConfigs","fields":{"custom_header":"s"}}}}
-network:getVirtualHub azurerm_virtual_hub
-network:getVirtualHubConnection azurerm_virtual_hub_connection {"rules":{"routing":{"name":"routings","fields":{"propagated_route_table":"s","static_vnet_route":"s"}}}}
-network:getVirtualHubRouteTable azurerm_virtual_hub_route_table {"rules":{"route":"s"}}
-network:getVirtualNetwork azurerm_virtual_network {"rules":{"address_space":"s"}}
-network:getVirtualNetworkGateway azurerm_virtual_network_gateway {"rules":{"custom_route":"s","ip_configuration":"s","vpn_client_configuration":{"name":"vpnClientConfigurations","fields":{"address_space":"s","revoked_certificate":"s","root_certificate":"s"}}}}
-network:getVirtualNetworkPeering azurerm_virtual_network_peering
-network:getVirtualWan azurerm_virtual_wan
-network:getVpnGateway azurerm_vpn_gateway {"rules":{"bgp_settings":{"fields":"VqYQ7-uK"},"ip_configuration":"s"}}
-network:getVpnServerConfiguration azurerm_vpn_server_configuration {"rules":{"azure_active_directory_authentication":"s","client_revoked_certificate":"s","client_root_certificate":"s","ipsec_policy":"ipsecPolicies","radius":{"name":"radii","fields":{"client_root_certificate":"s","server":"s","server_root_certificate":"s"}}}}
-networkfunction:AzureTrafficCollector azurerm_network_function_azure_traffic_collector {"autoName":"name","rules":{"virtual_hub_id":"s"}}
-networkfunction:CollectorPolicy azurerm_network_function_collector_policy {"autoName":"name","rules":{"ipfx_emission":{"fields":{"destination_types":1}}}}
-newrelic:Monitor azurerm_new_relic_monitor {"autoName":"name"}
-newrelic:TagRule azurerm_new_relic_tag_rule {"rules":{"log_tag_filter":"s","metric_tag_filter":"s"}}
-nginx:ApiKey azurerm_nginx_api_key {"autoName":"name"}
-nginx:Certificate azurerm_nginx_certificate {"autoName":"name"}
-nginx:Configuration azurerm_nginx_configuration {"rules":{"config_file":"s","protected_file":"s"}}
-nginx:Deployment azurerm_nginx_deployment {"autoName":"name","rules":{"auto_scale_profile":"s","frontend_private":"s","frontend_public":{"fields":{"ip_address":"ipAddresses"}},"logging_storage_account":"s","network_interface":"s","web_application_firewall":{"fields":"MNykt6Qi"}}}
-nginx:getApiKey azurerm_nginx_api_key
-nginx:getCertificate azurerm_nginx_certificate
-nginx:getConfiguration azurerm_nginx_configuration {"rules":{"config_file":"s","protected_file":"s"}}
-nginx:getDeployment azurerm_nginx_deployment {"rules":{"auto_scale_profile":"s","frontend_private":"s","frontend_public":{"name":"frontendPublics","fields":{"ip_address":"ipAddresses"}},"identity":"identities","logging_storage_account":"s","network_interface":"s","web_application_firewall":{"name":"webApplicationFirewalls","fields":"MNykt6Qi"}}}
-notificationhub:AuthorizationRule azurerm_notification_hub_authorization_rule {"autoName":"name"}
-notificationhub:Hub azurerm_notification_hub {"autoName":"name"}
-notificationhub:Namespace azurerm_notification_hub_namespace {"autoName":"name"}
-notificationhub:getHub azurerm_notification_hub {"rules":{"apns_credential":"s","gcm_credential":"s"}}
-notificationhub:getNamespace azurerm_notification_hub_namespace {"rules":{"sku":1}}
-operationalinsights:AnalyticsSolution azurerm_log_analytics_solution
-operationalinsights:AnalyticsWorkspace azurerm_log_analytics_workspace {"autoName":"name"}
-operationalinsights:QueryPackQuery azurerm_log_analytics_query_pack_query
-operationalinsights:getAnalyticsWorkspace azurerm_log_analytics_workspace
-oracle:AutonomousDatabase azurerm_oracle_autonomous_database {"autoName":"name"}
-oracle:AutonomousDatabaseBackup azurerm_oracle_autonomous_database_backup {"autoName":"name"}
-oracle:AutonomousDatabaseCloneFromBackup azurerm_oracle_autonomous_database_clone_from_backup {"autoName":"name"}
-oracle:AutonomousDatabaseCloneFromDatabase azurerm_oracle_autonomous_database_clone_from_database {"autoName":"name"}
-oracle:CloudVmCluster azurerm_oracle_cloud_vm_cluster {"autoName":"name","rules":{"file_system_configuration":"s"}}
-oracle:ExadataInfrastructure azurerm_oracle_exadata_infrastructure {"autoName":"name","rules":{"maintenance_window":{"name":"maintenanceWindows","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
-oracle:ExascaleDatabaseStorageVault azurerm_oracle_exascale_database_storage_vault {"autoName":"name"}
-oracle:ResourceAnchor azurerm_oracle_resource_anchor {"autoName":"name"}
-oracle:getAdbsCharacterSets azurerm_oracle_adbs_character_sets
-oracle:getAdbsNationalCharacterSets azurerm_oracle_adbs_national_character_sets
-oracle:getAutonomousDatabase azurerm_oracle_autonomous_database {"rules":{"long_term_backup_schedule":"s","provisionable_cpus":"provisionableCpuses","supported_regions_to_clone_to":"s"}}
-oracle:getAutonomousDatabaseBackup azurerm_oracle_autonomous_database_backup
-oracle:getAutonomousDatabaseBackups azurerm_oracle_autonomous_database_backups
-oracle:getAutonomousDatabaseCloneFromBackup azurerm_oracle_autonomous_database_clone_from_backup {"rules":{"long_term_backup_schedule":"s","provisionable_cpus":"provisionableCpuses","supported_regions_to_clone_to":"s"}}
-oracle:getAutonomousDatabaseCloneFromDatabase azurerm_oracle_autonomous_database_clone_from_database {"rules":{"long_term_backup_schedule":"s","provisionable_cpus":"provisionableCpuses","supported_regions_to_clone_to":"s"}}
-oracle:getCloudVmCluster azurerm_oracle_cloud_vm_cluster {"rules":{"file_system_configuration":"s","iorm_config_cache":"s"}}
-oracle:getDatabaseSystemVersions azurerm_oracle_database_system_versions
-oracle:getDbNodes azurerm_oracle_db_nodes
-oracle:getDbServers azurerm_oracle_db_servers
-oracle:getDbSystemShapes azurerm_oracle_db_system_shapes
-oracle:getExadataInfrastructure azurerm_oracle_exadata_infrastructure {"rules":{"defined_file_system_configuration":"s","estimated_patching_time":"s","maintenance_window":{"name":"maintenanceWindows","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
-oracle:getExascaleDatabaseStorageVault azurerm_oracle_exascale_database_storage_vault {"rules":{"high_capacity_database_storage":"s"}}
-oracle:getGiVersions azurerm_oracle_gi_versions
-oracle:getResourceAnchor azurerm_oracle_resource_anchor
-orbital:Contact azurerm_orbital_contact {"autoName":"name"}
-orbital:ContactProfile azurerm_orbital_contact_profile {"autoName":"name","rules":{"links":{"fields":{"channels":{"fields":{"end_point":"s"}}}}}}
-orbital:Spacecraft azurerm_orbital_spacecraft {"autoName":"name"}
-paloalto:LocalRulestack azurerm_palo_alto_local_rulestack {"autoName":"name"}
-paloalto:LocalRulestackCertificate azurerm_palo_alto_local_rulestack_certificate {"autoName":"name"}
-paloalto:LocalRulestackFqdnList azurerm_palo_alto_local_rulestack_fqdn_list {"autoName":"name"}
-paloalto:LocalRulestackOutboundTrustCertificateAssociation azurerm_palo_alto_local_rulestack_outbound_trust_certificate_association
-paloalto:LocalRulestackOutboundUntrustCertificateAssociation azurerm_palo_alto_local_rulestack_outbound_untrust_certificate_association
-paloalto:LocalRulestackPrefixList azurerm_palo_alto_local_rulestack_prefix_list {"autoName":"name","rules":{"prefix_list":"s"}}
-paloalto:LocalRulestackRule azurerm_palo_alto_local_rulestack_rule {"autoName":"name"}
-paloalto:NextGenerationFirewallVirtualHubLocalRulestack azurerm_palo_alto_next_generation_firewall_virtual_hub_local_rulestack {"autoName":"name","rules":{"destination_nat":"s"}}
-paloalto:NextGenerationFirewallVirtualHubPanorama azurerm_palo_alto_next_generation_firewall_virtual_hub_panorama {"autoName":"name","rules":{"panorama":"s","destination_nat":"s"}}
-paloalto:NextGenerationFirewallVirtualHubStrataCloudManager azurerm_palo_alto_next_generation_firewall_virtual_hub_strata_cloud_manager {"autoName":"name","rules":{"destination_nat":"s"}}
-paloalto:NextGenerationFirewallVirtualNetworkLocalRulestack azurerm_palo_alto_next_generation_firewall_virtual_network_local_rulestack {"autoName":"name","rules":{"destination_nat":"s"}}
-paloalto:NextGenerationFirewallVirtualNetworkPanorama azurerm_palo_alto_next_generation_firewall_virtual_network_panorama {"autoName":"name","rules":{"panorama":"s","destination_nat":"s"}}
-paloalto:NextGenerationFirewallVirtualNetworkStrataCloudManager azurerm_palo_alto_next_generation_firewall_virtual_network_strata_cloud_manager {"autoName":"name","rules":{"destination_nat":"s"}}
-paloalto:VirtualNetworkAppliance azurerm_palo_alto_virtual_network_appliance {"autoName":"name"}
-paloalto:getLocalRulestack azurerm_palo_alto_local_rulestack
-pim:ActiveRoleAssignment azurerm_pim_active_role_assignment
-pim:EligibleRoleAssignment azurerm_pim_eligible_role_assignment
-pim:RoleManagementPolicy azurerm_role_management_policy {"rules":{"activation_rules":{"fields":{"approval_stage":{"fields":{"primary_approver":"s"}}}}}}
-pim:getRoleAssignments azurerm_role_assignments
-pim:getRoleManagementPolicy azurerm_role_management_policy {"rules":{"activation_rules":{"fields":{"approval_stage":{"name":"approvalStages","fields":{"primary_approver":"s"}}}}}}
-policy:Definition azurerm_policy_definition {"autoName":"name"}
-policy:PolicySetDefinition azurerm_policy_set_definition {"autoName":"name","rules":{"policy_definition_group":"s","policy_definition_reference":"s"}}
-policy:VirtualMachineConfigurationAssignment azurerm_policy_virtual_machine_configuration_assignment {"autoName":"name","rules":{"configuration":{"fields":{"parameter":"s"}}}}
-policy:getPolicyAssignment azurerm_policy_assignment {"rules":{"identity":"identities","non_compliance_message":"s"}}
-policy:getPolicyDefintion azurerm_policy_definition
-policy:getPolicyDefintionBuiltIn azurerm_policy_definition_built_in
-policy:getPolicySetDefinition azurerm_policy_set_definition {"rules":{"policy_definition_group":"s","policy_definition_reference":"s"}}
-policy:getVirtualMachineConfigurationAssignment azurerm_policy_virtual_machine_configuration_assignment
-portal:PortalDashboard azurerm_portal_dashboard {"autoName":"name"}
-portal:azurerm_portal_dashboard azurerm_portal_dashboard
-postgresql:ActiveDirectoryAdministrator azurerm_postgresql_active_directory_administrator
-postgresql:Configuration azurerm_postgresql_configuration
-postgresql:Database azurerm_postgresql_database {"autoName":"name"}
-postgresql:FirewallRule azurerm_postgresql_firewall_rule {"autoName":"name"}
-postgresql:FlexibleServer azurerm_postgresql_flexible_server {"autoName":"name"}
-postgresql:FlexibleServerActiveDirectoryAdministrator azurerm_postgresql_flexible_server_active_directory_administrator
-postgresql:FlexibleServerBackup azurerm_postgresql_flexible_server_backup {"autoName":"name"}
-postgresql:FlexibleServerConfiguration azurerm_postgresql_flexible_server_configuration {"autoName":"name"}
-postgresql:FlexibleServerDatabase azurerm_postgresql_flexible_server_database {"autoName":"name"}
-postgresql:FlexibleServerFirewallRule azurerm_postgresql_flexible_server_firewall_rule {"autoName":"name"}
-postgresql:FlexibleServerVirtualEndpoint azurerm_postgresql_flexible_server_virtual_endpoint {"autoName":"name"}
-postgresql:Server azurerm_postgresql_server {"autoName":"name"}
-postgresql:ServerKey azurerm_postgresql_server_key
-postgresql:VirtualNetworkRule azurerm_postgresql_virtual_network_rule {"autoName":"name"}
-postgresql:getFlexibleServer azurerm_postgresql_flexible_server {"rules":{"high_availability":"highAvailabilities"}}
-postgresql:getServer azurerm_postgresql_server {"rules":{"identity":"identities"}}
-powerbi:Embedded azurerm_powerbi_embedded {"autoName":"name"}
-privatedns:AAAARecord azurerm_private_dns_aaaa_record {"autoName":"name"}
-privatedns:ARecord azurerm_private_dns_a_record {"autoName":"name"}
-privatedns:CnameRecord azurerm_private_dns_cname_record {"autoName":"name"}
-privatedns:LinkService azurerm_private_link_service {"autoName":"name","rules":{"nat_ip_configuration":"s"}}
-privatedns:MxRecord azurerm_private_dns_mx_record {"autoName":"name","rules":{"record":"s"}}
-privatedns:PTRRecord azurerm_private_dns_ptr_record {"autoName":"name"}
-privatedns:Resolver azurerm_private_dns_resolver {"autoName":"name"}
-privatedns:ResolverDnsForwardingRuleset azurerm_private_dns_resolver_dns_forwarding_ruleset {"autoName":"name"}
-privatedns:ResolverForwardingRule azurerm_private_dns_resolver_forwarding_rule {"autoName":"name"}
-privatedns:ResolverInboundEndpoint azurerm_private_dns_resolver_inbound_endpoint {"autoName":"name"}
-privatedns:ResolverOutboundEndpoint azurerm_private_dns_resolver_outbound_endpoint {"autoName":"name"}
-privatedns:ResolverVirtualNetworkLink azurerm_private_dns_resolver_virtual_network_link {"autoName":"name"}
-privatedns:SRVRecord azurerm_private_dns_srv_record {"autoName":"name","rules":{"record":"s"}}
-privatedns:TxtRecord azurerm_private_dns_txt_record {"autoName":"name","rules":{"record":"s"}}
-privatedns:Zone azurerm_private_dns_zone {"autoName":"name"}
-privatedns:ZoneVirtualNetworkLink azurerm_private_dns_zone_virtual_network_link {"autoName":"name"}
-privatedns:getAAAARecord azurerm_private_dns_aaaa_record
-privatedns:getARecord azurerm_private_dns_a_record
-privatedns:getCnameRecord azurerm_private_dns_cname_record
-privatedns:getDnsZone azurerm_private_dns_zone
-privatedns:getMxRecord azurerm_private_dns_mx_record {"rules":{"record":"s"}}
-privatedns:getPtrRecord azurerm_private_dns_ptr_record
-privatedns:getResolver azurerm_private_dns_resolver
-privatedns:getResolverDnsForwardingRuleset azurerm_private_dns_resolver_dns_forwarding_ruleset
-privatedns:getResolverForwardingRule azurerm_private_dns_resolver_forwarding_rule
-privatedns:getResolverInboundEndpoint azurerm_private_dns_resolver_inbound_endpoint
-privatedns:getResolverOutboundEndpoint azurerm_private_dns_resolver_outbound_endpoint
-privatedns:getResolverVirtualNetworkLink azurerm_private_dns_resolver_virtual_network_link
-privatedns:getSoaRecord azurerm_private_dns_soa_record
-privatedns:getSrvRecord azurerm_private_dns_srv_record {"rules":{"record":"s"}}
-privatedns:getTxtRecord azurerm_private_dns_txt_record {"rules":{"record":"s"}}
-privatedns:getZoneVirtualNetworkLink azurerm_private_dns_zone_virtual_network_link
-privatelink:ApplicationSecurityGroupAssociation azurerm_private_endpoint_application_security_group_association
-privatelink:Endpoint azurerm_private_endpoint {"autoName":"name","rules":{"network_interface":"s","ip_configuration":"s"}}
-privatelink:getEndpointConnection azurerm_private_endpoint_connection {"rules":{"network_interface":"s","private_service_connection":"s"}}
-privatelink:getService azurerm_private_link_service {"rules":{"nat_ip_configuration":"s"}}
-privatelink:getServiceEndpointConnections azurerm_private_link_service_endpoint_connections
-proximity:PlacementGroup azurerm_proximity_placement_group {"autoName":"name"}
-proximity:getPlacementGroup azurerm_proximity_placement_group
-purview:Account azurerm_purview_account {"autoName":"name"}
-qumulo:FileSystem azurerm_qumulo_file_system {"autoName":"name"}
-recoveryservices:Vault azurerm_recovery_services_vault {"autoName":"name"}
-recoveryservices:VaultResourceGuardAssociation azurerm_recovery_services_vault_resource_guard_association
-recoveryservices:getVault azurerm_recovery_services_vault {"rules":{"identity":"identities"}}
-redhatopenshift:Cluster azurerm_redhat_openshift_cluster {"autoName":"name"}
-redis:Cache azurerm_redis_cache {"autoName":"name","rules":{"patch_schedule":"s"}}
-redis:CacheAccessPolicy azurerm_redis_cache_access_policy {"autoName":"name"}
-redis:CacheAccessPolicyAssignment azurerm_redis_cache_access_policy_assignment {"autoName":"name"}
-redis:EnterpriseCluster azurerm_redis_enterprise_cluster {"autoName":"name"}
-redis:EnterpriseDatabase azurerm_redis_enterprise_database {"autoName":"name","rules":{"linked_database_id":"s","module":"s"}}
-redis:FirewallRule azurerm_redis_firewall_rule {"autoName":"name"}
-redis:LinkedServer azurerm_redis_linked_server
-redis:getCache azurerm_redis_cache {"rules":{"patch_schedule":"s","redis_configuration":"s"}}
-redis:getEnterpriseDatabase azurerm_redis_enterprise_database {"rules":{"linked_database_id":"s"}}
-relay:HybridConnection azurerm_relay_hybrid_connection {"autoName":"name"}
-relay:HybridConnectionAuthorizationRule azurerm_relay_hybrid_connection_authorization_rule {"autoName":"name"}
-relay:Namespace azurerm_relay_namespace {"autoName":"name"}
-relay:NamespaceAuthorizationRule azurerm_relay_namespace_authorization_rule {"autoName":"name"}
-role:Assignment azurerm_role_assignment
-role:Definition azurerm_role_definition {"autoName":"name"}
-role:getRoleDefinition azurerm_role_definition
-search:Service azurerm_search_service {"autoName":"name"}
-search:SharedPrivateLinkService azurerm_search_shared_private_link_service {"autoName":"name"}
-search:getService azurerm_search_service {"rules":{"identity":"identities"}}
-securitycenter:AdvancedThreatProtection azurerm_advanced_threat_protection
-securitycenter:Assessment azurerm_security_center_assessment
-securitycenter:AssessmentPolicy azurerm_security_center_assessment_policy
-securitycenter:AutoProvisioning azurerm_security_center_auto_provisioning
-securitycenter:Automation azurerm_security_center_automation {"autoName":"name","rules":{"action":"s","source":{"name":"sources","fields":{"rule_set":{"name":"ruleSets","fields":{"rule":"s"}}}}}}
-securitycenter:Contact azurerm_security_center_contact {"autoName":"name"}
-securitycenter:ServerVulnerabilityAssessmentVirtualMachine azurerm_security_center_server_vulnerability_assessment_virtual_machine
-securitycenter:ServerVulnerabilityAssessmentsSetting azurerm_security_center_server_vulnerability_assessments_setting
-securitycenter:Setting azurerm_security_center_setting
-securitycenter:StorageDefender azurerm_security_center_storage_defender
-securitycenter:SubscriptionPricing azurerm_security_center_subscription_pricing {"rules":{"extension":"s"}}
-securitycenter:Workspace azurerm_security_center_workspace
-sentinel:AlertRuleAnomalyBuiltIn azurerm_sentinel_alert_rule_anomaly_built_in {"rules":{"multi_select_observation":"s","prioritized_exclude_observation":"s","required_data_connector":"s","single_select_observation":"s","threshold_observation":"s"}}
-sentinel:AlertRuleAnomalyDuplicate azurerm_sentinel_alert_rule_anomaly_duplicate {"rules":{"required_data_connector":"s","multi_select_observation":"s","prioritized_exclude_observation":"s","single_select_observation":"s","threshold_observation":"s"}}
-sentinel:AlertRuleFusion azurerm_sentinel_alert_rule_fusion {"autoName":"name","rules":{"source":{"name":"sources","fields":{"sub_type":{"name":"subTypes","fields":{"severities_allowed":"s"}}}}}}
-sentinel:AlertRuleMachineLearningBehaviorAnalytics azurerm_sentinel_alert_rule_machine_learning_behavior_analytics {"autoName":"name"}
-sentinel:AlertRuleMsSecurityIncident azurerm_sentinel_alert_rule_ms_security_incident {"autoName":"name","rules":{"display_name_exclude_filter":"s","display_name_filter":"s","severity_filter":"s"}}
-sentinel:AlertRuleNrt azurerm_sentinel_alert_rule_nrt {"autoName":"name","rules":{"alert_details_override":{"name":"alertDetailsOverrides","fields":{"dynamic_property":"dynamicProperties"}},"entity_mapping":{"name":"entityMappings","fields":{"field_mapping":"s"}},"sentinel_entity_mapping":"s"}}
-sentinel:AlertRuleScheduled azurerm_sentinel_alert_rule_scheduled {"autoName":"name","rules":{"alert_details_override":{"name":"alertDetailsOverrides","fields":{"dynamic_property":"dynamicProperties"}},"entity_mapping":{"name":"entityMappings","fields":{"field_mapping":"s"}},"sentinel_entity_mapping":"s"}}
-sentinel:AlertRuleThreatIntelligence azurerm_sentinel_alert_rule_threat_intelligence {"autoName":"name"}
-sentinel:AuthomationRule azurerm_sentinel_automation_rule {"autoName":"name","rules":{"action_incident":"s","action_incident_task":"s","action_playbook":"s"}}
-sentinel:AutomationRule azurerm_sentinel_automation_rule {"autoName":"name","rules":{"action_incident":"s","action_incident_task":"s","action_playbook":"s"}}
-sentinel:DataConnectorAwsCloudTrail azurerm_sentinel_data_connector_aws_cloud_trail {"autoName":"name"}
-sentinel:DataConnectorAwsS3 azurerm_sentinel_data_connector_aws_s3 {"autoName":"name"}
-sentinel:DataConnectorAzureActiveDirectory azurerm_sentinel_data_connector_azure_active_directory {"autoName":"name"}
-sentinel:DataConnectorAzureAdvancedThreadProtection azurerm_sentinel_data_connector_azure_advanced_threat_protection {"autoName":"name"}
-sentinel:DataConnectorAzureSecurityCenter azurerm_sentinel_data_connector_azure_security_center {"autoName":"name"}
-sentinel:DataConnectorDynamics365 azurerm_sentinel_data_connector_dynamics_365 {"autoName":"name"}
-sentinel:DataConnectorIot azurerm_sentinel_data_connector_iot {"autoName":"name"}
-sentinel:DataConnectorMicrosoftCloudAppSecurity azurerm_sentinel_data_connector_microsoft_cloud_app_security {"autoName":"name"}
-sentinel:DataConnectorMicrosoftDefenderAdvancedThreatProtection azurerm_sentinel_data_connector_microsoft_defender_advanced_threat_protection {"autoName":"name"}
-sentinel:DataConnectorMicrosoftThreatIntelligence azurerm_sentinel_data_connector_microsoft_threat_intelligence {"autoName":"name"}
-sentinel:DataConnectorMicrosoftThreatProtection azurerm_sentinel_data_connector_microsoft_threat_protection {"autoName":"name"}
-sentinel:DataConnectorOffice365 azurerm_sentinel_data_connector_office_365 {"autoName":"name"}
-sentinel:DataConnectorOffice365Project azurerm_sentinel_data_connector_office_365_project {"autoName":"name"}
-sentinel:DataConnectorOfficeAtp azurerm_sentinel_data_connector_office_atp {"autoName":"name"}
-sentinel:DataConnectorOfficeIrm azurerm_sentinel_data_connector_office_irm {"autoName":"name"}
-sentinel:DataConnectorOfficePowerBi azurerm_sentinel_data_connector_office_power_bi {"autoName":"name"}
-sentinel:DataConnectorThreatIntelligence azurerm_sentinel_data_connector_threat_intelligence {"autoName":"name"}
-sentinel:DataConnectorThreatIntelligenceTaxii azurerm_sentinel_data_connector_threat_intelligence_taxii {"autoName":"name"}
-sentinel:LogAnalyticsWorkspaceOnboarding azurerm_sentinel_log_analytics_workspace_onboarding
-sentinel:Metadata azurerm_sentinel_metadata {"autoName":"name","rules":{"preview_images_dark":"s"}}
-sentinel:ThreatIntelligenceIndicator azurerm_sentinel_threat_intelligence_indicator {"rules":{"indicator_type":"s","parsed_pattern":"s","external_reference":"s","granular_marking":"s","kill_chain_phase":"s"}}
-sentinel:Watchlist azurerm_sentinel_watchlist {"autoName":"name"}
-sentinel:WatchlistItem azurerm_sentinel_watchlist_item
-sentinel:getAlertRule azurerm_sentinel_alert_rule
-sentinel:getAlertRuleAnomaly azurerm_sentinel_alert_rule_anomaly {"rules":{"multi_select_observation":"s","prioritized_exclude_observation":"s","required_data_connector":"s","single_select_observation":"s","threshold_observation":"s"}}
-sentinel:getAlertRuleTemplate azurerm_sentinel_alert_rule_template {"rules":{"nrt_template":"s","scheduled_template":"s","security_incident_template":"s"}}
-servicebus:Namespace azurerm_servicebus_namespace {"autoName":"name"}
-servicebus:NamespaceAuthorizationRule azurerm_servicebus_namespace_authorization_rule {"autoName":"name"}
-servicebus:NamespaceCustomerManagedKey azurerm_servicebus_namespace_customer_managed_key
-servicebus:NamespaceDisasterRecoveryConfig azurerm_servicebus_namespace_disaster_recovery_config {"autoName":"name"}
-servicebus:Queue azurerm_servicebus_queue {"autoName":"name"}
-servicebus:QueueAuthorizationRule azurerm_servicebus_queue_authorization_rule {"autoName":"name"}
-servicebus:Subscription azurerm_servicebus_subscription {"autoName":"name"}
-servicebus:SubscriptionRule azurerm_servicebus_subscription_rule {"autoName":"name"}
-servicebus:Topic azurerm_servicebus_topic {"autoName":"name"}
-servicebus:TopicAuthorizationRule azurerm_servicebus_topic_authorization_rule {"autoName":"name"}
-servicebus:getNamespace azurerm_servicebus_namespace
-servicebus:getNamespaceAuthorizationRule azurerm_servicebus_namespace_authorization_rule
-servicebus:getNamespaceDisasterRecoveryConfig azurerm_servicebus_namespace_disaster_recovery_config
-servicebus:getQueue azurerm_servicebus_queue
-servicebus:getQueueAuthorizationRule azurerm_servicebus_queue_authorization_rule
-servicebus:getSubscription azurerm_servicebus_subscription
-servicebus:getTopic azurerm_servicebus_topic
-servicebus:getTopicAuthorizationRule azurerm_servicebus_topic_authorization_rule
-servicefabric:Cluster azurerm_service_fabric_cluster {"autoName":"name","rules":{"client_certificate_common_name":"s","client_certificate_thumbprint":"s","node_type":"s"}}
-servicefabric:ManagedCluster azurerm_service_fabric_managed_cluster {"autoName":"name","rules":{"authentication":{"fields":{"certificate":"s"}},"custom_fabric_setting":"s","lb_rule":"s","node_type":"s"}}
-signalr:Service azurerm_signalr_service {"autoName":"name","rules":{"upstream_endpoint":{"name":"upstreamEndpoints","fields":{"category_pattern":"s","event_pattern":"s","hub_pattern":"s"}}}}
-signalr:ServiceCustomCertificate azurerm_signalr_service_custom_certificate {"autoName":"name"}
-signalr:ServiceCustomDomain azurerm_signalr_service_custom_domain {"autoName":"name"}
-signalr:ServiceNetworkAcl azurerm_signalr_service_network_acl {"rules":{"private_endpoint":"s"}}
-signalr:SharedPrivateLinkResource azurerm_signalr_shared_private_link_resource {"autoName":"name"}
-signalr:getService azurerm_signalr_service
-siterecovery:Fabric azurerm_site_recovery_fabric {"autoName":"name"}
-siterecovery:HyperVReplicationPolicy azurerm_site_recovery_hyperv_replication_policy {"autoName":"name"}
-siterecovery:HyperVReplicationPolicyAssociation azurerm_site_recovery_hyperv_replication_policy_association {"autoName":"name"}
-siterecovery:HyperVSite azurerm_site_recovery_services_vault_hyperv_site {"autoName":"name"}
-siterecovery:HypervNetworkMapping azurerm_site_recovery_hyperv_network_mapping {"autoName":"name"}
-siterecovery:NetworkMapping azurerm_site_recovery_network_mapping {"autoName":"name"}
-siterecovery:ProtectionContainer azurerm_site_recovery_protection_container {"autoName":"name"}
-siterecovery:ProtectionContainerMapping azurerm_site_recovery_protection_container_mapping {"autoName":"name"}
-siterecovery:ReplicatedVM azurerm_site_recovery_replicated_vm {"autoName":"name","rules":{"managed_disk":{"name":"managedDisks","fields":{"target_disk_encryption":{"shape":"flat","fields":{"disk_encryption_key":1,"key_encryption_key":1}}}},"network_interface":"s","unmanaged_disk":"s"}}
-siterecovery:ReplicationPolicy azurerm_site_recovery_replication_policy {"autoName":"name"}
-siterecovery:ReplicationRecoveryPlan azurerm_site_recovery_replication_recovery_plan {"autoName":"name","rules":{"boot_recovery_group":{"name":"bootRecoveryGroups","fields":{"post_action":"s","pre_action":"s"}},"failover_recovery_group":{"fields":{"post_action":"s","pre_action":"s"}},"shutdown_recovery_group":{"fields":{"post_action":"s","pre_action":"s"}}}}
-siterecovery:VMWareReplicationPolicy azurerm_site_recovery_vmware_replication_policy {"autoName":"name"}
-siterecovery:VmwareReplicatedVm azurerm_site_recovery_vmware_replicated_vm {"autoName":"name","rules":{"managed_disk":"s","network_interface":"s"}}
-siterecovery:VmwareReplicationPolicyAssociation azurerm_site_recovery_vmware_replication_policy_association {"autoName":"name"}
-siterecovery:getFabric azurerm_site_recovery_fabric
-siterecovery:getProtectionContainer azurerm_site_recovery_protection_container
-siterecovery:getReplicationPolicy azurerm_site_recovery_replication_policy
-siterecovery:getReplicationRecoveryPlan azurerm_site_recovery_replication_recovery_plan {"rules":{"recovery_group":{"name":"recoveryGroups","fields":{"post_action":"s","pre_action":"s"}}}}
-stack:HciCluster azurerm_stack_hci_cluster {"autoName":"name"}
-stack:HciDeploymentSetting azurerm_stack_hci_deployment_setting {"rules":{"scale_unit":{"name":"scaleUnits","fields":"MzRN8Qd_"}}}
-stack:HciExtension azurerm_stack_hci_extension {"autoName":"name"}
-stack:HciLogicalNetwork azurerm_stack_hci_logical_network {"autoName":"name","rules":{"subnet":{"fields":{"ip_pool":"s","route":{"name":"routes","shape":"list"}}}}}
-stack:HciMarketplaceGalleryImage azurerm_stack_hci_marketplace_gallery_image {"autoName":"name"}
-stack:HciNetworkInterface azurerm_stack_hci_network_interface {"autoName":"name"}
-stack:HciStoragePath azurerm_stack_hci_storage_path {"autoName":"name"}
-stack:HciVirtualHardDisk azurerm_stack_hci_virtual_hard_disk {"autoName":"name"}
-stack:getHciCluster azurerm_stack_hci_cluster {"rules":{"identity":"identities"}}
-stack:getHciStoragePath azurerm_stack_hci_storage_path
-storage:Account azurerm_storage_account {"autoName":"name","rules":{"blob_properties":{"fields":{"cors_rule":"s"}},"network_rules":{"fields":{"bypass":"bypasses","private_link_access":"privateLinkAccesses"}},"queue_properties":{"fields":{"cors_rule":"s"}},"share_properties":{"fields":{"cors_rule":"s","smb":{"fields":{"channel_encryption_type":"s","kerberos_ticket_encryption_type":"s"}}}}}}
-storage:AccountNetworkRules azurerm_storage_account_network_rules {"rules":{"bypass":"bypasses","private_link_access":"privateLinkAccessRules"}}
-storage:AccountQueueProperties azurerm_storage_account_queue_properties {"rules":{"cors_rule":"s"}}
-storage:AccountStaticWebsite azurerm_storage_account_static_website
-storage:Blob azurerm_storage_blob {"autoName":"name","rules":{"source":{"asset":true}}}
-storage:BlobInventoryPolicy azurerm_storage_blob_inventory_policy {"rules":{"rules":{"fields":{"filter":{"fields":{"prefix_match":"prefixMatches"}}}}}}
-storage:Container azurerm_storage_container {"autoName":"name"}
-storage:ContainerImmutabilityPolicy azurerm_storage_container_immutability_policy
-storage:CustomerManagedKey azurerm_storage_account_customer_managed_key
-storage:DataLakeGen2Filesystem azurerm_storage_data_lake_gen2_filesystem {"autoName":"name","rules":{"ace":"s"}}
-storage:DataLakeGen2Path azurerm_storage_data_lake_gen2_path {"rules":{"ace":"s"}}
-storage:EncryptionScope azurerm_storage_encryption_scope {"autoName":"name"}
-storage:LocalUser azurerm_storage_account_local_user {"autoName":"name","rules":{"permission_scope":"s","ssh_authorized_key":"s"}}
-storage:ManagementPolicy azurerm_storage_management_policy {"rules":{"rule":{"name":"rules","fields":{"filters":{"fields":{"prefix_match":"prefixMatches","match_blob_index_tag":"s"}}}}}}
-storage:Mover azurerm_storage_mover {"autoName":"name"}
-storage:MoverAgent azurerm_storage_mover_agent {"autoName":"name"}
-storage:MoverJobDefinition azurerm_storage_mover_job_definition {"autoName":"name"}
-storage:MoverProject azurerm_storage_mover_project {"autoName":"name"}
-storage:MoverSourceEndpoint azurerm_storage_mover_source_endpoint {"autoName":"name"}
-storage:MoverTargetEndpoint azurerm_storage_mover_target_endpoint {"autoName":"name"}
-storage:ObjectReplication azurerm_storage_object_replication {"rules":{"rules":{"fields":{"filter_out_blobs_with_prefix":"filterOutBlobsWithPrefixes"}}}}
-storage:Queue azurerm_storage_queue {"autoName":"name"}
-storage:Share azurerm_storage_share {"autoName":"name","rules":{"acl":{"name":"acls","fields":{"access_policy":"accessPolicies"}}}}
-storage:ShareDirectory azurerm_storage_share_directory {"autoName":"name"}
-storage:ShareFile azurerm_storage_share_file {"autoName":"name"}
-storage:Sync azurerm_storage_sync {"autoName":"name"}
-storage:SyncCloudEndpoint azurerm_storage_sync_cloud_endpoint {"autoName":"name"}
-storage:SyncGroup azurerm_storage_sync_group {"autoName":"name"}
-storage:SyncServerEndpoint azurerm_storage_sync_server_endpoint {"autoName":"name"}
-storage:Table azurerm_storage_table {"autoName":"name","rules":{"acl":{"name":"acls","fields":{"access_policy":"accessPolicies"}}}}
-storage:TableEntity azurerm_storage_table_entity
-storage:getAccount azurerm_storage_account {"rules":{"azure_files_authentication":{"name":"azureFilesAuthentications","fields":{"active_directory":"activeDirectories"}},"custom_domain":"s","identity":"identities"}}
-storage:getAccountBlobContainerSAS azurerm_storage_account_blob_container_sas
-storage:getAccountSAS azurerm_storage_account_sas
-storage:getBlob azurerm_storage_blob
-storage:getContainers azurerm_storage_containers
-storage:getEncryptionScope azurerm_storage_encryption_scope
-storage:getPolicy azurerm_storage_management_policy {"rules":{"rule":{"name":"rules","fields":"KNrySxOg"}}}
-storage:getQueue azurerm_storage_queue
-storage:getShare azurerm_storage_share {"rules":{"acl":{"name":"acls","fields":{"access_policy":"accessPolicies"}}}}
-storage:getStorageContainer azurerm_storage_container
-storage:getSync azurerm_storage_sync
-storage:getSyncGroup azurerm_storage_sync_group
-storage:getTable azurerm_storage_table {"rules":{"acl":{"name":"acls","fields":{"access_policy":"accessPolicies"}}}}
-storage:getTableEntities azurerm_storage_table_entities {"rules":{"select":"s"}}
-storage:getTableEntity azurerm_storage_table_entity
-streamanalytics:Cluster azurerm_stream_analytics_cluster {"autoName":"name"}
-streamanalytics:FunctionJavaScriptUDF azurerm_stream_analytics_function_javascript_udf {"autoName":"name","rules":{"input":"s"}}
-streamanalytics:FunctionJavascriptUda azurerm_stream_analytics_function_javascript_uda {"autoName":"name","rules":{"input":"s"}}
-streamanalytics:Job azurerm_stream_analytics_job {"autoName":"name","rules":{"job_storage_account":{"name":"jobStorageAccounts","shape":"list"}}}
-streamanalytics:JobSchedule azurerm_stream_analytics_job_schedule
-streamanalytics:JobStorageAccount azurerm_stream_analytics_job_storage_account
-streamanalytics:ManagedPrivateEndpoint azurerm_stream_analytics_managed_private_endpoint {"autoName":"name"}
-streamanalytics:OutputBlob azurerm_stream_analytics_output_blob {"autoName":"name"}
-streamanalytics:OutputCosmosdb azurerm_stream_analytics_output_cosmosdb {"autoName":"name"}
-streamanalytics:OutputEventHub azurerm_stream_analytics_output_eventhub {"autoName":"name"}
-streamanalytics:OutputFunction azurerm_stream_analytics_output_function {"autoName":"name"}
-streamanalytics:OutputMssql azurerm_stream_analytics_output_mssql {"autoName":"name"}
-streamanalytics:OutputPowerbi azurerm_stream_analytics_output_powerbi {"autoName":"name"}
-streamanalytics:OutputServiceBusQueue azurerm_stream_analytics_output_servicebus_queue {"autoName":"name"}
-streamanalytics:OutputServicebusTopic azurerm_stream_analytics_output_servicebus_topic {"autoName":"name"}
-streamanalytics:OutputSynapse azurerm_stream_analytics_output_synapse {"autoName":"name"}
-streamanalytics:OutputTable azurerm_stream_analytics_output_table {"autoName":"name","rules":{"columns_to_remove":"s"}}
-streamanalytics:ReferenceInputBlob azurerm_stream_analytics_reference_input_blob {"autoName":"name"}
-streamanalytics:ReferenceInputMssql azurerm_stream_analytics_reference_input_mssql {"autoName":"name"}
-streamanalytics:StreamInputBlob azurerm_stream_analytics_stream_input_blob {"autoName":"name"}
-streamanalytics:StreamInputEventHub azurerm_stream_analytics_stream_input_eventhub {"autoName":"name"}
-streamanalytics:StreamInputEventHubV2 azurerm_stream_analytics_stream_input_eventhub_v2 {"autoName":"name"}
-streamanalytics:StreamInputIotHub azurerm_stream_analytics_stream_input_iothub {"autoName":"name"}
-streamanalytics:getJob azurerm_stream_analytics_job {"rules":{"identity":"identities"}}
-synapse:FirewallRule azurerm_synapse_firewall_rule {"autoName":"name"}
-synapse:IntegrationRuntimeAzure azurerm_synapse_integration_runtime_azure {"autoName":"name"}
-synapse:IntegrationRuntimeSelfHosted azurerm_synapse_integration_runtime_self_hosted {"autoName":"name"}
-synapse:LinkedService azurerm_synapse_linked_service {"autoName":"name"}
-synapse:ManagedPrivateEndpoint azurerm_synapse_managed_private_endpoint {"autoName":"name"}
-synapse:PrivateLinkHub azurerm_synapse_private_link_hub {"autoName":"name"}
-synapse:RoleAssignment azurerm_synapse_role_assignment
-synapse:SparkPool azurerm_synapse_spark_pool {"autoName":"name"}
-synapse:SqlPool azurerm_synapse_sql_pool {"autoName":"name"}
-synapse:SqlPoolExtendedAuditingPolicy azurerm_synapse_sql_pool_extended_auditing_policy
-synapse:SqlPoolSecurityAlertPolicy azurerm_synapse_sql_pool_security_alert_policy
-synapse:SqlPoolVulnerabilityAssessment azurerm_synapse_sql_pool_vulnerability_assessment
-synapse:SqlPoolVulnerabilityAssessmentBaseline azurerm_synapse_sql_pool_vulnerability_assessment_baseline {"autoName":"name","rules":{"baseline":{"name":"baselines","fields":{"result":"s"}}}}
-synapse:SqlPoolWorkloadClassifier azurerm_synapse_sql_pool_workload_classifier {"autoName":"name"}
-synapse:SqlPoolWorkloadGroup azurerm_synapse_sql_pool_workload_group {"autoName":"name"}
-synapse:Workspace azurerm_synapse_workspace {"autoName":"name"}
-synapse:WorkspaceAadAdmin azurerm_synapse_workspace_aad_admin
-synapse:WorkspaceExtendedAuditingPolicy azurerm_synapse_workspace_extended_auditing_policy
-synapse:WorkspaceKey azurerm_synapse_workspace_key
-synapse:WorkspaceSecurityAlertPolicy azurerm_synapse_workspace_security_alert_policy
-synapse:WorkspaceSqlAadAdmin azurerm_synapse_workspace_sql_aad_admin
-synapse:WorkspaceVulnerabilityAssessment azurerm_synapse_workspace_vulnerability_assessment
-synapse:getWorkspace azurerm_synapse_workspace {"rules":{"identity":"identities"}}
-systemcenter:VirtualMachineManagerAvailabilitySet azurerm_system_center_virtual_machine_manager_availability_set {"autoName":"name"}
-systemcenter:VirtualMachineManagerCloud azurerm_system_center_virtual_machine_manager_cloud {"autoName":"name"}
-systemcenter:VirtualMachineManagerServer azurerm_system_center_virtual_machine_manager_server {"autoName":"name"}
-systemcenter:VirtualMachineManagerVirtualMachineInstance azurerm_system_center_virtual_machine_manager_virtual_machine_instance {"rules":{"network_interface":"s","storage_disk":"s"}}
-systemcenter:VirtualMachineManagerVirtualMachineInstanceGuestAgent azurerm_system_center_virtual_machine_manager_virtual_machine_instance_guest_agent
-systemcenter:VirtualMachineManagerVirtualMachineTemplate azurerm_system_center_virtual_machine_manager_virtual_machine_template {"autoName":"name"}
-systemcenter:VirtualMachineManagerVirtualNetwork azurerm_system_center_virtual_machine_manager_virtual_network {"autoName":"name"}
-systemcenter:getVirtualMachineManagerInventoryItems azurerm_system_center_virtual_machine_manager_inventory_items
-trafficmanager:Profile azurerm_traffic_manager_profile {"autoName":"name","rules":{"monitor_config":{"fields":{"custom_header":"s"}}}}
-trafficmanager:getGeographicalLocation azurerm_traffic_manager_geographical_location
-trustedsigning:Account azurerm_trusted_signing_account {"autoName":"name"}
-trustedsigning:getAccount azurerm_trusted_signing_account
-videoindexer:Account azurerm_video_indexer_account {"autoName":"name"}
-waf:Policy azurerm_web_application_firewall_policy {"autoName":"name","rules":{"managed_rules":{"fields":"0JM1c2Zt"},"policy_settings":{"fields":{"log_scrubbing":{"fields":{"rule":"s"}}}}}}
-waf:getFirewallPolicy azurerm_web_application_firewall_policy
-webpubsub:CustomCertificate azurerm_web_pubsub_custom_certificate {"autoName":"name"}
-webpubsub:CustomDomain azurerm_web_pubsub_custom_domain {"autoName":"name"}
-webpubsub:Hub azurerm_web_pubsub_hub {"autoName":"name","rules":{"event_handler":"s","event_listener":{"name":"eventListeners","fields":{"system_event_name_filter":"s","user_event_name_filter":"s"}}}}
-webpubsub:NetworkAcl azurerm_web_pubsub_network_acl {"rules":{"private_endpoint":"s"}}
-webpubsub:Service azurerm_web_pubsub {"autoName":"name"}
-webpubsub:SharedPrivateLinkResource azurerm_web_pubsub_shared_private_link_resource {"autoName":"name"}
-webpubsub:Socketio azurerm_web_pubsub_socketio {"autoName":"name"}
-webpubsub:getPrivateLinkResource azurerm_web_pubsub_private_link_resource
-webpubsub:getService azurerm_web_pubsub
-workloadssap:DiscoveryVirtualInstance azurerm_workloads_sap_discovery_virtual_instance {"autoName":"name"}
-workloadssap:SingleNodeVirtualInstance azurerm_workloads_sap_single_node_virtual_instance {"autoName":"name","rules":{"single_server_configuration":{"fields":{"disk_volume_configuration":"s","virtual_machine_resource_names":{"fields":{"data_disk":"s"}}}}}}
-workloadssap:ThreeTierVirtualInstance azurerm_workloads_sap_three_tier_virtual_instance {"autoName":"name","rules":{"three_tier_configuration":{"fields":{"database_server_configuration":{"fields":{"disk_volume_configuration":"s"}},"resource_names":{"fields":"5nQ2o-Fv"}}}}}
+iot:Certificate iothub_certificate*
+iot:ConsumerGroup iothub_consumer_group*
+iot:DpsSharedAccessPolicy iothub_dps_shared_access_policy*
+iot:EndpointCosmosdbAccount iothub_endpoint_cosmosdb_account*
+iot:EndpointEventhub iothub_endpoint_eventhub*
+iot:EndpointServicebusQueue iothub_endpoint_servicebus_queue*
+iot:EndpointServicebusTopic iothub_endpoint_servicebus_topic*
+iot:EndpointStorageContainer iothub_endpoint_storage_container*
+iot:Enrichment iothub_enrichment
+iot:FallbackRoute iothub_fallback_route {"rules":{"endpoint_names":1}}
+iot:FileUpload iothub_file_upload
+iot:IoTHub iothub* {"rules":{"endpoint":"s","enrichment":"s","route":"s","shared_access_policy":"sharedAccessPolicies","cloud_to_device":{"fields":{"feedback":"s"}},"network_rule_set":{"name":"networkRuleSets","fields":{"ip_rule":"s"}}}}
+iot:IotHubCertificate iothub_dps_certificate*
+iot:IotHubDeviceUpdateAccount iothub_device_update_account*
+iot:IotHubDeviceUpdateInstance iothub_device_update_instance*
+iot:IotHubDps iothub_dps* {"rules":{"ip_filter_rule":"s","linked_hub":"s"}}
+iot:Route iothub_route* {"rules":{"endpoint_names":1}}
+iot:SecurityDeviceGroup iot_security_device_group* {"rules":{"allow_rule":{"fields":"3ezo9V1L"},"range_rule":"s"}}
+iot:SecuritySolution iot_security_solution* {"rules":{"events_to_export":"s","additional_workspace":"s"}}
+iot:SharedAccessPolicy iothub_shared_access_policy*
+iot:getDps iothub_dps
+iot:getDpsSharedAccessPolicy iothub_dps_shared_access_policy
+iot:getIotHub iothub {"rules":{"identity":"identities"}}
+iot:getSharedAccessPolicy iothub_shared_access_policy
+iotcentral:Application iotcentral_application*
+iotcentral:ApplicationNetworkRuleSet iotcentral_application_network_rule_set {"rules":{"ip_rule":"s"}}
+iotcentral:Organization iotcentral_organization
+keyvault:AccessPolicy key_vault_access_policy
+keyvault:Certifiate key_vault_certificate* {"rules":{"certificate_attribute":"s","certificate_policy":{"fields":{"lifetime_action":"s","x509_certificate_properties":{"fields":{"extended_key_usage":"s","key_usage":"s"}}}}}}
+keyvault:Certificate key_vault_certificate* {"rules":{"certificate_attribute":"s","certificate_policy":{"fields":{"lifetime_action":"s","x509_certificate_properties":{"fields":{"extended_key_usage":"s","key_usage":"s"}}}}}}
+keyvault:CertificateContacts key_vault_certificate_contacts {"rules":{"contact":"s"}}
+keyvault:CertificateIssuer key_vault_certificate_issuer* {"rules":{"admin":"s"}}
+keyvault:Key key_vault_key*
+keyvault:KeyVault key_vault* {"rules":{"access_policy":"accessPolicies","contact":"s"}}
+keyvault:ManagedHardwareSecurityModule key_vault_managed_hardware_security_module*
+keyvault:ManagedHardwareSecurityModuleKey key_vault_managed_hardware_security_module_key*
+keyvault:ManagedHardwareSecurityModuleKeyRotationPolicy key_vault_managed_hardware_security_module_key_rotation_policy
+keyvault:ManagedHardwareSecurityModuleRoleAssignment key_vault_managed_hardware_security_module_role_assignment*
+keyvault:ManagedHardwareSecurityModuleRoleDefinition key_vault_managed_hardware_security_module_role_definition* {"rules":{"permission":"s"}}
+keyvault:ManagedStorageAccount key_vault_managed_storage_account*
+keyvault:ManagedStorageAccountSasTokenDefinition key_vault_managed_storage_account_sas_token_definition*
+keyvault:Secret key_vault_secret*
+keyvault:getAccessPolicy key_vault_access_policy
+keyvault:getCertificate key_vault_certificate {"rules":{"certificate_policy":{"name":"certificatePolicies","fields":"B0LPKdd5"}}}
+keyvault:getCertificateData key_vault_certificate_data
+keyvault:getCertificateIssuer key_vault_certificate_issuer {"rules":{"admin":"s"}}
+keyvault:getCertificates key_vault_certificates
+keyvault:getEncryptedValue key_vault_encrypted_value
+keyvault:getKey key_vault_key
+keyvault:getKeyVault key_vault {"rules":{"access_policy":"accessPolicies"}}
+keyvault:getManagedHardwareSecurityModule key_vault_managed_hardware_security_module
+keyvault:getManagedHardwareSecurityModuleKey key_vault_managed_hardware_security_module_key
+keyvault:getManagedHardwareSecurityModuleRoleDefinition key_vault_managed_hardware_security_module_role_definition {"rules":{"permission":"s"}}
+keyvault:getSecret key_vault_secret
+keyvault:getSecrets key_vault_secrets
+kusto:AttachedDatabaseConfiguration kusto_attached_database_configuration* {"rules":{"sharing":{"fields":"MWAKrzUT"}}}
+kusto:Cluster kusto_cluster*
+kusto:ClusterCustomerManagedKey kusto_cluster_customer_managed_key
+kusto:ClusterManagedPrivateEndpoint kusto_cluster_managed_private_endpoint*
+kusto:ClusterPrincipalAssignment kusto_cluster_principal_assignment*
+kusto:CosmosdbDataConnection kusto_cosmosdb_data_connection*
+kusto:Database kusto_database*
+kusto:DatabasePrincipalAssignment kusto_database_principal_assignment*
+kusto:EventGridDataConnection kusto_eventgrid_data_connection*
+kusto:EventhubDataConnection kusto_eventhub_data_connection*
+kusto:IotHubDataConnection kusto_iothub_data_connection*
+kusto:Script kusto_script*
+kusto:getCluster kusto_cluster {"rules":{"identity":"identities"}}
+kusto:getDatabase kusto_database
+lb:BackendAddressPool lb_backend_address_pool* {"rules":{"tunnel_interface":"s"}}
+lb:BackendAddressPoolAddress lb_backend_address_pool_address* {"rules":{"inbound_nat_rule_port_mapping":"s"}}
+lb:LoadBalancer lb* {"rules":{"frontend_ip_configuration":"s"}}
+lb:NatPool lb_nat_pool*
+lb:NatRule lb_nat_rule*
+lb:OutboundRule lb_outbound_rule* {"rules":{"frontend_ip_configuration":"s"}}
+lb:Probe lb_probe*
+lb:Rule lb_rule*
+lb:getBackendAddressPool lb_backend_address_pool {"rules":{"backend_address":{"name":"backendAddresses","fields":{"inbound_nat_rule_port_mapping":"s"}}}}
+lb:getLB lb {"rules":{"frontend_ip_configuration":"s"}}
+lb:getLBOutboundRule lb_outbound_rule {"rules":{"frontend_ip_configuration":"s"}}
+lb:getLBRule lb_rule
+lighthouse:Assignment lighthouse_assignment
+lighthouse:Definition lighthouse_definition* {"rules":{"authorization":"s","eligible_authorization":{"name":"eligibleAuthorizations","fields":{"just_in_time_access_policy":{"fields":{"approver":"s"}}}}}}
+loadtest:LoadTest load_test*
+loadtest:get load_test {"rules":{"encryption":{"name":"encryptions","fields":{"identity":"identities"}},"identity":"identities"}}
+loganalytics:Cluster log_analytics_cluster*
+loganalytics:ClusterCustomerManagedKey log_analytics_cluster_customer_managed_key
+loganalytics:DataExportRule log_analytics_data_export_rule*
+loganalytics:DataSourceWindowsEvent log_analytics_datasource_windows_event*
+loganalytics:DataSourceWindowsPerformanceCounter log_analytics_datasource_windows_performance_counter*
+loganalytics:LinkedService log_analytics_linked_service
+loganalytics:LinkedStorageAccount log_analytics_linked_storage_account
+loganalytics:QueryPack log_analytics_query_pack*
+loganalytics:SavedSearch log_analytics_saved_search*
+loganalytics:StorageInsights log_analytics_storage_insights*
+loganalytics:WorkspaceTable log_analytics_workspace_table*
+loganalytics:WorkspaceTableCustomLog log_analytics_workspace_table_custom_log* {"rules":{"standard_column":"s","column":"s"}}
+loganalytics:getWorkspaceTable log_analytics_workspace_table
+logicapps:ActionCustom logic_app_action_custom*
+logicapps:ActionHttp logic_app_action_http* {"rules":{"run_after":"s"}}
+logicapps:IntegrationAccount logic_app_integration_account*
+logicapps:IntegrationAccountAgreement logic_app_integration_account_agreement*
+logicapps:IntegrationAccountAssembly logic_app_integration_account_assembly*
+logicapps:IntegrationAccountBatchConfiguration logic_app_integration_account_batch_configuration* {"rules":{"release_criteria":{"fields":{"recurrence":{"fields":{"schedule":{"fields":{"monthly":"monthlies"}}}}}}}}
+logicapps:IntegrationAccountCertificate logic_app_integration_account_certificate*
+logicapps:IntegrationAccountMap logic_app_integration_account_map*
+logicapps:IntegrationAccountPartner logic_app_integration_account_partner* {"rules":{"business_identity":"businessIdentities"}}
+logicapps:IntegrationAccountSchema logic_app_integration_account_schema*
+logicapps:IntegrationAccountSession logic_app_integration_account_session*
+logicapps:Standard logic_app_standard* {"rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":"2eQYn5Ta"}}}
+logicapps:TriggerCustom logic_app_trigger_custom*
+logicapps:TriggerHttpRequest logic_app_trigger_http_request*
+logicapps:TriggerRecurrence logic_app_trigger_recurrence*
+logicapps:Workflow logic_app_workflow* {"rules":{"access_control":{"fields":"yaJsCGMp"}}}
+logicapps:getIntegrationAccount logic_app_integration_account
+logicapps:getStandard logic_app_standard {"rules":{"connection_string":"s","identity":"identities","site_config":{"shape":"flat","fields":"MNDyzZsp"},"site_credential":"s"}}
+logicapps:getWorkflow logic_app_workflow {"rules":{"identity":"identities"}}
+machinelearning:ComputeCluster machine_learning_compute_cluster*
+machinelearning:ComputeInstance machine_learning_compute_instance*
+machinelearning:DatastoreBlobstorage machine_learning_datastore_blobstorage*
+machinelearning:DatastoreDatalakeGen2 machine_learning_datastore_datalake_gen2*
+machinelearning:DatastoreFileshare machine_learning_datastore_fileshare*
+machinelearning:InferenceCluster machine_learning_inference_cluster*
+machinelearning:SynapseSpark machine_learning_synapse_spark*
+machinelearning:Workspace machine_learning_workspace*
+machinelearning:WorkspaceNetworkOutboundRuleFqdn machine_learning_workspace_network_outbound_rule_fqdn*
+machinelearning:WorkspaceNetworkOutboundRulePrivateEndpoint machine_learning_workspace_network_outbound_rule_private_endpoint*
+machinelearning:WorkspaceNetworkOutboundRuleServiceTag machine_learning_workspace_network_outbound_rule_service_tag*
+machinelearning:getWorkspace machine_learning_workspace {"rules":{"identity":"identities"}}
+maintenance:AssignmentDedicatedHost maintenance_assignment_dedicated_host
+maintenance:AssignmentDynamicScope maintenance_assignment_dynamic_scope*
+maintenance:AssignmentVirtualMachine maintenance_assignment_virtual_machine
+maintenance:AssignmentVirtualMachineScaleSet maintenance_assignment_virtual_machine_scale_set
+maintenance:Configuration maintenance_configuration* {"rules":{"install_patches":{"fields":"KIIlTS-4"}}}
+maintenance:getConfiguration maintenance_configuration {"rules":{"install_patches":{"fields":"KIIlTS-4"},"window":"s"}}
+maintenance:getPublicConfigurations public_maintenance_configurations
+managedapplication:Application managed_application*
+managedapplication:Definition managed_application_definition* {"rules":{"authorization":"s"}}
+managedapplication:getDefinition managed_application_definition
+managedlustre:FileSystem managed_lustre_file_system*
+managedredis:AccessPolicyAssignment managed_redis_access_policy_assignment
+managedredis:GeoReplication managed_redis_geo_replication
+managedredis:ManagedRedis managed_redis* {"rules":{"default_database":{"fields":{"module":"s"}}}}
+managedredis:get managed_redis {"rules":{"customer_managed_key":"s","default_database":{"name":"defaultDatabases","fields":{"module":"s"}},"identity":"identities"}}
+managedredis:getAccessPolicyAssignment managed_redis_access_policy_assignment
+management:Group management_group
+management:GroupPolicyAssignment management_group_policy_assignment* {"rules":{"non_compliance_message":"s","overrides":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}},"resource_selectors":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}}}}
+management:GroupPolicyExemption management_group_policy_exemption*
+management:GroupPolicyRemediation management_group_policy_remediation*
+management:GroupPolicySetDefinition management_group_policy_set_definition* {"rules":{"policy_definition_group":"s","policy_definition_reference":"s"}}
+management:GroupSubscriptionAssociation management_group_subscription_association
+management:GroupTemplateDeployment management_group_template_deployment*
+management:Lock management_lock*
+management:PrivateLink resource_management_private_link*
+management:PrivateLinkAssociation resource_management_private_link_association*
+management:getGroup management_group
+management:getGroupTemplateDeployment management_group_template_deployment
+managementgroups:ManagementGroup management_group
+managementgroups:getManagementGroup management_group
+managementresource:ManangementLock management_lock*
+maps:Account maps_account* {"rules":{"data_store":"s"}}
+maps:Creator maps_creator*
+maps:getAccount maps_account
+marketplace:Agreement marketplace_agreement
+marketplace:RoleAssignment marketplace_role_assignment*
+marketplace:getAgreement marketplace_agreement
+mongocluster:FirewallRule mongo_cluster_firewall_rule*
+mongocluster:MongoCluster mongo_cluster*
+mongocluster:User mongo_cluster_user {"rules":{"role":"s"}}
+monitoring:AadDiagnosticSetting monitor_aad_diagnostic_setting* {"rules":{"enabled_log":"s"}}
+monitoring:ActionGroup monitor_action_group* {"rules":{"arm_role_receiver":"s","automation_runbook_receiver":"s","azure_app_push_receiver":"s","azure_function_receiver":"s","email_receiver":"s","event_hub_receiver":"s","itsm_receiver":"s","logic_app_receiver":"s","sms_receiver":"s","voice_receiver":"s","webhook_receiver":"s"}}
+monitoring:ActivityLogAlert monitor_activity_log_alert* {"rules":{"action":"s","criteria":{"fields":{"resource_health":{"fields":{"current":"s","previous":"previouses","reason":"s"}}}}}}
+monitoring:AlertProcessingRuleActionGroup monitor_alert_processing_rule_action_group* {"rules":{"schedule":{"fields":{"recurrence":{"fields":"tlCzBKFZ"}}}}}
+monitoring:AlertProcessingRuleSuppression monitor_alert_processing_rule_suppression* {"rules":{"schedule":{"fields":{"recurrence":{"fields":"tlCzBKFZ"}}}}}
+monitoring:AlertPrometheusRuleGroup monitor_alert_prometheus_rule_group* {"rules":{"rule":{"name":"rules","fields":{"action":"s"}}}}
+monitoring:AutoscaleSetting monitor_autoscale_setting* {"rules":{"notification":{"fields":{"webhook":"s"}},"profile":{"name":"profiles","fields":{"recurrence":{"fields":{"hours":1,"minutes":1}},"rule":"s"}}}}
+monitoring:DataCollectionEndpoint monitor_data_collection_endpoint*
+monitoring:DataCollectionRule monitor_data_collection_rule* {"rules":{"data_flow":"s","data_sources":{"fields":"IhYjc2bo"},"destinations":{"fields":{"monitor_account":"s","storage_blob":"s","storage_blob_direct":"s","storage_table_direct":"s"}},"stream_declaration":{"name":"streamDeclarations","fields":{"column":"s"}}}}
+monitoring:DataCollectionRuleAssociation monitor_data_collection_rule_association*
+monitoring:DiagnosticSetting monitor_diagnostic_setting* {"rules":{"enabled_log":"s","enabled_metric":"s","metric":"s"}}
+monitoring:MetricAlert monitor_metric_alert* {"rules":{"action":"s","criteria":{"name":"criterias","fields":{"dimension":"s"}},"dynamic_criteria":{"fields":{"dimension":"s"}}}}
+monitoring:PrivateLinkScope monitor_private_link_scope*
+monitoring:PrivateLinkScopedService monitor_private_link_scoped_service*
+monitoring:ScheduledQueryRulesAlert monitor_scheduled_query_rules_alert* {"rules":{"action":{"fields":{"action_group":"s"}}}}
+monitoring:ScheduledQueryRulesAlertV2 monitor_scheduled_query_rules_alert_v2* {"rules":{"scopes":1,"criteria":{"name":"criterias","fields":{"dimension":"s"}}}}
+monitoring:ScheduledQueryRulesLog monitor_scheduled_query_rules_log* {"rules":{"criteria":{"fields":{"dimension":"s"}}}}
+monitoring:SmartDetectorAlertRule monitor_smart_detector_alert_rule*
+monitoring:Workspace monitor_workspace*
+monitoring:getActionGroup monitor_action_group {"rules":{"arm_role_receiver":"s","automation_runbook_receiver":"s","azure_app_push_receiver":"s","azure_function_receiver":"s","email_receiver":"s","event_hub_receiver":"s","itsm_receiver":"s","logic_app_receiver":"s","sms_receiver":"s","voice_receiver":"s","webhook_receiver":{"name":"webhookReceivers","fields":{"aad_auth":"s"}}}}
+monitoring:getDataCollectionEndpoint monitor_data_collection_endpoint
+monitoring:getDataCollectionRule monitor_data_collection_rule {"rules":{"data_flow":"s","data_sources":{"fields":"9y60WaYw"},"destinations":{"fields":"XzHEWP0j"},"identity":"identities","stream_declaration":{"name":"streamDeclarations","fields":{"column":"s"}}}}
+monitoring:getDiagnosticCategories monitor_diagnostic_categories
+monitoring:getScheduledQueryRulesAlert monitor_scheduled_query_rules_alert {"rules":{"action":{"name":"actions","fields":{"action_group":"s"}},"trigger":{"name":"triggers","fields":{"metric_trigger":"s"}}}}
+monitoring:getScheduledQueryRulesLog monitor_scheduled_query_rules_log {"rules":{"criteria":{"name":"criterias","fields":{"dimension":"s"}}}}
+monitoring:getWorkspace monitor_workspace
+msi:UserAssignedIdentity user_assigned_identity*
+mssql:Database mssql_database*
+mssql:DatabaseExtendedAuditingPolicy mssql_database_extended_auditing_policy
+mssql:DatabaseVulnerabilityAssessmentRuleBaseline mssql_database_vulnerability_assessment_rule_baseline {"rules":{"baseline_result":{"name":"baselineResults","fields":{"result":"s"}}}}
+mssql:ElasticPool mssql_elasticpool*
+mssql:FailoverGroup mssql_failover_group* {"rules":{"partner_server":"s"}}
+mssql:FirewallRule mssql_firewall_rule*
+mssql:Job mssql_job*
+mssql:JobAgent mssql_job_agent*
+mssql:JobCredential mssql_job_credential*
+mssql:JobSchedule mssql_job_schedule
+mssql:JobStep mssql_job_step*
+mssql:JobTargetGroup mssql_job_target_group* {"rules":{"job_target":"s"}}
+mssql:ManagedDatabase mssql_managed_database*
+mssql:ManagedInstance mssql_managed_instance*
+mssql:ManagedInstanceActiveDirectoryAdministrator mssql_managed_instance_active_directory_administrator
+mssql:ManagedInstanceFailoverGroup mssql_managed_instance_failover_group* {"rules":{"partner_region":"s"}}
+mssql:ManagedInstanceSecurityAlertPolicy mssql_managed_instance_security_alert_policy
+mssql:ManagedInstanceStartStopSchedule mssql_managed_instance_start_stop_schedule {"rules":{"schedule":"s"}}
+mssql:ManagedInstanceTransparentDataEncryption mssql_managed_instance_transparent_data_encryption
+mssql:ManagedInstanceVulnerabilityAssessment mssql_managed_instance_vulnerability_assessment
+mssql:OutboundFirewallRule mssql_outbound_firewall_rule*
+mssql:Server mssql_server*
+mssql:ServerDnsAlias mssql_server_dns_alias*
+mssql:ServerExtendedAuditingPolicy mssql_server_extended_auditing_policy
+mssql:ServerMicrosoftSupportAuditingPolicy mssql_server_microsoft_support_auditing_policy
+mssql:ServerSecurityAlertPolicy mssql_server_security_alert_policy
+mssql:ServerTransparentDataEncryption mssql_server_transparent_data_encryption
+mssql:ServerVulnerabilityAssessment mssql_server_vulnerability_assessment
+mssql:VirtualMachine mssql_virtual_machine {"rules":{"auto_backup":{"fields":{"manual_schedule":{"fields":{"days_of_week":"s"}}}}}}
+mssql:VirtualMachineAvailabilityGroupListener mssql_virtual_machine_availability_group_listener* {"rules":{"multi_subnet_ip_configuration":"s","replica":"s"}}
+mssql:VirtualMachineGroup mssql_virtual_machine_group*
+mssql:VirtualNetworkRule mssql_virtual_network_rule*
+mssql:getDatabase mssql_database {"rules":{"identity":"identities"}}
+mssql:getElasticPool mssql_elasticpool {"rules":{"sku":"s"}}
+mssql:getFailoverGroup mssql_failover_group {"rules":{"partner_server":"s","read_write_endpoint_failover_policy":"readWriteEndpointFailoverPolicies"}}
+mssql:getManagedDatabase mssql_managed_database {"rules":{"long_term_retention_policy":"longTermRetentionPolicies","point_in_time_restore":"s"}}
+mssql:getManagedInstance mssql_managed_instance {"rules":{"identity":"identities"}}
+mssql:getServer mssql_server {"rules":{"identity":"identities"}}
+mysql:FlexibleDatabase mysql_flexible_database*
+mysql:FlexibleServer mysql_flexible_server*
+mysql:FlexibleServerActiveDirectoryAdministratory mysql_flexible_server_active_directory_administrator
+mysql:FlexibleServerConfiguration mysql_flexible_server_configuration*
+mysql:FlexibleServerFirewallRule mysql_flexible_server_firewall_rule*
+mysql:getFlexibleServer mysql_flexible_server {"rules":{"high_availability":"highAvailabilities","maintenance_window":"s","storage":"s"}}
+netapp:Account netapp_account*
+netapp:AccountEncryption netapp_account_encryption
+netapp:BackupPolicy netapp_backup_policy*
+netapp:BackupVault netapp_backup_vault*
+netapp:Pool netapp_pool*
+netapp:Snapshot netapp_snapshot*
+netapp:SnapshotPolicy netapp_snapshot_policy* {"rules":{"monthly_schedule":{"fields":{"days_of_month":"s"}},"weekly_schedule":{"fields":{"days_of_week":"s"}}}}
+netapp:Volume netapp_volume* {"rules":{"export_policy_rule":{"name":"exportPolicyRules","fields":{"protocol":1,"protocols_enabled":1}}}}
+netapp:VolumeGroupOracle netapp_volume_group_oracle* {"rules":{"volume":{"name":"volumes","fields":{"protocols":1,"export_policy_rule":"s"}}}}
+netapp:VolumeGroupSapHana netapp_volume_group_sap_hana* {"rules":{"volume":{"name":"volumes","fields":{"protocols":1,"export_policy_rule":"s"}}}}
+netapp:VolumeQuotaRule netapp_volume_quota_rule*
+netapp:getAccount netapp_account
+netapp:getAccountEncryption netapp_account_encryption
+netapp:getBackupPolicy netapp_backup_policy
+netapp:getBackupVault netapp_backup_vault
+netapp:getPool netapp_pool
+netapp:getSnapshot netapp_snapshot
+netapp:getSnapshotPolicy netapp_snapshot_policy {"rules":{"daily_schedule":"s","hourly_schedule":"s","monthly_schedule":{"name":"monthlySchedules","fields":{"days_of_month":"s"}},"weekly_schedule":{"name":"weeklySchedules","fields":{"days_of_week":"s"}}}}
+netapp:getVolume netapp_volume {"rules":{"data_protection_advanced_ransomware":"s","data_protection_backup_policy":"dataProtectionBackupPolicies","data_protection_replication":"s"}}
+netapp:getVolumeGroupOracle netapp_volume_group_oracle {"rules":{"volume":{"name":"volumes","fields":"96YSayTu"}}}
+netapp:getVolumeGroupSapHana netapp_volume_group_sap_hana {"rules":{"volume":{"name":"volumes","fields":"96YSayTu"}}}
+netapp:getVolumeQuotaRule netapp_volume_quota_rule
+network:ApplicationGateway application_gateway* {"rules":{"private_endpoint_connection":"s","authentication_certificate":"s","backend":"s","backend_address_pool":"s","backend_http_settings":{"fields":{"authentication_certificate":"s"}},"custom_error_configuration":"s","frontend_ip_configuration":"s","frontend_port":"s","gateway_ip_configuration":"s","http_listener":{"name":"httpListeners","fields":{"custom_error_configuration":"s"}},"listener":"s","private_link_configuration":{"name":"privateLinkConfigurations","fields":{"ip_configuration":"s"}},"probe":{"name":"probes","fields":{"match":{"fields":{"status_code":"s"}}}},"redirect_configuration":"s","request_routing_rule":"s","rewrite_rule_set":{"name":"rewriteRuleSets","fields":"Xau8JWy1"},"routing_rule":"s","ssl_certificate":"s","ssl_profile":"s","trusted_client_certificate":"s","trusted_root_certificate":"s","url_path_map":{"name":"urlPathMaps","fields":{"path_rule":"s"}},"waf_configuration":{"fields":{"disabled_rule_group":"s","exclusion":"s"}}}}
+network:ApplicationSecurityGroup application_security_group*
+network:BgpConnection virtual_hub_bgp_connection*
+network:DdosProtectionPlan network_ddos_protection_plan*
+network:ExpressRouteCircuit express_route_circuit*
+network:ExpressRouteCircuitAuthorization express_route_circuit_authorization*
+network:ExpressRouteCircuitConnection express_route_circuit_connection*
+network:ExpressRouteCircuitPeering express_route_circuit_peering
+network:ExpressRouteConnection express_route_connection*
+network:ExpressRouteGateway express_route_gateway*
+network:ExpressRoutePort express_route_port*
+network:ExpressRoutePortAuthorization express_route_port_authorization*
+network:Firewall firewall* {"rules":{"ip_configuration":"s"}}
+network:FirewallApplicationRuleCollection firewall_application_rule_collection* {"rules":{"rule":{"name":"rules","fields":{"protocol":"s"}}}}
+network:FirewallNatRuleCollection firewall_nat_rule_collection* {"rules":{"rule":"s"}}
+network:FirewallNetworkRuleCollection firewall_network_rule_collection* {"rules":{"rule":"s"}}
+network:FirewallPolicy firewall_policy* {"rules":{"insights":{"fields":{"log_analytics_workspace":"s"}},"intrusion_detection":{"fields":{"traffic_bypass":"trafficBypasses"}}}}
+network:FirewallPolicyRuleCollectionGroup firewall_policy_rule_collection_group* {"rules":{"application_rule_collection":{"name":"applicationRuleCollections","fields":{"rule":"s"}},"nat_rule_collection":{"name":"natRuleCollections","fields":{"rule":{"name":"rules","fields":{"destination_ports":1}}}},"network_rule_collection":{"name":"networkRuleCollections","fields":{"rule":"s"}}}}
+network:IPGroup ip_group*
+network:IPGroupCIDR ip_group_cidr
+network:LocalNetworkGateway local_network_gateway* {"rules":{"address_space":"s"}}
+network:NatGateway nat_gateway*
+network:NatGatewayPublicIpAssociation nat_gateway_public_ip_association
+network:NatGatewayPublicIpPrefixAssociation nat_gateway_public_ip_prefix_association
+network:NetworkConnectionMonitor network_connection_monitor* {"rules":{"endpoint":{"name":"endpoints","fields":{"filter":{"fields":{"item":"s"}}}},"test_configuration":{"name":"testConfigurations","fields":{"http_configuration":{"fields":{"request_header":"s"}}}},"test_group":"s"}}
+network:NetworkInterface network_interface* {"rules":{"ip_configuration":"s"}}
+network:NetworkInterfaceApplicationGatewayBackendAddressPoolAssociation network_interface_application_gateway_backend_address_pool_association
+network:NetworkInterfaceApplicationSecurityGroupAssociation network_interface_application_security_group_association
+network:NetworkInterfaceBackendAddressPoolAssociation network_interface_backend_address_pool_association
+network:NetworkInterfaceNatRuleAssociation network_interface_nat_rule_association
+network:NetworkInterfaceSecurityGroupAssociation network_interface_security_group_association
+network:NetworkManager network_manager*
+network:NetworkManagerAdminRule network_manager_admin_rule* {"rules":{"destination":"s","source":"s"}}
+network:NetworkManagerAdminRuleCollection network_manager_admin_rule_collection*
+network:NetworkManagerConnectivityConfiguration network_manager_connectivity_configuration* {"rules":{"applies_to_group":"s"}}
+network:NetworkManagerDeployment network_manager_deployment
+network:NetworkManagerIpamPool network_manager_ipam_pool*
+network:NetworkManagerIpamPoolStaticCidr network_manager_ipam_pool_static_cidr*
+network:NetworkManagerManagementGroupConnection network_manager_management_group_connection*
+network:NetworkManagerNetworkGroup network_manager_network_group*
+network:NetworkManagerRoutingConfiguration network_manager_routing_configuration*
+network:NetworkManagerRoutingRule network_manager_routing_rule*
+network:NetworkManagerRoutingRuleCollection network_manager_routing_rule_collection*
+network:NetworkManagerScopeConnection network_manager_scope_connection*
+network:NetworkManagerSecurityAdminConfiguration network_manager_security_admin_configuration* {"rules":{"apply_on_network_intent_policy_based_services":1}}
+network:NetworkManagerStaticMember network_manager_static_member*
+network:NetworkManagerSubscriptionConnection network_manager_subscription_connection*
+network:NetworkManagerVerifierWorkspace network_manager_verifier_workspace*
+network:NetworkManagerVerifierWorkspaceReachabilityAnalysisIntent network_manager_verifier_workspace_reachability_analysis_intent*
+network:NetworkSecurityGroup network_security_group* {"rules":{"security_rule":"s"}}
+network:NetworkSecurityPerimeter network_security_perimeter*
+network:NetworkSecurityPerimeterAccessRule network_security_perimeter_access_rule*
+network:NetworkSecurityPerimeterAssociation network_security_perimeter_association*
+network:NetworkSecurityPerimeterProfile network_security_perimeter_profile*
+network:NetworkSecurityRule network_security_rule* {"rules":{"destination_application_security_group_ids":1,"source_application_security_group_ids":1}}
+network:NetworkWatcher network_watcher*
+network:NetworkWatcherFlowLog network_watcher_flow_log*
+network:PointToPointVpnGateway point_to_site_vpn_gateway* {"rules":{"connection_configuration":"s"}}
+network:Profile network_profile* {"rules":{"container_network_interface":{"fields":{"ip_configuration":"s"}}}}
+network:PublicIp public_ip*
+network:PublicIpPrefix public_ip_prefix*
+network:Route route*
+network:RouteFilter route_filter* {"rules":{"rule":1}}
+network:RouteMap route_map* {"rules":{"rule":{"name":"rules","fields":"e3fAj5tZ"}}}
+network:RouteServer route_server*
+network:RouteServerBgpConnection route_server_bgp_connection*
+network:RouteTable route_table* {"rules":{"route":"s"}}
+network:RoutingIntent virtual_hub_routing_intent* {"rules":{"routing_policy":"routingPolicies"}}
+network:SecurityPartnerProvider virtual_hub_security_partner_provider*
+network:Subnet subnet* {"rules":{"delegation":"s"}}
+network:SubnetNatGatewayAssociation subnet_nat_gateway_association
+network:SubnetNetworkSecurityGroupAssociation subnet_network_security_group_association
+network:SubnetRouteTableAssociation subnet_route_table_association
+network:SubnetServiceEndpointStoragePolicy subnet_service_endpoint_storage_policy* {"rules":{"definition":"s"}}
+network:TrafficManagerAzureEndpoint traffic_manager_azure_endpoint* {"rules":{"custom_header":"s","subnet":"s"}}
+network:TrafficManagerExternalEndpoint traffic_manager_external_endpoint* {"rules":{"custom_header":"s","subnet":"s"}}
+network:TrafficManagerNestedEndpoint traffic_manager_nested_endpoint* {"rules":{"custom_header":"s","subnet":"s"}}
+network:TrafficManagerProfile traffic_manager_profile* {"rules":{"monitor_config":{"fields":{"custom_header":"s"}}}}
+network:VirtualHub virtual_hub* {"rules":{"route":"s"}}
+network:VirtualHubConnection virtual_hub_connection* {"rules":{"routing":{"fields":{"static_vnet_route":"s"}}}}
+network:VirtualHubIp virtual_hub_ip*
+network:VirtualHubRouteTable virtual_hub_route_table* {"rules":{"route":"s"}}
+network:VirtualHubRouteTableRoute virtual_hub_route_table_route*
+network:VirtualNetwork virtual_network* {"rules":{"address_space":"s","subnet":{"name":"subnets","fields":{"delegation":{"shape":"flat","fields":{"service_delegation":1}}}},"ip_address_pool":"s"}}
+network:VirtualNetworkDnsServers virtual_network_dns_servers
+network:VirtualNetworkGateway virtual_network_gateway* {"rules":{"ip_configuration":"s","policy_group":{"name":"policyGroups","fields":{"policy_member":"s"}},"vpn_client_configuration":{"fields":"SEG8ARwX"}}}
+network:VirtualNetworkGatewayConnection virtual_network_gateway_connection* {"rules":{"traffic_selector_policy":1}}
+network:VirtualNetworkGatewayNatRule virtual_network_gateway_nat_rule* {"rules":{"external_mapping":"s","internal_mapping":"s"}}
+network:VirtualNetworkPeering virtual_network_peering*
+network:VirtualWan virtual_wan*
+network:VnpGatewayNatRule vpn_gateway_nat_rule* {"rules":{"external_mapping":"s","internal_mapping":"s"}}
+network:VpnGateway vpn_gateway* {"rules":{"ip_configuration":"s"}}
+network:VpnGatewayConnection vpn_gateway_connection* {"rules":{"traffic_selector_policy":"trafficSelectorPolicies","vpn_link":{"name":"vpnLinks","fields":{"custom_bgp_address":"customBgpAddresses","ipsec_policy":"ipsecPolicies"}}}}
+network:VpnServerConfiguration vpn_server_configuration* {"rules":{"azure_active_directory_authentication":"s","client_revoked_certificate":"s","client_root_certificate":"s","radius":{"fields":{"client_root_certificate":"s","server":"s","server_root_certificate":"s"}}}}
+network:VpnServerConfigurationPolicyGroup vpn_server_configuration_policy_group* {"rules":{"policy":"policies"}}
+network:VpnSite vpn_site* {"rules":{"link":"s"}}
+network:getApplicationGateway application_gateway {"rules":{"authentication_certificate":"s","autoscale_configuration":"s","backend":"s","backend_address_pool":"s","backend_http_settings":{"fields":{"authentication_certificate":"s","connection_draining":"s"}},"custom_error_configuration":"s","frontend_ip_configuration":"s","frontend_port":"s","gateway_ip_configuration":"s","global":"s","http_listener":{"name":"httpListeners","fields":{"custom_error_configuration":"s"}},"identity":"identities","listener":"s","private_endpoint_connection":"s","private_link_configuration":{"name":"privateLinkConfigurations","fields":{"ip_configuration":"s"}},"probe":{"name":"probes","fields":{"match":{"name":"matches","fields":{"status_code":"s"}}}},"redirect_configuration":"s","request_routing_rule":"s","rewrite_rule_set":{"name":"rewriteRuleSets","fields":"MXiwKYRi"},"routing_rule":"s","sku":"s","ssl_certificate":"s","ssl_policy":"sslPolicies","ssl_profile":{"name":"sslProfiles","fields":{"ssl_policy":"sslPolicies"}},"trusted_client_certificate":"s","trusted_root_certificate":"s","url_path_map":{"name":"urlPathMaps","fields":{"path_rule":"s"}},"waf_configuration":{"name":"wafConfigurations","fields":{"disabled_rule_group":"s","exclusion":"s"}}}}
+network:getApplicationSecurityGroup application_security_group
+network:getExpressRouteCircuit express_route_circuit {"rules":{"sku":1}}
+network:getFirewall firewall {"rules":{"ip_configuration":"s","management_ip_configuration":"s","virtual_hub":"s"}}
+network:getFirewallPolicy firewall_policy {"rules":{"threat_intelligence_allowlist":"s"}}
+network:getGatewayConnection virtual_network_gateway_connection {"rules":{"ipsec_policy":"ipsecPolicies","traffic_selector_policy":"trafficSelectorPolicies"}}
+network:getIpGroup ip_group
+network:getIpGroups ip_groups
+network:getLocalNetworkGateway local_network_gateway {"rules":{"address_space":"s"}}
+network:getNatGateway nat_gateway
+network:getNetworkDdosProtectionPlan network_ddos_protection_plan
+network:getNetworkInterface network_interface {"rules":{"ip_configuration":"s"}}
+network:getNetworkManager network_manager {"rules":{"scope":"s"}}
+network:getNetworkManagerConnectivityConfiguration network_manager_connectivity_configuration {"rules":{"applies_to_group":"s","hub":"s"}}
+network:getNetworkManagerIpamPool network_manager_ipam_pool
+network:getNetworkManagerNetworkGroup network_manager_network_group
+network:getNetworkSecurityGroup network_security_group {"rules":{"security_rule":"s"}}
+network:getNetworkSecurityPerimeter network_security_perimeter
+network:getNetworkSecurityPerimeterProfile network_security_perimeter_profile
+network:getNetworkWatcher network_watcher
+network:getPublicIP public_ip
+network:getPublicIPs public_ips
+network:getPublicIpPrefix public_ip_prefix
+network:getRouteFilter route_filter {"rules":{"rule":"s"}}
+network:getRouteTable route_table {"rules":{"route":"s"}}
+network:getServiceTags network_service_tags
+network:getSubnet subnet
+network:getTrafficManager traffic_manager_geographical_location
+network:getTrafficManagerProfile traffic_manager_profile {"rules":{"dns_config":"s","monitor_config":{"name":"monitorConfigs","fields":{"custom_header":"s"}}}}
+network:getVirtualHub virtual_hub
+network:getVirtualHubConnection virtual_hub_connection {"rules":{"routing":{"name":"routings","fields":{"propagated_route_table":"s","static_vnet_route":"s"}}}}
+network:getVirtualHubRouteTable virtual_hub_route_table {"rules":{"route":"s"}}
+network:getVirtualNetwork virtual_network {"rules":{"address_space":"s"}}
+network:getVirtualNetworkGateway virtual_network_gateway {"rules":{"custom_route":"s","ip_configuration":"s","vpn_client_configuration":{"name":"vpnClientConfigurations","fields":{"address_space":"s","revoked_certificate":"s","root_certificate":"s"}}}}
+network:getVirtualNetworkPeering virtual_network_peering
+network:getVirtualWan virtual_wan
+network:getVpnGateway vpn_gateway {"rules":{"bgp_settings":{"fields":"VqYQ7-uK"},"ip_configuration":"s"}}
+network:getVpnServerConfiguration vpn_server_configuration {"rules":{"azure_active_directory_authentication":"s","client_revoked_certificate":"s","client_root_certificate":"s","ipsec_policy":"ipsecPolicies","radius":{"name":"radii","fields":{"client_root_certificate":"s","server":"s","server_root_certificate":"s"}}}}
+networkfunction:AzureTrafficCollector network_function_azure_traffic_collector* {"rules":{"virtual_hub_id":"s"}}
+networkfunction:CollectorPolicy network_function_collector_policy* {"rules":{"ipfx_emission":{"fields":{"destination_types":1}}}}
+newrelic:Monitor new_relic_monitor*
+newrelic:TagRule new_relic_tag_rule {"rules":{"log_tag_filter":"s","metric_tag_filter":"s"}}
+nginx:ApiKey nginx_api_key*
+nginx:Certificate nginx_certificate*
+nginx:Configuration nginx_configuration {"rules":{"config_file":"s","protected_file":"s"}}
+nginx:Deployment nginx_deployment* {"rules":{"auto_scale_profile":"s","frontend_private":"s","frontend_public":{"fields":{"ip_address":"ipAddresses"}},"logging_storage_account":"s","network_interface":"s","web_application_firewall":{"fields":"MNykt6Qi"}}}
+nginx:getApiKey nginx_api_key
+nginx:getCertificate nginx_certificate
+nginx:getConfiguration nginx_configuration {"rules":{"config_file":"s","protected_file":"s"}}
+nginx:getDeployment nginx_deployment {"rules":{"auto_scale_profile":"s","frontend_private":"s","frontend_public":{"name":"frontendPublics","fields":{"ip_address":"ipAddresses"}},"identity":"identities","logging_storage_account":"s","network_interface":"s","web_application_firewall":{"name":"webApplicationFirewalls","fields":"MNykt6Qi"}}}
+notificationhub:AuthorizationRule notification_hub_authorization_rule*
+notificationhub:Hub notification_hub*
+notificationhub:Namespace notification_hub_namespace*
+notificationhub:getHub notification_hub {"rules":{"apns_credential":"s","gcm_credential":"s"}}
+notificationhub:getNamespace notification_hub_namespace {"rules":{"sku":1}}
+operationalinsights:AnalyticsSolution log_analytics_solution
+operationalinsights:AnalyticsWorkspace log_analytics_workspace*
+operationalinsights:QueryPackQuery log_analytics_query_pack_query
+operationalinsights:getAnalyticsWorkspace log_analytics_workspace
+oracle:AutonomousDatabase oracle_autonomous_database*
+oracle:AutonomousDatabaseBackup oracle_autonomous_database_backup*
+oracle:AutonomousDatabaseCloneFromBackup oracle_autonomous_database_clone_from_backup*
+oracle:AutonomousDatabaseCloneFromDatabase oracle_autonomous_database_clone_from_database*
+oracle:CloudVmCluster oracle_cloud_vm_cluster* {"rules":{"file_system_configuration":"s"}}
+oracle:ExadataInfrastructure oracle_exadata_infrastructure* {"rules":{"maintenance_window":{"name":"maintenanceWindows","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
+oracle:ExascaleDatabaseStorageVault oracle_exascale_database_storage_vault*
+oracle:ResourceAnchor oracle_resource_anchor*
+oracle:getAdbsCharacterSets oracle_adbs_character_sets
+oracle:getAdbsNationalCharacterSets oracle_adbs_national_character_sets
+oracle:getAutonomousDatabase oracle_autonomous_database {"rules":{"long_term_backup_schedule":"s","provisionable_cpus":"provisionableCpuses","supported_regions_to_clone_to":"s"}}
+oracle:getAutonomousDatabaseBackup oracle_autonomous_database_backup
+oracle:getAutonomousDatabaseBackups oracle_autonomous_database_backups
+oracle:getAutonomousDatabaseCloneFromBackup oracle_autonomous_database_clone_from_backup {"rules":{"long_term_backup_schedule":"s","provisionable_cpus":"provisionableCpuses","supported_regions_to_clone_to":"s"}}
+oracle:getAutonomousDatabaseCloneFromDatabase oracle_autonomous_database_clone_from_database {"rules":{"long_term_backup_schedule":"s","provisionable_cpus":"provisionableCpuses","supported_regions_to_clone_to":"s"}}
+oracle:getCloudVmCluster oracle_cloud_vm_cluster {"rules":{"file_system_configuration":"s","iorm_config_cache":"s"}}
+oracle:getDatabaseSystemVersions oracle_database_system_versions
+oracle:getDbNodes oracle_db_nodes
+oracle:getDbServers oracle_db_servers
+oracle:getDbSystemShapes oracle_db_system_shapes
+oracle:getExadataInfrastructure oracle_exadata_infrastructure {"rules":{"defined_file_system_configuration":"s","estimated_patching_time":"s","maintenance_window":{"name":"maintenanceWindows","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
+oracle:getExascaleDatabaseStorageVault oracle_exascale_database_storage_vault {"rules":{"high_capacity_database_storage":"s"}}
+oracle:getGiVersions oracle_gi_versions
+oracle:getResourceAnchor oracle_resource_anchor
+orbital:Contact orbital_contact*
+orbital:ContactProfile orbital_contact_profile* {"rules":{"links":{"fields":{"channels":{"fields":{"end_point":"s"}}}}}}
+orbital:Spacecraft orbital_spacecraft*
+paloalto:LocalRulestack palo_alto_local_rulestack*
+paloalto:LocalRulestackCertificate palo_alto_local_rulestack_certificate*
+paloalto:LocalRulestackFqdnList palo_alto_local_rulestack_fqdn_list*
+paloalto:LocalRulestackOutboundTrustCertificateAssociation palo_alto_local_rulestack_outbound_trust_certificate_association
+paloalto:LocalRulestackOutboundUntrustCertificateAssociation palo_alto_local_rulestack_outbound_untrust_certificate_association
+paloalto:LocalRulestackPrefixList palo_alto_local_rulestack_prefix_list* {"rules":{"prefix_list":"s"}}
+paloalto:LocalRulestackRule palo_alto_local_rulestack_rule*
+paloalto:NextGenerationFirewallVirtualHubLocalRulestack palo_alto_next_generation_firewall_virtual_hub_local_rulestack* {"rules":{"destination_nat":"s"}}
+paloalto:NextGenerationFirewallVirtualHubPanorama palo_alto_next_generation_firewall_virtual_hub_panorama* {"rules":{"panorama":"s","destination_nat":"s"}}
+paloalto:NextGenerationFirewallVirtualHubStrataCloudManager palo_alto_next_generation_firewall_virtual_hub_strata_cloud_manager* {"rules":{"destination_nat":"s"}}
+paloalto:NextGenerationFirewallVirtualNetworkLocalRulestack palo_alto_next_generation_firewall_virtual_network_local_rulestack* {"rules":{"destination_nat":"s"}}
+paloalto:NextGenerationFirewallVirtualNetworkPanorama palo_alto_next_generation_firewall_virtual_network_panorama* {"rules":{"panorama":"s","destination_nat":"s"}}
+paloalto:NextGenerationFirewallVirtualNetworkStrataCloudManager palo_alto_next_generation_firewall_virtual_network_strata_cloud_manager* {"rules":{"destination_nat":"s"}}
+paloalto:VirtualNetworkAppliance palo_alto_virtual_network_appliance*
+paloalto:getLocalRulestack palo_alto_local_rulestack
+pim:ActiveRoleAssignment pim_active_role_assignment
+pim:EligibleRoleAssignment pim_eligible_role_assignment
+pim:RoleManagementPolicy role_management_policy {"rules":{"activation_rules":{"fields":{"approval_stage":{"fields":{"primary_approver":"s"}}}}}}
+pim:getRoleAssignments role_assignments
+pim:getRoleManagementPolicy role_management_policy {"rules":{"activation_rules":{"fields":{"approval_stage":{"name":"approvalStages","fields":{"primary_approver":"s"}}}}}}
+policy:Definition policy_definition*
+policy:PolicySetDefinition policy_set_definition* {"rules":{"policy_definition_group":"s","policy_definition_reference":"s"}}
+policy:VirtualMachineConfigurationAssignment policy_virtual_machine_configuration_assignment* {"rules":{"configuration":{"fields":{"parameter":"s"}}}}
+policy:getPolicyAssignment policy_assignment {"rules":{"identity":"identities","non_compliance_message":"s"}}
+policy:getPolicyDefintion policy_definition
+policy:getPolicyDefintionBuiltIn policy_definition_built_in
+policy:getPolicySetDefinition policy_set_definition {"rules":{"policy_definition_group":"s","policy_definition_reference":"s"}}
+policy:getVirtualMachineConfigurationAssignment policy_virtual_machine_configuration_assignment
+portal:PortalDashboard portal_dashboard*
+portal:azurerm_portal_dashboard portal_dashboard
+postgresql:ActiveDirectoryAdministrator postgresql_active_directory_administrator
+postgresql:Configuration postgresql_configuration
+postgresql:Database postgresql_database*
+postgresql:FirewallRule postgresql_firewall_rule*
+postgresql:FlexibleServer postgresql_flexible_server*
+postgresql:FlexibleServerActiveDirectoryAdministrator postgresql_flexible_server_active_directory_administrator
+postgresql:FlexibleServerBackup postgresql_flexible_server_backup*
+postgresql:FlexibleServerConfiguration postgresql_flexible_server_configuration*
+postgresql:FlexibleServerDatabase postgresql_flexible_server_database*
+postgresql:FlexibleServerFirewallRule postgresql_flexible_server_firewall_rule*
+postgresql:FlexibleServerVirtualEndpoint postgresql_flexible_server_virtual_endpoint*
+postgresql:Server postgresql_server*
+postgresql:ServerKey postgresql_server_key
+postgresql:VirtualNetworkRule postgresql_virtual_network_rule*
+postgresql:getFlexibleServer postgresql_flexible_server {"rules":{"high_availability":"highAvailabilities"}}
+postgresql:getServer postgresql_server {"rules":{"identity":"identities"}}
+powerbi:Embedded powerbi_embedded*
+privatedns:AAAARecord private_dns_aaaa_record*
+privatedns:ARecord private_dns_a_record*
+privatedns:CnameRecord private_dns_cname_record*
+privatedns:LinkService private_link_service* {"rules":{"nat_ip_configuration":"s"}}
+privatedns:MxRecord private_dns_mx_record* {"rules":{"record":"s"}}
+privatedns:PTRRecord private_dns_ptr_record*
+privatedns:Resolver private_dns_resolver*
+privatedns:ResolverDnsForwardingRuleset private_dns_resolver_dns_forwarding_ruleset*
+privatedns:ResolverForwardingRule private_dns_resolver_forwarding_rule*
+privatedns:ResolverInboundEndpoint private_dns_resolver_inbound_endpoint*
+privatedns:ResolverOutboundEndpoint private_dns_resolver_outbound_endpoint*
+privatedns:ResolverVirtualNetworkLink private_dns_resolver_virtual_network_link*
+privatedns:SRVRecord private_dns_srv_record* {"rules":{"record":"s"}}
+privatedns:TxtRecord private_dns_txt_record* {"rules":{"record":"s"}}
+privatedns:Zone private_dns_zone*
+privatedns:ZoneVirtualNetworkLink private_dns_zone_virtual_network_link*
+privatedns:getAAAARecord private_dns_aaaa_record
+privatedns:getARecord private_dns_a_record
+privatedns:getCnameRecord private_dns_cname_record
+privatedns:getDnsZone private_dns_zone
+privatedns:getMxRecord private_dns_mx_record {"rules":{"record":"s"}}
+privatedns:getPtrRecord private_dns_ptr_record
+privatedns:getResolver private_dns_resolver
+privatedns:getResolverDnsForwardingRuleset private_dns_resolver_dns_forwarding_ruleset
+privatedns:getResolverForwardingRule private_dns_resolver_forwarding_rule
+privatedns:getResolverInboundEndpoint private_dns_resolver_inbound_endpoint
+privatedns:getResolverOutboundEndpoint private_dns_resolver_outbound_endpoint
+privatedns:getResolverVirtualNetworkLink private_dns_resolver_virtual_network_link
+privatedns:getSoaRecord private_dns_soa_record
+privatedns:getSrvRecord private_dns_srv_record {"rules":{"record":"s"}}
+privatedns:getTxtRecord private_dns_txt_record {"rules":{"record":"s"}}
+privatedns:getZoneVirtualNetworkLink private_dns_zone_virtual_network_link
+privatelink:ApplicationSecurityGroupAssociation private_endpoint_application_security_group_association
+privatelink:Endpoint private_endpoint* {"rules":{"network_interface":"s","ip_configuration":"s"}}
+privatelink:getEndpointConnection private_endpoint_connection {"rules":{"network_interface":"s","private_service_connection":"s"}}
+privatelink:getService private_link_service {"rules":{"nat_ip_configuration":"s"}}
+privatelink:getServiceEndpointConnections private_link_service_endpoint_connections
+proximity:PlacementGroup proximity_placement_group*
+proximity:getPlacementGroup proximity_placement_group
+purview:Account purview_account*
+qumulo:FileSystem qumulo_file_system*
+recoveryservices:Vault recovery_services_vault*
+recoveryservices:VaultResourceGuardAssociation recovery_services_vault_resource_guard_association
+recoveryservices:getVault recovery_services_vault {"rules":{"identity":"identities"}}
+redhatopenshift:Cluster redhat_openshift_cluster*
+redis:Cache redis_cache* {"rules":{"patch_schedule":"s"}}
+redis:CacheAccessPolicy redis_cache_access_policy*
+redis:CacheAccessPolicyAssignment redis_cache_access_policy_assignment*
+redis:EnterpriseCluster redis_enterprise_cluster*
+redis:EnterpriseDatabase redis_enterprise_database* {"rules":{"linked_database_id":"s","module":"s"}}
+redis:FirewallRule redis_firewall_rule*
+redis:LinkedServer redis_linked_server
+redis:getCache redis_cache {"rules":{"patch_schedule":"s","redis_configuration":"s"}}
+redis:getEnterpriseDatabase redis_enterprise_database {"rules":{"linked_database_id":"s"}}
+relay:HybridConnection relay_hybrid_connection*
+relay:HybridConnectionAuthorizationRule relay_hybrid_connection_authorization_rule*
+relay:Namespace relay_namespace*
+relay:NamespaceAuthorizationRule relay_namespace_authorization_rule*
+role:Assignment role_assignment
+role:Definition role_definition*
+role:getRoleDefinition role_definition
+search:Service search_service*
+search:SharedPrivateLinkService search_shared_private_link_service*
+search:getService search_service {"rules":{"identity":"identities"}}
+securitycenter:AdvancedThreatProtection advanced_threat_protection
+securitycenter:Assessment security_center_assessment
+securitycenter:AssessmentPolicy security_center_assessment_policy
+securitycenter:AutoProvisioning security_center_auto_provisioning
+securitycenter:Automation security_center_automation* {"rules":{"action":"s","source":{"name":"sources","fields":{"rule_set":{"name":"ruleSets","fields":{"rule":"s"}}}}}}
+securitycenter:Contact security_center_contact*
+securitycenter:ServerVulnerabilityAssessmentVirtualMachine security_center_server_vulnerability_assessment_virtual_machine
+securitycenter:ServerVulnerabilityAssessmentsSetting security_center_server_vulnerability_assessments_setting
+securitycenter:Setting security_center_setting
+securitycenter:StorageDefender security_center_storage_defender
+securitycenter:SubscriptionPricing security_center_subscription_pricing {"rules":{"extension":"s"}}
+securitycenter:Workspace security_center_workspace
+sentinel:AlertRuleAnomalyBuiltIn sentinel_alert_rule_anomaly_built_in {"rules":{"multi_select_observation":"s","prioritized_exclude_observation":"s","required_data_connector":"s","single_select_observation":"s","threshold_observation":"s"}}
+sentinel:AlertRuleAnomalyDuplicate sentinel_alert_rule_anomaly_duplicate {"rules":{"required_data_connector":"s","multi_select_observation":"s","prioritized_exclude_observation":"s","single_select_observation":"s","threshold_observation":"s"}}
+sentinel:AlertRuleFusion sentinel_alert_rule_fusion* {"rules":{"source":{"name":"sources","fields":{"sub_type":{"name":"subTypes","fields":{"severities_allowed":"s"}}}}}}
+sentinel:AlertRuleMachineLearningBehaviorAnalytics sentinel_alert_rule_machine_learning_behavior_analytics*
+sentinel:AlertRuleMsSecurityIncident sentinel_alert_rule_ms_security_incident* {"rules":{"display_name_exclude_filter":"s","display_name_filter":"s","severity_filter":"s"}}
+sentinel:AlertRuleNrt sentinel_alert_rule_nrt* {"rules":{"alert_details_override":{"name":"alertDetailsOverrides","fields":{"dynamic_property":"dynamicProperties"}},"entity_mapping":{"name":"entityMappings","fields":{"field_mapping":"s"}},"sentinel_entity_mapping":"s"}}
+sentinel:AlertRuleScheduled sentinel_alert_rule_scheduled* {"rules":{"alert_details_override":{"name":"alertDetailsOverrides","fields":{"dynamic_property":"dynamicProperties"}},"entity_mapping":{"name":"entityMappings","fields":{"field_mapping":"s"}},"sentinel_entity_mapping":"s"}}
+sentinel:AlertRuleThreatIntelligence sentinel_alert_rule_threat_intelligence*
+sentinel:AuthomationRule sentinel_automation_rule* {"rules":{"action_incident":"s","action_incident_task":"s","action_playbook":"s"}}
+sentinel:AutomationRule sentinel_automation_rule* {"rules":{"action_incident":"s","action_incident_task":"s","action_playbook":"s"}}
+sentinel:DataConnectorAwsCloudTrail sentinel_data_connector_aws_cloud_trail*
+sentinel:DataConnectorAwsS3 sentinel_data_connector_aws_s3*
+sentinel:DataConnectorAzureActiveDirectory sentinel_data_connector_azure_active_directory*
+sentinel:DataConnectorAzureAdvancedThreadProtection sentinel_data_connector_azure_advanced_threat_protection*
+sentinel:DataConnectorAzureSecurityCenter sentinel_data_connector_azure_security_center*
+sentinel:DataConnectorDynamics365 sentinel_data_connector_dynamics_365*
+sentinel:DataConnectorIot sentinel_data_connector_iot*
+sentinel:DataConnectorMicrosoftCloudAppSecurity sentinel_data_connector_microsoft_cloud_app_security*
+sentinel:DataConnectorMicrosoftDefenderAdvancedThreatProtection sentinel_data_connector_microsoft_defender_advanced_threat_protection*
+sentinel:DataConnectorMicrosoftThreatIntelligence sentinel_data_connector_microsoft_threat_intelligence*
+sentinel:DataConnectorMicrosoftThreatProtection sentinel_data_connector_microsoft_threat_protection*
+sentinel:DataConnectorOffice365 sentinel_data_connector_office_365*
+sentinel:DataConnectorOffice365Project sentinel_data_connector_office_365_project*
+sentinel:DataConnectorOfficeAtp sentinel_data_connector_office_atp*
+sentinel:DataConnectorOfficeIrm sentinel_data_connector_office_irm*
+sentinel:DataConnectorOfficePowerBi sentinel_data_connector_office_power_bi*
+sentinel:DataConnectorThreatIntelligence sentinel_data_connector_threat_intelligence*
+sentinel:DataConnectorThreatIntelligenceTaxii sentinel_data_connector_threat_intelligence_taxii*
+sentinel:LogAnalyticsWorkspaceOnboarding sentinel_log_analytics_workspace_onboarding
+sentinel:Metadata sentinel_metadata* {"rules":{"preview_images_dark":"s"}}
+sentinel:ThreatIntelligenceIndicator sentinel_threat_intelligence_indicator {"rules":{"indicator_type":"s","parsed_pattern":"s","external_reference":"s","granular_marking":"s","kill_chain_phase":"s"}}
+sentinel:Watchlist sentinel_watchlist*
+sentinel:WatchlistItem sentinel_watchlist_item
+sentinel:getAlertRule sentinel_alert_rule
+sentinel:getAlertRuleAnomaly sentinel_alert_rule_anomaly {"rules":{"multi_select_observation":"s","prioritized_exclude_observation":"s","required_data_connector":"s","single_select_observation":"s","threshold_observation":"s"}}
+sentinel:getAlertRuleTemplate sentinel_alert_rule_template {"rules":{"nrt_template":"s","scheduled_template":"s","security_incident_template":"s"}}
+servicebus:Namespace servicebus_namespace*
+servicebus:NamespaceAuthorizationRule servicebus_namespace_authorization_rule*
+servicebus:NamespaceCustomerManagedKey servicebus_namespace_customer_managed_key
+servicebus:NamespaceDisasterRecoveryConfig servicebus_namespace_disaster_recovery_config*
+servicebus:Queue servicebus_queue*
+servicebus:QueueAuthorizationRule servicebus_queue_authorization_rule*
+servicebus:Subscription servicebus_subscription*
+servicebus:SubscriptionRule servicebus_subscription_rule*
+servicebus:Topic servicebus_topic*
+servicebus:TopicAuthorizationRule servicebus_topic_authorization_rule*
+servicebus:getNamespace servicebus_namespace
+servicebus:getNamespaceAuthorizationRule servicebus_namespace_authorization_rule
+servicebus:getNamespaceDisasterRecoveryConfig servicebus_namespace_disaster_recovery_config
+servicebus:getQueue servicebus_queue
+servicebus:getQueueAuthorizationRule servicebus_queue_authorization_rule
+servicebus:getSubscription servicebus_subscription
+servicebus:getTopic servicebus_topic
+servicebus:getTopicAuthorizationRule servicebus_topic_authorization_rule
+servicefabric:Cluster service_fabric_cluster* {"rules":{"client_certificate_common_name":"s","client_certificate_thumbprint":"s","node_type":"s"}}
+servicefabric:ManagedCluster service_fabric_managed_cluster* {"rules":{"authentication":{"fields":{"certificate":"s"}},"custom_fabric_setting":"s","lb_rule":"s","node_type":"s"}}
+signalr:Service signalr_service* {"rules":{"upstream_endpoint":{"name":"upstreamEndpoints","fields":{"category_pattern":"s","event_pattern":"s","hub_pattern":"s"}}}}
+signalr:ServiceCustomCertificate signalr_service_custom_certificate*
+signalr:ServiceCustomDomain signalr_service_custom_domain*
+signalr:ServiceNetworkAcl signalr_service_network_acl {"rules":{"private_endpoint":"s"}}
+signalr:SharedPrivateLinkResource signalr_shared_private_link_resource*
+signalr:getService signalr_service
+siterecovery:Fabric site_recovery_fabric*
+siterecovery:HyperVReplicationPolicy site_recovery_hyperv_replication_policy*
+siterecovery:HyperVReplicationPolicyAssociation site_recovery_hyperv_replication_policy_association*
+siterecovery:HyperVSite site_recovery_services_vault_hyperv_site*
+siterecovery:HypervNetworkMapping site_recovery_hyperv_network_mapping*
+siterecovery:NetworkMapping site_recovery_network_mapping*
+siterecovery:ProtectionContainer site_recovery_protection_container*
+siterecovery:ProtectionContainerMapping site_recovery_protection_container_mapping*
+siterecovery:ReplicatedVM site_recovery_replicated_vm* {"rules":{"managed_disk":{"name":"managedDisks","fields":{"target_disk_encryption":{"shape":"flat","fields":{"disk_encryption_key":1,"key_encryption_key":1}}}},"network_interface":"s","unmanaged_disk":"s"}}
+siterecovery:ReplicationPolicy site_recovery_replication_policy*
+siterecovery:ReplicationRecoveryPlan site_recovery_replication_recovery_plan* {"rules":{"boot_recovery_group":{"name":"bootRecoveryGroups","fields":{"post_action":"s","pre_action":"s"}},"failover_recovery_group":{"fields":{"post_action":"s","pre_action":"s"}},"shutdown_recovery_group":{"fields":{"post_action":"s","pre_action":"s"}}}}
+siterecovery:VMWareReplicationPolicy site_recovery_vmware_replication_policy*
+siterecovery:VmwareReplicatedVm site_recovery_vmware_replicated_vm* {"rules":{"managed_disk":"s","network_interface":"s"}}
+siterecovery:VmwareReplicationPolicyAssociation site_recovery_vmware_replication_policy_association*
+siterecovery:getFabric site_recovery_fabric
+siterecovery:getProtectionContainer site_recovery_protection_container
+siterecovery:getReplicationPolicy site_recovery_replication_policy
+siterecovery:getReplicationRecoveryPlan site_recovery_replication_recovery_plan {"rules":{"recovery_group":{"name":"recoveryGroups","fields":{"post_action":"s","pre_action":"s"}}}}
+stack:HciCluster stack_hci_cluster*
+stack:HciDeploymentSetting stack_hci_deployment_setting {"rules":{"scale_unit":{"name":"scaleUnits","fields":"MzRN8Qd_"}}}
+stack:HciExtension stack_hci_extension*
+stack:HciLogicalNetwork stack_hci_logical_network* {"rules":{"subnet":{"fields":{"ip_pool":"s","route":{"name":"routes","shape":"list"}}}}}
+stack:HciMarketplaceGalleryImage stack_hci_marketplace_gallery_image*
+stack:HciNetworkInterface stack_hci_network_interface*
+stack:HciStoragePath stack_hci_storage_path*
+stack:HciVirtualHardDisk stack_hci_virtual_hard_disk*
+stack:getHciCluster stack_hci_cluster {"rules":{"identity":"identities"}}
+stack:getHciStoragePath stack_hci_storage_path
+storage:Account storage_account* {"rules":{"blob_properties":{"fields":{"cors_rule":"s"}},"network_rules":{"fields":{"bypass":"bypasses","private_link_access":"privateLinkAccesses"}},"queue_properties":{"fields":{"cors_rule":"s"}},"share_properties":{"fields":{"cors_rule":"s","smb":{"fields":{"channel_encryption_type":"s","kerberos_ticket_encryption_type":"s"}}}}}}
+storage:AccountNetworkRules storage_account_network_rules {"rules":{"bypass":"bypasses","private_link_access":"privateLinkAccessRules"}}
+storage:AccountQueueProperties storage_account_queue_properties {"rules":{"cors_rule":"s"}}
+storage:AccountStaticWebsite storage_account_static_website
+storage:Blob storage_blob* {"rules":{"source":{"asset":true}}}
+storage:BlobInventoryPolicy storage_blob_inventory_policy {"rules":{"rules":{"fields":{"filter":{"fields":{"prefix_match":"prefixMatches"}}}}}}
+storage:Container storage_container*
+storage:ContainerImmutabilityPolicy storage_container_immutability_policy
+storage:CustomerManagedKey storage_account_customer_managed_key
+storage:DataLakeGen2Filesystem storage_data_lake_gen2_filesystem* {"rules":{"ace":"s"}}
+storage:DataLakeGen2Path storage_data_lake_gen2_path {"rules":{"ace":"s"}}
+storage:EncryptionScope storage_encryption_scope*
+storage:LocalUser storage_account_local_user* {"rules":{"permission_scope":"s","ssh_authorized_key":"s"}}
+storage:ManagementPolicy storage_management_policy {"rules":{"rule":{"name":"rules","fields":{"filters":{"fields":{"prefix_match":"prefixMatches","match_blob_index_tag":"s"}}}}}}
+storage:Mover storage_mover*
+storage:MoverAgent storage_mover_agent*
+storage:MoverJobDefinition storage_mover_job_definition*
+storage:MoverProject storage_mover_project*
+storage:MoverSourceEndpoint storage_mover_source_endpoint*
+storage:MoverTargetEndpoint storage_mover_target_endpoint*
+storage:ObjectReplication storage_object_replication {"rules":{"rules":{"fields":{"filter_out_blobs_with_prefix":"filterOutBlobsWithPrefixes"}}}}
+storage:Queue storage_queue*
+storage:Share storage_share* {"rules":{"acl":{"name":"acls","fields":{"access_policy":"accessPolicies"}}}}
+storage:ShareDirectory storage_share_directory*
+storage:ShareFile storage_share_file*
+storage:Sync storage_sync*
+storage:SyncCloudEndpoint storage_sync_cloud_endpoint*
+storage:SyncGroup storage_sync_group*
+storage:SyncServerEndpoint storage_sync_server_endpoint*
+storage:Table storage_table* {"rules":{"acl":{"name":"acls","fields":{"access_policy":"accessPolicies"}}}}
+storage:TableEntity storage_table_entity
+storage:getAccount storage_account {"rules":{"azure_files_authentication":{"name":"azureFilesAuthentications","fields":{"active_directory":"activeDirectories"}},"custom_domain":"s","identity":"identities"}}
+storage:getAccountBlobContainerSAS storage_account_blob_container_sas
+storage:getAccountSAS storage_account_sas
+storage:getBlob storage_blob
+storage:getContainers storage_containers
+storage:getEncryptionScope storage_encryption_scope
+storage:getPolicy storage_management_policy {"rules":{"rule":{"name":"rules","fields":"KNrySxOg"}}}
+storage:getQueue storage_queue
+storage:getShare storage_share {"rules":{"acl":{"name":"acls","fields":{"access_policy":"accessPolicies"}}}}
+storage:getStorageContainer storage_container
+storage:getSync storage_sync
+storage:getSyncGroup storage_sync_group
+storage:getTable storage_table {"rules":{"acl":{"name":"acls","fields":{"access_policy":"accessPolicies"}}}}
+storage:getTableEntities storage_table_entities {"rules":{"select":"s"}}
+storage:getTableEntity storage_table_entity
+streamanalytics:Cluster stream_analytics_cluster*
+streamanalytics:FunctionJavaScriptUDF stream_analytics_function_javascript_udf* {"rules":{"input":"s"}}
+streamanalytics:FunctionJavascriptUda stream_analytics_function_javascript_uda* {"rules":{"input":"s"}}
+streamanalytics:Job stream_analytics_job* {"rules":{"job_storage_account":{"name":"jobStorageAccounts","shape":"list"}}}
+streamanalytics:JobSchedule stream_analytics_job_schedule
+streamanalytics:JobStorageAccount stream_analytics_job_storage_account
+streamanalytics:ManagedPrivateEndpoint stream_analytics_managed_private_endpoint*
+streamanalytics:OutputBlob stream_analytics_output_blob*
+streamanalytics:OutputCosmosdb stream_analytics_output_cosmosdb*
+streamanalytics:OutputEventHub stream_analytics_output_eventhub*
+streamanalytics:OutputFunction stream_analytics_output_function*
+streamanalytics:OutputMssql stream_analytics_output_mssql*
+streamanalytics:OutputPowerbi stream_analytics_output_powerbi*
+streamanalytics:OutputServiceBusQueue stream_analytics_output_servicebus_queue*
+streamanalytics:OutputServicebusTopic stream_analytics_output_servicebus_topic*
+streamanalytics:OutputSynapse stream_analytics_output_synapse*
+streamanalytics:OutputTable stream_analytics_output_table* {"rules":{"columns_to_remove":"s"}}
+streamanalytics:ReferenceInputBlob stream_analytics_reference_input_blob*
+streamanalytics:ReferenceInputMssql stream_analytics_reference_input_mssql*
+streamanalytics:StreamInputBlob stream_analytics_stream_input_blob*
+streamanalytics:StreamInputEventHub stream_analytics_stream_input_eventhub*
+streamanalytics:StreamInputEventHubV2 stream_analytics_stream_input_eventhub_v2*
+streamanalytics:StreamInputIotHub stream_analytics_stream_input_iothub*
+streamanalytics:getJob stream_analytics_job {"rules":{"identity":"identities"}}
+synapse:FirewallRule synapse_firewall_rule*
+synapse:IntegrationRuntimeAzure synapse_integration_runtime_azure*
+synapse:IntegrationRuntimeSelfHosted synapse_integration_runtime_self_hosted*
+synapse:LinkedService synapse_linked_service*
+synapse:ManagedPrivateEndpoint synapse_managed_private_endpoint*
+synapse:PrivateLinkHub synapse_private_link_hub*
+synapse:RoleAssignment synapse_role_assignment
+synapse:SparkPool synapse_spark_pool*
+synapse:SqlPool synapse_sql_pool*
+synapse:SqlPoolExtendedAuditingPolicy synapse_sql_pool_extended_auditing_policy
+synapse:SqlPoolSecurityAlertPolicy synapse_sql_pool_security_alert_policy
+synapse:SqlPoolVulnerabilityAssessment synapse_sql_pool_vulnerability_assessment
+synapse:SqlPoolVulnerabilityAssessmentBaseline synapse_sql_pool_vulnerability_assessment_baseline* {"rules":{"baseline":{"name":"baselines","fields":{"result":"s"}}}}
+synapse:SqlPoolWorkloadClassifier synapse_sql_pool_workload_classifier*
+synapse:SqlPoolWorkloadGroup synapse_sql_pool_workload_group*
+synapse:Workspace synapse_workspace*
+synapse:WorkspaceAadAdmin synapse_workspace_aad_admin
+synapse:WorkspaceExtendedAuditingPolicy synapse_workspace_extended_auditing_policy
+synapse:WorkspaceKey synapse_workspace_key
+synapse:WorkspaceSecurityAlertPolicy synapse_workspace_security_alert_policy
+synapse:WorkspaceSqlAadAdmin synapse_workspace_sql_aad_admin
+synapse:WorkspaceVulnerabilityAssessment synapse_workspace_vulnerability_assessment
+synapse:getWorkspace synapse_workspace {"rules":{"identity":"identities"}}
+systemcenter:VirtualMachineManagerAvailabilitySet system_center_virtual_machine_manager_availability_set*
+systemcenter:VirtualMachineManagerCloud system_center_virtual_machine_manager_cloud*
+systemcenter:VirtualMachineManagerServer system_center_virtual_machine_manager_server*
+systemcenter:VirtualMachineManagerVirtualMachineInstance system_center_virtual_machine_manager_virtual_machine_instance {"rules":{"network_interface":"s","storage_disk":"s"}}
+systemcenter:VirtualMachineManagerVirtualMachineInstanceGuestAgent system_center_virtual_machine_manager_virtual_machine_instance_guest_agent
+systemcenter:VirtualMachineManagerVirtualMachineTemplate system_center_virtual_machine_manager_virtual_machine_template*
+systemcenter:VirtualMachineManagerVirtualNetwork system_center_virtual_machine_manager_virtual_network*
+systemcenter:getVirtualMachineManagerInventoryItems system_center_virtual_machine_manager_inventory_items
+trafficmanager:Profile traffic_manager_profile* {"rules":{"monitor_config":{"fields":{"custom_header":"s"}}}}
+trafficmanager:getGeographicalLocation traffic_manager_geographical_location
+trustedsigning:Account trusted_signing_account*
+trustedsigning:getAccount trusted_signing_account
+videoindexer:Account video_indexer_account*
+waf:Policy web_application_firewall_policy* {"rules":{"managed_rules":{"fields":"0JM1c2Zt"},"policy_settings":{"fields":{"log_scrubbing":{"fields":{"rule":"s"}}}}}}
+waf:getFirewallPolicy web_application_firewall_policy
+webpubsub:CustomCertificate web_pubsub_custom_certificate*
+webpubsub:CustomDomain web_pubsub_custom_domain*
+webpubsub:Hub web_pubsub_hub* {"rules":{"event_handler":"s","event_listener":{"name":"eventListeners","fields":{"system_event_name_filter":"s","user_event_name_filter":"s"}}}}
+webpubsub:NetworkAcl web_pubsub_network_acl {"rules":{"private_endpoint":"s"}}
+webpubsub:Service web_pubsub*
+webpubsub:SharedPrivateLinkResource web_pubsub_shared_private_link_resource*
+webpubsub:Socketio web_pubsub_socketio*
+webpubsub:getPrivateLinkResource web_pubsub_private_link_resource
+webpubsub:getService web_pubsub
+workloadssap:DiscoveryVirtualInstance workloads_sap_discovery_virtual_instance*
+workloadssap:SingleNodeVirtualInstance workloads_sap_single_node_virtual_instance* {"rules":{"single_server_configuration":{"fields":{"disk_volume_configuration":"s","virtual_machine_resource_names":{"fields":{"data_disk":"s"}}}}}}
+workloadssap:ThreeTierVirtualInstance workloads_sap_three_tier_virtual_instance* {"rules":{"three_tier_configuration":{"fields":{"database_server_configuration":{"fields":{"disk_volume_configuration":"s"}},"resource_names":{"fields":"5nQ2o-Fv"}}}}}
 `,
   shared: `
 -d-LOrvc {"automatic_resource_prediction":"s","manual_resource_prediction":{"name":"manualResourcePredictions","fields":"NQjBpIk4"}}

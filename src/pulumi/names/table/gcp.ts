@@ -3,1654 +3,1658 @@ import type { TableText } from '../read-table.js';
 
 export const TABLE: TableText = {
   version: '7.33',
+  prefix: 'google_',
   types: `
-accessapproval:getFolderServiceAccount google_access_approval_folder_service_account
-accessapproval:getOrganizationServiceAccount google_access_approval_organization_service_account
-accessapproval:getProjectServiceAccount google_access_approval_project_service_account
-accesscontextmanager:AccessLevel google_access_context_manager_access_level {"autoName":"name"}
-accesscontextmanager:AccessLevelCondition google_access_context_manager_access_level_condition
-accesscontextmanager:AccessLevels google_access_context_manager_access_levels
-accesscontextmanager:AccessPolicy google_access_context_manager_access_policy {"rules":{"scopes":1}}
-accesscontextmanager:AccessPolicyIamBinding google_access_context_manager_access_policy_iam_binding {"autoName":"name"}
-accesscontextmanager:AccessPolicyIamMember google_access_context_manager_access_policy_iam_member {"autoName":"name"}
-accesscontextmanager:AccessPolicyIamPolicy google_access_context_manager_access_policy_iam_policy {"autoName":"name"}
-accesscontextmanager:AuthorizedOrgsDesc google_access_context_manager_authorized_orgs_desc {"autoName":"name"}
-accesscontextmanager:EgressPolicy google_access_context_manager_egress_policy
-accesscontextmanager:GcpUserAccessBinding google_access_context_manager_gcp_user_access_binding {"rules":{"access_levels":1,"scoped_access_settings":{"fields":{"dry_run_settings":{"fields":{"access_levels":1}}}}}}
-accesscontextmanager:IngressPolicy google_access_context_manager_ingress_policy
-accesscontextmanager:ServicePerimeter google_access_context_manager_service_perimeter {"autoName":"name"}
-accesscontextmanager:ServicePerimeterDryRunEgressPolicy google_access_context_manager_service_perimeter_dry_run_egress_policy
-accesscontextmanager:ServicePerimeterDryRunIngressPolicy google_access_context_manager_service_perimeter_dry_run_ingress_policy
-accesscontextmanager:ServicePerimeterDryRunResource google_access_context_manager_service_perimeter_dry_run_resource
-accesscontextmanager:ServicePerimeterEgressPolicy google_access_context_manager_service_perimeter_egress_policy
-accesscontextmanager:ServicePerimeterIngressPolicy google_access_context_manager_service_perimeter_ingress_policy
-accesscontextmanager:ServicePerimeterResource google_access_context_manager_service_perimeter_resource
-accesscontextmanager:ServicePerimeters google_access_context_manager_service_perimeters
-accesscontextmanager:getAccessPolicy google_access_context_manager_access_policy
-accesscontextmanager:getAccessPolicyIamPolicy google_access_context_manager_access_policy_iam_policy
-accesscontextmanager:getSupportedService google_access_context_manager_supported_service
-accesscontextmanager:getSupportedServices google_access_context_manager_supported_services
-activedirectory:Domain google_active_directory_domain {"rules":{"terraform_labels":"pulumiLabels"}}
-activedirectory:DomainTrust google_active_directory_domain_trust
-alloydb:Backup google_alloydb_backup {"rules":{"encryption_info":"s","expiry_quantity":"expiryQuantities","terraform_labels":"pulumiLabels"}}
-alloydb:Cluster google_alloydb_cluster {"rules":{"backup_source":"s","backupdr_backup_source":"s","continuous_backup_info":{"name":"continuousBackupInfos","fields":{"encryption_info":"s","schedule":"s"}},"encryption_info":"s","migration_source":"s","terraform_labels":"pulumiLabels","trial_metadata":"s","automated_backup_policy":{"fields":{"weekly_schedule":{"fields":{"days_of_week":"s"}}}}}}
-alloydb:Instance google_alloydb_instance {"rules":{"terraform_labels":"pulumiLabels"}}
-alloydb:User google_alloydb_user
-alloydb:getCluster google_alloydb_cluster {"rules":{"automated_backup_policy":{"name":"automatedBackupPolicies","fields":"ixnVCcxs"},"backup_source":"s","backupdr_backup_source":"s","continuous_backup_config":{"name":"continuousBackupConfigs","fields":{"encryption_config":"s"}},"continuous_backup_info":{"name":"continuousBackupInfos","fields":{"encryption_info":"s","schedule":"s"}},"dataplex_config":"s","encryption_config":"s","encryption_info":"s","initial_user":"s","maintenance_update_policy":{"name":"maintenanceUpdatePolicies","fields":{"maintenance_windows":{"fields":{"start_time":"s"}}}},"migration_source":"s","network_config":"s","psc_config":"s","restore_backup_source":"s","restore_backupdr_backup_source":"s","restore_backupdr_pitr_source":"s","restore_continuous_backup_source":"s","secondary_config":"s","terraform_labels":"pulumiLabels","trial_metadata":"s"}}
-alloydb:getInstance google_alloydb_instance {"rules":{"client_connection_config":{"name":"clientConnectionConfigs","fields":{"ssl_config":"s"}},"connection_pool_config":"s","machine_config":"s","network_config":"s","psc_instance_config":"s","query_insights_config":"s","read_pool_config":"s","terraform_labels":"pulumiLabels"}}
-alloydb:getLocations google_alloydb_locations
-alloydb:getSupportedDatabaseFlags google_alloydb_supported_database_flags {"rules":{"supported_database_flags":{"fields":{"integer_restrictions":1,"string_restrictions":1}}}}
-apigee:AddonsConfig google_apigee_addons_config
-apigee:Api google_apigee_api {"autoName":"name","rules":{"meta_data":"s","revision":"s"}}
-apigee:ApiDeployment google_apigee_api_deployment
-apigee:ApiProduct google_apigee_api_product {"autoName":"name"}
-apigee:AppGroup google_apigee_app_group {"autoName":"name"}
-apigee:ControlPlaneAccess google_apigee_control_plane_access {"autoName":"name"}
-apigee:DataCollector google_apigee_data_collector
-apigee:Developer google_apigee_developer
-apigee:DeveloperApp google_apigee_developer_app {"autoName":"name"}
-apigee:DnsZone google_apigee_dns_zone
-apigee:EndpointAttachment google_apigee_endpoint_attachment
-apigee:EnvGroup google_apigee_envgroup {"autoName":"name"}
-apigee:EnvGroupAttachment google_apigee_envgroup_attachment
-apigee:EnvKeystore google_apigee_env_keystore {"autoName":"name"}
-apigee:EnvReferences google_apigee_env_references {"autoName":"name"}
-apigee:Environment google_apigee_environment {"autoName":"name","rules":{"properties":{"fields":{"property":"properties"}}}}
-apigee:EnvironmentAddonsConfig google_apigee_environment_addons_config
-apigee:EnvironmentApiRevisionDeployment google_apigee_environment_api_revision_deployment
-apigee:EnvironmentIamBinding google_apigee_environment_iam_binding
-apigee:EnvironmentIamMember google_apigee_environment_iam_member
-apigee:EnvironmentIamPolicy google_apigee_environment_iam_policy
-apigee:EnvironmentKeyvaluemaps google_apigee_environment_keyvaluemaps {"autoName":"name"}
-apigee:EnvironmentKeyvaluemapsEntries google_apigee_environment_keyvaluemaps_entries {"autoName":"name"}
-apigee:Flowhook google_apigee_flowhook
-apigee:Instance google_apigee_instance {"autoName":"name","rules":{"consumer_accept_list":"s"}}
-apigee:InstanceAttachment google_apigee_instance_attachment
-apigee:KeystoresAliasesKeyCertFile google_apigee_keystores_aliases_key_cert_file {"rules":{"certs_info":"s"}}
-apigee:KeystoresAliasesPkcs12 google_apigee_keystores_aliases_pkcs12 {"rules":{"certs_info":{"name":"certsInfos","fields":{"cert_info":"s"}}}}
-apigee:KeystoresAliasesSelfSignedCert google_apigee_keystores_aliases_self_signed_cert {"rules":{"certs_info":{"name":"certsInfos","fields":{"cert_info":"s"}}}}
-apigee:NatAddress google_apigee_nat_address {"autoName":"name"}
-apigee:Organization google_apigee_organization {"rules":{"properties":{"fields":{"property":"properties"}}}}
-apigee:SecurityAction google_apigee_security_action
-apigee:SecurityFeedback google_apigee_security_feedback
-apigee:SecurityMonitoringCondition google_apigee_security_monitoring_condition
-apigee:SecurityProfileV2 google_apigee_security_profile_v2
-apigee:Sharedflow google_apigee_sharedflow {"autoName":"name","rules":{"meta_data":"s","revision":"s"}}
-apigee:SharedflowDeployment google_apigee_sharedflow_deployment
-apigee:Space google_apigee_space
-apigee:SyncAuthorization google_apigee_sync_authorization {"autoName":"name"}
-apigee:TargetServer google_apigee_target_server {"autoName":"name"}
-apigee:getEnvironmentIamPolicy google_apigee_environment_iam_policy
-apihub:ApiHubInstance google_apihub_api_hub_instance {"rules":{"terraform_labels":"pulumiLabels"}}
-apihub:Curation google_apihub_curation
-apihub:HostProjectRegistration google_apihub_host_project_registration
-apihub:Plugin google_apihub_plugin {"rules":{"actions_config":"s","config_template":{"fields":{"additional_config_template":"s"}}}}
-apihub:PluginInstance google_apihub_plugin_instance {"rules":{"actions":{"fields":{"hub_instance_action":{"name":"hubInstanceActions","fields":{"last_execution":"s"}}}}}}
-appengine:Application google_app_engine_application {"rules":{"url_dispatch_rule":"s"}}
-appengine:ApplicationUrlDispatchRules google_app_engine_application_url_dispatch_rules
-appengine:DomainMapping google_app_engine_domain_mapping
-appengine:EngineSplitTraffic google_app_engine_service_split_traffic
-appengine:FirewallRule google_app_engine_firewall_rule
-appengine:FlexibleAppVersion google_app_engine_flexible_app_version
-appengine:ServiceNetworkSettings google_app_engine_service_network_settings
-appengine:StandardAppVersion google_app_engine_standard_app_version
-appengine:getDefaultServiceAccount google_app_engine_default_service_account
-apphub:Application google_apphub_application
-apphub:Boundary google_apphub_boundary
-apphub:Service google_apphub_service {"rules":{"service_properties":{"fields":"BnvPCAdt"},"service_reference":"s"}}
-apphub:ServiceProjectAttachment google_apphub_service_project_attachment
-apphub:Workload google_apphub_workload {"rules":{"workload_properties":{"fields":{"extended_metadata":{"name":"extendedMetadatas","fields":{"value":"s"}},"functional_type":"s","identity":"identities"}},"workload_reference":"s"}}
-apphub:getApplication google_apphub_application {"rules":{"attributes":{"fields":{"criticality":"criticalities","environment":"s"}},"scope":"s"}}
-apphub:getDiscoveredService google_apphub_discovered_service {"rules":{"service_reference":"s"}}
-apphub:getDiscoveredWorkload google_apphub_discovered_workload {"rules":{"workload_reference":"s"}}
-applicationintegration:AuthConfig google_integrations_auth_config {"rules":{"expiry_notification_duration":"s"}}
-applicationintegration:Client google_integrations_client
-artifactregistry:Repository google_artifact_registry_repository {"rules":{"terraform_labels":"pulumiLabels"}}
-artifactregistry:RepositoryIamBinding google_artifact_registry_repository_iam_binding
-artifactregistry:RepositoryIamMember google_artifact_registry_repository_iam_member
-artifactregistry:RepositoryIamPolicy google_artifact_registry_repository_iam_policy
-artifactregistry:Rule google_artifact_registry_rule
-artifactregistry:getDockerImage google_artifact_registry_docker_image
-artifactregistry:getDockerImages google_artifact_registry_docker_images
-artifactregistry:getFile google_artifact_registry_file
-artifactregistry:getLocations google_artifact_registry_locations
-artifactregistry:getMavenArtifact google_artifact_registry_maven_artifact
-artifactregistry:getMavenArtifacts google_artifact_registry_maven_artifacts
-artifactregistry:getNpmPackage google_artifact_registry_npm_package
-artifactregistry:getNpmPackages google_artifact_registry_npm_packages
-artifactregistry:getPackage google_artifact_registry_package
-artifactregistry:getPackages google_artifact_registry_packages
-artifactregistry:getPythonPackage google_artifact_registry_python_package
-artifactregistry:getPythonPackages google_artifact_registry_python_packages
-artifactregistry:getRepositories google_artifact_registry_repositories
-artifactregistry:getRepository google_artifact_registry_repository {"rules":{"cleanup_policies":{"fields":{"condition":"s"}},"docker_config":"s","maven_config":"s","remote_repository_config":{"name":"remoteRepositoryConfigs","fields":"FZqyCAF1"},"terraform_labels":"pulumiLabels","virtual_repository_config":"s","vulnerability_scanning_config":"s"}}
-artifactregistry:getRepositoryIamPolicy google_artifact_registry_repository_iam_policy
-artifactregistry:getTag google_artifact_registry_tag
-artifactregistry:getTags google_artifact_registry_tags
-artifactregistry:getVersion google_artifact_registry_version
-artifactregistry:getVersions google_artifact_registry_versions
-assuredworkloads:Workload google_assured_workloads_workload {"rules":{"compliance_status":{"name":"complianceStatuses","fields":{"acknowledged_violation_count":"s","active_violation_count":"s"}},"ekm_provisioning_response":"s","saa_enrollment_response":"s","terraform_labels":"pulumiLabels"}}
-backupdisasterrecovery:BackupPlan google_backup_dr_backup_plan {"rules":{"backup_rules":{"fields":{"standard_schedule":{"fields":{"days_of_month":"s","days_of_week":"s"}}}}}}
-backupdisasterrecovery:BackupPlanAssociation google_backup_dr_backup_plan_association {"rules":{"rules_config_info":{"name":"rulesConfigInfos","fields":{"last_backup_error":"s"}}}}
-backupdisasterrecovery:BackupVault google_backup_dr_backup_vault {"rules":{"terraform_labels":"pulumiLabels"}}
-backupdisasterrecovery:ManagementServer google_backup_dr_management_server {"autoName":"name","rules":{"management_uri":"s"}}
-backupdisasterrecovery:RestoreWorkload google_backup_dr_restore_workload {"autoName":"name","rules":{"target_resource":{"name":"targetResources","fields":{"gcp_resource":1}},"compute_instance_restore_properties":{"fields":{"disks":{"fields":{"license":"s","guest_os_feature":"s"}}}},"disk_restore_properties":{"fields":{"resource_policy":"resourcePolicies","guest_os_feature":"s"}}}}
-backupdisasterrecovery:ServiceConfig google_backup_dr_service_config
-backupdisasterrecovery:getBackup google_backup_dr_backup
-backupdisasterrecovery:getBackupPlan google_backup_dr_backup_plan {"rules":{"backup_rules":{"fields":"muWnKpvF"}}}
-backupdisasterrecovery:getBackupPlanAssociation google_backup_dr_backup_plan_association {"rules":{"rules_config_info":{"name":"rulesConfigInfos","fields":{"last_backup_error":"s"}}}}
-backupdisasterrecovery:getBackupPlanAssociations google_backup_dr_backup_plan_associations {"rules":{"associations":{"fields":{"rules_config_info":{"name":"rulesConfigInfos","fields":{"last_backup_error":"s"}}}}}}
-backupdisasterrecovery:getBackupVault google_backup_dr_backup_vault {"rules":{"encryption_config":"s","terraform_labels":"pulumiLabels"}}
-backupdisasterrecovery:getDataSource google_backup_dr_data_source {"rules":{"backup_config_info":{"name":"backupConfigInfos","fields":{"backup_appliance_backup_config":"s","gcp_backup_config":"s"}},"data_source_backup_appliance_application":"s","data_source_gcp_resource":"s"}}
-backupdisasterrecovery:getDataSourceReference google_backup_dr_data_source_reference
-backupdisasterrecovery:getDataSourceReferences google_backup_dr_data_source_references
-backupdisasterrecovery:getDataSources google_backup_dr_data_sources {"rules":{"data_sources":{"fields":"gzjm3WXk"}}}
-backupdisasterrecovery:getManagementServer google_backup_dr_management_server {"rules":{"management_uri":"s"}}
-beyondcorp:SecurityGateway google_beyondcorp_security_gateway
-beyondcorp:SecurityGatewayApplication google_beyondcorp_security_gateway_application
-beyondcorp:SecurityGatewayApplicationIamBinding google_beyondcorp_security_gateway_application_iam_binding
-beyondcorp:SecurityGatewayApplicationIamMember google_beyondcorp_security_gateway_application_iam_member
-beyondcorp:SecurityGatewayApplicationIamPolicy google_beyondcorp_security_gateway_application_iam_policy
-beyondcorp:SecurityGatewayIamBinding google_beyondcorp_security_gateway_iam_binding
-beyondcorp:SecurityGatewayIamMember google_beyondcorp_security_gateway_iam_member
-beyondcorp:SecurityGatewayIamPolicy google_beyondcorp_security_gateway_iam_policy
-beyondcorp:getSecurityGateway google_beyondcorp_security_gateway {"rules":{"hubs":{"fields":{"internet_gateway":"s"}},"logging":"s","proxy_protocol_config":{"name":"proxyProtocolConfigs","fields":{"contextual_headers":{"fields":{"device_info":"s","group_info":"s","user_info":"s"}}}},"service_discovery":{"name":"serviceDiscoveries","fields":{"api_gateway":{"name":"apiGateways","fields":{"resource_override":"s"}}}}}}
-beyondcorp:getSecurityGatewayApplicationIamPolicy google_beyondcorp_security_gateway_application_iam_policy
-beyondcorp:getSecurityGatewayIamPolicy google_beyondcorp_security_gateway_iam_policy
-biglake:Catalog google_biglake_catalog {"autoName":"name"}
-biglake:Database google_biglake_database {"autoName":"name"}
-biglake:IcebergCatalog google_biglake_iceberg_catalog {"autoName":"name"}
-biglake:IcebergCatalogIamBinding google_biglake_iceberg_catalog_iam_binding {"autoName":"name"}
-biglake:IcebergCatalogIamMember google_biglake_iceberg_catalog_iam_member {"autoName":"name"}
-biglake:IcebergCatalogIamPolicy google_biglake_iceberg_catalog_iam_policy {"autoName":"name"}
-biglake:IcebergNamespace google_biglake_iceberg_namespace
-biglake:IcebergNamespaceIamBinding google_biglake_iceberg_namespace_iam_binding
-biglake:IcebergNamespaceIamMember google_biglake_iceberg_namespace_iam_member
-biglake:IcebergNamespaceIamPolicy google_biglake_iceberg_namespace_iam_policy
-biglake:IcebergTable google_biglake_iceberg_table {"autoName":"name"}
-biglake:IcebergTableIamBinding google_biglake_iceberg_table_iam_binding {"autoName":"name"}
-biglake:IcebergTableIamMember google_biglake_iceberg_table_iam_member {"autoName":"name"}
-biglake:IcebergTableIamPolicy google_biglake_iceberg_table_iam_policy {"autoName":"name"}
-biglake:Table google_biglake_table {"autoName":"name"}
-biglake:getIcebergCatalogIamPolicy google_biglake_iceberg_catalog_iam_policy
-biglake:getIcebergNamespaceIamPolicy google_biglake_iceberg_namespace_iam_policy
-biglake:getIcebergTableIamPolicy google_biglake_iceberg_table_iam_policy
-bigquery:AppProfile google_bigtable_app_profile
-bigquery:BiReservation google_bigquery_bi_reservation
-bigquery:CapacityCommitment google_bigquery_capacity_commitment
-bigquery:Connection google_bigquery_connection
-bigquery:ConnectionIamBinding google_bigquery_connection_iam_binding
-bigquery:ConnectionIamMember google_bigquery_connection_iam_member
-bigquery:ConnectionIamPolicy google_bigquery_connection_iam_policy
-bigquery:DataTransferConfig google_bigquery_data_transfer_config
-bigquery:Datapolicyv2DataPolicy google_bigquery_datapolicyv2_data_policy
-bigquery:Datapolicyv2DataPolicyIamBinding google_bigquery_datapolicyv2_data_policy_iam_binding
-bigquery:Datapolicyv2DataPolicyIamMember google_bigquery_datapolicyv2_data_policy_iam_member
-bigquery:Datapolicyv2DataPolicyIamPolicy google_bigquery_datapolicyv2_data_policy_iam_policy
-bigquery:Dataset google_bigquery_dataset {"rules":{"terraform_labels":"pulumiLabels","access":"accesses"}}
-bigquery:DatasetAccess google_bigquery_dataset_access {"rules":{"dataset":"authorizedDataset"}}
-bigquery:DatasetIamBinding google_bigquery_dataset_iam_binding
-bigquery:DatasetIamMember google_bigquery_dataset_iam_member
-bigquery:DatasetIamPolicy google_bigquery_dataset_iam_policy
-bigquery:IamBinding google_bigquery_table_iam_binding
-bigquery:IamMember google_bigquery_table_iam_member
-bigquery:IamPolicy google_bigquery_table_iam_policy
-bigquery:Job google_bigquery_job {"rules":{"status":{"name":"statuses","fields":{"error_result":"s"}},"terraform_labels":"pulumiLabels"}}
-bigquery:Reservation google_bigquery_reservation {"autoName":"name","rules":{"replication_status":{"name":"replicationStatuses","fields":{"error":"s"}}}}
-bigquery:ReservationAssignment google_bigquery_reservation_assignment
-bigquery:ReservationGroup google_bigquery_reservation_group {"autoName":"name"}
-bigquery:Routine google_bigquery_routine
-bigquery:RowAccessPolicy google_bigquery_row_access_policy
-bigquery:Table google_bigquery_table {"rules":{"clustering":"s","terraform_labels":"pulumiLabels","external_data_configuration":{"fields":{"bigtable_options":{"fields":{"column_family":{"name":"columnFamilies","fields":{"column":"s"}}}}}}}}
-bigquery:getConnectionIamPolicy google_bigquery_connection_iam_policy
-bigquery:getDatapolicyv2DataPolicyIamPolicy google_bigquery_datapolicyv2_data_policy_iam_policy
-bigquery:getDataset google_bigquery_dataset {"rules":{"access":{"name":"accesses","fields":{"condition":"s","dataset":{"name":"datasets","fields":{"dataset":"s"}},"routine":"s","view":"s"}},"default_encryption_configuration":"s","external_dataset_reference":"s","terraform_labels":"pulumiLabels"}}
-bigquery:getDatasetIamPolicy google_bigquery_dataset_iam_policy
-bigquery:getDatasets google_bigquery_datasets
-bigquery:getDefaultServiceAccount google_bigquery_default_service_account
-bigquery:getTable google_bigquery_table {"rules":{"biglake_configuration":"s","clustering":"s","encryption_configuration":"s","external_catalog_table_options":{"fields":{"storage_descriptor":{"name":"storageDescriptors","fields":{"serde_info":"s"}}}},"external_data_configuration":{"name":"externalDataConfigurations","fields":{"bigtable_options":{"fields":{"column_family":{"name":"columnFamilies","fields":{"column":"s"}}}}}},"materialized_view":"s","range_partitioning":{"name":"rangePartitionings","fields":{"range":"s"}},"schema_foreign_type_info":"s","table_constraints":{"fields":{"foreign_keys":{"fields":{"referenced_table":"s"}},"primary_key":"s"}},"table_replication_info":"s","terraform_labels":"pulumiLabels","time_partitioning":"s","view":"s"}}
-bigquery:getTableIamPolicy google_bigquery_table_iam_policy
-bigquery:getTables google_bigquery_tables
-bigqueryanalyticshub:DataExchange google_bigquery_analytics_hub_data_exchange
-bigqueryanalyticshub:DataExchangeIamBinding google_bigquery_analytics_hub_data_exchange_iam_binding
-bigqueryanalyticshub:DataExchangeIamMember google_bigquery_analytics_hub_data_exchange_iam_member
-bigqueryanalyticshub:DataExchangeIamPolicy google_bigquery_analytics_hub_data_exchange_iam_policy
-bigqueryanalyticshub:Listing google_bigquery_analytics_hub_listing {"rules":{"commercial_info":{"name":"commercialInfos","fields":{"cloud_marketplace":"s"}}}}
-bigqueryanalyticshub:ListingIamBinding google_bigquery_analytics_hub_listing_iam_binding
-bigqueryanalyticshub:ListingIamMember google_bigquery_analytics_hub_listing_iam_member
-bigqueryanalyticshub:ListingIamPolicy google_bigquery_analytics_hub_listing_iam_policy
-bigqueryanalyticshub:ListingSubscription google_bigquery_analytics_hub_listing_subscription {"rules":{"commercial_info":{"name":"commercialInfos","fields":{"cloud_marketplace":"s"}},"linked_dataset_map":"s"}}
-bigqueryanalyticshub:getDataExchangeIamPolicy google_bigquery_analytics_hub_data_exchange_iam_policy
-bigqueryanalyticshub:getListingIamPolicy google_bigquery_analytics_hub_listing_iam_policy
-bigquerydatapolicy:DataPolicy google_bigquery_datapolicy_data_policy
-bigquerydatapolicy:DataPolicyIamBinding google_bigquery_datapolicy_data_policy_iam_binding
-bigquerydatapolicy:DataPolicyIamMember google_bigquery_datapolicy_data_policy_iam_member
-bigquerydatapolicy:DataPolicyIamPolicy google_bigquery_datapolicy_data_policy_iam_policy
-bigquerydatapolicy:getIamPolicy google_bigquery_datapolicy_data_policy_iam_policy
-bigtable:AppProfile google_bigtable_app_profile
-bigtable:AuthorizedView google_bigtable_authorized_view {"autoName":"name"}
-bigtable:GCPolicy google_bigtable_gc_policy {"rules":{"max_version":"s"}}
-bigtable:Instance google_bigtable_instance {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","cluster":"s"}}
-bigtable:InstanceIamBinding google_bigtable_instance_iam_binding
-bigtable:InstanceIamMember google_bigtable_instance_iam_member
-bigtable:InstanceIamPolicy google_bigtable_instance_iam_policy
-bigtable:LogicalView google_bigtable_logical_view
-bigtable:MaterializedView google_bigtable_materialized_view
-bigtable:SchemaBundle google_bigtable_schema_bundle
-bigtable:Table google_bigtable_table {"autoName":"name","rules":{"column_family":"columnFamilies"}}
-bigtable:TableIamBinding google_bigtable_table_iam_binding
-bigtable:TableIamMember google_bigtable_table_iam_member
-bigtable:TableIamPolicy google_bigtable_table_iam_policy
-bigtable:getInstanceIamPolicy google_bigtable_instance_iam_policy
-bigtable:getTableIamPolicy google_bigtable_table_iam_policy
-billing:AccountIamBinding google_billing_account_iam_binding
-billing:AccountIamMember google_billing_account_iam_member
-billing:AccountIamPolicy google_billing_account_iam_policy
-billing:Budget google_billing_budget
-billing:ProjectInfo google_billing_project_info
-billing:SubAccount google_billing_subaccount
-billing:getAccountIamPolicy google_billing_account_iam_policy
-binaryauthorization:Attestor google_binary_authorization_attestor {"autoName":"name"}
-binaryauthorization:AttestorIamBinding google_binary_authorization_attestor_iam_binding
-binaryauthorization:AttestorIamMember google_binary_authorization_attestor_iam_member
-binaryauthorization:AttestorIamPolicy google_binary_authorization_attestor_iam_policy
-binaryauthorization:Policy google_binary_authorization_policy {"rules":{"cluster_admission_rules":{"fields":{"require_attestations_by":"requireAttestationsBies"}},"default_admission_rule":{"fields":{"require_attestations_by":"requireAttestationsBies"}}}}
-binaryauthorization:getAttestorIamPolicy google_binary_authorization_attestor_iam_policy
-blockchainnodeengine:BlockchainNodes google_blockchain_node_engine_blockchain_nodes {"rules":{"connection_info":{"name":"connectionInfos","fields":{"endpoint_info":"s"}},"terraform_labels":"pulumiLabels"}}
-certificateauthority:Authority google_privateca_certificate_authority {"rules":{"terraform_labels":"pulumiLabels","config":{"fields":{"x509_config":{"fields":"KE55--ki"}}}}}
-certificateauthority:CaPool google_privateca_ca_pool {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","issuance_policy":{"fields":{"baseline_values":{"fields":"KE55--ki"}}}}}
-certificateauthority:CaPoolIamBinding google_privateca_ca_pool_iam_binding
-certificateauthority:CaPoolIamMember google_privateca_ca_pool_iam_member
-certificateauthority:CaPoolIamPolicy google_privateca_ca_pool_iam_policy
-certificateauthority:Certificate google_privateca_certificate {"autoName":"name","rules":{"certificate_description":{"name":"certificateDescriptions","fields":"pv_ZF8kZ"},"pem_certificate_chain":"s","terraform_labels":"pulumiLabels","config":{"fields":{"x509_config":{"fields":"KE55--ki"}}}}}
-certificateauthority:CertificateTemplate google_privateca_certificate_template {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","passthrough_extensions":{"fields":{"additional_extensions":{"fields":{"object_id_path":"s"}}}},"predefined_values":{"fields":"KE55--ki"}}}
-certificateauthority:CertificateTemplateIamBinding google_privateca_certificate_template_iam_binding
-certificateauthority:CertificateTemplateIamMember google_privateca_certificate_template_iam_member
-certificateauthority:CertificateTemplateIamPolicy google_privateca_certificate_template_iam_policy
-certificateauthority:getAuthority google_privateca_certificate_authority {"rules":{"config":{"name":"configs","fields":"ziL73EHz"},"key_spec":"s","subordinate_config":{"name":"subordinateConfigs","fields":{"pem_issuer_chain":"s"}},"terraform_labels":"pulumiLabels"}}
-certificateauthority:getCaPoolIamPolicy google_privateca_ca_pool_iam_policy
-certificateauthority:getCertificateTemplateIamPolicy google_privateca_certificate_template_iam_policy
-certificatemanager:Certificate google_certificate_manager_certificate {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","managed":{"fields":{"authorization_attempt_info":"s","provisioning_issue":"s"}}}}
-certificatemanager:CertificateIssuanceConfig google_certificate_manager_certificate_issuance_config {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-certificatemanager:CertificateMap google_certificate_manager_certificate_map {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-certificatemanager:CertificateMapEntry google_certificate_manager_certificate_map_entry {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-certificatemanager:DnsAuthorization google_certificate_manager_dns_authorization {"autoName":"name","rules":{"dns_resource_record":"s","terraform_labels":"pulumiLabels"}}
-certificatemanager:TrustConfig google_certificate_manager_trust_config {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-certificatemanager:getCertificateMap google_certificate_manager_certificate_map {"rules":{"terraform_labels":"pulumiLabels"}}
-certificatemanager:getCertificates google_certificate_manager_certificates {"rules":{"certificates":{"fields":"Q7PQ-ctJ"}}}
-certificatemanager:getDnsAuthorization google_certificate_manager_dns_authorization {"rules":{"dns_resource_record":"s","terraform_labels":"pulumiLabels"}}
-ces:Agent google_ces_agent
-ces:App google_ces_app {"rules":{"variable_declarations":{"fields":{"schema":{"fields":{"enum":"s","required":"s"}}}}}}
-ces:AppRootAgentAssociation google_ces_app_root_agent_association
-ces:AppVersion google_ces_app_version {"rules":{"snapshot":{"name":"snapshots","fields":"eqZdowhZ"}}}
-ces:Deployment google_ces_deployment
-ces:Example google_ces_example
-ces:Guardrail google_ces_guardrail {"rules":{"content_filter":{"fields":{"banned_contents_in_agent_response":"s","banned_contents_in_user_input":"s"}}}}
-ces:Tool google_ces_tool {"rules":{"open_api_tool":{"name":"openApiTools","fields":{"api_authentication":{"name":"apiAuthentications","fields":"pMEJTQGz"},"service_directory_config":"s","tls_config":"s"}},"system_tool":"s","client_function":{"fields":{"parameters":{"fields":{"enum":"s","required":"s"}},"response":{"fields":{"enum":"s","required":"s"}}}},"data_store_tool":{"fields":"NRcYE670"}}}
-ces:Toolset google_ces_toolset
-chronicle:DashboardChart google_chronicle_dashboard_chart {"rules":{"dashboard_chart":{"fields":"PlkvzZ7_"}}}
-chronicle:DataAccessLabel google_chronicle_data_access_label
-chronicle:DataAccessScope google_chronicle_data_access_scope
-chronicle:DataTable google_chronicle_data_table {"rules":{"column_info":"s"}}
-chronicle:DataTableRow google_chronicle_data_table_row
-chronicle:NativeDashboard google_chronicle_native_dashboard
-chronicle:ReferenceList google_chronicle_reference_list
-chronicle:Retrohunt google_chronicle_retrohunt {"rules":{"execution_interval":"s","retrohunt":"RetrohuntId"}}
-chronicle:Rule google_chronicle_rule {"rules":{"compilation_diagnostics":{"fields":{"position":1}},"severity":"severities"}}
-chronicle:RuleDeployment google_chronicle_rule_deployment
-chronicle:Watchlist google_chronicle_watchlist {"rules":{"entity_count":"s"}}
-cloudasset:FolderFeed google_cloud_asset_folder_feed
-cloudasset:OrganizationFeed google_cloud_asset_organization_feed
-cloudasset:ProjectFeed google_cloud_asset_project_feed
-cloudasset:getSearchAllResources google_cloud_asset_search_all_resources
-cloudbuild:BitbucketServerConfig google_cloudbuild_bitbucket_server_config
-cloudbuild:Trigger google_cloudbuild_trigger {"rules":{"build":{"fields":"S7kLZIge"}}}
-cloudbuild:WorkerPool google_cloudbuild_worker_pool {"autoName":"name"}
-cloudbuild:getTrigger google_cloudbuild_trigger {"rules":{"approval_config":"s","bitbucket_server_trigger_config":{"name":"bitbucketServerTriggerConfigs","fields":{"pull_request":"s","push":"pushes"}},"build":{"name":"builds","fields":"tk-_awrt"},"developer_connect_event_config":{"name":"developerConnectEventConfigs","fields":{"pull_request":"s","push":"pushes"}},"git_file_source":"s","github":{"name":"githubs","fields":{"pull_request":"s","push":"pushes"}},"pubsub_config":"s","repository_event_config":{"name":"repositoryEventConfigs","fields":{"pull_request":"s","push":"pushes"}},"source_to_build":"s","trigger_template":"s","webhook_config":"s"}}
-cloudbuildv2:Connection google_cloudbuildv2_connection {"autoName":"name","rules":{"installation_state":"s"}}
-cloudbuildv2:ConnectionIAMBinding google_cloudbuildv2_connection_iam_binding {"autoName":"name"}
-cloudbuildv2:ConnectionIAMMember google_cloudbuildv2_connection_iam_member {"autoName":"name"}
-cloudbuildv2:ConnectionIAMPolicy google_cloudbuildv2_connection_iam_policy {"autoName":"name"}
-cloudbuildv2:Repository google_cloudbuildv2_repository {"autoName":"name"}
-cloudbuildv2:getConnectionIamPolicy google_cloudbuildv2_connection_iam_policy
-clouddeploy:Automation google_clouddeploy_automation {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-clouddeploy:CustomTargetType google_clouddeploy_custom_target_type {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","tasks":{"fields":"1RDkvsxH"}}}
-clouddeploy:CustomTargetTypeIamBinding google_clouddeploy_custom_target_type_iam_binding {"autoName":"name"}
-clouddeploy:CustomTargetTypeIamMember google_clouddeploy_custom_target_type_iam_member {"autoName":"name"}
-clouddeploy:CustomTargetTypeIamPolicy google_clouddeploy_custom_target_type_iam_policy {"autoName":"name"}
-clouddeploy:DeliveryPipeline google_clouddeploy_delivery_pipeline {"autoName":"name","rules":{"condition":{"name":"conditions","fields":{"pipeline_ready_condition":"s","targets_present_condition":"s","targets_type_condition":"s"}},"terraform_labels":"pulumiLabels","serial_pipeline":{"fields":{"stages":{"fields":{"strategy":{"fields":{"canary":{"fields":"ZDt2H0Ak"},"standard":{"fields":"ipH8pv3O"}}}}}}}}}
-clouddeploy:DeliveryPipelineIamBinding google_clouddeploy_delivery_pipeline_iam_binding {"autoName":"name"}
-clouddeploy:DeliveryPipelineIamMember google_clouddeploy_delivery_pipeline_iam_member {"autoName":"name"}
-clouddeploy:DeliveryPipelineIamPolicy google_clouddeploy_delivery_pipeline_iam_policy {"autoName":"name"}
-clouddeploy:DeployPolicy google_clouddeploy_deploy_policy {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","rules":{"fields":{"rollout_restriction":{"fields":{"time_windows":{"fields":{"weekly_windows":{"fields":{"days_of_week":"s"}}}}}}}}}}
-clouddeploy:Target google_clouddeploy_target {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-clouddeploy:TargetIamBinding google_clouddeploy_target_iam_binding {"autoName":"name"}
-clouddeploy:TargetIamMember google_clouddeploy_target_iam_member {"autoName":"name"}
-clouddeploy:TargetIamPolicy google_clouddeploy_target_iam_policy {"autoName":"name"}
-clouddeploy:getCustomTargetTypeIamPolicy google_clouddeploy_custom_target_type_iam_policy
-clouddeploy:getDeliveryPipelineIamPolicy google_clouddeploy_delivery_pipeline_iam_policy
-clouddeploy:getTargetIamPolicy google_clouddeploy_target_iam_policy
-clouddomains:Registration google_clouddomains_registration {"rules":{"supported_privacy":"supportedPrivacies","terraform_labels":"pulumiLabels"}}
-cloudfunctions:Function google_cloudfunctions_function {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-cloudfunctions:FunctionIamBinding google_cloudfunctions_function_iam_binding
-cloudfunctions:FunctionIamMember google_cloudfunctions_function_iam_member
-cloudfunctions:FunctionIamPolicy google_cloudfunctions_function_iam_policy
-cloudfunctions:getFunction google_cloudfunctions_function {"rules":{"automatic_update_policy":"automaticUpdatePolicies","event_trigger":{"name":"eventTriggers","fields":{"failure_policy":"failurePolicies"}},"on_deploy_update_policy":"onDeployUpdatePolicies","source_repository":"sourceRepositories","terraform_labels":"pulumiLabels"}}
-cloudfunctions:getFunctionIamPolicy google_cloudfunctions_function_iam_policy
-cloudfunctionsv2:Function google_cloudfunctions2_function {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","service_config":{"fields":{"direct_vpc_network_interface":"s"}}}}
-cloudfunctionsv2:FunctionIamBinding google_cloudfunctions2_function_iam_binding
-cloudfunctionsv2:FunctionIamMember google_cloudfunctions2_function_iam_member
-cloudfunctionsv2:FunctionIamPolicy google_cloudfunctions2_function_iam_policy
-cloudfunctionsv2:getFunction google_cloudfunctions2_function {"rules":{"build_config":{"name":"buildConfigs","fields":"aUQWbhgp"},"event_trigger":"s","service_config":{"name":"serviceConfigs","fields":{"direct_vpc_network_interface":"s"}},"terraform_labels":"pulumiLabels"}}
-cloudfunctionsv2:getFunctionIamPolicy google_cloudfunctions2_function_iam_policy
-cloudidentity:Group google_cloud_identity_group
-cloudidentity:GroupMembership google_cloud_identity_group_membership
-cloudidentity:getGroupLookup google_cloud_identity_group_lookup
-cloudidentity:getGroupMemberships google_cloud_identity_group_memberships {"rules":{"memberships":{"fields":{"preferred_member_key":"s","roles":{"fields":{"expiry_detail":"s"}}}}}}
-cloudidentity:getGroupTransitiveMemberships google_cloud_identity_group_transitive_memberships {"rules":{"memberships":{"fields":{"preferred_member_key":"s"}}}}
-cloudidentity:getGroups google_cloud_identity_groups {"rules":{"groups":{"fields":{"group_key":"s"}}}}
-cloudidentity:getPolicies google_cloud_identity_policies {"rules":{"policies":{"fields":{"policy_query":"policyQueries"}}}}
-cloudidentity:getPolicy google_cloud_identity_policy {"rules":{"policy_query":"policyQueries"}}
-cloudids:Endpoint google_cloud_ids_endpoint {"autoName":"name"}
-cloudquota:SQuotaPreference google_cloud_quotas_quota_preference
-cloudquota:getSQuotaInfo google_cloud_quotas_quota_info {"rules":{"quota_increase_eligibility":"quotaIncreaseEligibilities"}}
-cloudquota:getSQuotaInfos google_cloud_quotas_quota_infos {"rules":{"quota_infos":{"fields":{"quota_increase_eligibility":"quotaIncreaseEligibilities"}}}}
-cloudrun:DomainMapping google_cloud_run_domain_mapping {"autoName":"name","rules":{"status":"statuses","metadata":{"fields":{"terraform_labels":"pulumiLabels"}}}}
-cloudrun:IamBinding google_cloud_run_service_iam_binding
-cloudrun:IamMember google_cloud_run_service_iam_member
-cloudrun:IamPolicy google_cloud_run_service_iam_policy
-cloudrun:Service google_cloud_run_service {"autoName":"name","rules":{"status":{"name":"statuses","fields":{"traffic":"s"}},"metadata":{"fields":{"terraform_labels":"pulumiLabels"}},"template":{"fields":{"spec":{"fields":{"containers":{"fields":{"command":"s","env":"s","env_from":"s"}}}}}},"traffic":"s"}}
-cloudrun:getLocations google_cloud_run_locations
-cloudrun:getService google_cloud_run_service {"rules":{"metadata":{"name":"metadatas","fields":{"terraform_labels":"pulumiLabels"}},"status":{"name":"statuses","fields":{"traffic":"s"}},"template":{"name":"templates","fields":"IP2sL3fP"},"traffic":"s"}}
-cloudrun:getServiceIamPolicy google_cloud_run_service_iam_policy
-cloudrunv2:Job google_cloud_run_v2_job {"autoName":"name","rules":{"latest_created_execution":"s","terminal_condition":"s","terraform_labels":"pulumiLabels","template":{"fields":{"template":{"fields":{"containers":{"fields":{"command":"s","depends_on":"s","env":"s"}}}}}}}}
-cloudrunv2:JobIamBinding google_cloud_run_v2_job_iam_binding {"autoName":"name"}
-cloudrunv2:JobIamMember google_cloud_run_v2_job_iam_member {"autoName":"name"}
-cloudrunv2:JobIamPolicy google_cloud_run_v2_job_iam_policy {"autoName":"name"}
-cloudrunv2:Service google_cloud_run_v2_service {"autoName":"name","rules":{"terminal_condition":"s","terraform_labels":"pulumiLabels","template":{"fields":{"containers":{"fields":{"build_info":"s","command":"s","depends_on":"s","env":"s"}}}},"traffic":"s"}}
-cloudrunv2:ServiceIamBinding google_cloud_run_v2_service_iam_binding {"autoName":"name"}
-cloudrunv2:ServiceIamMember google_cloud_run_v2_service_iam_member {"autoName":"name"}
-cloudrunv2:ServiceIamPolicy google_cloud_run_v2_service_iam_policy {"autoName":"name"}
-cloudrunv2:WorkerPool google_cloud_run_v2_worker_pool {"autoName":"name","rules":{"terminal_condition":"s","terraform_labels":"pulumiLabels","template":{"fields":{"containers":{"fields":"1Ftfz_4X"}}}}}
-cloudrunv2:WorkerPoolIamBinding google_cloud_run_v2_worker_pool_iam_binding {"autoName":"name"}
-cloudrunv2:WorkerPoolIamMember google_cloud_run_v2_worker_pool_iam_member {"autoName":"name"}
-cloudrunv2:WorkerPoolIamPolicy google_cloud_run_v2_worker_pool_iam_policy {"autoName":"name"}
-cloudrunv2:getJob google_cloud_run_v2_job {"rules":{"binary_authorization":"s","latest_created_execution":"s","template":{"name":"templates","fields":{"template":{"name":"templates","fields":"XuFKX5bo"}}},"terminal_condition":"s","terraform_labels":"pulumiLabels"}}
-cloudrunv2:getJobIamPolicy google_cloud_run_v2_job_iam_policy
-cloudrunv2:getService google_cloud_run_v2_service {"rules":{"binary_authorization":"s","build_config":"s","scaling":"s","template":{"name":"templates","fields":"EPqmO7-F"},"terminal_condition":"s","terraform_labels":"pulumiLabels","traffic":"s"}}
-cloudrunv2:getServiceIamPolicy google_cloud_run_v2_service_iam_policy
-cloudrunv2:getWorkerPool google_cloud_run_v2_worker_pool {"rules":{"binary_authorization":"s","scaling":"s","template":{"name":"templates","fields":"4QaFVpDX"},"terminal_condition":"s","terraform_labels":"pulumiLabels"}}
-cloudrunv2:getWorkerPoolIamPolicy google_cloud_run_v2_worker_pool_iam_policy
-cloudscheduler:Job google_cloud_scheduler_job {"autoName":"name"}
-cloudsecuritycompliance:CloudControl google_cloud_security_compliance_cloud_control {"rules":{"parameter_spec":"s"}}
-cloudsecuritycompliance:Framework google_cloud_security_compliance_framework {"rules":{"category":"categories"}}
-cloudsecuritycompliance:FrameworkDeployment google_cloud_security_compliance_framework_deployment {"rules":{"cloud_control_metadata":"s"}}
-cloudtasks:Queue google_cloud_tasks_queue {"autoName":"name"}
-cloudtasks:QueueIamBinding google_cloud_tasks_queue_iam_binding {"autoName":"name"}
-cloudtasks:QueueIamMember google_cloud_tasks_queue_iam_member {"autoName":"name"}
-cloudtasks:QueueIamPolicy google_cloud_tasks_queue_iam_policy {"autoName":"name"}
-cloudtasks:getQueueIamPolicy google_cloud_tasks_queue_iam_policy
-colab:NotebookExecution google_colab_notebook_execution
-colab:Runtime google_colab_runtime {"autoName":"name"}
-colab:RuntimeTemplate google_colab_runtime_template {"rules":{"terraform_labels":"pulumiLabels","software_config":{"fields":{"env":"s"}}}}
-colab:RuntimeTemplateIamBinding google_colab_runtime_template_iam_binding
-colab:RuntimeTemplateIamMember google_colab_runtime_template_iam_member
-colab:RuntimeTemplateIamPolicy google_colab_runtime_template_iam_policy
-colab:Schedule google_colab_schedule
-colab:getRuntimeTemplateIamPolicy google_colab_runtime_template_iam_policy
-composer:Environment google_composer_environment {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","config":{"fields":"slMJO0KO"}}}
-composer:UserWorkloadsConfigMap google_composer_user_workloads_config_map {"autoName":"name"}
-composer:UserWorkloadsSecret google_composer_user_workloads_secret {"autoName":"name"}
-composer:getEnvironment google_composer_environment {"rules":{"config":{"name":"configs","fields":"BclyH2CK"},"storage_config":"s","terraform_labels":"pulumiLabels"}}
-composer:getImageVersions google_composer_image_versions
-composer:getUserWorkloadsConfigMap google_composer_user_workloads_config_map
-composer:getUserWorkloadsSecret google_composer_user_workloads_secret
-compute:Address google_compute_address {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-compute:AttachedDisk google_compute_attached_disk
-compute:Autoscaler google_compute_autoscaler {"autoName":"name","rules":{"autoscaling_policy":{"fields":{"metric":"s"}}}}
-compute:BackendBucket google_compute_backend_bucket {"autoName":"name","rules":{"cdn_policy":{"fields":{"cache_key_policy":{"fields":{"query_string_whitelist":"s"}},"negative_caching_policy":"negativeCachingPolicies"}}}}
-compute:BackendBucketSignedUrlKey google_compute_backend_bucket_signed_url_key {"autoName":"name"}
-compute:BackendService google_compute_backend_service {"autoName":"name","rules":{"health_checks":1,"backend":"s","cdn_policy":{"fields":"pTCwQ3IZ"}}}
-compute:BackendServiceSignedUrlKey google_compute_backend_service_signed_url_key {"autoName":"name"}
-compute:CaExternalAccountKey google_public_ca_external_account_key
-compute:CrossSiteNetwork google_compute_cross_site_network {"autoName":"name"}
-compute:Disk google_compute_disk {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-compute:DiskAsyncReplication google_compute_disk_async_replication
-compute:DiskIamBinding google_compute_disk_iam_binding {"autoName":"name"}
-compute:DiskIamMember google_compute_disk_iam_member {"autoName":"name"}
-compute:DiskIamPolicy google_compute_disk_iam_policy {"autoName":"name"}
-compute:DiskResourcePolicyAttachment google_compute_disk_resource_policy_attachment {"autoName":"name"}
-compute:ExternalVpnGateway google_compute_external_vpn_gateway {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","interface":"s"}}
-compute:Firewall google_compute_firewall {"autoName":"name","rules":{"allow":"s","deny":"denies"}}
-compute:FirewallPolicy google_compute_firewall_policy
-compute:FirewallPolicyAssociation google_compute_firewall_policy_association {"autoName":"name"}
-compute:FirewallPolicyRule google_compute_firewall_policy_rule
-compute:FirewallPolicyWithRules google_compute_firewall_policy_with_rules {"rules":{"predefined_rules":{"fields":{"match":{"name":"matches","fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}},"rule":{"name":"rules","fields":{"match":{"fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}}}}
-compute:ForwardingRule google_compute_forwarding_rule {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-compute:GlobalAddress google_compute_global_address {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-compute:GlobalForwardingRule google_compute_global_forwarding_rule {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-compute:GlobalNetworkEndpoint google_compute_global_network_endpoint
-compute:GlobalNetworkEndpointGroup google_compute_global_network_endpoint_group {"autoName":"name"}
-compute:HaVpnGateway google_compute_ha_vpn_gateway {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-compute:HealthCheck google_compute_health_check {"autoName":"name"}
-compute:HttpHealthCheck google_compute_http_health_check {"autoName":"name"}
-compute:HttpsHealthCheck google_compute_https_health_check {"autoName":"name"}
-compute:Image google_compute_image {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-compute:ImageIamBinding google_compute_image_iam_binding
-compute:ImageIamMember google_compute_image_iam_member
-compute:ImageIamPolicy google_compute_image_iam_policy
-compute:Instance google_compute_instance {"autoName":"name","rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","attached_disk":"s","boot_disk":{"fields":{"initialize_params":{"fields":{"resource_policies":1}}}},"guest_accelerator":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scratch_disk":"s"}}
-compute:InstanceFromTemplate google_compute_instance_from_template {"autoName":"name","rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","attached_disk":"s","boot_disk":{"fields":{"initialize_params":{"fields":{"resource_policies":1}}}},"guest_accelerator":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scratch_disk":"s"}}
-compute:InstanceGroup google_compute_instance_group {"autoName":"name","rules":{"named_port":"s"}}
-compute:InstanceGroupManager google_compute_instance_group_manager {"autoName":"name","rules":{"status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"named_port":"s","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","target_size_policy":"targetSizePolicies","version":"s"}}
-compute:InstanceGroupMembership google_compute_instance_group_membership
-compute:InstanceGroupNamedPort google_compute_instance_group_named_port {"autoName":"name"}
-compute:InstanceIAMBinding google_compute_instance_iam_binding
-compute:InstanceIAMMember google_compute_instance_iam_member
-compute:InstanceIAMPolicy google_compute_instance_iam_policy
-compute:InstanceSettings google_compute_instance_settings
-compute:InstanceTemplate google_compute_instance_template {"rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","disk":{"name":"disks","fields":{"resource_policies":1}},"guest_accelerator":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scheduling":{"fields":{"local_ssd_recovery_timeout":"s"}}}}
-compute:InstanceTemplateIamBinding google_compute_instance_template_iam_binding {"autoName":"name"}
-compute:InstanceTemplateIamMember google_compute_instance_template_iam_member {"autoName":"name"}
-compute:InstanceTemplateIamPolicy google_compute_instance_template_iam_policy {"autoName":"name"}
-compute:InstantSnapshot google_compute_instant_snapshot {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-compute:InstantSnapshotIamBinding google_compute_instant_snapshot_iam_binding {"autoName":"name"}
-compute:InstantSnapshotIamMember google_compute_instant_snapshot_iam_member {"autoName":"name"}
-compute:InstantSnapshotIamPolicy google_compute_instant_snapshot_iam_policy {"autoName":"name"}
-compute:Interconnect google_compute_interconnect {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-compute:InterconnectAttachment google_compute_interconnect_attachment {"autoName":"name","rules":{"private_interconnect_info":"s","terraform_labels":"pulumiLabels"}}
-compute:InterconnectAttachmentGroup google_compute_interconnect_attachment_group {"autoName":"name","rules":{"configured":{"name":"configureds","fields":{"availability_sla":"s"}},"logical_structure":"s"}}
-compute:InterconnectGroup google_compute_interconnect_group {"autoName":"name","rules":{"configured":{"name":"configureds","fields":{"topology_capability":"topologyCapabilities"}},"physical_structure":"s"}}
-compute:ManagedSslCertificate google_compute_managed_ssl_certificate {"autoName":"name"}
-compute:MangedSslCertificate google_compute_managed_ssl_certificate {"autoName":"name"}
-compute:Network google_compute_network {"autoName":"name"}
-compute:NetworkAttachment google_compute_network_attachment {"autoName":"name"}
-compute:NetworkEndpoint google_compute_network_endpoint
-compute:NetworkEndpointGroup google_compute_network_endpoint_group {"autoName":"name"}
-compute:NetworkEndpointList google_compute_network_endpoints
-compute:NetworkFirewallPolicy google_compute_network_firewall_policy {"autoName":"name"}
-compute:NetworkFirewallPolicyAssociation google_compute_network_firewall_policy_association {"autoName":"name"}
-compute:NetworkFirewallPolicyRule google_compute_network_firewall_policy_rule
-compute:NetworkFirewallPolicyWithRules google_compute_network_firewall_policy_with_rules {"autoName":"name","rules":{"predefined_rules":{"fields":{"match":{"name":"matches","fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}},"rule":{"name":"rules","fields":{"match":{"fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}}}}
-compute:NetworkPeering google_compute_network_peering {"autoName":"name"}
-compute:NetworkPeeringRoutesConfig google_compute_network_peering_routes_config
-compute:NodeGroup google_compute_node_group {"autoName":"name","rules":{"share_settings":{"fields":{"project_map":"s"}}}}
-compute:NodeTemplate google_compute_node_template {"autoName":"name"}
-compute:OrganizationSecurityPolicy google_compute_organization_security_policy
-compute:OrganizationSecurityPolicyAssociation google_compute_organization_security_policy_association {"autoName":"name"}
-compute:OrganizationSecurityPolicyRule google_compute_organization_security_policy_rule {"rules":{"preconfigured_waf_config":{"fields":"gC3vDzjj"}}}
-compute:PacketMirroring google_compute_packet_mirroring {"autoName":"name"}
-compute:PerInstanceConfig google_compute_per_instance_config {"autoName":"name","rules":{"preserved_state":{"fields":{"disk":"s","external_ip":"s","internal_ip":"s"}}}}
-compute:PreviewFeature google_compute_preview_feature {"autoName":"name"}
-compute:ProjectCloudArmorTier google_compute_project_cloud_armor_tier
-compute:ProjectDefaultNetworkTier google_compute_project_default_network_tier
-compute:ProjectMetadata google_compute_project_metadata
-compute:ProjectMetadataItem google_compute_project_metadata_item
-compute:PublicAdvertisedPrefix google_compute_public_advertised_prefix {"autoName":"name"}
-compute:PublicDelegatedPrefix google_compute_public_delegated_prefix {"autoName":"name"}
-compute:RegionAutoscaler google_compute_region_autoscaler {"autoName":"name","rules":{"autoscaling_policy":{"fields":{"metric":"s"}}}}
-compute:RegionBackendService google_compute_region_backend_service {"autoName":"name","rules":{"health_checks":1,"backend":"s","cdn_policy":{"fields":"pTCwQ3IZ"}}}
-compute:RegionCommitment google_compute_region_commitment {"autoName":"name"}
-compute:RegionCompositeHealthCheck google_compute_region_composite_health_check {"autoName":"name"}
-compute:RegionDisk google_compute_region_disk {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-compute:RegionDiskIamBinding google_compute_region_disk_iam_binding {"autoName":"name"}
-compute:RegionDiskIamMember google_compute_region_disk_iam_member {"autoName":"name"}
-compute:RegionDiskIamPolicy google_compute_region_disk_iam_policy {"autoName":"name"}
-compute:RegionDiskResourcePolicyAttachment google_compute_region_disk_resource_policy_attachment {"autoName":"name"}
-compute:RegionHealthAggregationPolicy google_compute_region_health_aggregation_policy {"autoName":"name"}
-compute:RegionHealthCheck google_compute_region_health_check {"autoName":"name"}
-compute:RegionHealthSource google_compute_region_health_source {"autoName":"name","rules":{"sources":1}}
-compute:RegionInstanceGroupManager google_compute_region_instance_group_manager {"autoName":"name","rules":{"status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"named_port":"s","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","target_size_policy":"targetSizePolicies","version":"s"}}
-compute:RegionInstanceTemplate google_compute_region_instance_template {"rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","disk":{"name":"disks","fields":{"resource_policies":1}},"guest_accelerator":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scheduling":{"fields":{"local_ssd_recovery_timeout":"s"}}}}
-compute:RegionInstantSnapshot google_compute_region_instant_snapshot {"autoName":"name","rules":{"resource_status":"resourceStatuses","terraform_labels":"pulumiLabels"}}
-compute:RegionInstantSnapshotIamBinding google_compute_region_instant_snapshot_iam_binding {"autoName":"name"}
-compute:RegionInstantSnapshotIamMember google_compute_region_instant_snapshot_iam_member {"autoName":"name"}
-compute:RegionInstantSnapshotIamPolicy google_compute_region_instant_snapshot_iam_policy {"autoName":"name"}
-compute:RegionNetworkEndpoint google_compute_region_network_endpoint
-compute:RegionNetworkEndpointGroup google_compute_region_network_endpoint_group {"autoName":"name"}
-compute:RegionNetworkFirewallPolicy google_compute_region_network_firewall_policy {"autoName":"name"}
-compute:RegionNetworkFirewallPolicyAssociation google_compute_region_network_firewall_policy_association {"autoName":"name"}
-compute:RegionNetworkFirewallPolicyRule google_compute_region_network_firewall_policy_rule
-compute:RegionNetworkFirewallPolicyWithRules google_compute_region_network_firewall_policy_with_rules {"autoName":"name","rules":{"predefined_rules":{"fields":{"match":{"name":"matches","fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}},"rule":{"name":"rules","fields":{"match":{"fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}}}}
-compute:RegionPerInstanceConfig google_compute_region_per_instance_config {"autoName":"name","rules":{"preserved_state":{"fields":{"disk":"s","external_ip":"s","internal_ip":"s"}}}}
-compute:RegionSecurityPolicy google_compute_region_security_policy {"autoName":"name","rules":{"rules":{"fields":{"preconfigured_waf_config":{"fields":"gC3vDzjj"}}}}}
-compute:RegionSecurityPolicyRule google_compute_region_security_policy_rule {"rules":{"preconfigured_waf_config":{"fields":"gC3vDzjj"}}}
-compute:RegionSslCertificate google_compute_region_ssl_certificate
-compute:RegionSslPolicy google_compute_region_ssl_policy {"autoName":"name"}
-compute:RegionTargetHttpProxy google_compute_region_target_http_proxy {"autoName":"name"}
-compute:RegionTargetHttpsProxy google_compute_region_target_https_proxy {"autoName":"name"}
-compute:RegionTargetTcpProxy google_compute_region_target_tcp_proxy {"autoName":"name"}
-compute:RegionUrlMap google_compute_region_url_map {"autoName":"name","rules":{"default_route_action":{"fields":{"weighted_backend_services":{"fields":{"header_action":{"fields":"77fLWvMf"}}}}},"header_action":{"fields":"77fLWvMf"},"host_rule":"s","path_matcher":{"name":"pathMatchers","fields":"HiRyTd8i"},"test":"s"}}
-compute:Reservation google_compute_reservation {"autoName":"name","rules":{"resource_status":{"name":"resourceStatuses","fields":"UFjqxRsd"},"share_settings":{"fields":{"project_map":"s"}}}}
-compute:ResizeRequest google_compute_resize_request {"autoName":"name","rules":{"status":{"name":"statuses","fields":"zC34IQDx"}}}
-compute:ResourcePolicy google_compute_resource_policy {"autoName":"name","rules":{"snapshot_schedule_policy":{"fields":{"snapshot_properties":{"fields":{"storage_locations":1}}}}}}
-compute:ResourcePolicyAttachment google_compute_resource_policy_attachment {"autoName":"name"}
-compute:Route google_compute_route {"autoName":"name","rules":{"warnings":{"fields":{"data":"s"}}}}
-compute:Router google_compute_router {"autoName":"name"}
-compute:RouterInterface google_compute_router_interface {"autoName":"name"}
-compute:RouterNat google_compute_router_nat {"autoName":"name","rules":{"nat64_subnetwork":"s","subnetwork":{"name":"subnetworks","fields":{"source_ip_ranges_to_nat":"s"}}}}
-compute:RouterNatAddress google_compute_router_nat_address
-compute:RouterPeer google_compute_router_peer {"autoName":"name"}
-compute:RouterRoutePolicy google_compute_router_route_policy {"autoName":"name"}
-compute:SSLCertificate google_compute_ssl_certificate
-compute:SSLPolicy google_compute_ssl_policy {"autoName":"name"}
-compute:SecurityPolicy google_compute_security_policy {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","rule":{"name":"rules","fields":{"preconfigured_waf_config":{"fields":"gC3vDzjj"}}}}}
-compute:SecurityPolicyRule google_compute_security_policy_rule {"rules":{"preconfigured_waf_config":{"fields":"gC3vDzjj"}}}
-compute:ServiceAttachment google_compute_service_attachment {"autoName":"name","rules":{"psc_service_attachment_id":"s"}}
-compute:SharedVPCHostProject google_compute_shared_vpc_host_project
-compute:SharedVPCServiceProject google_compute_shared_vpc_service_project
-compute:Snapshot google_compute_snapshot {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-compute:SnapshotIamBinding google_compute_snapshot_iam_binding {"autoName":"name"}
-compute:SnapshotIamMember google_compute_snapshot_iam_member {"autoName":"name"}
-compute:SnapshotIamPolicy google_compute_snapshot_iam_policy {"autoName":"name"}
-compute:SnapshotSettings google_compute_snapshot_settings
-compute:StoragePool google_compute_storage_pool {"autoName":"name","rules":{"resource_status":"resourceStatuses","status":"statuses","terraform_labels":"pulumiLabels"}}
-compute:StoragePoolIamBinding google_compute_storage_pool_iam_binding {"autoName":"name"}
-compute:StoragePoolIamMember google_compute_storage_pool_iam_member {"autoName":"name"}
-compute:StoragePoolIamPolicy google_compute_storage_pool_iam_policy {"autoName":"name"}
-compute:Subnetwork google_compute_subnetwork {"autoName":"name","rules":{"secondary_ip_range":"s"}}
-compute:SubnetworkIAMBinding google_compute_subnetwork_iam_binding
-compute:SubnetworkIAMMember google_compute_subnetwork_iam_member
-compute:SubnetworkIAMPolicy google_compute_subnetwork_iam_policy
-compute:TargetGrpcProxy google_compute_target_grpc_proxy {"autoName":"name"}
-compute:TargetHttpProxy google_compute_target_http_proxy {"autoName":"name"}
-compute:TargetHttpsProxy google_compute_target_https_proxy {"autoName":"name"}
-compute:TargetInstance google_compute_target_instance {"autoName":"name"}
-compute:TargetPool google_compute_target_pool {"autoName":"name","rules":{"health_checks":1}}
-compute:TargetSSLProxy google_compute_target_ssl_proxy {"autoName":"name"}
-compute:TargetTCPProxy google_compute_target_tcp_proxy {"autoName":"name"}
-compute:URLMap google_compute_url_map {"autoName":"name","rules":{"default_custom_error_response_policy":{"fields":{"error_response_rule":"s"}},"default_route_action":{"fields":"VKVjQfxe"},"header_action":{"fields":"77fLWvMf"},"host_rule":"s","path_matcher":{"name":"pathMatchers","fields":"hr3l_ms0"},"test":"s"}}
-compute:VPNGateway google_compute_vpn_gateway {"autoName":"name"}
-compute:VPNTunnel google_compute_vpn_tunnel {"autoName":"name","rules":{"local_traffic_selector":"s","remote_traffic_selector":"s","terraform_labels":"pulumiLabels","cipher_suite":{"fields":"_UloT88P"}}}
-compute:WireGroup google_compute_wire_group {"autoName":"name","rules":{"topology":"topologies"}}
-compute:getAddress google_compute_address
-compute:getAddresses google_compute_addresses
-compute:getBackendBucket google_compute_backend_bucket {"rules":{"cdn_policy":{"name":"cdnPolicies","fields":"TK87gP7Q"}}}
-compute:getBackendService google_compute_backend_service {"rules":{"backend":"s","cdn_policy":{"name":"cdnPolicies","fields":"MyMv96G7"},"consistent_hash":{"fields":{"http_cookie":{"name":"httpCookies","fields":{"ttl":"s"}}}},"iap":"s","locality_lb_policies":{"fields":{"custom_policy":"customPolicies","policy":"policies"}},"log_config":"s","max_stream_duration":"s","outlier_detection":{"name":"outlierDetections","fields":{"base_ejection_time":"s","interval":"s"}},"security_settings":{"fields":{"aws_v4_authentication":"s"}},"strong_session_affinity_cookie":{"name":"strongSessionAffinityCookies","fields":{"ttl":"s"}}}}
-compute:getCertificate google_compute_ssl_certificate
-compute:getDefaultServiceAccount google_compute_default_service_account
-compute:getDisk google_compute_disk {"rules":{"async_primary_disk":"s","disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s","terraform_labels":"pulumiLabels"}}
-compute:getDiskIamPolicy google_compute_disk_iam_policy
-compute:getForwardingRule google_compute_forwarding_rule {"rules":{"terraform_labels":"pulumiLabels"}}
-compute:getForwardingRules google_compute_forwarding_rules {"rules":{"rules":{"fields":{"terraform_labels":"pulumiLabels"}}}}
-compute:getGlobalAddress google_compute_global_address
-compute:getGlobalForwardingRule google_compute_global_forwarding_rule {"rules":{"terraform_labels":"pulumiLabels"}}
-compute:getHcVpnGateway google_compute_ha_vpn_gateway {"rules":{"terraform_labels":"pulumiLabels"}}
-compute:getHealthCheck google_compute_health_check {"rules":{"grpc_health_check":"s","grpc_tls_health_check":"s","http2_health_check":"s","http_health_check":"s","https_health_check":"s","log_config":"s","ssl_health_check":"s","tcp_health_check":"s"}}
-compute:getImage google_compute_image
-compute:getImageIamPolicy google_compute_image_iam_policy
-compute:getImages google_compute_images
-compute:getInstance google_compute_instance {"rules":{"attached_disk":"s","boot_disk":{"name":"bootDisks","fields":{"initialize_params":{"fields":{"source_image_encryption_key":"s","source_snapshot_encryption_key":"s"}}}},"confidential_instance_config":"s","guest_accelerator":"s","instance_encryption_key":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"network_performance_config":"s","reservation_affinity":{"name":"reservationAffinities","fields":{"specific_reservation":"s"}},"scheduling":{"name":"schedulings","fields":{"local_ssd_recovery_timeout":"s","max_run_duration":"s","on_instance_stop_action":"s"}},"scratch_disk":"s","service_account":"s","shielded_instance_config":"s","terraform_labels":"pulumiLabels"}}
-compute:getInstanceGroup google_compute_instance_group {"rules":{"named_port":"s"}}
-compute:getInstanceGroupManager google_compute_instance_group_manager {"rules":{"all_instances_config":"s","instance_lifecycle_policy":"instanceLifecyclePolicies","named_port":"s","standby_policy":"standbyPolicies","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"target_size_policy":"targetSizePolicies","update_policy":"updatePolicies","version":{"name":"versions","fields":{"target_size":"s"}}}}
-compute:getInstanceGuestAttributes google_compute_instance_guest_attributes {"rules":{"query_value":"s"}}
-compute:getInstanceIamPolicy google_compute_instance_iam_policy
-compute:getInstanceSerialPort google_compute_instance_serial_port
-compute:getInstanceTemplate google_compute_instance_template {"rules":{"confidential_instance_config":"s","disk":{"name":"disks","fields":{"disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s"}},"guest_accelerator":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"network_performance_config":"s","reservation_affinity":{"name":"reservationAffinities","fields":{"specific_reservation":"s"}},"scheduling":{"name":"schedulings","fields":{"local_ssd_recovery_timeout":"s","max_run_duration":"s","on_instance_stop_action":"s"}},"service_account":"s","shielded_instance_config":"s","terraform_labels":"pulumiLabels"}}
-compute:getInstanceTemplateIamPolicy google_compute_instance_template_iam_policy
-compute:getInstantSnapshotIamPolicy google_compute_instant_snapshot_iam_policy
-compute:getInterconnectLocation google_compute_interconnect_location
-compute:getInterconnectLocations google_compute_interconnect_locations
-compute:getLBIPRanges google_compute_lb_ip_ranges {"rules":{"http_ssl_tcp_internal":"s","network":"s"}}
-compute:getMachineTypes google_compute_machine_types {"rules":{"machine_types":{"fields":{"deprecated":"s"}}}}
-compute:getNetblockIPRanges google_netblock_ip_ranges {"rules":{"cidr_blocks_ipv4":"s","cidr_blocks_ipv6":"s"}}
-compute:getNetwork google_compute_network
-compute:getNetworkAttachment google_compute_network_attachment
-compute:getNetworkEndpointGroup google_compute_network_endpoint_group
-compute:getNetworkEndpointGroups google_compute_network_endpoint_groups
-compute:getNetworkPeering google_compute_network_peering
-compute:getNetworks google_compute_networks
-compute:getNodeTypes google_compute_node_types
-compute:getRegionBackendService google_compute_region_backend_service {"rules":{"backend":"s","cdn_policy":{"name":"cdnPolicies","fields":"MyMv96G7"},"connection_tracking_policy":"connectionTrackingPolicies","consistent_hash":{"name":"consistentHashes","fields":{"http_cookie":{"name":"httpCookies","fields":{"ttl":"s"}}}},"failover_policy":"failoverPolicies","ha_policy":{"name":"haPolicies","fields":{"leader":{"name":"leaders","fields":{"network_endpoint":"s"}}}},"iap":"s","log_config":"s","network_pass_through_lb_traffic_policy":{"name":"networkPassThroughLbTrafficPolicies","fields":{"zonal_affinity":"zonalAffinities"}},"outlier_detection":{"name":"outlierDetections","fields":{"base_ejection_time":"s","interval":"s"}},"strong_session_affinity_cookie":{"name":"strongSessionAffinityCookies","fields":{"ttl":"s"}}}}
-compute:getRegionDisk google_compute_region_disk {"rules":{"async_primary_disk":"s","disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s","terraform_labels":"pulumiLabels"}}
-compute:getRegionDiskIamPolicy google_compute_region_disk_iam_policy
-compute:getRegionInstanceGroup google_compute_region_instance_group
-compute:getRegionInstanceGroupManager google_compute_region_instance_group_manager {"rules":{"all_instances_config":"s","instance_flexibility_policy":"instanceFlexibilityPolicies","instance_lifecycle_policy":"instanceLifecyclePolicies","named_port":"s","standby_policy":"standbyPolicies","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"target_size_policy":"targetSizePolicies","update_policy":"updatePolicies","version":{"name":"versions","fields":{"target_size":"s"}}}}
-compute:getRegionInstanceTemplate google_compute_region_instance_template {"rules":{"confidential_instance_config":"s","disk":{"name":"disks","fields":{"disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s"}},"guest_accelerator":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"network_performance_config":"s","reservation_affinity":{"name":"reservationAffinities","fields":{"specific_reservation":"s"}},"scheduling":{"name":"schedulings","fields":{"local_ssd_recovery_timeout":"s","max_run_duration":"s","on_instance_stop_action":"s"}},"service_account":"s","shielded_instance_config":"s","terraform_labels":"pulumiLabels"}}
-compute:getRegionInstantSnapshotIamPolicy google_compute_region_instant_snapshot_iam_policy
-compute:getRegionNetworkEndpointGroup google_compute_region_network_endpoint_group {"rules":{"app_engine":"s","cloud_function":"s","cloud_run":"s","psc_data":"s"}}
-compute:getRegionSSLPolicy google_compute_region_ssl_policy
-compute:getRegionSecurityPolicy google_compute_region_security_policy {"rules":{"advanced_options_config":{"name":"advancedOptionsConfigs","fields":{"json_custom_config":"s"}},"ddos_protection_config":"s","rules":{"fields":"uNTyUaiK"}}}
-compute:getRegionSslCertificate google_compute_region_ssl_certificate
-compute:getRegions google_compute_regions
-compute:getReservation google_compute_reservation {"rules":{"delete_after_duration":"s","reservation_sharing_policy":"reservationSharingPolicies","resource_status":{"name":"resourceStatuses","fields":"UFjqxRsd"},"share_settings":{"fields":{"project_map":"s"}},"specific_reservation":"s"}}
-compute:getReservationBlock google_compute_reservation_block {"rules":{"health_info":"s","physical_topology":"physicalTopologies","reservation_maintenance":"s"}}
-compute:getReservationSubBlock google_compute_reservation_sub_block {"rules":{"health_info":"s","physical_topology":"physicalTopologies","reservation_sub_block_maintenance":"s"}}
-compute:getResourcePolicy google_compute_resource_policy {"rules":{"disk_consistency_group_policy":"diskConsistencyGroupPolicies","group_placement_policy":"groupPlacementPolicies","instance_schedule_policy":{"name":"instanceSchedulePolicies","fields":{"vm_start_schedule":"s","vm_stop_schedule":"s"}},"snapshot_schedule_policy":{"name":"snapshotSchedulePolicies","fields":"b1TJf_rq"},"workload_policy":"workloadPolicies"}}
-compute:getRouter google_compute_router {"rules":{"bgp":"s"}}
-compute:getRouterNat google_compute_router_nat {"rules":{"log_config":"s","nat64_subnetwork":"s","rules":{"fields":{"action":"s"}},"subnetwork":{"name":"subnetworks","fields":{"source_ip_ranges_to_nat":"s"}}}}
-compute:getRouterStatus google_compute_router_status {"rules":{"best_routes":{"fields":{"warnings":{"fields":{"data":"s"}}}},"best_routes_for_router":{"name":"bestRoutesForRouters","fields":{"warnings":{"fields":{"data":"s"}}}}}}
-compute:getRouters google_compute_routers {"rules":{"routers":{"fields":{"bgp":"s"}}}}
-compute:getSSLPolicy google_compute_ssl_policy
-compute:getSecurityPolicy google_compute_security_policy {"rules":{"adaptive_protection_config":{"name":"adaptiveProtectionConfigs","fields":{"layer_7_ddos_defense_config":"s"}},"advanced_options_config":{"name":"advancedOptionsConfigs","fields":{"json_custom_config":"s"}},"recaptcha_options_config":"s","rule":{"name":"rules","fields":"x7CvuJxV"},"terraform_labels":"pulumiLabels"}}
-compute:getSnapshot google_compute_snapshot {"rules":{"snapshot_encryption_key":"s","source_disk_encryption_key":"s","terraform_labels":"pulumiLabels"}}
-compute:getSnapshotIamPolicy google_compute_snapshot_iam_policy
-compute:getStoragePool google_compute_storage_pool {"rules":{"resource_status":"resourceStatuses","status":"statuses","terraform_labels":"pulumiLabels"}}
-compute:getStoragePoolIamPolicy google_compute_storage_pool_iam_policy
-compute:getStoragePoolTypes google_compute_storage_pool_types {"rules":{"deprecated":"s"}}
-compute:getSubnetwork google_compute_subnetwork {"rules":{"secondary_ip_range":"s"}}
-compute:getSubnetworkIamPolicy google_compute_subnetwork_iam_policy
-compute:getSubnetworks google_compute_subnetworks
-compute:getVPNGateway google_compute_vpn_gateway
-compute:getZones google_compute_zones
-contactcenterinsights:AnalysisRule google_contact_center_insights_analysis_rule
-contactcenterinsights:AssessmentRule google_contact_center_insights_assessment_rule
-contactcenterinsights:AutoLabelingRule google_contact_center_insights_auto_labeling_rule
-contactcenterinsights:EncryptionSpec google_contact_center_insights_encryption_spec
-contactcenterinsights:QaQuestion google_contact_center_insights_qa_question
-contactcenterinsights:QaScorecard google_contact_center_insights_qa_scorecard
-contactcenterinsights:QaScorecardRevision google_contact_center_insights_qa_scorecard_revision {"rules":{"snapshot":"s"}}
-contactcenterinsights:View google_contact_center_insights_view
-container:AttachedCluster google_container_attached_cluster {"autoName":"name","rules":{"workload_identity_config":"s"}}
-container:AwsCluster google_container_aws_cluster {"autoName":"name","rules":{"workload_identity_config":"s"}}
-container:AwsNodePool google_container_aws_node_pool {"autoName":"name"}
-container:AzureClient google_container_azure_client {"autoName":"name"}
-container:AzureCluster google_container_azure_cluster {"autoName":"name","rules":{"workload_identity_config":"s"}}
-container:AzureNodePool google_container_azure_node_pool {"autoName":"name"}
-container:Cluster google_container_cluster {"autoName":"name","rules":{"autopilot_privileged_admission":"s","terraform_labels":"pulumiLabels","addons_config":{"fields":{"ray_operator_config":"s"}},"ip_allocation_policy":{"fields":{"additional_ip_ranges_config":"s"}},"maintenance_policy":{"fields":{"maintenance_exclusion":"s"}},"node_config":{"fields":"dtgIWTj9"},"node_pool":{"name":"nodePools","fields":{"node_config":{"fields":"dtgIWTj9"},"node_drain_config":"s"}},"node_pool_defaults":{"fields":{"node_config_defaults":{"fields":{"containerd_config":{"fields":"RT3xGxYG"}}}}},"notification_config":{"fields":{"pubsub":{"fields":{"filter":{"fields":{"event_type":"s"}}}}}}}}
-container:NodePool google_container_node_pool {"rules":{"node_config":{"fields":"dtgIWTj9"},"node_drain_config":"s"}}
-container:Registry google_container_registry
-container:getAttachedInstallManifest google_container_attached_install_manifest
-container:getAttachedVersions google_container_attached_versions
-container:getAwsVersions google_container_aws_versions
-container:getAzureVersions google_container_azure_versions
-container:getCluster google_container_cluster {"rules":{"addons_config":{"name":"addonsConfigs","fields":"LJaM7-fd"},"anonymous_authentication_config":"s","authenticator_groups_config":"s","autopilot_cluster_policy_config":"s","autopilot_privileged_admission":"s","binary_authorization":"s","cluster_autoscaling":{"name":"clusterAutoscalings","fields":{"auto_provisioning_defaults":{"fields":"HrQD3f-p"}}},"control_plane_endpoints_config":{"name":"controlPlaneEndpointsConfigs","fields":{"dns_endpoint_config":"s","ip_endpoints_config":"s"}},"cost_management_config":"s","database_encryption":"s","default_snat_status":"defaultSnatStatuses","dns_config":"s","enterprise_config":"s","fleet":"s","gateway_api_config":"s","gke_auto_upgrade_config":"s","identity_service_config":"s","ip_allocation_policy":{"name":"ipAllocationPolicies","fields":"vhjH9rox"},"logging_config":"s","maintenance_policy":{"name":"maintenancePolicies","fields":{"daily_maintenance_window":"s","disruption_budget":"s","maintenance_exclusion":"s","recurring_window":"s"}},"master_auth":{"name":"masterAuths","fields":{"client_certificate_config":"s"}},"master_authorized_networks_config":"s","monitoring_config":{"name":"monitoringConfigs","fields":"u9UKtINE"},"network_performance_config":"s","network_policy":"networkPolicies","node_config":{"name":"nodeConfigs","fields":"yRElyq7r"},"node_pool":{"name":"nodePools","fields":"knerVp5-"},"node_pool_auto_config":{"name":"nodePoolAutoConfigs","fields":{"linux_node_config":{"name":"linuxNodeConfigs","fields":{"node_kernel_module_loading":"s"}},"node_kubelet_config":"s"}},"node_pool_defaults":{"fields":"ZkJvYLx3"},"notification_config":{"name":"notificationConfigs","fields":{"pubsub":{"name":"pubsubs","fields":{"filter":{"name":"filters","fields":{"event_type":"s"}}}}}},"pod_autoscaling":"s","private_cluster_config":{"name":"privateClusterConfigs","fields":{"master_global_access_config":"s"}},"rbac_binding_config":"s","release_channel":"s","resource_usage_export_config":{"name":"resourceUsageExportConfigs","fields":{"bigquery_destination":"s"}},"secret_manager_config":{"name":"secretManagerConfigs","fields":{"rotation_config":"s"}},"secret_sync_config":{"name":"secretSyncConfigs","fields":{"rotation_config":"s"}},"security_posture_config":"s","service_external_ips_config":"s","terraform_labels":"pulumiLabels","user_managed_keys_config":"s","vertical_pod_autoscaling":"s","workload_identity_config":"s"}}
-container:getEngineVersions google_container_engine_versions
-container:getRegistryImage google_container_registry_image
-container:getRegistryRepository google_container_registry_repository
-containeranalysis:Note google_container_analysis_note {"autoName":"name","rules":{"related_url":"s"}}
-containeranalysis:NoteIamBinding google_container_analysis_note_iam_binding
-containeranalysis:NoteIamMember google_container_analysis_note_iam_member
-containeranalysis:NoteIamPolicy google_container_analysis_note_iam_policy
-containeranalysis:Occurence google_container_analysis_occurrence
-containeranalysis:getNoteIamPolicy google_container_analysis_note_iam_policy
-databasemigrationservice:ConnectionProfile google_database_migration_service_connection_profile {"rules":{"error":"s","terraform_labels":"pulumiLabels"}}
-databasemigrationservice:MigrationJob google_database_migration_service_migration_job {"rules":{"error":"s","terraform_labels":"pulumiLabels"}}
-databasemigrationservice:PrivateConnection google_database_migration_service_private_connection {"rules":{"error":"s","terraform_labels":"pulumiLabels"}}
-datacatalog:Entry google_data_catalog_entry {"rules":{"bigquery_date_sharded_spec":"s","bigquery_table_spec":{"name":"bigqueryTableSpecs","fields":{"table_spec":"s","view_spec":"s"}}}}
-datacatalog:EntryGroup google_data_catalog_entry_group
-datacatalog:EntryGroupIamBinding google_data_catalog_entry_group_iam_binding
-datacatalog:EntryGroupIamMember google_data_catalog_entry_group_iam_member
-datacatalog:EntryGroupIamPolicy google_data_catalog_entry_group_iam_policy
-datacatalog:PolicyTag google_data_catalog_policy_tag
-datacatalog:PolicyTagIamBinding google_data_catalog_policy_tag_iam_binding
-datacatalog:PolicyTagIamMember google_data_catalog_policy_tag_iam_member
-datacatalog:PolicyTagIamPolicy google_data_catalog_policy_tag_iam_policy
-datacatalog:Tag google_data_catalog_tag
-datacatalog:TagTemplate google_data_catalog_tag_template
-datacatalog:TagTemplateIamBinding google_data_catalog_tag_template_iam_binding
-datacatalog:TagTemplateIamMember google_data_catalog_tag_template_iam_member
-datacatalog:TagTemplateIamPolicy google_data_catalog_tag_template_iam_policy
-datacatalog:Taxonomy google_data_catalog_taxonomy
-datacatalog:TaxonomyIamBinding google_data_catalog_taxonomy_iam_binding
-datacatalog:TaxonomyIamMember google_data_catalog_taxonomy_iam_member
-datacatalog:TaxonomyIamPolicy google_data_catalog_taxonomy_iam_policy
-datacatalog:getEntryGroupIamPolicy google_data_catalog_entry_group_iam_policy
-datacatalog:getPolicyTagIamPolicy google_data_catalog_policy_tag_iam_policy
-datacatalog:getTagTemplateIamPolicy google_data_catalog_tag_template_iam_policy
-datacatalog:getTaxonomyIamPolicy google_data_catalog_taxonomy_iam_policy
-dataflow:Job google_dataflow_job {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-dataflow:Pipeline google_data_pipeline_pipeline {"autoName":"name"}
-dataform:Folder google_dataform_folder
-dataform:TeamFolder google_dataform_team_folder
-datafusion:Instance google_data_fusion_instance {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-datafusion:getInstanceIamPolicy google_data_fusion_instance_iam_policy
-datalineage:Config google_data_lineage_config {"rules":{"ingestion":{"fields":{"rule":"s"}}}}
-datalineage:getConfig google_data_lineage_config {"rules":{"ingestion":{"name":"ingestions","fields":{"rule":{"name":"rules","fields":{"integration_selector":"s","lineage_enablement":"s"}}}}}}
-dataloss:PreventionDeidentifyTemplate google_data_loss_prevention_deidentify_template {"rules":{"deidentify_config":{"fields":"Lanyhm5c"}}}
-dataloss:PreventionDiscoveryConfig google_data_loss_prevention_discovery_config {"rules":{"errors":{"fields":{"details":1}},"actions":{"fields":{"tag_resources":{"fields":{"profile_generations_to_tag":"s"}}}}}}
-dataloss:PreventionInspectTemplate google_data_loss_prevention_inspect_template {"rules":{"inspect_config":{"fields":{"limits":{"fields":{"max_findings_per_info_type":"s"}},"rule_set":"s"}}}}
-dataloss:PreventionJobTrigger google_data_loss_prevention_job_trigger {"rules":{"inspect_job":{"fields":"YCyVnsJR"}}}
-dataloss:PreventionStoredInfoType google_data_loss_prevention_stored_info_type
-dataplex:AspectType google_dataplex_aspect_type {"rules":{"terraform_labels":"pulumiLabels"}}
-dataplex:AspectTypeIamBinding google_dataplex_aspect_type_iam_binding
-dataplex:AspectTypeIamMember google_dataplex_aspect_type_iam_member
-dataplex:AspectTypeIamPolicy google_dataplex_aspect_type_iam_policy
-dataplex:Asset google_dataplex_asset {"autoName":"name","rules":{"discovery_status":"discoveryStatuses","resource_status":"resourceStatuses","security_status":"securityStatuses","terraform_labels":"pulumiLabels"}}
-dataplex:AssetIamBinding google_dataplex_asset_iam_binding
-dataplex:AssetIamMember google_dataplex_asset_iam_member
-dataplex:AssetIamPolicy google_dataplex_asset_iam_policy
-dataplex:Datascan google_dataplex_datascan {"rules":{"execution_status":"executionStatuses","terraform_labels":"pulumiLabels"}}
-dataplex:DatascanIamBinding google_dataplex_datascan_iam_binding
-dataplex:DatascanIamMember google_dataplex_datascan_iam_member
-dataplex:DatascanIamPolicy google_dataplex_datascan_iam_policy
-dataplex:Entry google_dataplex_entry
-dataplex:EntryGroup google_dataplex_entry_group {"rules":{"terraform_labels":"pulumiLabels"}}
-dataplex:EntryGroupIamBinding google_dataplex_entry_group_iam_binding
-dataplex:EntryGroupIamMember google_dataplex_entry_group_iam_member
-dataplex:EntryGroupIamPolicy google_dataplex_entry_group_iam_policy
-dataplex:EntryLink google_dataplex_entry_link
-dataplex:EntryType google_dataplex_entry_type {"rules":{"terraform_labels":"pulumiLabels"}}
-dataplex:EntryTypeIamBinding google_dataplex_entry_type_iam_binding
-dataplex:EntryTypeIamMember google_dataplex_entry_type_iam_member
-dataplex:EntryTypeIamPolicy google_dataplex_entry_type_iam_policy
-dataplex:Glossary google_dataplex_glossary {"rules":{"terraform_labels":"pulumiLabels"}}
-dataplex:GlossaryCategory google_dataplex_glossary_category {"rules":{"terraform_labels":"pulumiLabels"}}
-dataplex:GlossaryIamBinding google_dataplex_glossary_iam_binding
-dataplex:GlossaryIamMember google_dataplex_glossary_iam_member
-dataplex:GlossaryIamPolicy google_dataplex_glossary_iam_policy
-dataplex:GlossaryTerm google_dataplex_glossary_term {"rules":{"terraform_labels":"pulumiLabels"}}
-dataplex:Lake google_dataplex_lake {"autoName":"name","rules":{"asset_status":"assetStatuses","metastore_status":"metastoreStatuses","terraform_labels":"pulumiLabels"}}
-dataplex:LakeIamBinding google_dataplex_lake_iam_binding
-dataplex:LakeIamMember google_dataplex_lake_iam_member
-dataplex:LakeIamPolicy google_dataplex_lake_iam_policy
-dataplex:Task google_dataplex_task {"rules":{"execution_status":{"name":"executionStatuses","fields":{"latest_job":"s"}},"terraform_labels":"pulumiLabels"}}
-dataplex:TaskIamBinding google_dataplex_task_iam_binding
-dataplex:TaskIamMember google_dataplex_task_iam_member
-dataplex:TaskIamPolicy google_dataplex_task_iam_policy
-dataplex:Zone google_dataplex_zone {"autoName":"name","rules":{"asset_status":"assetStatuses","terraform_labels":"pulumiLabels"}}
-dataplex:ZoneIamBinding google_dataplex_zone_iam_binding
-dataplex:ZoneIamMember google_dataplex_zone_iam_member
-dataplex:ZoneIamPolicy google_dataplex_zone_iam_policy
-dataplex:getAspectTypeIamPolicy google_dataplex_aspect_type_iam_policy
-dataplex:getAssetIamPolicy google_dataplex_asset_iam_policy
-dataplex:getDataQualityRules google_dataplex_data_quality_rules {"rules":{"rules":{"fields":"xdTd-x6Q"}}}
-dataplex:getDatascanIamPolicy google_dataplex_datascan_iam_policy
-dataplex:getEntryGroupIamPolicy google_dataplex_entry_group_iam_policy
-dataplex:getEntryTypeIamPolicy google_dataplex_entry_type_iam_policy
-dataplex:getGlossaryIamPolicy google_dataplex_glossary_iam_policy
-dataplex:getLakeIamPolicy google_dataplex_lake_iam_policy
-dataplex:getTaskIamPolicy google_dataplex_task_iam_policy
-dataplex:getZoneIamPolicy google_dataplex_zone_iam_policy
-dataproc:AutoscalingPolicy google_dataproc_autoscaling_policy
-dataproc:AutoscalingPolicyIamBinding google_dataproc_autoscaling_policy_iam_binding
-dataproc:AutoscalingPolicyIamMember google_dataproc_autoscaling_policy_iam_member
-dataproc:AutoscalingPolicyIamPolicy google_dataproc_autoscaling_policy_iam_policy
-dataproc:Batch google_dataproc_batch {"rules":{"runtime_info":{"name":"runtimeInfos","fields":{"approximate_usage":"s","current_usage":"s"}},"state_history":"stateHistories","terraform_labels":"pulumiLabels"}}
-dataproc:Cluster google_dataproc_cluster {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","cluster_config":{"fields":"LNmS7yfU"},"virtual_cluster_config":{"fields":{"kubernetes_cluster_config":{"fields":{"gke_cluster_config":{"fields":{"node_pool_target":"s"}}}}}}}}
-dataproc:ClusterIAMBinding google_dataproc_cluster_iam_binding
-dataproc:ClusterIAMMember google_dataproc_cluster_iam_member
-dataproc:ClusterIAMPolicy google_dataproc_cluster_iam_policy
-dataproc:GdcApplicationEnvironment google_dataproc_gdc_application_environment {"rules":{"terraform_labels":"pulumiLabels"}}
-dataproc:GdcServiceInstance google_dataproc_gdc_service_instance {"rules":{"terraform_labels":"pulumiLabels"}}
-dataproc:GdcSparkApplication google_dataproc_gdc_spark_application {"rules":{"terraform_labels":"pulumiLabels"}}
-dataproc:Job google_dataproc_job {"rules":{"status":"statuses","terraform_labels":"pulumiLabels","hive_config":{"fields":{"query_list":"s"}},"pig_config":{"fields":{"query_list":"s"}},"presto_config":{"fields":{"query_list":"s"}},"sparksql_config":{"fields":{"query_list":"s"}}}}
-dataproc:JobIAMBinding google_dataproc_job_iam_binding
-dataproc:JobIAMMember google_dataproc_job_iam_member
-dataproc:JobIAMPolicy google_dataproc_job_iam_policy
-dataproc:MetastoreDatabaseIamBinding google_dataproc_metastore_database_iam_binding
-dataproc:MetastoreDatabaseIamMember google_dataproc_metastore_database_iam_member
-dataproc:MetastoreDatabaseIamPolicy google_dataproc_metastore_database_iam_policy
-dataproc:MetastoreFederation google_dataproc_metastore_federation {"rules":{"terraform_labels":"pulumiLabels"}}
-dataproc:MetastoreFederationIamBinding google_dataproc_metastore_federation_iam_binding
-dataproc:MetastoreFederationIamMember google_dataproc_metastore_federation_iam_member
-dataproc:MetastoreFederationIamPolicy google_dataproc_metastore_federation_iam_policy
-dataproc:MetastoreService google_dataproc_metastore_service {"autoName":"service_id","rules":{"terraform_labels":"pulumiLabels"}}
-dataproc:MetastoreServiceIamBinding google_dataproc_metastore_service_iam_binding
-dataproc:MetastoreServiceIamMember google_dataproc_metastore_service_iam_member
-dataproc:MetastoreServiceIamPolicy google_dataproc_metastore_service_iam_policy
-dataproc:MetastoreTableIamBinding google_dataproc_metastore_table_iam_binding
-dataproc:MetastoreTableIamMember google_dataproc_metastore_table_iam_member
-dataproc:MetastoreTableIamPolicy google_dataproc_metastore_table_iam_policy
-dataproc:SessionTemplate google_dataproc_session_template {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-dataproc:WorkflowTemplate google_dataproc_workflow_template {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","placement":{"fields":{"managed_cluster":{"fields":{"config":{"fields":"1gvxOLQH"}}}}}}}
-dataproc:getAutoscalingPolicyIamPolicy google_dataproc_autoscaling_policy_iam_policy
-dataproc:getClusterIamPolicy google_dataproc_cluster_iam_policy
-dataproc:getJobIamPolicy google_dataproc_job_iam_policy
-dataproc:getMetastoreDatabaseIamPolicy google_dataproc_metastore_database_iam_policy
-dataproc:getMetastoreFederationIamPolicy google_dataproc_metastore_federation_iam_policy
-dataproc:getMetastoreService google_dataproc_metastore_service {"rules":{"encryption_config":"s","hive_metastore_config":{"name":"hiveMetastoreConfigs","fields":{"kerberos_config":{"name":"kerberosConfigs","fields":{"keytab":"s"}}}},"maintenance_window":"s","metadata_integration":{"name":"metadataIntegrations","fields":{"data_catalog_config":"s"}},"network_config":"s","scaling_config":{"name":"scalingConfigs","fields":{"autoscaling_config":{"name":"autoscalingConfigs","fields":{"limit_config":"s"}}}},"scheduled_backup":"s","telemetry_config":"s","terraform_labels":"pulumiLabels"}}
-dataproc:getMetastoreServiceIamPolicy google_dataproc_metastore_service_iam_policy
-dataproc:getMetastoreTableIamPolicy google_dataproc_metastore_table_iam_policy
-datastream:ConnectionProfile google_datastream_connection_profile {"rules":{"terraform_labels":"pulumiLabels"}}
-datastream:PrivateConnection google_datastream_private_connection {"rules":{"error":"s","terraform_labels":"pulumiLabels"}}
-datastream:Stream google_datastream_stream {"rules":{"terraform_labels":"pulumiLabels"}}
-datastream:getStaticIps google_datastream_static_ips
-deploymentmanager:Deployment google_deployment_manager_deployment {"autoName":"name"}
-developerconnect:AccountConnector google_developer_connect_account_connector {"rules":{"terraform_labels":"pulumiLabels"}}
-developerconnect:Connection google_developer_connect_connection {"rules":{"installation_state":"s","terraform_labels":"pulumiLabels"}}
-developerconnect:GitRepositoryLink google_developer_connect_git_repository_link {"rules":{"terraform_labels":"pulumiLabels"}}
-developerconnect:InsightsConfig google_developer_connect_insights_config {"rules":{"runtime_configs":{"fields":{"app_hub_workload":1,"gke_workload":1}},"terraform_labels":"pulumiLabels"}}
-diagflow:Agent google_dialogflow_agent
-diagflow:ConversationProfile google_dialogflow_conversation_profile {"rules":{"tts_config":{"fields":{"effects_profile_id":"s"}}}}
-diagflow:CxAgent google_dialogflow_cx_agent
-diagflow:CxEntityType google_dialogflow_cx_entity_type
-diagflow:CxEnvironment google_dialogflow_cx_environment
-diagflow:CxFlow google_dialogflow_cx_flow {"rules":{"event_handlers":{"fields":{"trigger_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}}}},"knowledge_connector_settings":{"fields":"wHL_7tq1"},"transition_routes":{"fields":{"trigger_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}}}}}}
-diagflow:CxGenerativeSettings google_dialogflow_cx_generative_settings
-diagflow:CxGenerator google_dialogflow_cx_generator
-diagflow:CxIntent google_dialogflow_cx_intent {"rules":{"terraform_labels":"pulumiLabels"}}
-diagflow:CxPage google_dialogflow_cx_page {"rules":{"entry_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}},"event_handlers":{"fields":{"trigger_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}}}},"form":{"fields":{"parameters":{"fields":{"fill_behavior":{"fields":"v5gPaEJj"}}}}},"knowledge_connector_settings":{"fields":"wHL_7tq1"},"transition_routes":{"fields":{"trigger_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}}}}}}
-diagflow:CxPlaybook google_dialogflow_cx_playbook
-diagflow:CxSecuritySettings google_dialogflow_cx_security_settings
-diagflow:CxTestCase google_dialogflow_cx_test_case {"rules":{"last_test_result":{"name":"lastTestResults","fields":{"conversation_turns":{"fields":"UBzwXKfH"}}},"test_case_conversation_turns":{"fields":{"virtual_agent_output":{"fields":{"text_responses":{"fields":{"text":"s"}}}}}}}}
-diagflow:CxTool google_dialogflow_cx_tool
-diagflow:CxToolVersion google_dialogflow_cx_tool_version
-diagflow:CxVersion google_dialogflow_cx_version
-diagflow:CxWebhook google_dialogflow_cx_webhook
-diagflow:EncryptionSpec google_dialogflow_encryption_spec
-diagflow:EntityType google_dialogflow_entity_type
-diagflow:Environment google_dialogflow_environment {"rules":{"text_to_speech_settings":{"fields":{"synthesize_speech_configs":{"fields":{"effects_profile_id":"s"}}}}}}
-diagflow:Fulfillment google_dialogflow_fulfillment
-diagflow:Generator google_dialogflow_generator
-diagflow:Intent google_dialogflow_intent {"rules":{"followup_intent_info":"s"}}
-diagflow:Version google_dialogflow_version
-discoveryengine:AclConfig google_discovery_engine_acl_config
-discoveryengine:Assistant google_discovery_engine_assistant
-discoveryengine:ChatEngine google_discovery_engine_chat_engine {"rules":{"chat_engine_metadata":"s"}}
-discoveryengine:CmekConfig google_discovery_engine_cmek_config
-discoveryengine:Control google_discovery_engine_control {"rules":{"conditions":{"fields":{"active_time_range":"s"}}}}
-discoveryengine:DataConnector google_discovery_engine_data_connector
-discoveryengine:DataStore google_discovery_engine_data_store
-discoveryengine:LicenseConfig google_discovery_engine_license_config
-discoveryengine:RecommendationEngine google_discovery_engine_recommendation_engine
-discoveryengine:Schema google_discovery_engine_schema
-discoveryengine:SearchEngine google_discovery_engine_search_engine
-discoveryengine:ServingConfig google_discovery_engine_serving_config
-discoveryengine:Sitemap google_discovery_engine_sitemap
-discoveryengine:TargetSite google_discovery_engine_target_site {"rules":{"failure_reason":{"name":"failureReasons","fields":{"quota_failure":1}},"site_verification_info":"s"}}
-discoveryengine:UserStore google_discovery_engine_user_store
-discoveryengine:WidgetConfig google_discovery_engine_widget_config {"rules":{"ui_settings":{"fields":{"data_store_ui_configs":{"fields":"Ucwv4bqI"}}}}}
-discoveryengine:getDataStore google_discovery_engine_data_store {"rules":{"advanced_site_search_config":"s","document_processing_config":{"name":"documentProcessingConfigs","fields":"HN1CXASD"}}}
-discoveryengine:getDataStores google_discovery_engine_data_stores
-dns:DnsManagedZoneIamBinding google_dns_managed_zone_iam_binding
-dns:DnsManagedZoneIamMember google_dns_managed_zone_iam_member
-dns:DnsManagedZoneIamPolicy google_dns_managed_zone_iam_policy
-dns:ManagedZone google_dns_managed_zone {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","description":{"default":"Managed by Pulumi"}}}
-dns:Policy google_dns_policy {"autoName":"name"}
-dns:RecordSet google_dns_record_set {"rules":{"routing_policy":{"fields":{"geo":"s","primary_backup":{"fields":{"backup_geo":"s"}},"wrr":"s"}}}}
-dns:ResponsePolicy google_dns_response_policy
-dns:ResponsePolicyRule google_dns_response_policy_rule
-dns:getKeys google_dns_keys
-dns:getManagedZone google_dns_managed_zone
-dns:getManagedZoneIamPolicy google_dns_managed_zone_iam_policy
-dns:getManagedZones google_dns_managed_zones
-dns:getRecordSet google_dns_record_set
-dns:getRecordSets google_dns_record_sets
-documentai:Schema google_document_ai_schema {"rules":{"terraform_labels":"pulumiLabels"}}
-edgecontainer:Cluster google_edgecontainer_cluster {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","control_plane_encryption":{"fields":{"kms_status":"kmsStatuses"}}}}
-edgecontainer:NodePool google_edgecontainer_node_pool {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-edgecontainer:VpnConnection google_edgecontainer_vpn_connection {"autoName":"name","rules":{"details":{"fields":{"cloud_router":"s"}},"terraform_labels":"pulumiLabels"}}
-edgenetwork:InterconnectAttachment google_edgenetwork_interconnect_attachment {"rules":{"terraform_labels":"pulumiLabels"}}
-edgenetwork:Network google_edgenetwork_network {"rules":{"terraform_labels":"pulumiLabels"}}
-edgenetwork:Subnet google_edgenetwork_subnet {"rules":{"ipv4_cidr":"s","ipv6_cidr":"s","terraform_labels":"pulumiLabels"}}
-endpoints:ConsumersIamBinding google_endpoints_service_consumers_iam_binding
-endpoints:ConsumersIamMember google_endpoints_service_consumers_iam_member
-endpoints:ConsumersIamPolicy google_endpoints_service_consumers_iam_policy
-endpoints:Service google_endpoints_service
-endpoints:ServiceIamBinding google_endpoints_service_iam_binding
-endpoints:ServiceIamMember google_endpoints_service_iam_member
-endpoints:ServiceIamPolicy google_endpoints_service_iam_policy
-endpoints:getServiceConsumersIamPolicy google_endpoints_service_consumers_iam_policy
-endpoints:getServiceIamPolicy google_endpoints_service_iam_policy
-essentialcontacts:Contact google_essential_contacts_contact
-essentialcontacts:DocumentAiProcessor google_document_ai_processor
-essentialcontacts:DocumentAiProcessorDefaultVersion google_document_ai_processor_default_version
-essentialcontacts:DocumentAiWarehouseDocumentSchema google_document_ai_warehouse_document_schema
-essentialcontacts:DocumentAiWarehouseLocation google_document_ai_warehouse_location
-eventarc:Channel google_eventarc_channel {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-eventarc:Enrollment google_eventarc_enrollment {"rules":{"terraform_labels":"pulumiLabels"}}
-eventarc:GoogleApiSource google_eventarc_google_api_source {"rules":{"terraform_labels":"pulumiLabels"}}
-eventarc:GoogleChannelConfig google_eventarc_google_channel_config {"autoName":"name"}
-eventarc:MessageBus google_eventarc_message_bus {"rules":{"terraform_labels":"pulumiLabels"}}
-eventarc:Pipeline google_eventarc_pipeline {"rules":{"terraform_labels":"pulumiLabels"}}
-eventarc:Trigger google_eventarc_trigger {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","matching_criteria":"s"}}
-filestore:Backup google_filestore_backup {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-filestore:Instance google_filestore_instance {"autoName":"name","rules":{"effective_replication":"s","terraform_labels":"pulumiLabels"}}
-filestore:Snapshot google_filestore_snapshot {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-filestore:getInstance google_filestore_instance {"rules":{"directory_services":{"fields":{"ldap":"s"}},"effective_replication":"s","initial_replication":"s","networks":{"fields":{"psc_config":"s"}},"performance_config":{"name":"performanceConfigs","fields":{"iops_per_tb":"s"}},"terraform_labels":"pulumiLabels"}}
-firebase:AppCheckAppAttestConfig google_firebase_app_check_app_attest_config
-firebase:AppCheckDebugToken google_firebase_app_check_debug_token
-firebase:AppCheckDeviceCheckConfig google_firebase_app_check_device_check_config
-firebase:AppCheckPlayIntegrityConfig google_firebase_app_check_play_integrity_config
-firebase:AppCheckRecaptchaEnterpriseConfig google_firebase_app_check_recaptcha_enterprise_config
-firebase:AppCheckRecaptchaV3Config google_firebase_app_check_recaptcha_v3_config
-firebase:AppCheckResourcePolicy google_firebase_app_check_resource_policy
-firebase:AppCheckServiceConfig google_firebase_app_check_service_config
-firebase:AppHostingBackend google_firebase_app_hosting_backend {"rules":{"managed_resources":{"fields":{"run_service":"s"}},"terraform_labels":"pulumiLabels"}}
-firebase:AppHostingBuild google_firebase_app_hosting_build {"rules":{"error":"s","terraform_labels":"pulumiLabels","source":{"fields":{"codebase":{"fields":{"author":"s"}}}}}}
-firebase:AppHostingDefaultDomain google_firebase_app_hosting_default_domain
-firebase:AppHostingDomain google_firebase_app_hosting_domain {"rules":{"custom_domain_status":{"name":"customDomainStatuses","fields":{"required_dns_updates":{"fields":"WW8_OZKS"}}}}}
-firebase:AppHostingTraffic google_firebase_app_hosting_traffic {"rules":{"current":"s"}}
-firebase:DataConnectService google_firebase_data_connect_service {"rules":{"terraform_labels":"pulumiLabels"}}
-firebase:RemoteConfigRemoteConfig google_firebase_remote_config_remote_config {"rules":{"version":{"name":"versions","fields":{"update_user":"s"}}}}
-firebaserules:Release google_firebaserules_release {"autoName":"name"}
-firebaserules:Ruleset google_firebaserules_ruleset {"rules":{"metadata":"s"}}
-firestore:BackupSchedule google_firestore_backup_schedule
-firestore:Database google_firestore_database {"autoName":"name","rules":{"cmek_config":{"fields":{"active_key_version":"s"}}}}
-firestore:Document google_firestore_document
-firestore:Field google_firestore_field
-firestore:Index google_firestore_index
-firestore:UserCreds google_firestore_user_creds {"autoName":"name","rules":{"resource_identity":"resourceIdentities"}}
-firestore:getDocument google_firestore_document
-folder:AccessApprovalSettings google_folder_access_approval_settings
-folder:IAMBinding google_folder_iam_binding
-folder:IAMMember google_folder_iam_member
-folder:IAMPolicy google_folder_iam_policy
-folder:IamAuditConfig google_folder_iam_audit_config {"rules":{"audit_log_config":"s"}}
-folder:OrganizationPolicy google_folder_organization_policy
-folder:getIamPolicy google_folder_iam_policy
-folder:getOrganizationPolicy google_folder_organization_policy {"rules":{"boolean_policy":"booleanPolicies","list_policy":{"name":"listPolicies","fields":{"allow":"s","deny":"denies"}},"restore_policy":"restorePolicies"}}
-gemini:CodeRepositoryIndex google_gemini_code_repository_index {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:CodeToolsSetting google_gemini_code_tools_setting {"rules":{"terraform_labels":"pulumiLabels","enabled_tool":{"name":"enabledTools","fields":{"config":"s"}}}}
-gemini:CodeToolsSettingBinding google_gemini_code_tools_setting_binding {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:DataSharingWithGoogleSetting google_gemini_data_sharing_with_google_setting {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:DataSharingWithGoogleSettingBinding google_gemini_data_sharing_with_google_setting_binding {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:GeminiGcpEnablementSetting google_gemini_gemini_gcp_enablement_setting {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:GeminiGcpEnablementSettingBinding google_gemini_gemini_gcp_enablement_setting_binding {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:LoggingSetting google_gemini_logging_setting {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:LoggingSettingBinding google_gemini_logging_setting_binding {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:ReleaseChannelSetting google_gemini_release_channel_setting {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:ReleaseChannelSettingBinding google_gemini_release_channel_setting_binding {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:RepositoryGroup google_gemini_repository_group {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:RepositoryGroupIamBinding google_gemini_repository_group_iam_binding
-gemini:RepositoryGroupIamMember google_gemini_repository_group_iam_member
-gemini:RepositoryGroupIamPolicy google_gemini_repository_group_iam_policy
-gemini:getRepositoryGroupIamPolicy google_gemini_repository_group_iam_policy
-gkebackup:BackupChannel google_gke_backup_backup_channel {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-gkebackup:BackupPlan google_gke_backup_backup_plan {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","backup_schedule":{"fields":{"rpo_config":{"fields":{"exclusion_windows":{"fields":{"days_of_week":{"fields":{"days_of_week":"s"}}}}}}}}}}
-gkebackup:BackupPlanIamBinding google_gke_backup_backup_plan_iam_binding {"autoName":"name"}
-gkebackup:BackupPlanIamMember google_gke_backup_backup_plan_iam_member {"autoName":"name"}
-gkebackup:BackupPlanIamPolicy google_gke_backup_backup_plan_iam_policy {"autoName":"name"}
-gkebackup:RestoreChannel google_gke_backup_restore_channel {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-gkebackup:RestorePlan google_gke_backup_restore_plan {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-gkebackup:RestorePlanIamBinding google_gke_backup_restore_plan_iam_binding {"autoName":"name"}
-gkebackup:RestorePlanIamMember google_gke_backup_restore_plan_iam_member {"autoName":"name"}
-gkebackup:RestorePlanIamPolicy google_gke_backup_restore_plan_iam_policy {"autoName":"name"}
-gkebackup:getBackupPlanIamPolicy google_gke_backup_backup_plan_iam_policy
-gkebackup:getRestorePlanIamPolicy google_gke_backup_restore_plan_iam_policy
-gkehub:Feature google_gke_hub_feature {"autoName":"name","rules":{"resource_state":"s","state":{"name":"states","fields":{"state":"s"}},"terraform_labels":"pulumiLabels","fleet_default_member_config":{"fields":"pcDivFax"}}}
-gkehub:FeatureIamBinding google_gke_hub_feature_iam_binding {"autoName":"name"}
-gkehub:FeatureIamMember google_gke_hub_feature_iam_member {"autoName":"name"}
-gkehub:FeatureIamPolicy google_gke_hub_feature_iam_policy {"autoName":"name"}
-gkehub:FeatureMembership google_gke_hub_feature_membership
-gkehub:Fleet google_gke_hub_fleet {"rules":{"state":"s"}}
-gkehub:Membership google_gke_hub_membership {"rules":{"terraform_labels":"pulumiLabels"}}
-gkehub:MembershipBinding google_gke_hub_membership_binding {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-gkehub:MembershipIamBinding google_gke_hub_membership_iam_binding
-gkehub:MembershipIamMember google_gke_hub_membership_iam_member
-gkehub:MembershipIamPolicy google_gke_hub_membership_iam_policy
-gkehub:Namespace google_gke_hub_namespace {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-gkehub:Scope google_gke_hub_scope {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-gkehub:ScopeIamBinding google_gke_hub_scope_iam_binding
-gkehub:ScopeIamMember google_gke_hub_scope_iam_member
-gkehub:ScopeIamPolicy google_gke_hub_scope_iam_policy
-gkehub:ScopeRbacRoleBinding google_gke_hub_scope_rbac_role_binding {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-gkehub:getFeature google_gke_hub_feature {"rules":{"fleet_default_member_config":{"name":"fleetDefaultMemberConfigs","fields":"nNax_t2S"},"resource_state":"s","spec":{"name":"specs","fields":"KFf2732O"},"state":{"name":"states","fields":{"state":"s"}},"terraform_labels":"pulumiLabels"}}
-gkehub:getFeatureIamPolicy google_gke_hub_feature_iam_policy
-gkehub:getMembership google_gke_hub_membership {"rules":{"authority":"authorities","endpoint":{"name":"endpoints","fields":{"gke_cluster":"s"}},"terraform_labels":"pulumiLabels"}}
-gkehub:getMembershipBinding google_gke_hub_membership_binding {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-gkehub:getMembershipIamPolicy google_gke_hub_membership_iam_policy
-gkehub:getScopeIamPolicy google_gke_hub_scope_iam_policy
-gkeonprem:BareMetalAdminCluster google_gkeonprem_bare_metal_admin_cluster {"autoName":"name","rules":{"fleet":"s","status":"statuses","validation_check":{"name":"validationChecks","fields":{"status":{"name":"statuses","fields":{"result":"s"}}}},"proxy":{"fields":{"no_proxy":"noProxies"}}}}
-gkeonprem:BareMetalCluster google_gkeonprem_bare_metal_cluster {"autoName":"name","rules":{"fleet":"s","status":"statuses","validation_check":{"name":"validationChecks","fields":{"status":{"name":"statuses","fields":{"result":"s"}}}},"proxy":{"fields":{"no_proxy":"noProxies"}}}}
-gkeonprem:BareMetalNodePool google_gkeonprem_bare_metal_node_pool {"autoName":"name","rules":{"status":"statuses"}}
-gkeonprem:VMwareCluster google_gkeonprem_vmware_cluster {"autoName":"name","rules":{"fleet":"s","status":"statuses","validation_check":{"name":"validationChecks","fields":{"status":{"name":"statuses","fields":{"result":"s"}}}},"control_plane_node":{"fields":{"vsphere_config":"s"}}}}
-gkeonprem:VMwareNodePool google_gkeonprem_vmware_node_pool {"autoName":"name","rules":{"status":"statuses"}}
-gkeonprem:VmwareAdminCluster google_gkeonprem_vmware_admin_cluster {"autoName":"name","rules":{"fleet":"s","status":"statuses","platform_config":{"fields":{"bundles":{"fields":{"status":"statuses"}},"status":"statuses"}}}}
-healthcare:ConsentStore google_healthcare_consent_store {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-healthcare:ConsentStoreIamBinding google_healthcare_consent_store_iam_binding
-healthcare:ConsentStoreIamMember google_healthcare_consent_store_iam_member
-healthcare:ConsentStoreIamPolicy google_healthcare_consent_store_iam_policy
-healthcare:Dataset google_healthcare_dataset {"autoName":"name"}
-healthcare:DatasetIamBinding google_healthcare_dataset_iam_binding
-healthcare:DatasetIamMember google_healthcare_dataset_iam_member
-healthcare:DatasetIamPolicy google_healthcare_dataset_iam_policy
-healthcare:DicomStore google_healthcare_dicom_store {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-healthcare:DicomStoreIamBinding google_healthcare_dicom_store_iam_binding
-healthcare:DicomStoreIamMember google_healthcare_dicom_store_iam_member
-healthcare:DicomStoreIamPolicy google_healthcare_dicom_store_iam_policy
-healthcare:FhirStore google_healthcare_fhir_store {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-healthcare:FhirStoreIamBinding google_healthcare_fhir_store_iam_binding
-healthcare:FhirStoreIamMember google_healthcare_fhir_store_iam_member
-healthcare:FhirStoreIamPolicy google_healthcare_fhir_store_iam_policy
-healthcare:Hl7Store google_healthcare_hl7_v2_store {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-healthcare:Hl7StoreIamBinding google_healthcare_hl7_v2_store_iam_binding
-healthcare:Hl7StoreIamMember google_healthcare_hl7_v2_store_iam_member
-healthcare:Hl7StoreIamPolicy google_healthcare_hl7_v2_store_iam_policy
-healthcare:PipelineJob google_healthcare_pipeline_job {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-healthcare:Workspace google_healthcare_workspace {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-healthcare:getConsentStoreIamPolicy google_healthcare_consent_store_iam_policy
-healthcare:getDatasetIamPolicy google_healthcare_dataset_iam_policy
-healthcare:getDicomStoreIamPolicy google_healthcare_dicom_store_iam_policy
-healthcare:getFhirStoreIamPolicy google_healthcare_fhir_store_iam_policy
-healthcare:getHl7V2StoreIamPolicy google_healthcare_hl7_v2_store_iam_policy
-hypercomputecluster:Cluster google_hypercomputecluster_cluster {"rules":{"terraform_labels":"pulumiLabels","network_resources":{"fields":{"network":"s"}},"storage_resources":{"fields":{"bucket":"s","filestore":"s","lustre":"s"}}}}
-iam:AccessBoundaryPolicy google_iam_access_boundary_policy {"autoName":"name"}
-iam:DenyPolicy google_iam_deny_policy {"autoName":"name"}
-iam:FoldersPolicyBinding google_iam_folders_policy_binding
-iam:OauthClient google_iam_oauth_client
-iam:OauthClientCredential google_iam_oauth_client_credential
-iam:OrganizationsPolicyBinding google_iam_organizations_policy_binding
-iam:PrincipalAccessBoundaryPolicy google_iam_principal_access_boundary_policy
-iam:ProjectsPolicyBinding google_iam_projects_policy_binding
-iam:WorkforcePool google_iam_workforce_pool
-iam:WorkforcePoolIamBinding google_iam_workforce_pool_iam_binding
-iam:WorkforcePoolIamMember google_iam_workforce_pool_iam_member
-iam:WorkforcePoolIamPolicy google_iam_workforce_pool_iam_policy
-iam:WorkforcePoolProvider google_iam_workforce_pool_provider
-iam:WorkforcePoolProviderKey google_iam_workforce_pool_provider_key
-iam:WorkforcePoolProviderScimTenant google_iam_workforce_pool_provider_scim_tenant
-iam:WorkforcePoolProviderScimToken google_iam_workforce_pool_provider_scim_token
-iam:WorkloadIdentityPool google_iam_workload_identity_pool
-iam:WorkloadIdentityPoolIamBinding google_iam_workload_identity_pool_iam_binding
-iam:WorkloadIdentityPoolIamMember google_iam_workload_identity_pool_iam_member
-iam:WorkloadIdentityPoolIamPolicy google_iam_workload_identity_pool_iam_policy
-iam:WorkloadIdentityPoolManagedIdentity google_iam_workload_identity_pool_managed_identity
-iam:WorkloadIdentityPoolNamespace google_iam_workload_identity_pool_namespace {"rules":{"owner_service":"s"}}
-iam:WorkloadIdentityPoolProvider google_iam_workload_identity_pool_provider
-iam:WorkloadIdentityServiceAgent google_workload_identity_service_agent
-iam:getRule google_iam_role
-iam:getTestablePermissions google_iam_testable_permissions
-iam:getWorkforcePoolIamPolicy google_iam_workforce_pool_iam_policy
-iam:getWorkloadIdentityPool google_iam_workload_identity_pool {"rules":{"inline_certificate_issuance_config":"s","inline_trust_config":"s"}}
-iam:getWorkloadIdentityPoolIamPolicy google_iam_workload_identity_pool_iam_policy
-iam:getWorkloadIdentityPoolProvider google_iam_workload_identity_pool_provider {"rules":{"oidc":"s","saml":"s","x509":{"name":"x509s","fields":{"trust_store":"s"}}}}
-iap:AppEngineServiceIamBinding google_iap_app_engine_service_iam_binding
-iap:AppEngineServiceIamMember google_iap_app_engine_service_iam_member
-iap:AppEngineServiceIamPolicy google_iap_app_engine_service_iam_policy
-iap:AppEngineVersionIamBinding google_iap_app_engine_version_iam_binding
-iap:AppEngineVersionIamMember google_iap_app_engine_version_iam_member
-iap:AppEngineVersionIamPolicy google_iap_app_engine_version_iam_policy
-iap:Settings google_iap_settings {"autoName":"name","rules":{"access_settings":{"fields":{"workforce_identity_settings":{"fields":{"workforce_pools":1}}}}}}
-iap:TunnelDestGroup google_iap_tunnel_dest_group
-iap:TunnelDestGroupIamBinding google_iap_tunnel_dest_group_iam_binding
-iap:TunnelDestGroupIamMember google_iap_tunnel_dest_group_iam_member
-iap:TunnelDestGroupIamPolicy google_iap_tunnel_dest_group_iam_policy
-iap:TunnelIamBinding google_iap_tunnel_iam_binding
-iap:TunnelIamMember google_iap_tunnel_iam_member
-iap:TunnelIamPolicy google_iap_tunnel_iam_policy
-iap:TunnelInstanceIAMBinding google_iap_tunnel_instance_iam_binding
-iap:TunnelInstanceIAMMember google_iap_tunnel_instance_iam_member
-iap:TunnelInstanceIAMPolicy google_iap_tunnel_instance_iam_policy
-iap:WebBackendServiceIamBinding google_iap_web_backend_service_iam_binding
-iap:WebBackendServiceIamMember google_iap_web_backend_service_iam_member
-iap:WebBackendServiceIamPolicy google_iap_web_backend_service_iam_policy
-iap:WebCloudRunServiceIamBinding google_iap_web_cloud_run_service_iam_binding
-iap:WebCloudRunServiceIamMember google_iap_web_cloud_run_service_iam_member
-iap:WebCloudRunServiceIamPolicy google_iap_web_cloud_run_service_iam_policy
-iap:WebForwardingRuleServiceIamBinding google_iap_web_forwarding_rule_service_iam_binding
-iap:WebForwardingRuleServiceIamMember google_iap_web_forwarding_rule_service_iam_member
-iap:WebForwardingRuleServiceIamPolicy google_iap_web_forwarding_rule_service_iam_policy
-iap:WebIamBinding google_iap_web_iam_binding
-iap:WebIamMember google_iap_web_iam_member
-iap:WebIamPolicy google_iap_web_iam_policy
-iap:WebRegionBackendServiceIamBinding google_iap_web_region_backend_service_iam_binding
-iap:WebRegionBackendServiceIamMember google_iap_web_region_backend_service_iam_member
-iap:WebRegionBackendServiceIamPolicy google_iap_web_region_backend_service_iam_policy
-iap:WebRegionForwardingRuleServiceIamBinding google_iap_web_region_forwarding_rule_service_iam_binding
-iap:WebRegionForwardingRuleServiceIamMember google_iap_web_region_forwarding_rule_service_iam_member
-iap:WebRegionForwardingRuleServiceIamPolicy google_iap_web_region_forwarding_rule_service_iam_policy
-iap:WebTypeComputeIamBinding google_iap_web_type_compute_iam_binding
-iap:WebTypeComputeIamMember google_iap_web_type_compute_iam_member
-iap:WebTypeComputeIamPolicy google_iap_web_type_compute_iam_policy
-iap:getAppEngineServiceIamPolicy google_iap_app_engine_service_iam_policy
-iap:getAppEngineVersionIamPolicy google_iap_app_engine_version_iam_policy
-iap:getTunnelDestGroupIamPolicy google_iap_tunnel_dest_group_iam_policy
-iap:getTunnelIamPolicy google_iap_tunnel_iam_policy
-iap:getTunnelInstanceIamPolicy google_iap_tunnel_instance_iam_policy
-iap:getWebBackendServiceIamPolicy google_iap_web_backend_service_iam_policy
-iap:getWebCloudRunServiceIamPolicy google_iap_web_cloud_run_service_iam_policy
-iap:getWebForwardingRuleServiceIamPolicy google_iap_web_forwarding_rule_service_iam_policy
-iap:getWebIamPolicy google_iap_web_iam_policy
-iap:getWebRegionBackendServiceIamPolicy google_iap_web_region_backend_service_iam_policy
-iap:getWebRegionForwardingRuleServiceIamPolicy google_iap_web_region_forwarding_rule_service_iam_policy
-iap:getWebTypeAppEngineIamPolicy google_iap_web_type_app_engine_iam_policy
-iap:getWebTypeComputeIamPolicy google_iap_web_type_compute_iam_policy
-identityplatform:Config google_identity_platform_config {"rules":{"sign_in":{"fields":{"hash_config":"s"}}}}
-identityplatform:DefaultSupportedIdpConfig google_identity_platform_default_supported_idp_config
-identityplatform:InboundSamlConfig google_identity_platform_inbound_saml_config {"autoName":"name"}
-identityplatform:OauthIdpConfig google_identity_platform_oauth_idp_config {"autoName":"name"}
-identityplatform:Tenant google_identity_platform_tenant
-identityplatform:TenantDefaultSupportedIdpConfig google_identity_platform_tenant_default_supported_idp_config
-identityplatform:TenantInboundSamlConfig google_identity_platform_tenant_inbound_saml_config {"autoName":"name"}
-identityplatform:TenantOauthIdpConfig google_identity_platform_tenant_oauth_idp_config {"autoName":"name"}
+accessapproval:getFolderServiceAccount access_approval_folder_service_account
+accessapproval:getOrganizationServiceAccount access_approval_organization_service_account
+accessapproval:getProjectServiceAccount access_approval_project_service_account
+accesscontextmanager:AccessLevel access_context_manager_access_level*
+accesscontextmanager:AccessLevelCondition access_context_manager_access_level_condition
+accesscontextmanager:AccessLevels access_context_manager_access_levels
+accesscontextmanager:AccessPolicy access_context_manager_access_policy {"rules":{"scopes":1}}
+accesscontextmanager:AccessPolicyIamBinding access_context_manager_access_policy_iam_binding*
+accesscontextmanager:AccessPolicyIamMember access_context_manager_access_policy_iam_member*
+accesscontextmanager:AccessPolicyIamPolicy access_context_manager_access_policy_iam_policy*
+accesscontextmanager:AuthorizedOrgsDesc access_context_manager_authorized_orgs_desc*
+accesscontextmanager:EgressPolicy access_context_manager_egress_policy
+accesscontextmanager:GcpUserAccessBinding access_context_manager_gcp_user_access_binding {"rules":{"access_levels":1,"scoped_access_settings":{"fields":{"dry_run_settings":{"fields":{"access_levels":1}}}}}}
+accesscontextmanager:IngressPolicy access_context_manager_ingress_policy
+accesscontextmanager:ServicePerimeter access_context_manager_service_perimeter*
+accesscontextmanager:ServicePerimeterDryRunEgressPolicy access_context_manager_service_perimeter_dry_run_egress_policy
+accesscontextmanager:ServicePerimeterDryRunIngressPolicy access_context_manager_service_perimeter_dry_run_ingress_policy
+accesscontextmanager:ServicePerimeterDryRunResource access_context_manager_service_perimeter_dry_run_resource
+accesscontextmanager:ServicePerimeterEgressPolicy access_context_manager_service_perimeter_egress_policy
+accesscontextmanager:ServicePerimeterIngressPolicy access_context_manager_service_perimeter_ingress_policy
+accesscontextmanager:ServicePerimeterResource access_context_manager_service_perimeter_resource
+accesscontextmanager:ServicePerimeters access_context_manager_service_perimeters
+accesscontextmanager:getAccessPolicy access_context_manager_access_policy
+accesscontextmanager:getAccessPolicyIamPolicy access_context_manager_access_policy_iam_policy
+accesscontextmanager:getSupportedService access_context_manager_supported_service
+accesscontextmanager:getSupportedServices access_context_manager_supported_services
+activedirectory:Domain active_directory_domain {"rules":{"terraform_labels":"pulumiLabels"}}
+activedirectory:DomainTrust active_directory_domain_trust
+alloydb:Backup alloydb_backup {"rules":{"encryption_info":"s","expiry_quantity":"expiryQuantities","terraform_labels":"pulumiLabels"}}
+alloydb:Cluster alloydb_cluster {"rules":{"backup_source":"s","backupdr_backup_source":"s","continuous_backup_info":{"name":"continuousBackupInfos","fields":{"encryption_info":"s","schedule":"s"}},"encryption_info":"s","migration_source":"s","terraform_labels":"pulumiLabels","trial_metadata":"s","automated_backup_policy":{"fields":{"weekly_schedule":{"fields":{"days_of_week":"s"}}}}}}
+alloydb:Instance alloydb_instance {"rules":{"terraform_labels":"pulumiLabels"}}
+alloydb:User alloydb_user
+alloydb:getCluster alloydb_cluster {"rules":{"automated_backup_policy":{"name":"automatedBackupPolicies","fields":"ixnVCcxs"},"backup_source":"s","backupdr_backup_source":"s","continuous_backup_config":{"name":"continuousBackupConfigs","fields":{"encryption_config":"s"}},"continuous_backup_info":{"name":"continuousBackupInfos","fields":{"encryption_info":"s","schedule":"s"}},"dataplex_config":"s","encryption_config":"s","encryption_info":"s","initial_user":"s","maintenance_update_policy":{"name":"maintenanceUpdatePolicies","fields":{"maintenance_windows":{"fields":{"start_time":"s"}}}},"migration_source":"s","network_config":"s","psc_config":"s","restore_backup_source":"s","restore_backupdr_backup_source":"s","restore_backupdr_pitr_source":"s","restore_continuous_backup_source":"s","secondary_config":"s","terraform_labels":"pulumiLabels","trial_metadata":"s"}}
+alloydb:getInstance alloydb_instance {"rules":{"client_connection_config":{"name":"clientConnectionConfigs","fields":{"ssl_config":"s"}},"connection_pool_config":"s","machine_config":"s","network_config":"s","psc_instance_config":"s","query_insights_config":"s","read_pool_config":"s","terraform_labels":"pulumiLabels"}}
+alloydb:getLocations alloydb_locations
+alloydb:getSupportedDatabaseFlags alloydb_supported_database_flags {"rules":{"supported_database_flags":{"fields":{"integer_restrictions":1,"string_restrictions":1}}}}
+apigee:AddonsConfig apigee_addons_config
+apigee:Api apigee_api* {"rules":{"meta_data":"s","revision":"s"}}
+apigee:ApiDeployment apigee_api_deployment
+apigee:ApiProduct apigee_api_product*
+apigee:AppGroup apigee_app_group*
+apigee:ControlPlaneAccess apigee_control_plane_access*
+apigee:DataCollector apigee_data_collector
+apigee:Developer apigee_developer
+apigee:DeveloperApp apigee_developer_app*
+apigee:DnsZone apigee_dns_zone
+apigee:EndpointAttachment apigee_endpoint_attachment
+apigee:EnvGroup apigee_envgroup*
+apigee:EnvGroupAttachment apigee_envgroup_attachment
+apigee:EnvKeystore apigee_env_keystore*
+apigee:EnvReferences apigee_env_references*
+apigee:Environment apigee_environment* {"rules":{"properties":{"fields":{"property":"properties"}}}}
+apigee:EnvironmentAddonsConfig apigee_environment_addons_config
+apigee:EnvironmentApiRevisionDeployment apigee_environment_api_revision_deployment
+apigee:EnvironmentIamBinding apigee_environment_iam_binding
+apigee:EnvironmentIamMember apigee_environment_iam_member
+apigee:EnvironmentIamPolicy apigee_environment_iam_policy
+apigee:EnvironmentKeyvaluemaps apigee_environment_keyvaluemaps*
+apigee:EnvironmentKeyvaluemapsEntries apigee_environment_keyvaluemaps_entries*
+apigee:Flowhook apigee_flowhook
+apigee:Instance apigee_instance* {"rules":{"consumer_accept_list":"s"}}
+apigee:InstanceAttachment apigee_instance_attachment
+apigee:KeystoresAliasesKeyCertFile apigee_keystores_aliases_key_cert_file {"rules":{"certs_info":"s"}}
+apigee:KeystoresAliasesPkcs12 apigee_keystores_aliases_pkcs12 {"rules":{"certs_info":{"name":"certsInfos","fields":{"cert_info":"s"}}}}
+apigee:KeystoresAliasesSelfSignedCert apigee_keystores_aliases_self_signed_cert {"rules":{"certs_info":{"name":"certsInfos","fields":{"cert_info":"s"}}}}
+apigee:NatAddress apigee_nat_address*
+apigee:Organization apigee_organization {"rules":{"properties":{"fields":{"property":"properties"}}}}
+apigee:SecurityAction apigee_security_action
+apigee:SecurityFeedback apigee_security_feedback
+apigee:SecurityMonitoringCondition apigee_security_monitoring_condition
+apigee:SecurityProfileV2 apigee_security_profile_v2
+apigee:Sharedflow apigee_sharedflow* {"rules":{"meta_data":"s","revision":"s"}}
+apigee:SharedflowDeployment apigee_sharedflow_deployment
+apigee:Space apigee_space
+apigee:SyncAuthorization apigee_sync_authorization*
+apigee:TargetServer apigee_target_server*
+apigee:getEnvironmentIamPolicy apigee_environment_iam_policy
+apihub:ApiHubInstance apihub_api_hub_instance {"rules":{"terraform_labels":"pulumiLabels"}}
+apihub:Curation apihub_curation
+apihub:HostProjectRegistration apihub_host_project_registration
+apihub:Plugin apihub_plugin {"rules":{"actions_config":"s","config_template":{"fields":{"additional_config_template":"s"}}}}
+apihub:PluginInstance apihub_plugin_instance {"rules":{"actions":{"fields":{"hub_instance_action":{"name":"hubInstanceActions","fields":{"last_execution":"s"}}}}}}
+appengine:Application app_engine_application {"rules":{"url_dispatch_rule":"s"}}
+appengine:ApplicationUrlDispatchRules app_engine_application_url_dispatch_rules
+appengine:DomainMapping app_engine_domain_mapping
+appengine:EngineSplitTraffic app_engine_service_split_traffic
+appengine:FirewallRule app_engine_firewall_rule
+appengine:FlexibleAppVersion app_engine_flexible_app_version
+appengine:ServiceNetworkSettings app_engine_service_network_settings
+appengine:StandardAppVersion app_engine_standard_app_version
+appengine:getDefaultServiceAccount app_engine_default_service_account
+apphub:Application apphub_application
+apphub:Boundary apphub_boundary
+apphub:Service apphub_service {"rules":{"service_properties":{"fields":"BnvPCAdt"},"service_reference":"s"}}
+apphub:ServiceProjectAttachment apphub_service_project_attachment
+apphub:Workload apphub_workload {"rules":{"workload_properties":{"fields":{"extended_metadata":{"name":"extendedMetadatas","fields":{"value":"s"}},"functional_type":"s","identity":"identities"}},"workload_reference":"s"}}
+apphub:getApplication apphub_application {"rules":{"attributes":{"fields":{"criticality":"criticalities","environment":"s"}},"scope":"s"}}
+apphub:getDiscoveredService apphub_discovered_service {"rules":{"service_reference":"s"}}
+apphub:getDiscoveredWorkload apphub_discovered_workload {"rules":{"workload_reference":"s"}}
+applicationintegration:AuthConfig integrations_auth_config {"rules":{"expiry_notification_duration":"s"}}
+applicationintegration:Client integrations_client
+artifactregistry:Repository artifact_registry_repository {"rules":{"terraform_labels":"pulumiLabels"}}
+artifactregistry:RepositoryIamBinding artifact_registry_repository_iam_binding
+artifactregistry:RepositoryIamMember artifact_registry_repository_iam_member
+artifactregistry:RepositoryIamPolicy artifact_registry_repository_iam_policy
+artifactregistry:Rule artifact_registry_rule
+artifactregistry:getDockerImage artifact_registry_docker_image
+artifactregistry:getDockerImages artifact_registry_docker_images
+artifactregistry:getFile artifact_registry_file
+artifactregistry:getLocations artifact_registry_locations
+artifactregistry:getMavenArtifact artifact_registry_maven_artifact
+artifactregistry:getMavenArtifacts artifact_registry_maven_artifacts
+artifactregistry:getNpmPackage artifact_registry_npm_package
+artifactregistry:getNpmPackages artifact_registry_npm_packages
+artifactregistry:getPackage artifact_registry_package
+artifactregistry:getPackages artifact_registry_packages
+artifactregistry:getPythonPackage artifact_registry_python_package
+artifactregistry:getPythonPackages artifact_registry_python_packages
+artifactregistry:getRepositories artifact_registry_repositories
+artifactregistry:getRepository artifact_registry_repository {"rules":{"cleanup_policies":{"fields":{"condition":"s"}},"docker_config":"s","maven_config":"s","remote_repository_config":{"name":"remoteRepositoryConfigs","fields":"FZqyCAF1"},"terraform_labels":"pulumiLabels","virtual_repository_config":"s","vulnerability_scanning_config":"s"}}
+artifactregistry:getRepositoryIamPolicy artifact_registry_repository_iam_policy
+artifactregistry:getTag artifact_registry_tag
+artifactregistry:getTags artifact_registry_tags
+artifactregistry:getVersion artifact_registry_version
+artifactregistry:getVersions artifact_registry_versions
+assuredworkloads:Workload assured_workloads_workload {"rules":{"compliance_status":{"name":"complianceStatuses","fields":{"acknowledged_violation_count":"s","active_violation_count":"s"}},"ekm_provisioning_response":"s","saa_enrollment_response":"s","terraform_labels":"pulumiLabels"}}
+backupdisasterrecovery:BackupPlan backup_dr_backup_plan {"rules":{"backup_rules":{"fields":{"standard_schedule":{"fields":{"days_of_month":"s","days_of_week":"s"}}}}}}
+backupdisasterrecovery:BackupPlanAssociation backup_dr_backup_plan_association {"rules":{"rules_config_info":{"name":"rulesConfigInfos","fields":{"last_backup_error":"s"}}}}
+backupdisasterrecovery:BackupVault backup_dr_backup_vault {"rules":{"terraform_labels":"pulumiLabels"}}
+backupdisasterrecovery:ManagementServer backup_dr_management_server* {"rules":{"management_uri":"s"}}
+backupdisasterrecovery:RestoreWorkload backup_dr_restore_workload* {"rules":{"target_resource":{"name":"targetResources","fields":{"gcp_resource":1}},"compute_instance_restore_properties":{"fields":{"disks":{"fields":{"license":"s","guest_os_feature":"s"}}}},"disk_restore_properties":{"fields":{"resource_policy":"resourcePolicies","guest_os_feature":"s"}}}}
+backupdisasterrecovery:ServiceConfig backup_dr_service_config
+backupdisasterrecovery:getBackup backup_dr_backup
+backupdisasterrecovery:getBackupPlan backup_dr_backup_plan {"rules":{"backup_rules":{"fields":"muWnKpvF"}}}
+backupdisasterrecovery:getBackupPlanAssociation backup_dr_backup_plan_association {"rules":{"rules_config_info":{"name":"rulesConfigInfos","fields":{"last_backup_error":"s"}}}}
+backupdisasterrecovery:getBackupPlanAssociations backup_dr_backup_plan_associations {"rules":{"associations":{"fields":{"rules_config_info":{"name":"rulesConfigInfos","fields":{"last_backup_error":"s"}}}}}}
+backupdisasterrecovery:getBackupVault backup_dr_backup_vault {"rules":{"encryption_config":"s","terraform_labels":"pulumiLabels"}}
+backupdisasterrecovery:getDataSource backup_dr_data_source {"rules":{"backup_config_info":{"name":"backupConfigInfos","fields":{"backup_appliance_backup_config":"s","gcp_backup_config":"s"}},"data_source_backup_appliance_application":"s","data_source_gcp_resource":"s"}}
+backupdisasterrecovery:getDataSourceReference backup_dr_data_source_reference
+backupdisasterrecovery:getDataSourceReferences backup_dr_data_source_references
+backupdisasterrecovery:getDataSources backup_dr_data_sources {"rules":{"data_sources":{"fields":"gzjm3WXk"}}}
+backupdisasterrecovery:getManagementServer backup_dr_management_server {"rules":{"management_uri":"s"}}
+beyondcorp:SecurityGateway beyondcorp_security_gateway
+beyondcorp:SecurityGatewayApplication beyondcorp_security_gateway_application
+beyondcorp:SecurityGatewayApplicationIamBinding beyondcorp_security_gateway_application_iam_binding
+beyondcorp:SecurityGatewayApplicationIamMember beyondcorp_security_gateway_application_iam_member
+beyondcorp:SecurityGatewayApplicationIamPolicy beyondcorp_security_gateway_application_iam_policy
+beyondcorp:SecurityGatewayIamBinding beyondcorp_security_gateway_iam_binding
+beyondcorp:SecurityGatewayIamMember beyondcorp_security_gateway_iam_member
+beyondcorp:SecurityGatewayIamPolicy beyondcorp_security_gateway_iam_policy
+beyondcorp:getSecurityGateway beyondcorp_security_gateway {"rules":{"hubs":{"fields":{"internet_gateway":"s"}},"logging":"s","proxy_protocol_config":{"name":"proxyProtocolConfigs","fields":{"contextual_headers":{"fields":{"device_info":"s","group_info":"s","user_info":"s"}}}},"service_discovery":{"name":"serviceDiscoveries","fields":{"api_gateway":{"name":"apiGateways","fields":{"resource_override":"s"}}}}}}
+beyondcorp:getSecurityGatewayApplicationIamPolicy beyondcorp_security_gateway_application_iam_policy
+beyondcorp:getSecurityGatewayIamPolicy beyondcorp_security_gateway_iam_policy
+biglake:Catalog biglake_catalog*
+biglake:Database biglake_database*
+biglake:IcebergCatalog biglake_iceberg_catalog*
+biglake:IcebergCatalogIamBinding biglake_iceberg_catalog_iam_binding*
+biglake:IcebergCatalogIamMember biglake_iceberg_catalog_iam_member*
+biglake:IcebergCatalogIamPolicy biglake_iceberg_catalog_iam_policy*
+biglake:IcebergNamespace biglake_iceberg_namespace
+biglake:IcebergNamespaceIamBinding biglake_iceberg_namespace_iam_binding
+biglake:IcebergNamespaceIamMember biglake_iceberg_namespace_iam_member
+biglake:IcebergNamespaceIamPolicy biglake_iceberg_namespace_iam_policy
+biglake:IcebergTable biglake_iceberg_table*
+biglake:IcebergTableIamBinding biglake_iceberg_table_iam_binding*
+biglake:IcebergTableIamMember biglake_iceberg_table_iam_member*
+biglake:IcebergTableIamPolicy biglake_iceberg_table_iam_policy*
+biglake:Table biglake_table*
+biglake:getIcebergCatalogIamPolicy biglake_iceberg_catalog_iam_policy
+biglake:getIcebergNamespaceIamPolicy biglake_iceberg_namespace_iam_policy
+biglake:getIcebergTableIamPolicy biglake_iceberg_table_iam_policy
+bigquery:AppProfile bigtable_app_profile
+bigquery:BiReservation bigquery_bi_reservation
+bigquery:CapacityCommitment bigquery_capacity_commitment
+bigquery:Connection bigquery_connection
+bigquery:ConnectionIamBinding bigquery_connection_iam_binding
+bigquery:ConnectionIamMember bigquery_connection_iam_member
+bigquery:ConnectionIamPolicy bigquery_connection_iam_policy
+bigquery:DataTransferConfig bigquery_data_transfer_config
+bigquery:Datapolicyv2DataPolicy bigquery_datapolicyv2_data_policy
+bigquery:Datapolicyv2DataPolicyIamBinding bigquery_datapolicyv2_data_policy_iam_binding
+bigquery:Datapolicyv2DataPolicyIamMember bigquery_datapolicyv2_data_policy_iam_member
+bigquery:Datapolicyv2DataPolicyIamPolicy bigquery_datapolicyv2_data_policy_iam_policy
+bigquery:Dataset bigquery_dataset {"rules":{"terraform_labels":"pulumiLabels","access":"accesses"}}
+bigquery:DatasetAccess bigquery_dataset_access {"rules":{"dataset":"authorizedDataset"}}
+bigquery:DatasetIamBinding bigquery_dataset_iam_binding
+bigquery:DatasetIamMember bigquery_dataset_iam_member
+bigquery:DatasetIamPolicy bigquery_dataset_iam_policy
+bigquery:IamBinding bigquery_table_iam_binding
+bigquery:IamMember bigquery_table_iam_member
+bigquery:IamPolicy bigquery_table_iam_policy
+bigquery:Job bigquery_job {"rules":{"status":{"name":"statuses","fields":{"error_result":"s"}},"terraform_labels":"pulumiLabels"}}
+bigquery:Reservation bigquery_reservation* {"rules":{"replication_status":{"name":"replicationStatuses","fields":{"error":"s"}}}}
+bigquery:ReservationAssignment bigquery_reservation_assignment
+bigquery:ReservationGroup bigquery_reservation_group*
+bigquery:Routine bigquery_routine
+bigquery:RowAccessPolicy bigquery_row_access_policy
+bigquery:Table bigquery_table {"rules":{"clustering":"s","terraform_labels":"pulumiLabels","external_data_configuration":{"fields":{"bigtable_options":{"fields":{"column_family":{"name":"columnFamilies","fields":{"column":"s"}}}}}}}}
+bigquery:getConnectionIamPolicy bigquery_connection_iam_policy
+bigquery:getDatapolicyv2DataPolicyIamPolicy bigquery_datapolicyv2_data_policy_iam_policy
+bigquery:getDataset bigquery_dataset {"rules":{"access":{"name":"accesses","fields":{"condition":"s","dataset":{"name":"datasets","fields":{"dataset":"s"}},"routine":"s","view":"s"}},"default_encryption_configuration":"s","external_dataset_reference":"s","terraform_labels":"pulumiLabels"}}
+bigquery:getDatasetIamPolicy bigquery_dataset_iam_policy
+bigquery:getDatasets bigquery_datasets
+bigquery:getDefaultServiceAccount bigquery_default_service_account
+bigquery:getTable bigquery_table {"rules":{"biglake_configuration":"s","clustering":"s","encryption_configuration":"s","external_catalog_table_options":{"fields":{"storage_descriptor":{"name":"storageDescriptors","fields":{"serde_info":"s"}}}},"external_data_configuration":{"name":"externalDataConfigurations","fields":{"bigtable_options":{"fields":{"column_family":{"name":"columnFamilies","fields":{"column":"s"}}}}}},"materialized_view":"s","range_partitioning":{"name":"rangePartitionings","fields":{"range":"s"}},"schema_foreign_type_info":"s","table_constraints":{"fields":{"foreign_keys":{"fields":{"referenced_table":"s"}},"primary_key":"s"}},"table_replication_info":"s","terraform_labels":"pulumiLabels","time_partitioning":"s","view":"s"}}
+bigquery:getTableIamPolicy bigquery_table_iam_policy
+bigquery:getTables bigquery_tables
+bigqueryanalyticshub:DataExchange bigquery_analytics_hub_data_exchange
+bigqueryanalyticshub:DataExchangeIamBinding bigquery_analytics_hub_data_exchange_iam_binding
+bigqueryanalyticshub:DataExchangeIamMember bigquery_analytics_hub_data_exchange_iam_member
+bigqueryanalyticshub:DataExchangeIamPolicy bigquery_analytics_hub_data_exchange_iam_policy
+bigqueryanalyticshub:Listing bigquery_analytics_hub_listing {"rules":{"commercial_info":{"name":"commercialInfos","fields":{"cloud_marketplace":"s"}}}}
+bigqueryanalyticshub:ListingIamBinding bigquery_analytics_hub_listing_iam_binding
+bigqueryanalyticshub:ListingIamMember bigquery_analytics_hub_listing_iam_member
+bigqueryanalyticshub:ListingIamPolicy bigquery_analytics_hub_listing_iam_policy
+bigqueryanalyticshub:ListingSubscription bigquery_analytics_hub_listing_subscription {"rules":{"commercial_info":{"name":"commercialInfos","fields":{"cloud_marketplace":"s"}},"linked_dataset_map":"s"}}
+bigqueryanalyticshub:getDataExchangeIamPolicy bigquery_analytics_hub_data_exchange_iam_policy
+bigqueryanalyticshub:getListingIamPolicy bigquery_analytics_hub_listing_iam_policy
+bigquerydatapolicy:DataPolicy bigquery_datapolicy_data_policy
+bigquerydatapolicy:DataPolicyIamBinding bigquery_datapolicy_data_policy_iam_binding
+bigquerydatapolicy:DataPolicyIamMember bigquery_datapolicy_data_policy_iam_member
+bigquerydatapolicy:DataPolicyIamPolicy bigquery_datapolicy_data_policy_iam_policy
+bigquerydatapolicy:getIamPolicy bigquery_datapolicy_data_policy_iam_policy
+bigtable:AppProfile bigtable_app_profile
+bigtable:AuthorizedView bigtable_authorized_view*
+bigtable:GCPolicy bigtable_gc_policy {"rules":{"max_version":"s"}}
+bigtable:Instance bigtable_instance* {"rules":{"terraform_labels":"pulumiLabels","cluster":"s"}}
+bigtable:InstanceIamBinding bigtable_instance_iam_binding
+bigtable:InstanceIamMember bigtable_instance_iam_member
+bigtable:InstanceIamPolicy bigtable_instance_iam_policy
+bigtable:LogicalView bigtable_logical_view
+bigtable:MaterializedView bigtable_materialized_view
+bigtable:SchemaBundle bigtable_schema_bundle
+bigtable:Table bigtable_table* {"rules":{"column_family":"columnFamilies"}}
+bigtable:TableIamBinding bigtable_table_iam_binding
+bigtable:TableIamMember bigtable_table_iam_member
+bigtable:TableIamPolicy bigtable_table_iam_policy
+bigtable:getInstanceIamPolicy bigtable_instance_iam_policy
+bigtable:getTableIamPolicy bigtable_table_iam_policy
+billing:AccountIamBinding billing_account_iam_binding
+billing:AccountIamMember billing_account_iam_member
+billing:AccountIamPolicy billing_account_iam_policy
+billing:Budget billing_budget
+billing:ProjectInfo billing_project_info
+billing:SubAccount billing_subaccount
+billing:getAccountIamPolicy billing_account_iam_policy
+binaryauthorization:Attestor binary_authorization_attestor*
+binaryauthorization:AttestorIamBinding binary_authorization_attestor_iam_binding
+binaryauthorization:AttestorIamMember binary_authorization_attestor_iam_member
+binaryauthorization:AttestorIamPolicy binary_authorization_attestor_iam_policy
+binaryauthorization:Policy binary_authorization_policy {"rules":{"cluster_admission_rules":{"fields":{"require_attestations_by":"requireAttestationsBies"}},"default_admission_rule":{"fields":{"require_attestations_by":"requireAttestationsBies"}}}}
+binaryauthorization:getAttestorIamPolicy binary_authorization_attestor_iam_policy
+blockchainnodeengine:BlockchainNodes blockchain_node_engine_blockchain_nodes {"rules":{"connection_info":{"name":"connectionInfos","fields":{"endpoint_info":"s"}},"terraform_labels":"pulumiLabels"}}
+certificateauthority:Authority privateca_certificate_authority {"rules":{"terraform_labels":"pulumiLabels","config":{"fields":{"x509_config":{"fields":"KE55--ki"}}}}}
+certificateauthority:CaPool privateca_ca_pool* {"rules":{"terraform_labels":"pulumiLabels","issuance_policy":{"fields":{"baseline_values":{"fields":"KE55--ki"}}}}}
+certificateauthority:CaPoolIamBinding privateca_ca_pool_iam_binding
+certificateauthority:CaPoolIamMember privateca_ca_pool_iam_member
+certificateauthority:CaPoolIamPolicy privateca_ca_pool_iam_policy
+certificateauthority:Certificate privateca_certificate* {"rules":{"certificate_description":{"name":"certificateDescriptions","fields":"pv_ZF8kZ"},"pem_certificate_chain":"s","terraform_labels":"pulumiLabels","config":{"fields":{"x509_config":{"fields":"KE55--ki"}}}}}
+certificateauthority:CertificateTemplate privateca_certificate_template* {"rules":{"terraform_labels":"pulumiLabels","passthrough_extensions":{"fields":{"additional_extensions":{"fields":{"object_id_path":"s"}}}},"predefined_values":{"fields":"KE55--ki"}}}
+certificateauthority:CertificateTemplateIamBinding privateca_certificate_template_iam_binding
+certificateauthority:CertificateTemplateIamMember privateca_certificate_template_iam_member
+certificateauthority:CertificateTemplateIamPolicy privateca_certificate_template_iam_policy
+certificateauthority:getAuthority privateca_certificate_authority {"rules":{"config":{"name":"configs","fields":"ziL73EHz"},"key_spec":"s","subordinate_config":{"name":"subordinateConfigs","fields":{"pem_issuer_chain":"s"}},"terraform_labels":"pulumiLabels"}}
+certificateauthority:getCaPoolIamPolicy privateca_ca_pool_iam_policy
+certificateauthority:getCertificateTemplateIamPolicy privateca_certificate_template_iam_policy
+certificatemanager:Certificate certificate_manager_certificate* {"rules":{"terraform_labels":"pulumiLabels","managed":{"fields":{"authorization_attempt_info":"s","provisioning_issue":"s"}}}}
+certificatemanager:CertificateIssuanceConfig certificate_manager_certificate_issuance_config* {"rules":{"terraform_labels":"pulumiLabels"}}
+certificatemanager:CertificateMap certificate_manager_certificate_map* {"rules":{"terraform_labels":"pulumiLabels"}}
+certificatemanager:CertificateMapEntry certificate_manager_certificate_map_entry* {"rules":{"terraform_labels":"pulumiLabels"}}
+certificatemanager:DnsAuthorization certificate_manager_dns_authorization* {"rules":{"dns_resource_record":"s","terraform_labels":"pulumiLabels"}}
+certificatemanager:TrustConfig certificate_manager_trust_config* {"rules":{"terraform_labels":"pulumiLabels"}}
+certificatemanager:getCertificateMap certificate_manager_certificate_map {"rules":{"terraform_labels":"pulumiLabels"}}
+certificatemanager:getCertificates certificate_manager_certificates {"rules":{"certificates":{"fields":"Q7PQ-ctJ"}}}
+certificatemanager:getDnsAuthorization certificate_manager_dns_authorization {"rules":{"dns_resource_record":"s","terraform_labels":"pulumiLabels"}}
+ces:Agent ces_agent
+ces:App ces_app {"rules":{"variable_declarations":{"fields":{"schema":{"fields":{"enum":"s","required":"s"}}}}}}
+ces:AppRootAgentAssociation ces_app_root_agent_association
+ces:AppVersion ces_app_version {"rules":{"snapshot":{"name":"snapshots","fields":"eqZdowhZ"}}}
+ces:Deployment ces_deployment
+ces:Example ces_example
+ces:Guardrail ces_guardrail {"rules":{"content_filter":{"fields":{"banned_contents_in_agent_response":"s","banned_contents_in_user_input":"s"}}}}
+ces:Tool ces_tool {"rules":{"open_api_tool":{"name":"openApiTools","fields":{"api_authentication":{"name":"apiAuthentications","fields":"pMEJTQGz"},"service_directory_config":"s","tls_config":"s"}},"system_tool":"s","client_function":{"fields":{"parameters":{"fields":{"enum":"s","required":"s"}},"response":{"fields":{"enum":"s","required":"s"}}}},"data_store_tool":{"fields":"NRcYE670"}}}
+ces:Toolset ces_toolset
+chronicle:DashboardChart chronicle_dashboard_chart {"rules":{"dashboard_chart":{"fields":"PlkvzZ7_"}}}
+chronicle:DataAccessLabel chronicle_data_access_label
+chronicle:DataAccessScope chronicle_data_access_scope
+chronicle:DataTable chronicle_data_table {"rules":{"column_info":"s"}}
+chronicle:DataTableRow chronicle_data_table_row
+chronicle:NativeDashboard chronicle_native_dashboard
+chronicle:ReferenceList chronicle_reference_list
+chronicle:Retrohunt chronicle_retrohunt {"rules":{"execution_interval":"s","retrohunt":"RetrohuntId"}}
+chronicle:Rule chronicle_rule {"rules":{"compilation_diagnostics":{"fields":{"position":1}},"severity":"severities"}}
+chronicle:RuleDeployment chronicle_rule_deployment
+chronicle:Watchlist chronicle_watchlist {"rules":{"entity_count":"s"}}
+cloudasset:FolderFeed cloud_asset_folder_feed
+cloudasset:OrganizationFeed cloud_asset_organization_feed
+cloudasset:ProjectFeed cloud_asset_project_feed
+cloudasset:getSearchAllResources cloud_asset_search_all_resources
+cloudbuild:BitbucketServerConfig cloudbuild_bitbucket_server_config
+cloudbuild:Trigger cloudbuild_trigger {"rules":{"build":{"fields":"S7kLZIge"}}}
+cloudbuild:WorkerPool cloudbuild_worker_pool*
+cloudbuild:getTrigger cloudbuild_trigger {"rules":{"approval_config":"s","bitbucket_server_trigger_config":{"name":"bitbucketServerTriggerConfigs","fields":{"pull_request":"s","push":"pushes"}},"build":{"name":"builds","fields":"tk-_awrt"},"developer_connect_event_config":{"name":"developerConnectEventConfigs","fields":{"pull_request":"s","push":"pushes"}},"git_file_source":"s","github":{"name":"githubs","fields":{"pull_request":"s","push":"pushes"}},"pubsub_config":"s","repository_event_config":{"name":"repositoryEventConfigs","fields":{"pull_request":"s","push":"pushes"}},"source_to_build":"s","trigger_template":"s","webhook_config":"s"}}
+cloudbuildv2:Connection cloudbuildv2_connection* {"rules":{"installation_state":"s"}}
+cloudbuildv2:ConnectionIAMBinding cloudbuildv2_connection_iam_binding*
+cloudbuildv2:ConnectionIAMMember cloudbuildv2_connection_iam_member*
+cloudbuildv2:ConnectionIAMPolicy cloudbuildv2_connection_iam_policy*
+cloudbuildv2:Repository cloudbuildv2_repository*
+cloudbuildv2:getConnectionIamPolicy cloudbuildv2_connection_iam_policy
+clouddeploy:Automation clouddeploy_automation* {"rules":{"terraform_labels":"pulumiLabels"}}
+clouddeploy:CustomTargetType clouddeploy_custom_target_type* {"rules":{"terraform_labels":"pulumiLabels","tasks":{"fields":"1RDkvsxH"}}}
+clouddeploy:CustomTargetTypeIamBinding clouddeploy_custom_target_type_iam_binding*
+clouddeploy:CustomTargetTypeIamMember clouddeploy_custom_target_type_iam_member*
+clouddeploy:CustomTargetTypeIamPolicy clouddeploy_custom_target_type_iam_policy*
+clouddeploy:DeliveryPipeline clouddeploy_delivery_pipeline* {"rules":{"condition":{"name":"conditions","fields":{"pipeline_ready_condition":"s","targets_present_condition":"s","targets_type_condition":"s"}},"terraform_labels":"pulumiLabels","serial_pipeline":{"fields":{"stages":{"fields":{"strategy":{"fields":{"canary":{"fields":"ZDt2H0Ak"},"standard":{"fields":"ipH8pv3O"}}}}}}}}}
+clouddeploy:DeliveryPipelineIamBinding clouddeploy_delivery_pipeline_iam_binding*
+clouddeploy:DeliveryPipelineIamMember clouddeploy_delivery_pipeline_iam_member*
+clouddeploy:DeliveryPipelineIamPolicy clouddeploy_delivery_pipeline_iam_policy*
+clouddeploy:DeployPolicy clouddeploy_deploy_policy* {"rules":{"terraform_labels":"pulumiLabels","rules":{"fields":{"rollout_restriction":{"fields":{"time_windows":{"fields":{"weekly_windows":{"fields":{"days_of_week":"s"}}}}}}}}}}
+clouddeploy:Target clouddeploy_target* {"rules":{"terraform_labels":"pulumiLabels"}}
+clouddeploy:TargetIamBinding clouddeploy_target_iam_binding*
+clouddeploy:TargetIamMember clouddeploy_target_iam_member*
+clouddeploy:TargetIamPolicy clouddeploy_target_iam_policy*
+clouddeploy:getCustomTargetTypeIamPolicy clouddeploy_custom_target_type_iam_policy
+clouddeploy:getDeliveryPipelineIamPolicy clouddeploy_delivery_pipeline_iam_policy
+clouddeploy:getTargetIamPolicy clouddeploy_target_iam_policy
+clouddomains:Registration clouddomains_registration {"rules":{"supported_privacy":"supportedPrivacies","terraform_labels":"pulumiLabels"}}
+cloudfunctions:Function cloudfunctions_function* {"rules":{"terraform_labels":"pulumiLabels"}}
+cloudfunctions:FunctionIamBinding cloudfunctions_function_iam_binding
+cloudfunctions:FunctionIamMember cloudfunctions_function_iam_member
+cloudfunctions:FunctionIamPolicy cloudfunctions_function_iam_policy
+cloudfunctions:getFunction cloudfunctions_function {"rules":{"automatic_update_policy":"automaticUpdatePolicies","event_trigger":{"name":"eventTriggers","fields":{"failure_policy":"failurePolicies"}},"on_deploy_update_policy":"onDeployUpdatePolicies","source_repository":"sourceRepositories","terraform_labels":"pulumiLabels"}}
+cloudfunctions:getFunctionIamPolicy cloudfunctions_function_iam_policy
+cloudfunctionsv2:Function cloudfunctions2_function* {"rules":{"terraform_labels":"pulumiLabels","service_config":{"fields":{"direct_vpc_network_interface":"s"}}}}
+cloudfunctionsv2:FunctionIamBinding cloudfunctions2_function_iam_binding
+cloudfunctionsv2:FunctionIamMember cloudfunctions2_function_iam_member
+cloudfunctionsv2:FunctionIamPolicy cloudfunctions2_function_iam_policy
+cloudfunctionsv2:getFunction cloudfunctions2_function {"rules":{"build_config":{"name":"buildConfigs","fields":"aUQWbhgp"},"event_trigger":"s","service_config":{"name":"serviceConfigs","fields":{"direct_vpc_network_interface":"s"}},"terraform_labels":"pulumiLabels"}}
+cloudfunctionsv2:getFunctionIamPolicy cloudfunctions2_function_iam_policy
+cloudidentity:Group cloud_identity_group
+cloudidentity:GroupMembership cloud_identity_group_membership
+cloudidentity:getGroupLookup cloud_identity_group_lookup
+cloudidentity:getGroupMemberships cloud_identity_group_memberships {"rules":{"memberships":{"fields":{"preferred_member_key":"s","roles":{"fields":{"expiry_detail":"s"}}}}}}
+cloudidentity:getGroupTransitiveMemberships cloud_identity_group_transitive_memberships {"rules":{"memberships":{"fields":{"preferred_member_key":"s"}}}}
+cloudidentity:getGroups cloud_identity_groups {"rules":{"groups":{"fields":{"group_key":"s"}}}}
+cloudidentity:getPolicies cloud_identity_policies {"rules":{"policies":{"fields":{"policy_query":"policyQueries"}}}}
+cloudidentity:getPolicy cloud_identity_policy {"rules":{"policy_query":"policyQueries"}}
+cloudids:Endpoint cloud_ids_endpoint*
+cloudquota:SQuotaPreference cloud_quotas_quota_preference
+cloudquota:getSQuotaInfo cloud_quotas_quota_info {"rules":{"quota_increase_eligibility":"quotaIncreaseEligibilities"}}
+cloudquota:getSQuotaInfos cloud_quotas_quota_infos {"rules":{"quota_infos":{"fields":{"quota_increase_eligibility":"quotaIncreaseEligibilities"}}}}
+cloudrun:DomainMapping cloud_run_domain_mapping* {"rules":{"status":"statuses","metadata":{"fields":{"terraform_labels":"pulumiLabels"}}}}
+cloudrun:IamBinding cloud_run_service_iam_binding
+cloudrun:IamMember cloud_run_service_iam_member
+cloudrun:IamPolicy cloud_run_service_iam_policy
+cloudrun:Service cloud_run_service* {"rules":{"status":{"name":"statuses","fields":{"traffic":"s"}},"metadata":{"fields":{"terraform_labels":"pulumiLabels"}},"template":{"fields":{"spec":{"fields":{"containers":{"fields":{"command":"s","env":"s","env_from":"s"}}}}}},"traffic":"s"}}
+cloudrun:getLocations cloud_run_locations
+cloudrun:getService cloud_run_service {"rules":{"metadata":{"name":"metadatas","fields":{"terraform_labels":"pulumiLabels"}},"status":{"name":"statuses","fields":{"traffic":"s"}},"template":{"name":"templates","fields":"IP2sL3fP"},"traffic":"s"}}
+cloudrun:getServiceIamPolicy cloud_run_service_iam_policy
+cloudrunv2:Job cloud_run_v2_job* {"rules":{"latest_created_execution":"s","terminal_condition":"s","terraform_labels":"pulumiLabels","template":{"fields":{"template":{"fields":{"containers":{"fields":{"command":"s","depends_on":"s","env":"s"}}}}}}}}
+cloudrunv2:JobIamBinding cloud_run_v2_job_iam_binding*
+cloudrunv2:JobIamMember cloud_run_v2_job_iam_member*
+cloudrunv2:JobIamPolicy cloud_run_v2_job_iam_policy*
+cloudrunv2:Service cloud_run_v2_service* {"rules":{"terminal_condition":"s","terraform_labels":"pulumiLabels","template":{"fields":{"containers":{"fields":{"build_info":"s","command":"s","depends_on":"s","env":"s"}}}},"traffic":"s"}}
+cloudrunv2:ServiceIamBinding cloud_run_v2_service_iam_binding*
+cloudrunv2:ServiceIamMember cloud_run_v2_service_iam_member*
+cloudrunv2:ServiceIamPolicy cloud_run_v2_service_iam_policy*
+cloudrunv2:WorkerPool cloud_run_v2_worker_pool* {"rules":{"terminal_condition":"s","terraform_labels":"pulumiLabels","template":{"fields":{"containers":{"fields":"1Ftfz_4X"}}}}}
+cloudrunv2:WorkerPoolIamBinding cloud_run_v2_worker_pool_iam_binding*
+cloudrunv2:WorkerPoolIamMember cloud_run_v2_worker_pool_iam_member*
+cloudrunv2:WorkerPoolIamPolicy cloud_run_v2_worker_pool_iam_policy*
+cloudrunv2:getJob cloud_run_v2_job {"rules":{"binary_authorization":"s","latest_created_execution":"s","template":{"name":"templates","fields":{"template":{"name":"templates","fields":"XuFKX5bo"}}},"terminal_condition":"s","terraform_labels":"pulumiLabels"}}
+cloudrunv2:getJobIamPolicy cloud_run_v2_job_iam_policy
+cloudrunv2:getService cloud_run_v2_service {"rules":{"binary_authorization":"s","build_config":"s","scaling":"s","template":{"name":"templates","fields":"EPqmO7-F"},"terminal_condition":"s","terraform_labels":"pulumiLabels","traffic":"s"}}
+cloudrunv2:getServiceIamPolicy cloud_run_v2_service_iam_policy
+cloudrunv2:getWorkerPool cloud_run_v2_worker_pool {"rules":{"binary_authorization":"s","scaling":"s","template":{"name":"templates","fields":"4QaFVpDX"},"terminal_condition":"s","terraform_labels":"pulumiLabels"}}
+cloudrunv2:getWorkerPoolIamPolicy cloud_run_v2_worker_pool_iam_policy
+cloudscheduler:Job cloud_scheduler_job*
+cloudsecuritycompliance:CloudControl cloud_security_compliance_cloud_control {"rules":{"parameter_spec":"s"}}
+cloudsecuritycompliance:Framework cloud_security_compliance_framework {"rules":{"category":"categories"}}
+cloudsecuritycompliance:FrameworkDeployment cloud_security_compliance_framework_deployment {"rules":{"cloud_control_metadata":"s"}}
+cloudtasks:Queue cloud_tasks_queue*
+cloudtasks:QueueIamBinding cloud_tasks_queue_iam_binding*
+cloudtasks:QueueIamMember cloud_tasks_queue_iam_member*
+cloudtasks:QueueIamPolicy cloud_tasks_queue_iam_policy*
+cloudtasks:getQueueIamPolicy cloud_tasks_queue_iam_policy
+colab:NotebookExecution colab_notebook_execution
+colab:Runtime colab_runtime*
+colab:RuntimeTemplate colab_runtime_template {"rules":{"terraform_labels":"pulumiLabels","software_config":{"fields":{"env":"s"}}}}
+colab:RuntimeTemplateIamBinding colab_runtime_template_iam_binding
+colab:RuntimeTemplateIamMember colab_runtime_template_iam_member
+colab:RuntimeTemplateIamPolicy colab_runtime_template_iam_policy
+colab:Schedule colab_schedule
+colab:getRuntimeTemplateIamPolicy colab_runtime_template_iam_policy
+composer:Environment composer_environment* {"rules":{"terraform_labels":"pulumiLabels","config":{"fields":"slMJO0KO"}}}
+composer:UserWorkloadsConfigMap composer_user_workloads_config_map*
+composer:UserWorkloadsSecret composer_user_workloads_secret*
+composer:getEnvironment composer_environment {"rules":{"config":{"name":"configs","fields":"BclyH2CK"},"storage_config":"s","terraform_labels":"pulumiLabels"}}
+composer:getImageVersions composer_image_versions
+composer:getUserWorkloadsConfigMap composer_user_workloads_config_map
+composer:getUserWorkloadsSecret composer_user_workloads_secret
+compute:Address compute_address* {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:AttachedDisk compute_attached_disk
+compute:Autoscaler compute_autoscaler* {"rules":{"autoscaling_policy":{"fields":{"metric":"s"}}}}
+compute:BackendBucket compute_backend_bucket* {"rules":{"cdn_policy":{"fields":{"cache_key_policy":{"fields":{"query_string_whitelist":"s"}},"negative_caching_policy":"negativeCachingPolicies"}}}}
+compute:BackendBucketSignedUrlKey compute_backend_bucket_signed_url_key*
+compute:BackendService compute_backend_service* {"rules":{"health_checks":1,"backend":"s","cdn_policy":{"fields":"pTCwQ3IZ"}}}
+compute:BackendServiceSignedUrlKey compute_backend_service_signed_url_key*
+compute:CaExternalAccountKey public_ca_external_account_key
+compute:CrossSiteNetwork compute_cross_site_network*
+compute:Disk compute_disk* {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:DiskAsyncReplication compute_disk_async_replication
+compute:DiskIamBinding compute_disk_iam_binding*
+compute:DiskIamMember compute_disk_iam_member*
+compute:DiskIamPolicy compute_disk_iam_policy*
+compute:DiskResourcePolicyAttachment compute_disk_resource_policy_attachment*
+compute:ExternalVpnGateway compute_external_vpn_gateway* {"rules":{"terraform_labels":"pulumiLabels","interface":"s"}}
+compute:Firewall compute_firewall* {"rules":{"allow":"s","deny":"denies"}}
+compute:FirewallPolicy compute_firewall_policy
+compute:FirewallPolicyAssociation compute_firewall_policy_association*
+compute:FirewallPolicyRule compute_firewall_policy_rule
+compute:FirewallPolicyWithRules compute_firewall_policy_with_rules {"rules":{"predefined_rules":{"fields":{"match":{"name":"matches","fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}},"rule":{"name":"rules","fields":{"match":{"fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}}}}
+compute:ForwardingRule compute_forwarding_rule* {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:GlobalAddress compute_global_address* {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:GlobalForwardingRule compute_global_forwarding_rule* {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:GlobalNetworkEndpoint compute_global_network_endpoint
+compute:GlobalNetworkEndpointGroup compute_global_network_endpoint_group*
+compute:HaVpnGateway compute_ha_vpn_gateway* {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:HealthCheck compute_health_check*
+compute:HttpHealthCheck compute_http_health_check*
+compute:HttpsHealthCheck compute_https_health_check*
+compute:Image compute_image* {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:ImageIamBinding compute_image_iam_binding
+compute:ImageIamMember compute_image_iam_member
+compute:ImageIamPolicy compute_image_iam_policy
+compute:Instance compute_instance* {"rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","attached_disk":"s","boot_disk":{"fields":{"initialize_params":{"fields":{"resource_policies":1}}}},"guest_accelerator":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scratch_disk":"s"}}
+compute:InstanceFromTemplate compute_instance_from_template* {"rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","attached_disk":"s","boot_disk":{"fields":{"initialize_params":{"fields":{"resource_policies":1}}}},"guest_accelerator":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scratch_disk":"s"}}
+compute:InstanceGroup compute_instance_group* {"rules":{"named_port":"s"}}
+compute:InstanceGroupManager compute_instance_group_manager* {"rules":{"status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"named_port":"s","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","target_size_policy":"targetSizePolicies","version":"s"}}
+compute:InstanceGroupMembership compute_instance_group_membership
+compute:InstanceGroupNamedPort compute_instance_group_named_port*
+compute:InstanceIAMBinding compute_instance_iam_binding
+compute:InstanceIAMMember compute_instance_iam_member
+compute:InstanceIAMPolicy compute_instance_iam_policy
+compute:InstanceSettings compute_instance_settings
+compute:InstanceTemplate compute_instance_template {"rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","disk":{"name":"disks","fields":{"resource_policies":1}},"guest_accelerator":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scheduling":{"fields":{"local_ssd_recovery_timeout":"s"}}}}
+compute:InstanceTemplateIamBinding compute_instance_template_iam_binding*
+compute:InstanceTemplateIamMember compute_instance_template_iam_member*
+compute:InstanceTemplateIamPolicy compute_instance_template_iam_policy*
+compute:InstantSnapshot compute_instant_snapshot* {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:InstantSnapshotIamBinding compute_instant_snapshot_iam_binding*
+compute:InstantSnapshotIamMember compute_instant_snapshot_iam_member*
+compute:InstantSnapshotIamPolicy compute_instant_snapshot_iam_policy*
+compute:Interconnect compute_interconnect* {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:InterconnectAttachment compute_interconnect_attachment* {"rules":{"private_interconnect_info":"s","terraform_labels":"pulumiLabels"}}
+compute:InterconnectAttachmentGroup compute_interconnect_attachment_group* {"rules":{"configured":{"name":"configureds","fields":{"availability_sla":"s"}},"logical_structure":"s"}}
+compute:InterconnectGroup compute_interconnect_group* {"rules":{"configured":{"name":"configureds","fields":{"topology_capability":"topologyCapabilities"}},"physical_structure":"s"}}
+compute:ManagedSslCertificate compute_managed_ssl_certificate*
+compute:MangedSslCertificate compute_managed_ssl_certificate*
+compute:Network compute_network*
+compute:NetworkAttachment compute_network_attachment*
+compute:NetworkEndpoint compute_network_endpoint
+compute:NetworkEndpointGroup compute_network_endpoint_group*
+compute:NetworkEndpointList compute_network_endpoints
+compute:NetworkFirewallPolicy compute_network_firewall_policy*
+compute:NetworkFirewallPolicyAssociation compute_network_firewall_policy_association*
+compute:NetworkFirewallPolicyRule compute_network_firewall_policy_rule
+compute:NetworkFirewallPolicyWithRules compute_network_firewall_policy_with_rules* {"rules":{"predefined_rules":{"fields":{"match":{"name":"matches","fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}},"rule":{"name":"rules","fields":{"match":{"fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}}}}
+compute:NetworkPeering compute_network_peering*
+compute:NetworkPeeringRoutesConfig compute_network_peering_routes_config
+compute:NodeGroup compute_node_group* {"rules":{"share_settings":{"fields":{"project_map":"s"}}}}
+compute:NodeTemplate compute_node_template*
+compute:OrganizationSecurityPolicy compute_organization_security_policy
+compute:OrganizationSecurityPolicyAssociation compute_organization_security_policy_association*
+compute:OrganizationSecurityPolicyRule compute_organization_security_policy_rule {"rules":{"preconfigured_waf_config":{"fields":"gC3vDzjj"}}}
+compute:PacketMirroring compute_packet_mirroring*
+compute:PerInstanceConfig compute_per_instance_config* {"rules":{"preserved_state":{"fields":{"disk":"s","external_ip":"s","internal_ip":"s"}}}}
+compute:PreviewFeature compute_preview_feature*
+compute:ProjectCloudArmorTier compute_project_cloud_armor_tier
+compute:ProjectDefaultNetworkTier compute_project_default_network_tier
+compute:ProjectMetadata compute_project_metadata
+compute:ProjectMetadataItem compute_project_metadata_item
+compute:PublicAdvertisedPrefix compute_public_advertised_prefix*
+compute:PublicDelegatedPrefix compute_public_delegated_prefix*
+compute:RegionAutoscaler compute_region_autoscaler* {"rules":{"autoscaling_policy":{"fields":{"metric":"s"}}}}
+compute:RegionBackendService compute_region_backend_service* {"rules":{"health_checks":1,"backend":"s","cdn_policy":{"fields":"pTCwQ3IZ"}}}
+compute:RegionCommitment compute_region_commitment*
+compute:RegionCompositeHealthCheck compute_region_composite_health_check*
+compute:RegionDisk compute_region_disk* {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:RegionDiskIamBinding compute_region_disk_iam_binding*
+compute:RegionDiskIamMember compute_region_disk_iam_member*
+compute:RegionDiskIamPolicy compute_region_disk_iam_policy*
+compute:RegionDiskResourcePolicyAttachment compute_region_disk_resource_policy_attachment*
+compute:RegionHealthAggregationPolicy compute_region_health_aggregation_policy*
+compute:RegionHealthCheck compute_region_health_check*
+compute:RegionHealthSource compute_region_health_source* {"rules":{"sources":1}}
+compute:RegionInstanceGroupManager compute_region_instance_group_manager* {"rules":{"status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"named_port":"s","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","target_size_policy":"targetSizePolicies","version":"s"}}
+compute:RegionInstanceTemplate compute_region_instance_template {"rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","disk":{"name":"disks","fields":{"resource_policies":1}},"guest_accelerator":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scheduling":{"fields":{"local_ssd_recovery_timeout":"s"}}}}
+compute:RegionInstantSnapshot compute_region_instant_snapshot* {"rules":{"resource_status":"resourceStatuses","terraform_labels":"pulumiLabels"}}
+compute:RegionInstantSnapshotIamBinding compute_region_instant_snapshot_iam_binding*
+compute:RegionInstantSnapshotIamMember compute_region_instant_snapshot_iam_member*
+compute:RegionInstantSnapshotIamPolicy compute_region_instant_snapshot_iam_policy*
+compute:RegionNetworkEndpoint compute_region_network_endpoint
+compute:RegionNetworkEndpointGroup compute_region_network_endpoint_group*
+compute:RegionNetworkFirewallPolicy compute_region_network_firewall_policy*
+compute:RegionNetworkFirewallPolicyAssociation compute_region_network_firewall_policy_association*
+compute:RegionNetworkFirewallPolicyRule compute_region_network_firewall_policy_rule
+compute:RegionNetworkFirewallPolicyWithRules compute_region_network_firewall_policy_with_rules* {"rules":{"predefined_rules":{"fields":{"match":{"name":"matches","fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}},"rule":{"name":"rules","fields":{"match":{"fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}}}}
+compute:RegionPerInstanceConfig compute_region_per_instance_config* {"rules":{"preserved_state":{"fields":{"disk":"s","external_ip":"s","internal_ip":"s"}}}}
+compute:RegionSecurityPolicy compute_region_security_policy* {"rules":{"rules":{"fields":{"preconfigured_waf_config":{"fields":"gC3vDzjj"}}}}}
+compute:RegionSecurityPolicyRule compute_region_security_policy_rule {"rules":{"preconfigured_waf_config":{"fields":"gC3vDzjj"}}}
+compute:RegionSslCertificate compute_region_ssl_certificate
+compute:RegionSslPolicy compute_region_ssl_policy*
+compute:RegionTargetHttpProxy compute_region_target_http_proxy*
+compute:RegionTargetHttpsProxy compute_region_target_https_proxy*
+compute:RegionTargetTcpProxy compute_region_target_tcp_proxy*
+compute:RegionUrlMap compute_region_url_map* {"rules":{"default_route_action":{"fields":{"weighted_backend_services":{"fields":{"header_action":{"fields":"77fLWvMf"}}}}},"header_action":{"fields":"77fLWvMf"},"host_rule":"s","path_matcher":{"name":"pathMatchers","fields":"HiRyTd8i"},"test":"s"}}
+compute:Reservation compute_reservation* {"rules":{"resource_status":{"name":"resourceStatuses","fields":"UFjqxRsd"},"share_settings":{"fields":{"project_map":"s"}}}}
+compute:ResizeRequest compute_resize_request* {"rules":{"status":{"name":"statuses","fields":"zC34IQDx"}}}
+compute:ResourcePolicy compute_resource_policy* {"rules":{"snapshot_schedule_policy":{"fields":{"snapshot_properties":{"fields":{"storage_locations":1}}}}}}
+compute:ResourcePolicyAttachment compute_resource_policy_attachment*
+compute:Route compute_route* {"rules":{"warnings":{"fields":{"data":"s"}}}}
+compute:Router compute_router*
+compute:RouterInterface compute_router_interface*
+compute:RouterNat compute_router_nat* {"rules":{"nat64_subnetwork":"s","subnetwork":{"name":"subnetworks","fields":{"source_ip_ranges_to_nat":"s"}}}}
+compute:RouterNatAddress compute_router_nat_address
+compute:RouterPeer compute_router_peer*
+compute:RouterRoutePolicy compute_router_route_policy*
+compute:SSLCertificate compute_ssl_certificate
+compute:SSLPolicy compute_ssl_policy*
+compute:SecurityPolicy compute_security_policy* {"rules":{"terraform_labels":"pulumiLabels","rule":{"name":"rules","fields":{"preconfigured_waf_config":{"fields":"gC3vDzjj"}}}}}
+compute:SecurityPolicyRule compute_security_policy_rule {"rules":{"preconfigured_waf_config":{"fields":"gC3vDzjj"}}}
+compute:ServiceAttachment compute_service_attachment* {"rules":{"psc_service_attachment_id":"s"}}
+compute:SharedVPCHostProject compute_shared_vpc_host_project
+compute:SharedVPCServiceProject compute_shared_vpc_service_project
+compute:Snapshot compute_snapshot* {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:SnapshotIamBinding compute_snapshot_iam_binding*
+compute:SnapshotIamMember compute_snapshot_iam_member*
+compute:SnapshotIamPolicy compute_snapshot_iam_policy*
+compute:SnapshotSettings compute_snapshot_settings
+compute:StoragePool compute_storage_pool* {"rules":{"resource_status":"resourceStatuses","status":"statuses","terraform_labels":"pulumiLabels"}}
+compute:StoragePoolIamBinding compute_storage_pool_iam_binding*
+compute:StoragePoolIamMember compute_storage_pool_iam_member*
+compute:StoragePoolIamPolicy compute_storage_pool_iam_policy*
+compute:Subnetwork compute_subnetwork* {"rules":{"secondary_ip_range":"s"}}
+compute:SubnetworkIAMBinding compute_subnetwork_iam_binding
+compute:SubnetworkIAMMember compute_subnetwork_iam_member
+compute:SubnetworkIAMPolicy compute_subnetwork_iam_policy
+compute:TargetGrpcProxy compute_target_grpc_proxy*
+compute:TargetHttpProxy compute_target_http_proxy*
+compute:TargetHttpsProxy compute_target_https_proxy*
+compute:TargetInstance compute_target_instance*
+compute:TargetPool compute_target_pool* {"rules":{"health_checks":1}}
+compute:TargetSSLProxy compute_target_ssl_proxy*
+compute:TargetTCPProxy compute_target_tcp_proxy*
+compute:URLMap compute_url_map* {"rules":{"default_custom_error_response_policy":{"fields":{"error_response_rule":"s"}},"default_route_action":{"fields":"VKVjQfxe"},"header_action":{"fields":"77fLWvMf"},"host_rule":"s","path_matcher":{"name":"pathMatchers","fields":"hr3l_ms0"},"test":"s"}}
+compute:VPNGateway compute_vpn_gateway*
+compute:VPNTunnel compute_vpn_tunnel* {"rules":{"local_traffic_selector":"s","remote_traffic_selector":"s","terraform_labels":"pulumiLabels","cipher_suite":{"fields":"_UloT88P"}}}
+compute:WireGroup compute_wire_group* {"rules":{"topology":"topologies"}}
+compute:getAddress compute_address
+compute:getAddresses compute_addresses
+compute:getBackendBucket compute_backend_bucket {"rules":{"cdn_policy":{"name":"cdnPolicies","fields":"TK87gP7Q"}}}
+compute:getBackendService compute_backend_service {"rules":{"backend":"s","cdn_policy":{"name":"cdnPolicies","fields":"MyMv96G7"},"consistent_hash":{"fields":{"http_cookie":{"name":"httpCookies","fields":{"ttl":"s"}}}},"iap":"s","locality_lb_policies":{"fields":{"custom_policy":"customPolicies","policy":"policies"}},"log_config":"s","max_stream_duration":"s","outlier_detection":{"name":"outlierDetections","fields":{"base_ejection_time":"s","interval":"s"}},"security_settings":{"fields":{"aws_v4_authentication":"s"}},"strong_session_affinity_cookie":{"name":"strongSessionAffinityCookies","fields":{"ttl":"s"}}}}
+compute:getCertificate compute_ssl_certificate
+compute:getDefaultServiceAccount compute_default_service_account
+compute:getDisk compute_disk {"rules":{"async_primary_disk":"s","disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s","terraform_labels":"pulumiLabels"}}
+compute:getDiskIamPolicy compute_disk_iam_policy
+compute:getForwardingRule compute_forwarding_rule {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:getForwardingRules compute_forwarding_rules {"rules":{"rules":{"fields":{"terraform_labels":"pulumiLabels"}}}}
+compute:getGlobalAddress compute_global_address
+compute:getGlobalForwardingRule compute_global_forwarding_rule {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:getHcVpnGateway compute_ha_vpn_gateway {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:getHealthCheck compute_health_check {"rules":{"grpc_health_check":"s","grpc_tls_health_check":"s","http2_health_check":"s","http_health_check":"s","https_health_check":"s","log_config":"s","ssl_health_check":"s","tcp_health_check":"s"}}
+compute:getImage compute_image
+compute:getImageIamPolicy compute_image_iam_policy
+compute:getImages compute_images
+compute:getInstance compute_instance {"rules":{"attached_disk":"s","boot_disk":{"name":"bootDisks","fields":{"initialize_params":{"fields":{"source_image_encryption_key":"s","source_snapshot_encryption_key":"s"}}}},"confidential_instance_config":"s","guest_accelerator":"s","instance_encryption_key":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"network_performance_config":"s","reservation_affinity":{"name":"reservationAffinities","fields":{"specific_reservation":"s"}},"scheduling":{"name":"schedulings","fields":{"local_ssd_recovery_timeout":"s","max_run_duration":"s","on_instance_stop_action":"s"}},"scratch_disk":"s","service_account":"s","shielded_instance_config":"s","terraform_labels":"pulumiLabels"}}
+compute:getInstanceGroup compute_instance_group {"rules":{"named_port":"s"}}
+compute:getInstanceGroupManager compute_instance_group_manager {"rules":{"all_instances_config":"s","instance_lifecycle_policy":"instanceLifecyclePolicies","named_port":"s","standby_policy":"standbyPolicies","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"target_size_policy":"targetSizePolicies","update_policy":"updatePolicies","version":{"name":"versions","fields":{"target_size":"s"}}}}
+compute:getInstanceGuestAttributes compute_instance_guest_attributes {"rules":{"query_value":"s"}}
+compute:getInstanceIamPolicy compute_instance_iam_policy
+compute:getInstanceSerialPort compute_instance_serial_port
+compute:getInstanceTemplate compute_instance_template {"rules":{"confidential_instance_config":"s","disk":{"name":"disks","fields":{"disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s"}},"guest_accelerator":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"network_performance_config":"s","reservation_affinity":{"name":"reservationAffinities","fields":{"specific_reservation":"s"}},"scheduling":{"name":"schedulings","fields":{"local_ssd_recovery_timeout":"s","max_run_duration":"s","on_instance_stop_action":"s"}},"service_account":"s","shielded_instance_config":"s","terraform_labels":"pulumiLabels"}}
+compute:getInstanceTemplateIamPolicy compute_instance_template_iam_policy
+compute:getInstantSnapshotIamPolicy compute_instant_snapshot_iam_policy
+compute:getInterconnectLocation compute_interconnect_location
+compute:getInterconnectLocations compute_interconnect_locations
+compute:getLBIPRanges compute_lb_ip_ranges {"rules":{"http_ssl_tcp_internal":"s","network":"s"}}
+compute:getMachineTypes compute_machine_types {"rules":{"machine_types":{"fields":{"deprecated":"s"}}}}
+compute:getNetblockIPRanges netblock_ip_ranges {"rules":{"cidr_blocks_ipv4":"s","cidr_blocks_ipv6":"s"}}
+compute:getNetwork compute_network
+compute:getNetworkAttachment compute_network_attachment
+compute:getNetworkEndpointGroup compute_network_endpoint_group
+compute:getNetworkEndpointGroups compute_network_endpoint_groups
+compute:getNetworkPeering compute_network_peering
+compute:getNetworks compute_networks
+compute:getNodeTypes compute_node_types
+compute:getRegionBackendService compute_region_backend_service {"rules":{"backend":"s","cdn_policy":{"name":"cdnPolicies","fields":"MyMv96G7"},"connection_tracking_policy":"connectionTrackingPolicies","consistent_hash":{"name":"consistentHashes","fields":{"http_cookie":{"name":"httpCookies","fields":{"ttl":"s"}}}},"failover_policy":"failoverPolicies","ha_policy":{"name":"haPolicies","fields":{"leader":{"name":"leaders","fields":{"network_endpoint":"s"}}}},"iap":"s","log_config":"s","network_pass_through_lb_traffic_policy":{"name":"networkPassThroughLbTrafficPolicies","fields":{"zonal_affinity":"zonalAffinities"}},"outlier_detection":{"name":"outlierDetections","fields":{"base_ejection_time":"s","interval":"s"}},"strong_session_affinity_cookie":{"name":"strongSessionAffinityCookies","fields":{"ttl":"s"}}}}
+compute:getRegionDisk compute_region_disk {"rules":{"async_primary_disk":"s","disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s","terraform_labels":"pulumiLabels"}}
+compute:getRegionDiskIamPolicy compute_region_disk_iam_policy
+compute:getRegionInstanceGroup compute_region_instance_group
+compute:getRegionInstanceGroupManager compute_region_instance_group_manager {"rules":{"all_instances_config":"s","instance_flexibility_policy":"instanceFlexibilityPolicies","instance_lifecycle_policy":"instanceLifecyclePolicies","named_port":"s","standby_policy":"standbyPolicies","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"target_size_policy":"targetSizePolicies","update_policy":"updatePolicies","version":{"name":"versions","fields":{"target_size":"s"}}}}
+compute:getRegionInstanceTemplate compute_region_instance_template {"rules":{"confidential_instance_config":"s","disk":{"name":"disks","fields":{"disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s"}},"guest_accelerator":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"network_performance_config":"s","reservation_affinity":{"name":"reservationAffinities","fields":{"specific_reservation":"s"}},"scheduling":{"name":"schedulings","fields":{"local_ssd_recovery_timeout":"s","max_run_duration":"s","on_instance_stop_action":"s"}},"service_account":"s","shielded_instance_config":"s","terraform_labels":"pulumiLabels"}}
+compute:getRegionInstantSnapshotIamPolicy compute_region_instant_snapshot_iam_policy
+compute:getRegionNetworkEndpointGroup compute_region_network_endpoint_group {"rules":{"app_engine":"s","cloud_function":"s","cloud_run":"s","psc_data":"s"}}
+compute:getRegionSSLPolicy compute_region_ssl_policy
+compute:getRegionSecurityPolicy compute_region_security_policy {"rules":{"advanced_options_config":{"name":"advancedOptionsConfigs","fields":{"json_custom_config":"s"}},"ddos_protection_config":"s","rules":{"fields":"uNTyUaiK"}}}
+compute:getRegionSslCertificate compute_region_ssl_certificate
+compute:getRegions compute_regions
+compute:getReservation compute_reservation {"rules":{"delete_after_duration":"s","reservation_sharing_policy":"reservationSharingPolicies","resource_status":{"name":"resourceStatuses","fields":"UFjqxRsd"},"share_settings":{"fields":{"project_map":"s"}},"specific_reservation":"s"}}
+compute:getReservationBlock compute_reservation_block {"rules":{"health_info":"s","physical_topology":"physicalTopologies","reservation_maintenance":"s"}}
+compute:getReservationSubBlock compute_reservation_sub_block {"rules":{"health_info":"s","physical_topology":"physicalTopologies","reservation_sub_block_maintenance":"s"}}
+compute:getResourcePolicy compute_resource_policy {"rules":{"disk_consistency_group_policy":"diskConsistencyGroupPolicies","group_placement_policy":"groupPlacementPolicies","instance_schedule_policy":{"name":"instanceSchedulePolicies","fields":{"vm_start_schedule":"s","vm_stop_schedule":"s"}},"snapshot_schedule_policy":{"name":"snapshotSchedulePolicies","fields":"b1TJf_rq"},"workload_policy":"workloadPolicies"}}
+compute:getRouter compute_router {"rules":{"bgp":"s"}}
+compute:getRouterNat compute_router_nat {"rules":{"log_config":"s","nat64_subnetwork":"s","rules":{"fields":{"action":"s"}},"subnetwork":{"name":"subnetworks","fields":{"source_ip_ranges_to_nat":"s"}}}}
+compute:getRouterStatus compute_router_status {"rules":{"best_routes":{"fields":{"warnings":{"fields":{"data":"s"}}}},"best_routes_for_router":{"name":"bestRoutesForRouters","fields":{"warnings":{"fields":{"data":"s"}}}}}}
+compute:getRouters compute_routers {"rules":{"routers":{"fields":{"bgp":"s"}}}}
+compute:getSSLPolicy compute_ssl_policy
+compute:getSecurityPolicy compute_security_policy {"rules":{"adaptive_protection_config":{"name":"adaptiveProtectionConfigs","fields":{"layer_7_ddos_defense_config":"s"}},"advanced_options_config":{"name":"advancedOptionsConfigs","fields":{"json_custom_config":"s"}},"recaptcha_options_config":"s","rule":{"name":"rules","fields":"x7CvuJxV"},"terraform_labels":"pulumiLabels"}}
+compute:getSnapshot compute_snapshot {"rules":{"snapshot_encryption_key":"s","source_disk_encryption_key":"s","terraform_labels":"pulumiLabels"}}
+compute:getSnapshotIamPolicy compute_snapshot_iam_policy
+compute:getStoragePool compute_storage_pool {"rules":{"resource_status":"resourceStatuses","status":"statuses","terraform_labels":"pulumiLabels"}}
+compute:getStoragePoolIamPolicy compute_storage_pool_iam_policy
+compute:getStoragePoolTypes compute_storage_pool_types {"rules":{"deprecated":"s"}}
+compute:getSubnetwork compute_subnetwork {"rules":{"secondary_ip_range":"s"}}
+compute:getSubnetworkIamPolicy compute_subnetwork_iam_policy
+compute:getSubnetworks compute_subnetworks
+compute:getVPNGateway compute_vpn_gateway
+compute:getZones compute_zones
+contactcenterinsights:AnalysisRule contact_center_insights_analysis_rule
+contactcenterinsights:AssessmentRule contact_center_insights_assessment_rule
+contactcenterinsights:AutoLabelingRule contact_center_insights_auto_labeling_rule
+contactcenterinsights:EncryptionSpec contact_center_insights_encryption_spec
+contactcenterinsights:QaQuestion contact_center_insights_qa_question
+contactcenterinsights:QaScorecard contact_center_insights_qa_scorecard
+contactcenterinsights:QaScorecardRevision contact_center_insights_qa_scorecard_revision {"rules":{"snapshot":"s"}}
+contactcenterinsights:View contact_center_insights_view
+container:AttachedCluster container_attached_cluster* {"rules":{"workload_identity_config":"s"}}
+container:AwsCluster container_aws_cluster* {"rules":{"workload_identity_config":"s"}}
+container:AwsNodePool container_aws_node_pool*
+container:AzureClient container_azure_client*
+container:AzureCluster container_azure_cluster* {"rules":{"workload_identity_config":"s"}}
+container:AzureNodePool container_azure_node_pool*
+container:Cluster container_cluster* {"rules":{"autopilot_privileged_admission":"s","terraform_labels":"pulumiLabels","addons_config":{"fields":{"ray_operator_config":"s"}},"ip_allocation_policy":{"fields":{"additional_ip_ranges_config":"s"}},"maintenance_policy":{"fields":{"maintenance_exclusion":"s"}},"node_config":{"fields":"dtgIWTj9"},"node_pool":{"name":"nodePools","fields":{"node_config":{"fields":"dtgIWTj9"},"node_drain_config":"s"}},"node_pool_defaults":{"fields":{"node_config_defaults":{"fields":{"containerd_config":{"fields":"RT3xGxYG"}}}}},"notification_config":{"fields":{"pubsub":{"fields":{"filter":{"fields":{"event_type":"s"}}}}}}}}
+container:NodePool container_node_pool {"rules":{"node_config":{"fields":"dtgIWTj9"},"node_drain_config":"s"}}
+container:Registry container_registry
+container:getAttachedInstallManifest container_attached_install_manifest
+container:getAttachedVersions container_attached_versions
+container:getAwsVersions container_aws_versions
+container:getAzureVersions container_azure_versions
+container:getCluster container_cluster {"rules":{"addons_config":{"name":"addonsConfigs","fields":"LJaM7-fd"},"anonymous_authentication_config":"s","authenticator_groups_config":"s","autopilot_cluster_policy_config":"s","autopilot_privileged_admission":"s","binary_authorization":"s","cluster_autoscaling":{"name":"clusterAutoscalings","fields":{"auto_provisioning_defaults":{"fields":"HrQD3f-p"}}},"control_plane_endpoints_config":{"name":"controlPlaneEndpointsConfigs","fields":{"dns_endpoint_config":"s","ip_endpoints_config":"s"}},"cost_management_config":"s","database_encryption":"s","default_snat_status":"defaultSnatStatuses","dns_config":"s","enterprise_config":"s","fleet":"s","gateway_api_config":"s","gke_auto_upgrade_config":"s","identity_service_config":"s","ip_allocation_policy":{"name":"ipAllocationPolicies","fields":"vhjH9rox"},"logging_config":"s","maintenance_policy":{"name":"maintenancePolicies","fields":{"daily_maintenance_window":"s","disruption_budget":"s","maintenance_exclusion":"s","recurring_window":"s"}},"master_auth":{"name":"masterAuths","fields":{"client_certificate_config":"s"}},"master_authorized_networks_config":"s","monitoring_config":{"name":"monitoringConfigs","fields":"u9UKtINE"},"network_performance_config":"s","network_policy":"networkPolicies","node_config":{"name":"nodeConfigs","fields":"yRElyq7r"},"node_pool":{"name":"nodePools","fields":"knerVp5-"},"node_pool_auto_config":{"name":"nodePoolAutoConfigs","fields":{"linux_node_config":{"name":"linuxNodeConfigs","fields":{"node_kernel_module_loading":"s"}},"node_kubelet_config":"s"}},"node_pool_defaults":{"fields":"ZkJvYLx3"},"notification_config":{"name":"notificationConfigs","fields":{"pubsub":{"name":"pubsubs","fields":{"filter":{"name":"filters","fields":{"event_type":"s"}}}}}},"pod_autoscaling":"s","private_cluster_config":{"name":"privateClusterConfigs","fields":{"master_global_access_config":"s"}},"rbac_binding_config":"s","release_channel":"s","resource_usage_export_config":{"name":"resourceUsageExportConfigs","fields":{"bigquery_destination":"s"}},"secret_manager_config":{"name":"secretManagerConfigs","fields":{"rotation_config":"s"}},"secret_sync_config":{"name":"secretSyncConfigs","fields":{"rotation_config":"s"}},"security_posture_config":"s","service_external_ips_config":"s","terraform_labels":"pulumiLabels","user_managed_keys_config":"s","vertical_pod_autoscaling":"s","workload_identity_config":"s"}}
+container:getEngineVersions container_engine_versions
+container:getRegistryImage container_registry_image
+container:getRegistryRepository container_registry_repository
+containeranalysis:Note container_analysis_note* {"rules":{"related_url":"s"}}
+containeranalysis:NoteIamBinding container_analysis_note_iam_binding
+containeranalysis:NoteIamMember container_analysis_note_iam_member
+containeranalysis:NoteIamPolicy container_analysis_note_iam_policy
+containeranalysis:Occurence container_analysis_occurrence
+containeranalysis:getNoteIamPolicy container_analysis_note_iam_policy
+databasemigrationservice:ConnectionProfile database_migration_service_connection_profile {"rules":{"error":"s","terraform_labels":"pulumiLabels"}}
+databasemigrationservice:MigrationJob database_migration_service_migration_job {"rules":{"error":"s","terraform_labels":"pulumiLabels"}}
+databasemigrationservice:PrivateConnection database_migration_service_private_connection {"rules":{"error":"s","terraform_labels":"pulumiLabels"}}
+datacatalog:Entry data_catalog_entry {"rules":{"bigquery_date_sharded_spec":"s","bigquery_table_spec":{"name":"bigqueryTableSpecs","fields":{"table_spec":"s","view_spec":"s"}}}}
+datacatalog:EntryGroup data_catalog_entry_group
+datacatalog:EntryGroupIamBinding data_catalog_entry_group_iam_binding
+datacatalog:EntryGroupIamMember data_catalog_entry_group_iam_member
+datacatalog:EntryGroupIamPolicy data_catalog_entry_group_iam_policy
+datacatalog:PolicyTag data_catalog_policy_tag
+datacatalog:PolicyTagIamBinding data_catalog_policy_tag_iam_binding
+datacatalog:PolicyTagIamMember data_catalog_policy_tag_iam_member
+datacatalog:PolicyTagIamPolicy data_catalog_policy_tag_iam_policy
+datacatalog:Tag data_catalog_tag
+datacatalog:TagTemplate data_catalog_tag_template
+datacatalog:TagTemplateIamBinding data_catalog_tag_template_iam_binding
+datacatalog:TagTemplateIamMember data_catalog_tag_template_iam_member
+datacatalog:TagTemplateIamPolicy data_catalog_tag_template_iam_policy
+datacatalog:Taxonomy data_catalog_taxonomy
+datacatalog:TaxonomyIamBinding data_catalog_taxonomy_iam_binding
+datacatalog:TaxonomyIamMember data_catalog_taxonomy_iam_member
+datacatalog:TaxonomyIamPolicy data_catalog_taxonomy_iam_policy
+datacatalog:getEntryGroupIamPolicy data_catalog_entry_group_iam_policy
+datacatalog:getPolicyTagIamPolicy data_catalog_policy_tag_iam_policy
+datacatalog:getTagTemplateIamPolicy data_catalog_tag_template_iam_policy
+datacatalog:getTaxonomyIamPolicy data_catalog_taxonomy_iam_policy
+dataflow:Job dataflow_job* {"rules":{"terraform_labels":"pulumiLabels"}}
+dataflow:Pipeline data_pipeline_pipeline*
+dataform:Folder dataform_folder
+dataform:TeamFolder dataform_team_folder
+datafusion:Instance data_fusion_instance* {"rules":{"terraform_labels":"pulumiLabels"}}
+datafusion:getInstanceIamPolicy data_fusion_instance_iam_policy
+datalineage:Config data_lineage_config {"rules":{"ingestion":{"fields":{"rule":"s"}}}}
+datalineage:getConfig data_lineage_config {"rules":{"ingestion":{"name":"ingestions","fields":{"rule":{"name":"rules","fields":{"integration_selector":"s","lineage_enablement":"s"}}}}}}
+dataloss:PreventionDeidentifyTemplate data_loss_prevention_deidentify_template {"rules":{"deidentify_config":{"fields":"Lanyhm5c"}}}
+dataloss:PreventionDiscoveryConfig data_loss_prevention_discovery_config {"rules":{"errors":{"fields":{"details":1}},"actions":{"fields":{"tag_resources":{"fields":{"profile_generations_to_tag":"s"}}}}}}
+dataloss:PreventionInspectTemplate data_loss_prevention_inspect_template {"rules":{"inspect_config":{"fields":{"limits":{"fields":{"max_findings_per_info_type":"s"}},"rule_set":"s"}}}}
+dataloss:PreventionJobTrigger data_loss_prevention_job_trigger {"rules":{"inspect_job":{"fields":"YCyVnsJR"}}}
+dataloss:PreventionStoredInfoType data_loss_prevention_stored_info_type
+dataplex:AspectType dataplex_aspect_type {"rules":{"terraform_labels":"pulumiLabels"}}
+dataplex:AspectTypeIamBinding dataplex_aspect_type_iam_binding
+dataplex:AspectTypeIamMember dataplex_aspect_type_iam_member
+dataplex:AspectTypeIamPolicy dataplex_aspect_type_iam_policy
+dataplex:Asset dataplex_asset* {"rules":{"discovery_status":"discoveryStatuses","resource_status":"resourceStatuses","security_status":"securityStatuses","terraform_labels":"pulumiLabels"}}
+dataplex:AssetIamBinding dataplex_asset_iam_binding
+dataplex:AssetIamMember dataplex_asset_iam_member
+dataplex:AssetIamPolicy dataplex_asset_iam_policy
+dataplex:Datascan dataplex_datascan {"rules":{"execution_status":"executionStatuses","terraform_labels":"pulumiLabels"}}
+dataplex:DatascanIamBinding dataplex_datascan_iam_binding
+dataplex:DatascanIamMember dataplex_datascan_iam_member
+dataplex:DatascanIamPolicy dataplex_datascan_iam_policy
+dataplex:Entry dataplex_entry
+dataplex:EntryGroup dataplex_entry_group {"rules":{"terraform_labels":"pulumiLabels"}}
+dataplex:EntryGroupIamBinding dataplex_entry_group_iam_binding
+dataplex:EntryGroupIamMember dataplex_entry_group_iam_member
+dataplex:EntryGroupIamPolicy dataplex_entry_group_iam_policy
+dataplex:EntryLink dataplex_entry_link
+dataplex:EntryType dataplex_entry_type {"rules":{"terraform_labels":"pulumiLabels"}}
+dataplex:EntryTypeIamBinding dataplex_entry_type_iam_binding
+dataplex:EntryTypeIamMember dataplex_entry_type_iam_member
+dataplex:EntryTypeIamPolicy dataplex_entry_type_iam_policy
+dataplex:Glossary dataplex_glossary {"rules":{"terraform_labels":"pulumiLabels"}}
+dataplex:GlossaryCategory dataplex_glossary_category {"rules":{"terraform_labels":"pulumiLabels"}}
+dataplex:GlossaryIamBinding dataplex_glossary_iam_binding
+dataplex:GlossaryIamMember dataplex_glossary_iam_member
+dataplex:GlossaryIamPolicy dataplex_glossary_iam_policy
+dataplex:GlossaryTerm dataplex_glossary_term {"rules":{"terraform_labels":"pulumiLabels"}}
+dataplex:Lake dataplex_lake* {"rules":{"asset_status":"assetStatuses","metastore_status":"metastoreStatuses","terraform_labels":"pulumiLabels"}}
+dataplex:LakeIamBinding dataplex_lake_iam_binding
+dataplex:LakeIamMember dataplex_lake_iam_member
+dataplex:LakeIamPolicy dataplex_lake_iam_policy
+dataplex:Task dataplex_task {"rules":{"execution_status":{"name":"executionStatuses","fields":{"latest_job":"s"}},"terraform_labels":"pulumiLabels"}}
+dataplex:TaskIamBinding dataplex_task_iam_binding
+dataplex:TaskIamMember dataplex_task_iam_member
+dataplex:TaskIamPolicy dataplex_task_iam_policy
+dataplex:Zone dataplex_zone* {"rules":{"asset_status":"assetStatuses","terraform_labels":"pulumiLabels"}}
+dataplex:ZoneIamBinding dataplex_zone_iam_binding
+dataplex:ZoneIamMember dataplex_zone_iam_member
+dataplex:ZoneIamPolicy dataplex_zone_iam_policy
+dataplex:getAspectTypeIamPolicy dataplex_aspect_type_iam_policy
+dataplex:getAssetIamPolicy dataplex_asset_iam_policy
+dataplex:getDataQualityRules dataplex_data_quality_rules {"rules":{"rules":{"fields":"xdTd-x6Q"}}}
+dataplex:getDatascanIamPolicy dataplex_datascan_iam_policy
+dataplex:getEntryGroupIamPolicy dataplex_entry_group_iam_policy
+dataplex:getEntryTypeIamPolicy dataplex_entry_type_iam_policy
+dataplex:getGlossaryIamPolicy dataplex_glossary_iam_policy
+dataplex:getLakeIamPolicy dataplex_lake_iam_policy
+dataplex:getTaskIamPolicy dataplex_task_iam_policy
+dataplex:getZoneIamPolicy dataplex_zone_iam_policy
+dataproc:AutoscalingPolicy dataproc_autoscaling_policy
+dataproc:AutoscalingPolicyIamBinding dataproc_autoscaling_policy_iam_binding
+dataproc:AutoscalingPolicyIamMember dataproc_autoscaling_policy_iam_member
+dataproc:AutoscalingPolicyIamPolicy dataproc_autoscaling_policy_iam_policy
+dataproc:Batch dataproc_batch {"rules":{"runtime_info":{"name":"runtimeInfos","fields":{"approximate_usage":"s","current_usage":"s"}},"state_history":"stateHistories","terraform_labels":"pulumiLabels"}}
+dataproc:Cluster dataproc_cluster* {"rules":{"terraform_labels":"pulumiLabels","cluster_config":{"fields":"LNmS7yfU"},"virtual_cluster_config":{"fields":{"kubernetes_cluster_config":{"fields":{"gke_cluster_config":{"fields":{"node_pool_target":"s"}}}}}}}}
+dataproc:ClusterIAMBinding dataproc_cluster_iam_binding
+dataproc:ClusterIAMMember dataproc_cluster_iam_member
+dataproc:ClusterIAMPolicy dataproc_cluster_iam_policy
+dataproc:GdcApplicationEnvironment dataproc_gdc_application_environment {"rules":{"terraform_labels":"pulumiLabels"}}
+dataproc:GdcServiceInstance dataproc_gdc_service_instance {"rules":{"terraform_labels":"pulumiLabels"}}
+dataproc:GdcSparkApplication dataproc_gdc_spark_application {"rules":{"terraform_labels":"pulumiLabels"}}
+dataproc:Job dataproc_job {"rules":{"status":"statuses","terraform_labels":"pulumiLabels","hive_config":{"fields":{"query_list":"s"}},"pig_config":{"fields":{"query_list":"s"}},"presto_config":{"fields":{"query_list":"s"}},"sparksql_config":{"fields":{"query_list":"s"}}}}
+dataproc:JobIAMBinding dataproc_job_iam_binding
+dataproc:JobIAMMember dataproc_job_iam_member
+dataproc:JobIAMPolicy dataproc_job_iam_policy
+dataproc:MetastoreDatabaseIamBinding dataproc_metastore_database_iam_binding
+dataproc:MetastoreDatabaseIamMember dataproc_metastore_database_iam_member
+dataproc:MetastoreDatabaseIamPolicy dataproc_metastore_database_iam_policy
+dataproc:MetastoreFederation dataproc_metastore_federation {"rules":{"terraform_labels":"pulumiLabels"}}
+dataproc:MetastoreFederationIamBinding dataproc_metastore_federation_iam_binding
+dataproc:MetastoreFederationIamMember dataproc_metastore_federation_iam_member
+dataproc:MetastoreFederationIamPolicy dataproc_metastore_federation_iam_policy
+dataproc:MetastoreService dataproc_metastore_service {"autoName":"service_id","rules":{"terraform_labels":"pulumiLabels"}}
+dataproc:MetastoreServiceIamBinding dataproc_metastore_service_iam_binding
+dataproc:MetastoreServiceIamMember dataproc_metastore_service_iam_member
+dataproc:MetastoreServiceIamPolicy dataproc_metastore_service_iam_policy
+dataproc:MetastoreTableIamBinding dataproc_metastore_table_iam_binding
+dataproc:MetastoreTableIamMember dataproc_metastore_table_iam_member
+dataproc:MetastoreTableIamPolicy dataproc_metastore_table_iam_policy
+dataproc:SessionTemplate dataproc_session_template* {"rules":{"terraform_labels":"pulumiLabels"}}
+dataproc:WorkflowTemplate dataproc_workflow_template* {"rules":{"terraform_labels":"pulumiLabels","placement":{"fields":{"managed_cluster":{"fields":{"config":{"fields":"1gvxOLQH"}}}}}}}
+dataproc:getAutoscalingPolicyIamPolicy dataproc_autoscaling_policy_iam_policy
+dataproc:getClusterIamPolicy dataproc_cluster_iam_policy
+dataproc:getJobIamPolicy dataproc_job_iam_policy
+dataproc:getMetastoreDatabaseIamPolicy dataproc_metastore_database_iam_policy
+dataproc:getMetastoreFederationIamPolicy dataproc_metastore_federation_iam_policy
+dataproc:getMetastoreService dataproc_metastore_service {"rules":{"encryption_config":"s","hive_metastore_config":{"name":"hiveMetastoreConfigs","fields":{"kerberos_config":{"name":"kerberosConfigs","fields":{"keytab":"s"}}}},"maintenance_window":"s","metadata_integration":{"name":"metadataIntegrations","fields":{"data_catalog_config":"s"}},"network_config":"s","scaling_config":{"name":"scalingConfigs","fields":{"autoscaling_config":{"name":"autoscalingConfigs","fields":{"limit_config":"s"}}}},"scheduled_backup":"s","telemetry_config":"s","terraform_labels":"pulumiLabels"}}
+dataproc:getMetastoreServiceIamPolicy dataproc_metastore_service_iam_policy
+dataproc:getMetastoreTableIamPolicy dataproc_metastore_table_iam_policy
+datastream:ConnectionProfile datastream_connection_profile {"rules":{"terraform_labels":"pulumiLabels"}}
+datastream:PrivateConnection datastream_private_connection {"rules":{"error":"s","terraform_labels":"pulumiLabels"}}
+datastream:Stream datastream_stream {"rules":{"terraform_labels":"pulumiLabels"}}
+datastream:getStaticIps datastream_static_ips
+deploymentmanager:Deployment deployment_manager_deployment*
+developerconnect:AccountConnector developer_connect_account_connector {"rules":{"terraform_labels":"pulumiLabels"}}
+developerconnect:Connection developer_connect_connection {"rules":{"installation_state":"s","terraform_labels":"pulumiLabels"}}
+developerconnect:GitRepositoryLink developer_connect_git_repository_link {"rules":{"terraform_labels":"pulumiLabels"}}
+developerconnect:InsightsConfig developer_connect_insights_config {"rules":{"runtime_configs":{"fields":{"app_hub_workload":1,"gke_workload":1}},"terraform_labels":"pulumiLabels"}}
+diagflow:Agent dialogflow_agent
+diagflow:ConversationProfile dialogflow_conversation_profile {"rules":{"tts_config":{"fields":{"effects_profile_id":"s"}}}}
+diagflow:CxAgent dialogflow_cx_agent
+diagflow:CxEntityType dialogflow_cx_entity_type
+diagflow:CxEnvironment dialogflow_cx_environment
+diagflow:CxFlow dialogflow_cx_flow {"rules":{"event_handlers":{"fields":{"trigger_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}}}},"knowledge_connector_settings":{"fields":"wHL_7tq1"},"transition_routes":{"fields":{"trigger_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}}}}}}
+diagflow:CxGenerativeSettings dialogflow_cx_generative_settings
+diagflow:CxGenerator dialogflow_cx_generator
+diagflow:CxIntent dialogflow_cx_intent {"rules":{"terraform_labels":"pulumiLabels"}}
+diagflow:CxPage dialogflow_cx_page {"rules":{"entry_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}},"event_handlers":{"fields":{"trigger_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}}}},"form":{"fields":{"parameters":{"fields":{"fill_behavior":{"fields":"v5gPaEJj"}}}}},"knowledge_connector_settings":{"fields":"wHL_7tq1"},"transition_routes":{"fields":{"trigger_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}}}}}}
+diagflow:CxPlaybook dialogflow_cx_playbook
+diagflow:CxSecuritySettings dialogflow_cx_security_settings
+diagflow:CxTestCase dialogflow_cx_test_case {"rules":{"last_test_result":{"name":"lastTestResults","fields":{"conversation_turns":{"fields":"UBzwXKfH"}}},"test_case_conversation_turns":{"fields":{"virtual_agent_output":{"fields":{"text_responses":{"fields":{"text":"s"}}}}}}}}
+diagflow:CxTool dialogflow_cx_tool
+diagflow:CxToolVersion dialogflow_cx_tool_version
+diagflow:CxVersion dialogflow_cx_version
+diagflow:CxWebhook dialogflow_cx_webhook
+diagflow:EncryptionSpec dialogflow_encryption_spec
+diagflow:EntityType dialogflow_entity_type
+diagflow:Environment dialogflow_environment {"rules":{"text_to_speech_settings":{"fields":{"synthesize_speech_configs":{"fields":{"effects_profile_id":"s"}}}}}}
+diagflow:Fulfillment dialogflow_fulfillment
+diagflow:Generator dialogflow_generator
+diagflow:Intent dialogflow_intent {"rules":{"followup_intent_info":"s"}}
+diagflow:Version dialogflow_version
+discoveryengine:AclConfig discovery_engine_acl_config
+discoveryengine:Assistant discovery_engine_assistant
+discoveryengine:ChatEngine discovery_engine_chat_engine {"rules":{"chat_engine_metadata":"s"}}
+discoveryengine:CmekConfig discovery_engine_cmek_config
+discoveryengine:Control discovery_engine_control {"rules":{"conditions":{"fields":{"active_time_range":"s"}}}}
+discoveryengine:DataConnector discovery_engine_data_connector
+discoveryengine:DataStore discovery_engine_data_store
+discoveryengine:LicenseConfig discovery_engine_license_config
+discoveryengine:RecommendationEngine discovery_engine_recommendation_engine
+discoveryengine:Schema discovery_engine_schema
+discoveryengine:SearchEngine discovery_engine_search_engine
+discoveryengine:ServingConfig discovery_engine_serving_config
+discoveryengine:Sitemap discovery_engine_sitemap
+discoveryengine:TargetSite discovery_engine_target_site {"rules":{"failure_reason":{"name":"failureReasons","fields":{"quota_failure":1}},"site_verification_info":"s"}}
+discoveryengine:UserStore discovery_engine_user_store
+discoveryengine:WidgetConfig discovery_engine_widget_config {"rules":{"ui_settings":{"fields":{"data_store_ui_configs":{"fields":"Ucwv4bqI"}}}}}
+discoveryengine:getDataStore discovery_engine_data_store {"rules":{"advanced_site_search_config":"s","document_processing_config":{"name":"documentProcessingConfigs","fields":"HN1CXASD"}}}
+discoveryengine:getDataStores discovery_engine_data_stores
+dns:DnsManagedZoneIamBinding dns_managed_zone_iam_binding
+dns:DnsManagedZoneIamMember dns_managed_zone_iam_member
+dns:DnsManagedZoneIamPolicy dns_managed_zone_iam_policy
+dns:ManagedZone dns_managed_zone* {"rules":{"description":{"default":"Managed by Pulumi"},"terraform_labels":"pulumiLabels"}}
+dns:Policy dns_policy*
+dns:RecordSet dns_record_set {"rules":{"routing_policy":{"fields":{"geo":"s","primary_backup":{"fields":{"backup_geo":"s"}},"wrr":"s"}}}}
+dns:ResponsePolicy dns_response_policy
+dns:ResponsePolicyRule dns_response_policy_rule
+dns:getKeys dns_keys
+dns:getManagedZone dns_managed_zone
+dns:getManagedZoneIamPolicy dns_managed_zone_iam_policy
+dns:getManagedZones dns_managed_zones
+dns:getRecordSet dns_record_set
+dns:getRecordSets dns_record_sets
+documentai:Schema document_ai_schema {"rules":{"terraform_labels":"pulumiLabels"}}
+edgecontainer:Cluster edgecontainer_cluster* {"rules":{"terraform_labels":"pulumiLabels","control_plane_encryption":{"fields":{"kms_status":"kmsStatuses"}}}}
+edgecontainer:NodePool edgecontainer_node_pool* {"rules":{"terraform_labels":"pulumiLabels"}}
+edgecontainer:VpnConnection edgecontainer_vpn_connection* {"rules":{"details":{"fields":{"cloud_router":"s"}},"terraform_labels":"pulumiLabels"}}
+edgenetwork:InterconnectAttachment edgenetwork_interconnect_attachment {"rules":{"terraform_labels":"pulumiLabels"}}
+edgenetwork:Network edgenetwork_network {"rules":{"terraform_labels":"pulumiLabels"}}
+edgenetwork:Subnet edgenetwork_subnet {"rules":{"ipv4_cidr":"s","ipv6_cidr":"s","terraform_labels":"pulumiLabels"}}
+endpoints:ConsumersIamBinding endpoints_service_consumers_iam_binding
+endpoints:ConsumersIamMember endpoints_service_consumers_iam_member
+endpoints:ConsumersIamPolicy endpoints_service_consumers_iam_policy
+endpoints:Service endpoints_service
+endpoints:ServiceIamBinding endpoints_service_iam_binding
+endpoints:ServiceIamMember endpoints_service_iam_member
+endpoints:ServiceIamPolicy endpoints_service_iam_policy
+endpoints:getServiceConsumersIamPolicy endpoints_service_consumers_iam_policy
+endpoints:getServiceIamPolicy endpoints_service_iam_policy
+essentialcontacts:Contact essential_contacts_contact
+essentialcontacts:DocumentAiProcessor document_ai_processor
+essentialcontacts:DocumentAiProcessorDefaultVersion document_ai_processor_default_version
+essentialcontacts:DocumentAiWarehouseDocumentSchema document_ai_warehouse_document_schema
+essentialcontacts:DocumentAiWarehouseLocation document_ai_warehouse_location
+eventarc:Channel eventarc_channel* {"rules":{"terraform_labels":"pulumiLabels"}}
+eventarc:Enrollment eventarc_enrollment {"rules":{"terraform_labels":"pulumiLabels"}}
+eventarc:GoogleApiSource eventarc_google_api_source {"rules":{"terraform_labels":"pulumiLabels"}}
+eventarc:GoogleChannelConfig eventarc_google_channel_config*
+eventarc:MessageBus eventarc_message_bus {"rules":{"terraform_labels":"pulumiLabels"}}
+eventarc:Pipeline eventarc_pipeline {"rules":{"terraform_labels":"pulumiLabels"}}
+eventarc:Trigger eventarc_trigger* {"rules":{"terraform_labels":"pulumiLabels","matching_criteria":"s"}}
+filestore:Backup filestore_backup* {"rules":{"terraform_labels":"pulumiLabels"}}
+filestore:Instance filestore_instance* {"rules":{"effective_replication":"s","terraform_labels":"pulumiLabels"}}
+filestore:Snapshot filestore_snapshot* {"rules":{"terraform_labels":"pulumiLabels"}}
+filestore:getInstance filestore_instance {"rules":{"directory_services":{"fields":{"ldap":"s"}},"effective_replication":"s","initial_replication":"s","networks":{"fields":{"psc_config":"s"}},"performance_config":{"name":"performanceConfigs","fields":{"iops_per_tb":"s"}},"terraform_labels":"pulumiLabels"}}
+firebase:AppCheckAppAttestConfig firebase_app_check_app_attest_config
+firebase:AppCheckDebugToken firebase_app_check_debug_token
+firebase:AppCheckDeviceCheckConfig firebase_app_check_device_check_config
+firebase:AppCheckPlayIntegrityConfig firebase_app_check_play_integrity_config
+firebase:AppCheckRecaptchaEnterpriseConfig firebase_app_check_recaptcha_enterprise_config
+firebase:AppCheckRecaptchaV3Config firebase_app_check_recaptcha_v3_config
+firebase:AppCheckResourcePolicy firebase_app_check_resource_policy
+firebase:AppCheckServiceConfig firebase_app_check_service_config
+firebase:AppHostingBackend firebase_app_hosting_backend {"rules":{"managed_resources":{"fields":{"run_service":"s"}},"terraform_labels":"pulumiLabels"}}
+firebase:AppHostingBuild firebase_app_hosting_build {"rules":{"error":"s","terraform_labels":"pulumiLabels","source":{"fields":{"codebase":{"fields":{"author":"s"}}}}}}
+firebase:AppHostingDefaultDomain firebase_app_hosting_default_domain
+firebase:AppHostingDomain firebase_app_hosting_domain {"rules":{"custom_domain_status":{"name":"customDomainStatuses","fields":{"required_dns_updates":{"fields":"WW8_OZKS"}}}}}
+firebase:AppHostingTraffic firebase_app_hosting_traffic {"rules":{"current":"s"}}
+firebase:DataConnectService firebase_data_connect_service {"rules":{"terraform_labels":"pulumiLabels"}}
+firebase:RemoteConfigRemoteConfig firebase_remote_config_remote_config {"rules":{"version":{"name":"versions","fields":{"update_user":"s"}}}}
+firebaserules:Release firebaserules_release*
+firebaserules:Ruleset firebaserules_ruleset {"rules":{"metadata":"s"}}
+firestore:BackupSchedule firestore_backup_schedule
+firestore:Database firestore_database* {"rules":{"cmek_config":{"fields":{"active_key_version":"s"}}}}
+firestore:Document firestore_document
+firestore:Field firestore_field
+firestore:Index firestore_index
+firestore:UserCreds firestore_user_creds* {"rules":{"resource_identity":"resourceIdentities"}}
+firestore:getDocument firestore_document
+folder:AccessApprovalSettings folder_access_approval_settings
+folder:IAMBinding folder_iam_binding
+folder:IAMMember folder_iam_member
+folder:IAMPolicy folder_iam_policy
+folder:IamAuditConfig folder_iam_audit_config {"rules":{"audit_log_config":"s"}}
+folder:OrganizationPolicy folder_organization_policy
+folder:getIamPolicy folder_iam_policy
+folder:getOrganizationPolicy folder_organization_policy {"rules":{"boolean_policy":"booleanPolicies","list_policy":{"name":"listPolicies","fields":{"allow":"s","deny":"denies"}},"restore_policy":"restorePolicies"}}
+gemini:CodeRepositoryIndex gemini_code_repository_index {"rules":{"terraform_labels":"pulumiLabels"}}
+gemini:CodeToolsSetting gemini_code_tools_setting {"rules":{"terraform_labels":"pulumiLabels","enabled_tool":{"name":"enabledTools","fields":{"config":"s"}}}}
+gemini:CodeToolsSettingBinding gemini_code_tools_setting_binding {"rules":{"terraform_labels":"pulumiLabels"}}
+gemini:DataSharingWithGoogleSetting gemini_data_sharing_with_google_setting {"rules":{"terraform_labels":"pulumiLabels"}}
+gemini:DataSharingWithGoogleSettingBinding gemini_data_sharing_with_google_setting_binding {"rules":{"terraform_labels":"pulumiLabels"}}
+gemini:GeminiGcpEnablementSetting gemini_gemini_gcp_enablement_setting {"rules":{"terraform_labels":"pulumiLabels"}}
+gemini:GeminiGcpEnablementSettingBinding gemini_gemini_gcp_enablement_setting_binding {"rules":{"terraform_labels":"pulumiLabels"}}
+gemini:LoggingSetting gemini_logging_setting {"rules":{"terraform_labels":"pulumiLabels"}}
+gemini:LoggingSettingBinding gemini_logging_setting_binding {"rules":{"terraform_labels":"pulumiLabels"}}
+gemini:ReleaseChannelSetting gemini_release_channel_setting {"rules":{"terraform_labels":"pulumiLabels"}}
+gemini:ReleaseChannelSettingBinding gemini_release_channel_setting_binding {"rules":{"terraform_labels":"pulumiLabels"}}
+gemini:RepositoryGroup gemini_repository_group {"rules":{"terraform_labels":"pulumiLabels"}}
+gemini:RepositoryGroupIamBinding gemini_repository_group_iam_binding
+gemini:RepositoryGroupIamMember gemini_repository_group_iam_member
+gemini:RepositoryGroupIamPolicy gemini_repository_group_iam_policy
+gemini:getRepositoryGroupIamPolicy gemini_repository_group_iam_policy
+gkebackup:BackupChannel gke_backup_backup_channel* {"rules":{"terraform_labels":"pulumiLabels"}}
+gkebackup:BackupPlan gke_backup_backup_plan* {"rules":{"terraform_labels":"pulumiLabels","backup_schedule":{"fields":{"rpo_config":{"fields":{"exclusion_windows":{"fields":{"days_of_week":{"fields":{"days_of_week":"s"}}}}}}}}}}
+gkebackup:BackupPlanIamBinding gke_backup_backup_plan_iam_binding*
+gkebackup:BackupPlanIamMember gke_backup_backup_plan_iam_member*
+gkebackup:BackupPlanIamPolicy gke_backup_backup_plan_iam_policy*
+gkebackup:RestoreChannel gke_backup_restore_channel* {"rules":{"terraform_labels":"pulumiLabels"}}
+gkebackup:RestorePlan gke_backup_restore_plan* {"rules":{"terraform_labels":"pulumiLabels"}}
+gkebackup:RestorePlanIamBinding gke_backup_restore_plan_iam_binding*
+gkebackup:RestorePlanIamMember gke_backup_restore_plan_iam_member*
+gkebackup:RestorePlanIamPolicy gke_backup_restore_plan_iam_policy*
+gkebackup:getBackupPlanIamPolicy gke_backup_backup_plan_iam_policy
+gkebackup:getRestorePlanIamPolicy gke_backup_restore_plan_iam_policy
+gkehub:Feature gke_hub_feature* {"rules":{"resource_state":"s","state":{"name":"states","fields":{"state":"s"}},"terraform_labels":"pulumiLabels","fleet_default_member_config":{"fields":"pcDivFax"}}}
+gkehub:FeatureIamBinding gke_hub_feature_iam_binding*
+gkehub:FeatureIamMember gke_hub_feature_iam_member*
+gkehub:FeatureIamPolicy gke_hub_feature_iam_policy*
+gkehub:FeatureMembership gke_hub_feature_membership
+gkehub:Fleet gke_hub_fleet {"rules":{"state":"s"}}
+gkehub:Membership gke_hub_membership {"rules":{"terraform_labels":"pulumiLabels"}}
+gkehub:MembershipBinding gke_hub_membership_binding {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
+gkehub:MembershipIamBinding gke_hub_membership_iam_binding
+gkehub:MembershipIamMember gke_hub_membership_iam_member
+gkehub:MembershipIamPolicy gke_hub_membership_iam_policy
+gkehub:Namespace gke_hub_namespace {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
+gkehub:Scope gke_hub_scope {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
+gkehub:ScopeIamBinding gke_hub_scope_iam_binding
+gkehub:ScopeIamMember gke_hub_scope_iam_member
+gkehub:ScopeIamPolicy gke_hub_scope_iam_policy
+gkehub:ScopeRbacRoleBinding gke_hub_scope_rbac_role_binding {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
+gkehub:getFeature gke_hub_feature {"rules":{"fleet_default_member_config":{"name":"fleetDefaultMemberConfigs","fields":"nNax_t2S"},"resource_state":"s","spec":{"name":"specs","fields":"KFf2732O"},"state":{"name":"states","fields":{"state":"s"}},"terraform_labels":"pulumiLabels"}}
+gkehub:getFeatureIamPolicy gke_hub_feature_iam_policy
+gkehub:getMembership gke_hub_membership {"rules":{"authority":"authorities","endpoint":{"name":"endpoints","fields":{"gke_cluster":"s"}},"terraform_labels":"pulumiLabels"}}
+gkehub:getMembershipBinding gke_hub_membership_binding {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
+gkehub:getMembershipIamPolicy gke_hub_membership_iam_policy
+gkehub:getScopeIamPolicy gke_hub_scope_iam_policy
+gkeonprem:BareMetalAdminCluster gkeonprem_bare_metal_admin_cluster* {"rules":{"fleet":"s","status":"statuses","validation_check":{"name":"validationChecks","fields":{"status":{"name":"statuses","fields":{"result":"s"}}}},"proxy":{"fields":{"no_proxy":"noProxies"}}}}
+gkeonprem:BareMetalCluster gkeonprem_bare_metal_cluster* {"rules":{"fleet":"s","status":"statuses","validation_check":{"name":"validationChecks","fields":{"status":{"name":"statuses","fields":{"result":"s"}}}},"proxy":{"fields":{"no_proxy":"noProxies"}}}}
+gkeonprem:BareMetalNodePool gkeonprem_bare_metal_node_pool* {"rules":{"status":"statuses"}}
+gkeonprem:VMwareCluster gkeonprem_vmware_cluster* {"rules":{"fleet":"s","status":"statuses","validation_check":{"name":"validationChecks","fields":{"status":{"name":"statuses","fields":{"result":"s"}}}},"control_plane_node":{"fields":{"vsphere_config":"s"}}}}
+gkeonprem:VMwareNodePool gkeonprem_vmware_node_pool* {"rules":{"status":"statuses"}}
+gkeonprem:VmwareAdminCluster gkeonprem_vmware_admin_cluster* {"rules":{"fleet":"s","status":"statuses","platform_config":{"fields":{"bundles":{"fields":{"status":"statuses"}},"status":"statuses"}}}}
+healthcare:ConsentStore healthcare_consent_store* {"rules":{"terraform_labels":"pulumiLabels"}}
+healthcare:ConsentStoreIamBinding healthcare_consent_store_iam_binding
+healthcare:ConsentStoreIamMember healthcare_consent_store_iam_member
+healthcare:ConsentStoreIamPolicy healthcare_consent_store_iam_policy
+healthcare:Dataset healthcare_dataset*
+healthcare:DatasetIamBinding healthcare_dataset_iam_binding
+healthcare:DatasetIamMember healthcare_dataset_iam_member
+healthcare:DatasetIamPolicy healthcare_dataset_iam_policy
+healthcare:DicomStore healthcare_dicom_store* {"rules":{"terraform_labels":"pulumiLabels"}}
+healthcare:DicomStoreIamBinding healthcare_dicom_store_iam_binding
+healthcare:DicomStoreIamMember healthcare_dicom_store_iam_member
+healthcare:DicomStoreIamPolicy healthcare_dicom_store_iam_policy
+healthcare:FhirStore healthcare_fhir_store* {"rules":{"terraform_labels":"pulumiLabels"}}
+healthcare:FhirStoreIamBinding healthcare_fhir_store_iam_binding
+healthcare:FhirStoreIamMember healthcare_fhir_store_iam_member
+healthcare:FhirStoreIamPolicy healthcare_fhir_store_iam_policy
+healthcare:Hl7Store healthcare_hl7_v2_store* {"rules":{"terraform_labels":"pulumiLabels"}}
+healthcare:Hl7StoreIamBinding healthcare_hl7_v2_store_iam_binding
+healthcare:Hl7StoreIamMember healthcare_hl7_v2_store_iam_member
+healthcare:Hl7StoreIamPolicy healthcare_hl7_v2_store_iam_policy
+healthcare:PipelineJob healthcare_pipeline_job* {"rules":{"terraform_labels":"pulumiLabels"}}
+healthcare:Workspace healthcare_workspace* {"rules":{"terraform_labels":"pulumiLabels"}}
+healthcare:getConsentStoreIamPolicy healthcare_consent_store_iam_policy
+healthcare:getDatasetIamPolicy healthcare_dataset_iam_policy
+healthcare:getDicomStoreIamPolicy healthcare_dicom_store_iam_policy
+healthcare:getFhirStoreIamPolicy healthcare_fhir_store_iam_policy
+healthcare:getHl7V2StoreIamPolicy healthcare_hl7_v2_store_iam_policy
+hypercomputecluster:Cluster hypercomputecluster_cluster {"rules":{"terraform_labels":"pulumiLabels","network_resources":{"fields":{"network":"s"}},"storage_resources":{"fields":{"bucket":"s","filestore":"s","lustre":"s"}}}}
+iam:AccessBoundaryPolicy iam_access_boundary_policy*
+iam:DenyPolicy iam_deny_policy*
+iam:FoldersPolicyBinding iam_folders_policy_binding
+iam:OauthClient iam_oauth_client
+iam:OauthClientCredential iam_oauth_client_credential
+iam:OrganizationsPolicyBinding iam_organizations_policy_binding
+iam:PrincipalAccessBoundaryPolicy iam_principal_access_boundary_policy
+iam:ProjectsPolicyBinding iam_projects_policy_binding
+iam:WorkforcePool iam_workforce_pool
+iam:WorkforcePoolIamBinding iam_workforce_pool_iam_binding
+iam:WorkforcePoolIamMember iam_workforce_pool_iam_member
+iam:WorkforcePoolIamPolicy iam_workforce_pool_iam_policy
+iam:WorkforcePoolProvider iam_workforce_pool_provider
+iam:WorkforcePoolProviderKey iam_workforce_pool_provider_key
+iam:WorkforcePoolProviderScimTenant iam_workforce_pool_provider_scim_tenant
+iam:WorkforcePoolProviderScimToken iam_workforce_pool_provider_scim_token
+iam:WorkloadIdentityPool iam_workload_identity_pool
+iam:WorkloadIdentityPoolIamBinding iam_workload_identity_pool_iam_binding
+iam:WorkloadIdentityPoolIamMember iam_workload_identity_pool_iam_member
+iam:WorkloadIdentityPoolIamPolicy iam_workload_identity_pool_iam_policy
+iam:WorkloadIdentityPoolManagedIdentity iam_workload_identity_pool_managed_identity
+iam:WorkloadIdentityPoolNamespace iam_workload_identity_pool_namespace {"rules":{"owner_service":"s"}}
+iam:WorkloadIdentityPoolProvider iam_workload_identity_pool_provider
+iam:WorkloadIdentityServiceAgent workload_identity_service_agent
+iam:getRule iam_role
+iam:getTestablePermissions iam_testable_permissions
+iam:getWorkforcePoolIamPolicy iam_workforce_pool_iam_policy
+iam:getWorkloadIdentityPool iam_workload_identity_pool {"rules":{"inline_certificate_issuance_config":"s","inline_trust_config":"s"}}
+iam:getWorkloadIdentityPoolIamPolicy iam_workload_identity_pool_iam_policy
+iam:getWorkloadIdentityPoolProvider iam_workload_identity_pool_provider {"rules":{"oidc":"s","saml":"s","x509":{"name":"x509s","fields":{"trust_store":"s"}}}}
+iap:AppEngineServiceIamBinding iap_app_engine_service_iam_binding
+iap:AppEngineServiceIamMember iap_app_engine_service_iam_member
+iap:AppEngineServiceIamPolicy iap_app_engine_service_iam_policy
+iap:AppEngineVersionIamBinding iap_app_engine_version_iam_binding
+iap:AppEngineVersionIamMember iap_app_engine_version_iam_member
+iap:AppEngineVersionIamPolicy iap_app_engine_version_iam_policy
+iap:Settings iap_settings* {"rules":{"access_settings":{"fields":{"workforce_identity_settings":{"fields":{"workforce_pools":1}}}}}}
+iap:TunnelDestGroup iap_tunnel_dest_group
+iap:TunnelDestGroupIamBinding iap_tunnel_dest_group_iam_binding
+iap:TunnelDestGroupIamMember iap_tunnel_dest_group_iam_member
+iap:TunnelDestGroupIamPolicy iap_tunnel_dest_group_iam_policy
+iap:TunnelIamBinding iap_tunnel_iam_binding
+iap:TunnelIamMember iap_tunnel_iam_member
+iap:TunnelIamPolicy iap_tunnel_iam_policy
+iap:TunnelInstanceIAMBinding iap_tunnel_instance_iam_binding
+iap:TunnelInstanceIAMMember iap_tunnel_instance_iam_member
+iap:TunnelInstanceIAMPolicy iap_tunnel_instance_iam_policy
+iap:WebBackendServiceIamBinding iap_web_backend_service_iam_binding
+iap:WebBackendServiceIamMember iap_web_backend_service_iam_member
+iap:WebBackendServiceIamPolicy iap_web_backend_service_iam_policy
+iap:WebCloudRunServiceIamBinding iap_web_cloud_run_service_iam_binding
+iap:WebCloudRunServiceIamMember iap_web_cloud_run_service_iam_member
+iap:WebCloudRunServiceIamPolicy iap_web_cloud_run_service_iam_policy
+iap:WebForwardingRuleServiceIamBinding iap_web_forwarding_rule_service_iam_binding
+iap:WebForwardingRuleServiceIamMember iap_web_forwarding_rule_service_iam_member
+iap:WebForwardingRuleServiceIamPolicy iap_web_forwarding_rule_service_iam_policy
+iap:WebIamBinding iap_web_iam_binding
+iap:WebIamMember iap_web_iam_member
+iap:WebIamPolicy iap_web_iam_policy
+iap:WebRegionBackendServiceIamBinding iap_web_region_backend_service_iam_binding
+iap:WebRegionBackendServiceIamMember iap_web_region_backend_service_iam_member
+iap:WebRegionBackendServiceIamPolicy iap_web_region_backend_service_iam_policy
+iap:WebRegionForwardingRuleServiceIamBinding iap_web_region_forwarding_rule_service_iam_binding
+iap:WebRegionForwardingRuleServiceIamMember iap_web_region_forwarding_rule_service_iam_member
+iap:WebRegionForwardingRuleServiceIamPolicy iap_web_region_forwarding_rule_service_iam_policy
+iap:WebTypeAppEngingIamBinding iap_web_type_app_engine_iam_binding
+iap:WebTypeAppEngingIamMember iap_web_type_app_engine_iam_member
+iap:WebTypeAppEngingIamPolicy iap_web_type_app_engine_iam_policy
+iap:WebTypeComputeIamBinding iap_web_type_compute_iam_binding
+iap:WebTypeComputeIamMember iap_web_type_compute_iam_member
+iap:WebTypeComputeIamPolicy iap_web_type_compute_iam_policy
+iap:getAppEngineServiceIamPolicy iap_app_engine_service_iam_policy
+iap:getAppEngineVersionIamPolicy iap_app_engine_version_iam_policy
+iap:getTunnelDestGroupIamPolicy iap_tunnel_dest_group_iam_policy
+iap:getTunnelIamPolicy iap_tunnel_iam_policy
+iap:getTunnelInstanceIamPolicy iap_tunnel_instance_iam_policy
+iap:getWebBackendServiceIamPolicy iap_web_backend_service_iam_policy
+iap:getWebCloudRunServiceIamPolicy iap_web_cloud_run_service_iam_policy
+iap:getWebForwardingRuleServiceIamPolicy iap_web_forwarding_rule_service_iam_policy
+iap:getWebIamPolicy iap_web_iam_policy
+iap:getWebRegionBackendServiceIamPolicy iap_web_region_backend_service_iam_policy
+iap:getWebRegionForwardingRuleServiceIamPolicy iap_web_region_forwarding_rule_service_iam_policy
+iap:getWebTypeAppEngineIamPolicy iap_web_type_app_engine_iam_policy
+iap:getWebTypeComputeIamPolicy iap_web_type_compute_iam_policy
+identityplatform:Config identity_platform_config {"rules":{"sign_in":{"fields":{"hash_config":"s"}}}}
+identityplatform:DefaultSupportedIdpConfig identity_platform_default_supported_idp_config
+identityplatform:InboundSamlConfig identity_platform_inbound_saml_config*
+identityplatform:OauthIdpConfig identity_platform_oauth_idp_config*
+identityplatform:Tenant identity_platform_tenant
+identityplatform:TenantDefaultSupportedIdpConfig identity_platform_tenant_default_supported_idp_config
+identityplatform:TenantInboundSamlConfig identity_platform_tenant_inbound_saml_config*
+identityplatform:TenantOauthIdpConfig identity_platform_tenant_oauth_idp_config*
 index:Provider settings {"rules":{"add_terraform_attribution_label":"addPulumiAttributionLabel","terraform_attribution_label_addition_strategy":"pulumiAttributionLabelAdditionStrategy","batching":1,"external_credentials":1}}
-integrationconnectors:Connection google_integration_connectors_connection {"autoName":"name","rules":{"connector_version_infra_config":"s","eventing_runtime_data":{"name":"eventingRuntimeDatas","fields":{"status":"statuses"}},"status":"statuses","terraform_labels":"pulumiLabels","auth_config":{"fields":{"additional_variable":"s"}},"config_variable":"s","destination_config":{"name":"destinationConfigs","fields":{"destination":"s"}},"eventing_config":{"fields":"2QK2kaXv"},"ssl_config":{"fields":{"additional_variable":"s"}}}}
-integrationconnectors:EndpointAttachment google_integration_connectors_endpoint_attachment {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-integrationconnectors:ManagedZone google_integration_connectors_managed_zone {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-kms:AutokeyConfig google_kms_autokey_config
-kms:CryptoKey google_kms_crypto_key {"autoName":"name","rules":{"primary":"primaries","terraform_labels":"pulumiLabels"}}
-kms:CryptoKeyIAMBinding google_kms_crypto_key_iam_binding
-kms:CryptoKeyIAMMember google_kms_crypto_key_iam_member
-kms:CryptoKeyIAMPolicy google_kms_crypto_key_iam_policy
-kms:CryptoKeyVersion google_kms_crypto_key_version {"rules":{"attestation":{"name":"attestations","fields":{"cert_chains":1,"external_protection_level_options":1}}}}
-kms:EkmConnection google_kms_ekm_connection {"autoName":"name"}
-kms:EkmConnectionIamBinding google_kms_ekm_connection_iam_binding {"autoName":"name"}
-kms:EkmConnectionIamMember google_kms_ekm_connection_iam_member {"autoName":"name"}
-kms:EkmConnectionIamPolicy google_kms_ekm_connection_iam_policy {"autoName":"name"}
-kms:KeyHandle google_kms_key_handle {"autoName":"name"}
-kms:KeyRing google_kms_key_ring {"autoName":"name"}
-kms:KeyRingIAMBinding google_kms_key_ring_iam_binding
-kms:KeyRingIAMMember google_kms_key_ring_iam_member
-kms:KeyRingIAMPolicy google_kms_key_ring_iam_policy
-kms:KeyRingImportJob google_kms_key_ring_import_job {"rules":{"attestation":"s","public_key":"s"}}
-kms:ProjectAutokeyConfig google_kms_project_autokey_config
-kms:SecretCiphertext google_kms_secret_ciphertext
-kms:getAutokeyConfig google_kms_autokey_config
-kms:getCryptoKeyIamPolicy google_kms_crypto_key_iam_policy
-kms:getCryptoKeyLatestVersion google_kms_crypto_key_latest_version {"rules":{"public_key":"s"}}
-kms:getCryptoKeyVersions google_kms_crypto_key_versions {"rules":{"public_key":"s","versions":{"fields":{"public_key":"s"}}}}
-kms:getCryptoKeys google_kms_crypto_keys {"rules":{"keys":{"fields":{"primary":"primaries","terraform_labels":"pulumiLabels","version_template":"s"}}}}
-kms:getEkmConnectionIamPolicy google_kms_ekm_connection_iam_policy
-kms:getKMSCryptoKey google_kms_crypto_key {"rules":{"primary":"primaries","terraform_labels":"pulumiLabels","version_template":"s"}}
-kms:getKMSCryptoKeyVersion google_kms_crypto_key_version {"rules":{"public_key":"s"}}
-kms:getKMSKeyRing google_kms_key_ring
-kms:getKMSSecret google_kms_secret
-kms:getKMSSecretAsymmetric google_kms_secret_asymmetric
-kms:getKMSSecretCiphertext google_kms_secret_ciphertext
-kms:getKeyHandle google_kms_key_handle
-kms:getKeyHandles google_kms_key_handles
-kms:getKeyRingIamPolicy google_kms_key_ring_iam_policy
-kms:getKeyRings google_kms_key_rings
-logging:BillingAccountBucketConfig google_logging_billing_account_bucket_config
-logging:BillingAccountExclusion google_logging_billing_account_exclusion {"autoName":"name"}
-logging:BillingAccountSink google_logging_billing_account_sink {"autoName":"name"}
-logging:FolderBucketConfig google_logging_folder_bucket_config
-logging:FolderExclusion google_logging_folder_exclusion {"autoName":"name"}
-logging:FolderSettings google_logging_folder_settings
-logging:FolderSink google_logging_folder_sink {"autoName":"name"}
-logging:LinkedDataset google_logging_linked_dataset {"rules":{"bigquery_dataset":"s"}}
-logging:LogScope google_logging_log_scope {"autoName":"name"}
-logging:LogView google_logging_log_view {"autoName":"name"}
-logging:LogViewIamBinding google_logging_log_view_iam_binding {"autoName":"name"}
-logging:LogViewIamMember google_logging_log_view_iam_member {"autoName":"name"}
-logging:LogViewIamPolicy google_logging_log_view_iam_policy {"autoName":"name"}
-logging:Metric google_logging_metric {"autoName":"name"}
-logging:OrganizationBucketConfig google_logging_organization_bucket_config
-logging:OrganizationExclusion google_logging_organization_exclusion {"autoName":"name"}
-logging:OrganizationSettings google_logging_organization_settings
-logging:OrganizationSink google_logging_organization_sink {"autoName":"name"}
-logging:ProjectBucketConfig google_logging_project_bucket_config
-logging:ProjectExclusion google_logging_project_exclusion {"autoName":"name"}
-logging:ProjectSink google_logging_project_sink {"autoName":"name"}
-logging:SavedQuery google_logging_saved_query {"autoName":"name"}
-logging:getFolderSettings google_logging_folder_settings
-logging:getLogView google_logging_log_view
-logging:getLogViewIamPolicy google_logging_log_view_iam_policy
-logging:getOrganizationSettings google_logging_organization_settings
-logging:getProjectCmekSettings google_logging_project_cmek_settings
-logging:getProjectSettings google_logging_project_settings
-logging:getSink google_logging_sink
-looker:Instance google_looker_instance {"autoName":"name"}
-lustre:Instance google_lustre_instance {"rules":{"terraform_labels":"pulumiLabels","upcoming_maintenance_schedule":"s"}}
-lustre:getInstance google_lustre_instance {"rules":{"maintenance_policy":{"name":"maintenancePolicies","fields":"l3kYwIdf"},"terraform_labels":"pulumiLabels","upcoming_maintenance_schedule":"s"}}
-managedkafka:Acl google_managed_kafka_acl
-managedkafka:Cluster google_managed_kafka_cluster {"rules":{"terraform_labels":"pulumiLabels"}}
-managedkafka:ConnectCluster google_managed_kafka_connect_cluster {"rules":{"terraform_labels":"pulumiLabels"}}
-managedkafka:Connector google_managed_kafka_connector
-managedkafka:Topic google_managed_kafka_topic
-memcache:Instance google_memcache_instance {"autoName":"name","rules":{"maintenance_schedule":"s","reserved_ip_range_id":"s","terraform_labels":"pulumiLabels","maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}}
-memcache:getInstance google_memcache_instance {"rules":{"maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"weeklyMaintenanceWindows","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","node_config":"s","reserved_ip_range_id":"s","terraform_labels":"pulumiLabels"}}
-memorystore:Instance google_memorystore_instance {"rules":{"endpoints":{"fields":{"connections":{"fields":{"psc_auto_connection":1}}}},"maintenance_schedule":"s","managed_server_ca":"s","node_config":"s","state_info":{"name":"stateInfos","fields":{"update_info":"s"}},"terraform_labels":"pulumiLabels","cross_instance_replication_config":{"fields":{"membership":{"name":"memberships","fields":{"primary_instance":"s","secondary_instance":"s"}}}},"maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}}
-memorystore:InstanceDesiredUserCreatedEndpoints google_memorystore_instance_desired_user_created_endpoints {"autoName":"name"}
-memorystore:getInstance google_memorystore_instance {"rules":{"automated_backup_config":{"name":"automatedBackupConfigs","fields":{"fixed_frequency_schedule":{"name":"fixedFrequencySchedules","fields":{"start_time":"s"}}}},"cross_instance_replication_config":{"name":"crossInstanceReplicationConfigs","fields":{"membership":{"name":"memberships","fields":{"primary_instance":"s","secondary_instance":"s"}},"primary_instance":"s"}},"endpoints":{"fields":{"connections":{"fields":{"psc_auto_connection":"s"}}}},"gcs_source":"s","maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"weeklyMaintenanceWindows","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","managed_backup_source":"s","managed_server_ca":"s","node_config":"s","persistence_config":{"name":"persistenceConfigs","fields":{"aof_config":"s","rdb_config":"s"}},"state_info":{"name":"stateInfos","fields":{"update_info":"s"}},"terraform_labels":"pulumiLabels","zone_distribution_config":"s"}}
-migrationcenter:Group google_migration_center_group {"rules":{"terraform_labels":"pulumiLabels"}}
-migrationcenter:PreferenceSet google_migration_center_preference_set
-modelarmor:Floorsetting google_model_armor_floorsetting
-modelarmor:Template google_model_armor_template {"rules":{"terraform_labels":"pulumiLabels"}}
-monitoring:AlertPolicy google_monitoring_alert_policy {"rules":{"creation_record":"s","alert_strategy":{"fields":{"notification_channel_strategy":"notificationChannelStrategies"}}}}
-monitoring:CustomService google_monitoring_custom_service
-monitoring:Dashboard google_monitoring_dashboard
-monitoring:GenericService google_monitoring_service {"rules":{"telemetry":"telemetries"}}
-monitoring:Group google_monitoring_group
-monitoring:MetricDescriptor google_monitoring_metric_descriptor
-monitoring:MonitoredProject google_monitoring_monitored_project {"autoName":"name"}
-monitoring:NotificationChannel google_monitoring_notification_channel
-monitoring:Slo google_monitoring_slo {"rules":{"basic_sli":{"fields":{"location":"s","method":"s","version":"s"}},"windows_based_sli":{"fields":"c7cLm4Zm"}}}
-monitoring:UptimeCheckConfig google_monitoring_uptime_check_config
-monitoring:getAppEngineService google_monitoring_app_engine_service {"rules":{"telemetry":"telemetries"}}
-monitoring:getClusterIstioService google_monitoring_cluster_istio_service {"rules":{"telemetry":"telemetries"}}
-monitoring:getIstioCanonicalService google_monitoring_istio_canonical_service {"rules":{"telemetry":"telemetries"}}
-monitoring:getMeshIstioService google_monitoring_mesh_istio_service {"rules":{"telemetry":"telemetries"}}
-monitoring:getNotificationChannel google_monitoring_notification_channel
-monitoring:getSecretVersion google_secret_manager_secret_version
-monitoring:getUptimeCheckIPs google_monitoring_uptime_check_ips
-netapp:ActiveDirectory google_netapp_active_directory {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-netapp:Backup google_netapp_backup {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-netapp:BackupPolicy google_netapp_backup_policy {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-netapp:BackupVault google_netapp_backup_vault {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-netapp:HostGroup google_netapp_host_group {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-netapp:Kmsconfig google_netapp_kmsconfig {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-netapp:StoragePool google_netapp_storage_pool {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-netapp:Volume google_netapp_volume {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-netapp:VolumeQuotaRule google_netapp_volume_quota_rule {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-netapp:VolumeReplication google_netapp_volume_replication {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-netapp:VolumeSnapshot google_netapp_volume_snapshot {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networkconnectivity:Destination google_network_connectivity_destination {"autoName":"name","rules":{"state_timeline":"s","terraform_labels":"pulumiLabels"}}
-networkconnectivity:Group google_network_connectivity_group {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networkconnectivity:Hub google_network_connectivity_hub {"rules":{"terraform_labels":"pulumiLabels"}}
-networkconnectivity:HubIamBinding google_network_connectivity_hub_iam_binding
-networkconnectivity:HubIamMember google_network_connectivity_hub_iam_member
-networkconnectivity:HubIamPolicy google_network_connectivity_hub_iam_policy
-networkconnectivity:InternalRange google_network_connectivity_internal_range {"autoName":"name","rules":{"target_cidr_range":"s","terraform_labels":"pulumiLabels"}}
-networkconnectivity:MulticloudDataTransferConfig google_network_connectivity_multicloud_data_transfer_config {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networkconnectivity:PolicyBasedRoute google_network_connectivity_policy_based_route {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networkconnectivity:RegionalEndpoint google_network_connectivity_regional_endpoint {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networkconnectivity:ServiceConnectionPolicy google_network_connectivity_service_connection_policy {"autoName":"name","rules":{"psc_connections":{"fields":{"error":1,"error_info":1}},"terraform_labels":"pulumiLabels","psc_config":{"fields":{"allowed_google_producers_resource_hierarchy_level":"s"}}}}
-networkconnectivity:Spoke google_network_connectivity_spoke {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networkconnectivity:getHubIamPolicy google_network_connectivity_hub_iam_policy
-networkmanagement:ConnectivityTest google_network_management_connectivity_test {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networkmanagement:OrganizationVpcFlowLogsConfig google_network_management_organization_vpc_flow_logs_config {"rules":{"terraform_labels":"pulumiLabels"}}
-networkmanagement:VpcFlowLogsConfig google_network_management_vpc_flow_logs_config {"rules":{"terraform_labels":"pulumiLabels"}}
-networkmanagement:getConnectivityTestRun google_network_management_connectivity_test_run {"rules":{"reachability_details":{"fields":{"traces":{"fields":{"endpoint_info":"s"}}}}}}
-networkmanagement:getConnectivityTests google_network_management_connectivity_tests {"rules":{"connectivity_tests":{"fields":"FThK0nDf"}}}
-networksecurity:AddressGroup google_network_security_address_group {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:AddressGroupIamBinding google_network_security_address_group_iam_binding {"autoName":"name"}
-networksecurity:AddressGroupIamMember google_network_security_address_group_iam_member {"autoName":"name"}
-networksecurity:AddressGroupIamPolicy google_network_security_address_group_iam_policy {"autoName":"name"}
-networksecurity:AuthzPolicy google_network_security_authz_policy {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:BackendAuthenticationConfig google_network_security_backend_authentication_config {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:ClientTlsPolicy google_network_security_client_tls_policy {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","server_validation_ca":"s"}}
-networksecurity:DnsThreatDetector google_network_security_dns_threat_detector {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:FirewallEndpoint google_network_security_firewall_endpoint {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:FirewallEndpointAssociation google_network_security_firewall_endpoint_association {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:GatewaySecurityPolicy google_network_security_gateway_security_policy {"autoName":"name"}
-networksecurity:GatewaySecurityPolicyRule google_network_security_gateway_security_policy_rule {"autoName":"name"}
-networksecurity:InterceptDeployment google_network_security_intercept_deployment {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:InterceptDeploymentGroup google_network_security_intercept_deployment_group {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:InterceptEndpointGroup google_network_security_intercept_endpoint_group {"rules":{"connected_deployment_group":"s","terraform_labels":"pulumiLabels"}}
-networksecurity:InterceptEndpointGroupAssociation google_network_security_intercept_endpoint_group_association {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:MirroringDeployment google_network_security_mirroring_deployment {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:MirroringDeploymentGroup google_network_security_mirroring_deployment_group {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:MirroringEndpoint google_network_security_mirroring_endpoint {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:MirroringEndpointGroup google_network_security_mirroring_endpoint_group {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:MirroringEndpointGroupAssociation google_network_security_mirroring_endpoint_group_association {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:SecurityProfile google_network_security_security_profile {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:SecurityProfileGroup google_network_security_security_profile_group {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:ServerTlsPolicy google_network_security_server_tls_policy {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","mtls_policy":{"fields":{"client_validation_ca":"s"}}}}
-networksecurity:TlsInspectionPolicy google_network_security_tls_inspection_policy {"autoName":"name"}
-networksecurity:UrlList google_network_security_url_lists {"autoName":"name"}
-networksecurity:getAddressGroupIamPolicy google_network_security_address_group_iam_policy
-networksecurity:getAddressGroups google_network_security_address_groups
-networkservices:AuthzExtension google_network_services_authz_extension {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:EdgeCacheKeyset google_network_services_edge_cache_keyset {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","public_key":"s"}}
-networkservices:EdgeCacheOrigin google_network_services_edge_cache_origin {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","flex_shielding":{"fields":{"flex_shielding_regions":1}},"origin_override_action":{"fields":{"header_action":{"fields":{"request_headers_to_add":"s"}}}}}}
-networkservices:EdgeCacheService google_network_services_edge_cache_service {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","routing":{"fields":"UtE9y_xi"}}}
-networkservices:EndpointPolicy google_network_services_endpoint_policy {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:Gateway google_network_services_gateway {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:GrpcRoute google_network_services_grpc_route {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:HttpRoute google_network_services_http_route {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","rules":{"fields":"mj1CH-Yx"}}}
-networkservices:LbEdgeExtension google_network_services_lb_edge_extension {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:LbRouteExtension google_network_services_lb_route_extension {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:LbTrafficExtension google_network_services_lb_traffic_extension {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:Mesh google_network_services_mesh {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:MulticastConsumerAssociation google_network_services_multicast_consumer_association {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-networkservices:MulticastDomain google_network_services_multicast_domain {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-networkservices:MulticastDomainActivation google_network_services_multicast_domain_activation {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-networkservices:MulticastDomainGroup google_network_services_multicast_domain_group {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-networkservices:MulticastGroupConsumerActivation google_network_services_multicast_group_consumer_activation {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-networkservices:MulticastGroupProducerActivation google_network_services_multicast_group_producer_activation {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-networkservices:MulticastGroupRange google_network_services_multicast_group_range {"rules":{"consumer_accept_list":"s","state":"s","terraform_labels":"pulumiLabels"}}
-networkservices:MulticastGroupRangeActivation google_network_services_multicast_group_range_activation {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-networkservices:MulticastProducerAssociation google_network_services_multicast_producer_association {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-networkservices:ServiceBinding google_network_services_service_binding {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:TcpRoute google_network_services_tcp_route {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:TlsRoute google_network_services_tls_route {"autoName":"name","rules":{"rules":{"fields":{"matches":{"fields":{"alpn":"s","sni_host":"s"}}}}}}
-networkservices:WasmPlugin google_network_services_wasm_plugin {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","used_by":"usedBies"}}
-observability:TraceScope google_observability_trace_scope
-oracledatabase:AutonomousDatabase google_oracle_database_autonomous_database {"rules":{"terraform_labels":"pulumiLabels","properties":{"fields":{"local_standby_db":"s","scheduled_operation_details":{"fields":{"start_time":"s","stop_time":"s"}}}}}}
-oracledatabase:CloudExadataInfrastructure google_oracle_database_cloud_exadata_infrastructure {"rules":{"terraform_labels":"pulumiLabels","properties":{"fields":{"maintenance_window":{"fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}}}
-oracledatabase:CloudVmCluster google_oracle_database_cloud_vm_cluster {"rules":{"terraform_labels":"pulumiLabels"}}
-oracledatabase:DbSystem google_oracle_database_db_system {"rules":{"terraform_labels":"pulumiLabels"}}
-oracledatabase:ExadbVmCluster google_oracle_database_exadb_vm_cluster {"rules":{"terraform_labels":"pulumiLabels"}}
-oracledatabase:ExascaleDbStorageVault google_oracle_database_exascale_db_storage_vault {"rules":{"terraform_labels":"pulumiLabels"}}
-oracledatabase:OdbNetwork google_oracle_database_odb_network {"rules":{"terraform_labels":"pulumiLabels"}}
-oracledatabase:OdbSubnet google_oracle_database_odb_subnet {"rules":{"terraform_labels":"pulumiLabels"}}
-oracledatabase:getAutonomousDatabase google_oracle_database_autonomous_database {"rules":{"properties":{"fields":{"local_standby_db":"s","scheduled_operation_details":{"fields":{"start_time":"s","stop_time":"s"}}}},"source_config":"s","terraform_labels":"pulumiLabels"}}
-oracledatabase:getAutonomousDatabases google_oracle_database_autonomous_databases {"rules":{"autonomous_databases":{"fields":"gas9gRc4"}}}
-oracledatabase:getCloudExadataInfrastructure google_oracle_database_cloud_exadata_infrastructure {"rules":{"properties":{"fields":"Yb3f-wLv"},"terraform_labels":"pulumiLabels"}}
-oracledatabase:getCloudExadataInfrastructures google_oracle_database_cloud_exadata_infrastructures {"rules":{"cloud_exadata_infrastructures":{"fields":{"properties":{"fields":"Yb3f-wLv"},"terraform_labels":"pulumiLabels"}}}}
-oracledatabase:getCloudVmCluster google_oracle_database_cloud_vm_cluster {"rules":{"properties":{"fields":{"time_zone":"s"}},"terraform_labels":"pulumiLabels"}}
-oracledatabase:getCloudVmClusters google_oracle_database_cloud_vm_clusters {"rules":{"cloud_vm_clusters":{"fields":{"properties":{"fields":{"time_zone":"s"}},"terraform_labels":"pulumiLabels"}}}}
-oracledatabase:getDbNodes google_oracle_database_db_nodes
-oracledatabase:getDbServers google_oracle_database_db_servers
-oracledatabase:getOdbNetwork google_oracle_database_odb_network {"rules":{"terraform_labels":"pulumiLabels"}}
-oracledatabase:getOdbSubnet google_oracle_database_odb_subnet {"rules":{"terraform_labels":"pulumiLabels"}}
-organizations:AccessApprovalSettings google_organization_access_approval_settings
-organizations:Folder google_folder
-organizations:IAMBinding google_organization_iam_binding
-organizations:IAMCustomRole google_organization_iam_custom_role {"autoName":"role_id"}
-organizations:IAMMember google_organization_iam_member
-organizations:IAMPolicy google_organization_iam_policy
-organizations:IamAuditConfig google_organization_iam_audit_config {"rules":{"audit_log_config":"s"}}
-organizations:Policy google_organization_policy
-organizations:Project google_project {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-organizations:getActiveFolder google_active_folder
-organizations:getBillingAccount google_billing_account
-organizations:getClientConfig google_client_config
-organizations:getClientOpenIdUserInfo google_client_openid_userinfo
-organizations:getFolder google_folder
-organizations:getFolders google_folders
-organizations:getIAMPolicy google_iam_policy {"rules":{"audit_config":"s","binding":"s"}}
-organizations:getIamCustomRole google_organization_iam_custom_role
-organizations:getIamCustomRoles google_organization_iam_custom_roles
-organizations:getOrganization google_organization
-organizations:getProject google_project {"rules":{"terraform_labels":"pulumiLabels"}}
-organizations:getS google_organizations
-orgpolicy:CustomConstraint google_org_policy_custom_constraint {"autoName":"name"}
-orgpolicy:Policy google_org_policy_policy {"autoName":"name"}
-osconfig:OsPolicyAssignment google_os_config_os_policy_assignment {"autoName":"name"}
-osconfig:PatchDeployment google_os_config_patch_deployment
-osconfig:V2PolicyOrchestrator google_os_config_v2_policy_orchestrator {"rules":{"orchestration_state":{"name":"orchestrationStates","fields":"yemohehN"},"terraform_labels":"pulumiLabels"}}
-osconfig:V2PolicyOrchestratorForFolder google_os_config_v2_policy_orchestrator_for_folder {"rules":{"orchestration_state":{"name":"orchestrationStates","fields":"Wd2SWL4U"},"terraform_labels":"pulumiLabels"}}
-osconfig:V2PolicyOrchestratorForOrganization google_os_config_v2_policy_orchestrator_for_organization {"rules":{"orchestration_state":{"name":"orchestrationStates","fields":"yemohehN"},"terraform_labels":"pulumiLabels"}}
-oslogin:SshPublicKey google_os_login_ssh_public_key
-parallelstore:Instance google_parallelstore_instance {"rules":{"terraform_labels":"pulumiLabels"}}
-parametermanager:Parameter google_parameter_manager_parameter {"rules":{"policy_member":"s","terraform_labels":"pulumiLabels"}}
-parametermanager:ParameterVersion google_parameter_manager_parameter_version
-parametermanager:RegionalParameter google_parameter_manager_regional_parameter {"rules":{"policy_member":"s","terraform_labels":"pulumiLabels"}}
-parametermanager:RegionalParameterVersion google_parameter_manager_regional_parameter_version
-parametermanager:getParameter google_parameter_manager_parameter {"rules":{"policy_member":"s","terraform_labels":"pulumiLabels"}}
-parametermanager:getParameterVersion google_parameter_manager_parameter_version
-parametermanager:getParameterVersionRender google_parameter_manager_parameter_version_render
-parametermanager:getParameters google_parameter_manager_parameters {"rules":{"parameters":{"fields":{"policy_member":"s","terraform_labels":"pulumiLabels"}}}}
-parametermanager:getRegionalParameter google_parameter_manager_regional_parameter {"rules":{"policy_member":"s","terraform_labels":"pulumiLabels"}}
-parametermanager:getRegionalParameterVersion google_parameter_manager_regional_parameter_version
-parametermanager:getRegionalParameterVersionRender google_parameter_manager_regional_parameter_version_render
-parametermanager:getRegionalParameters google_parameter_manager_regional_parameters {"rules":{"parameters":{"fields":{"policy_member":"s","terraform_labels":"pulumiLabels"}}}}
-privilegedaccessmanager:getEntitlement google_privileged_access_manager_entitlement {"rules":{"approval_workflow":"s","privileged_access":{"name":"privilegedAccesses","fields":{"gcp_iam_access":"gcpIamAccesses"}},"requester_justification_config":{"name":"requesterJustificationConfigs","fields":{"not_mandatory":"notMandatories","unstructured":"s"}}}}
-projects:AccessApprovalSettings google_project_access_approval_settings
-projects:ApiKey google_apikeys_key {"autoName":"name"}
-projects:DefaultServiceAccounts google_project_default_service_accounts
-projects:IAMAuditConfig google_project_iam_audit_config {"rules":{"audit_log_config":"s"}}
-projects:IAMBinding google_project_iam_binding
-projects:IAMCustomRole google_project_iam_custom_role {"autoName":"role_id"}
-projects:IAMMember google_project_iam_member
-projects:IAMPolicy google_project_iam_policy
-projects:IamMemberRemove google_project_iam_member_remove
-projects:OrganizationPolicy google_project_organization_policy
-projects:Service google_project_service
-projects:UsageExportBucket google_project_usage_export_bucket
-projects:getAncestry google_project_ancestry
-projects:getIamCustomRole google_project_iam_custom_role
-projects:getIamCustomRoles google_project_iam_custom_roles
-projects:getIamPolicy google_project_iam_policy
-projects:getOrganizationPolicy google_project_organization_policy {"rules":{"boolean_policy":"booleanPolicies","list_policy":{"name":"listPolicies","fields":{"allow":"s","deny":"denies"}},"restore_policy":"restorePolicies"}}
-projects:getProject google_projects
-projects:getProjectService google_project_service
-pubsub:LiteReservation google_pubsub_lite_reservation {"autoName":"name"}
-pubsub:LiteSubscription google_pubsub_lite_subscription {"autoName":"name"}
-pubsub:LiteTopic google_pubsub_lite_topic {"autoName":"name"}
-pubsub:Schema google_pubsub_schema {"autoName":"name"}
-pubsub:SchemaIamBinding google_pubsub_schema_iam_binding
-pubsub:SchemaIamMember google_pubsub_schema_iam_member
-pubsub:SchemaIamPolicy google_pubsub_schema_iam_policy
-pubsub:Subscription google_pubsub_subscription {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-pubsub:SubscriptionIAMBinding google_pubsub_subscription_iam_binding
-pubsub:SubscriptionIAMMember google_pubsub_subscription_iam_member
-pubsub:SubscriptionIAMPolicy google_pubsub_subscription_iam_policy
-pubsub:Topic google_pubsub_topic {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-pubsub:TopicIAMBinding google_pubsub_topic_iam_binding
-pubsub:TopicIAMMember google_pubsub_topic_iam_member
-pubsub:TopicIAMPolicy google_pubsub_topic_iam_policy
-pubsub:getSchemaIamPolicy google_pubsub_schema_iam_policy
-pubsub:getSubscription google_pubsub_subscription {"rules":{"bigquery_config":"s","cloud_storage_config":{"name":"cloudStorageConfigs","fields":{"avro_config":"s","text_config":"s"}},"dead_letter_policy":"deadLetterPolicies","expiration_policy":"expirationPolicies","message_transforms":{"fields":{"ai_inference":{"name":"aiInferences","fields":{"unstructured_inference":"s"}},"javascript_udf":"s"}},"push_config":{"name":"pushConfigs","fields":{"no_wrapper":"s","oidc_token":"s"}},"retry_policy":"retryPolicies","terraform_labels":"pulumiLabels"}}
-pubsub:getSubscriptionIamPolicy google_pubsub_subscription_iam_policy
-pubsub:getTopic google_pubsub_topic {"rules":{"ingestion_data_source_settings":{"fields":"6mEXDek3"},"message_storage_policy":"messageStoragePolicies","message_transforms":{"fields":{"ai_inference":{"name":"aiInferences","fields":{"unstructured_inference":"s"}},"javascript_udf":"s"}},"terraform_labels":"pulumiLabels"}}
-pubsub:getTopicIamPolicy google_pubsub_topic_iam_policy
-recaptcha:EnterpriseKey google_recaptcha_enterprise_key {"rules":{"terraform_labels":"pulumiLabels"}}
-redis:Cluster google_redis_cluster {"rules":{"discovery_endpoints":{"fields":{"psc_config":1}},"maintenance_schedule":"s","managed_server_ca":"s","state_info":{"name":"stateInfos","fields":{"update_info":1}},"terraform_labels":"pulumiLabels","cross_cluster_replication_config":{"fields":{"membership":{"name":"memberships","fields":{"primary_cluster":"s"}}}},"maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}}
-redis:ClusterUserCreatedConnections google_redis_cluster_user_created_connections {"autoName":"name"}
-redis:Instance google_redis_instance {"autoName":"name","rules":{"maintenance_schedule":"s","terraform_labels":"pulumiLabels","maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}}
-redis:getCluster google_redis_cluster {"rules":{"automated_backup_config":{"name":"automatedBackupConfigs","fields":{"fixed_frequency_schedule":{"name":"fixedFrequencySchedules","fields":{"start_time":"s"}}}},"cross_cluster_replication_config":{"name":"crossClusterReplicationConfigs","fields":{"membership":{"name":"memberships","fields":{"primary_cluster":"s"}},"primary_cluster":"s"}},"discovery_endpoints":{"fields":{"psc_config":"s"}},"gcs_source":"s","maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"weeklyMaintenanceWindows","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","managed_backup_source":"s","managed_server_ca":"s","persistence_config":{"name":"persistenceConfigs","fields":{"aof_config":"s","rdb_config":"s"}},"state_info":{"name":"stateInfos","fields":{"update_info":"s"}},"terraform_labels":"pulumiLabels","zone_distribution_config":"s"}}
-redis:getInstance google_redis_instance {"rules":{"maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"weeklyMaintenanceWindows","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","persistence_config":"s","terraform_labels":"pulumiLabels"}}
-resourcemanager:Capability google_resource_manager_capability
-resourcemanager:Lien google_resource_manager_lien
-secretmanager:RegionalSecret google_secret_manager_regional_secret {"rules":{"terraform_labels":"pulumiLabels"}}
-secretmanager:RegionalSecretIamBinding google_secret_manager_regional_secret_iam_binding
-secretmanager:RegionalSecretIamMember google_secret_manager_regional_secret_iam_member
-secretmanager:RegionalSecretIamPolicy google_secret_manager_regional_secret_iam_policy
-secretmanager:RegionalSecretVersion google_secret_manager_regional_secret_version {"rules":{"customer_managed_encryption":"s"}}
-secretmanager:Secret google_secret_manager_secret {"autoName":"secret_id","rules":{"terraform_labels":"pulumiLabels"}}
-secretmanager:SecretIamBinding google_secret_manager_secret_iam_binding
-secretmanager:SecretIamMember google_secret_manager_secret_iam_member
-secretmanager:SecretIamPolicy google_secret_manager_secret_iam_policy
-secretmanager:SecretVersion google_secret_manager_secret_version
-secretmanager:getRegionalSecret google_secret_manager_regional_secret {"rules":{"customer_managed_encryption":"s","rotation":"s","terraform_labels":"pulumiLabels"}}
-secretmanager:getRegionalSecretIamPolicy google_secret_manager_regional_secret_iam_policy
-secretmanager:getRegionalSecretVersion google_secret_manager_regional_secret_version {"rules":{"customer_managed_encryption":"s"}}
-secretmanager:getRegionalSecretVersionAccess google_secret_manager_regional_secret_version_access
-secretmanager:getRegionalSecrets google_secret_manager_regional_secrets {"rules":{"secrets":{"fields":{"customer_managed_encryption":"s","rotation":"s","terraform_labels":"pulumiLabels"}}}}
-secretmanager:getSecret google_secret_manager_secret {"rules":{"replication":{"name":"replications","fields":"FhNHyJuO"},"rotation":"s","terraform_labels":"pulumiLabels"}}
-secretmanager:getSecretIamPolicy google_secret_manager_secret_iam_policy
-secretmanager:getSecretVersion google_secret_manager_secret_version
-secretmanager:getSecretVersionAccess google_secret_manager_secret_version_access
-secretmanager:getSecrets google_secret_manager_secrets {"rules":{"secrets":{"fields":{"replication":{"name":"replications","fields":"FhNHyJuO"},"rotation":"s","terraform_labels":"pulumiLabels"}}}}
-securesourcemanager:BranchRule google_secure_source_manager_branch_rule
-securesourcemanager:Hook google_secure_source_manager_hook
-securesourcemanager:Instance google_secure_source_manager_instance {"rules":{"host_config":"s","terraform_labels":"pulumiLabels"}}
-securesourcemanager:InstanceIamBinding google_secure_source_manager_instance_iam_binding
-securesourcemanager:InstanceIamMember google_secure_source_manager_instance_iam_member
-securesourcemanager:InstanceIamPolicy google_secure_source_manager_instance_iam_policy
-securesourcemanager:Repository google_secure_source_manager_repository
-securesourcemanager:RepositoryIamBinding google_secure_source_manager_repository_iam_binding
-securesourcemanager:RepositoryIamMember google_secure_source_manager_repository_iam_member
-securesourcemanager:RepositoryIamPolicy google_secure_source_manager_repository_iam_policy
-securesourcemanager:getInstanceIamPolicy google_secure_source_manager_instance_iam_policy
-securesourcemanager:getRepositoryIamPolicy google_secure_source_manager_repository_iam_policy
-securitycenter:EventThreatDetectionCustomModule google_scc_event_threat_detection_custom_module
-securitycenter:FolderCustomModule google_scc_folder_custom_module
-securitycenter:FolderNotificationConfig google_scc_folder_notification_config
-securitycenter:FolderSccBigQueryExport google_scc_folder_scc_big_query_export
-securitycenter:InstanceIamBinding google_data_fusion_instance_iam_binding {"autoName":"name"}
-securitycenter:InstanceIamMember google_data_fusion_instance_iam_member {"autoName":"name"}
-securitycenter:InstanceIamPolicy google_data_fusion_instance_iam_policy {"autoName":"name"}
-securitycenter:ManagementFolderSecurityHealthAnalyticsCustomModule google_scc_management_folder_security_health_analytics_custom_module
-securitycenter:ManagementOrganizationEventThreatDetectionCustomModule google_scc_management_organization_event_threat_detection_custom_module
-securitycenter:ManagementOrganizationSecurityHealthAnalyticsCustomModule google_scc_management_organization_security_health_analytics_custom_module
-securitycenter:ManagementProjectSecurityHealthAnalyticsCustomModule google_scc_management_project_security_health_analytics_custom_module
-securitycenter:MuteConfig google_scc_mute_config
-securitycenter:NotificationConfig google_scc_notification_config
-securitycenter:OrganizationCustomModule google_scc_organization_custom_module
-securitycenter:OrganizationSccBigQueryExport google_scc_organization_scc_big_query_export
-securitycenter:ProjectCustomModule google_scc_project_custom_module
-securitycenter:ProjectNotificationConfig google_scc_project_notification_config
-securitycenter:ProjectSccBigQueryExport google_scc_project_scc_big_query_export
-securitycenter:Source google_scc_source
-securitycenter:SourceIamBinding google_scc_source_iam_binding
-securitycenter:SourceIamMember google_scc_source_iam_member
-securitycenter:SourceIamPolicy google_scc_source_iam_policy
-securitycenter:V2FolderMuteConfig google_scc_v2_folder_mute_config
-securitycenter:V2FolderNotificationConfig google_scc_v2_folder_notification_config
-securitycenter:V2FolderSccBigQueryExport google_scc_v2_folder_scc_big_query_export
-securitycenter:V2OrganizationMuteConfig google_scc_v2_organization_mute_config
-securitycenter:V2OrganizationNotificationConfig google_scc_v2_organization_notification_config
-securitycenter:V2OrganizationSccBigQueryExport google_scc_v2_organization_scc_big_query_export {"autoName":"name"}
-securitycenter:V2OrganizationSccBigQueryExports google_scc_v2_organization_scc_big_query_exports {"autoName":"name"}
-securitycenter:V2OrganizationSource google_scc_v2_organization_source
-securitycenter:V2OrganizationSourceIamBinding google_scc_v2_organization_source_iam_binding
-securitycenter:V2OrganizationSourceIamMember google_scc_v2_organization_source_iam_member
-securitycenter:V2OrganizationSourceIamPolicy google_scc_v2_organization_source_iam_policy
-securitycenter:V2ProjectMuteConfig google_scc_v2_project_mute_config
-securitycenter:V2ProjectNotificationConfig google_scc_v2_project_notification_config
-securitycenter:V2ProjectSccBigQueryExport google_scc_v2_project_scc_big_query_export
-securitycenter:getSourceIamPolicy google_scc_source_iam_policy
-securitycenter:getV2OrganizationSourceIamPolicy google_scc_v2_organization_source_iam_policy
-securityposture:Posture google_securityposture_posture
-securityposture:PostureDeployment google_securityposture_posture_deployment
-serviceaccount:Account google_service_account {"autoName":"account_id"}
-serviceaccount:IAMBinding google_service_account_iam_binding
-serviceaccount:IAMMember google_service_account_iam_member
-serviceaccount:IAMPolicy google_service_account_iam_policy
-serviceaccount:Key google_service_account_key
-serviceaccount:getAccount google_service_account
-serviceaccount:getAccountAccessToken google_service_account_access_token
-serviceaccount:getAccountIdToken google_service_account_id_token
-serviceaccount:getAccountJwt google_service_account_jwt
-serviceaccount:getAccountKey google_service_account_key
-serviceaccount:getIamPolicy google_service_account_iam_policy
-serviceaccount:getS google_service_accounts
-servicedirectory:Endpoint google_service_directory_endpoint
-servicedirectory:Namespace google_service_directory_namespace {"rules":{"terraform_labels":"pulumiLabels"}}
-servicedirectory:NamespaceIamBinding google_service_directory_namespace_iam_binding {"autoName":"name"}
-servicedirectory:NamespaceIamMember google_service_directory_namespace_iam_member {"autoName":"name"}
-servicedirectory:NamespaceIamPolicy google_service_directory_namespace_iam_policy {"autoName":"name"}
-servicedirectory:Service google_service_directory_service
-servicedirectory:ServiceIamBinding google_service_directory_service_iam_binding {"autoName":"name"}
-servicedirectory:ServiceIamMember google_service_directory_service_iam_member {"autoName":"name"}
-servicedirectory:ServiceIamPolicy google_service_directory_service_iam_policy {"autoName":"name"}
-servicedirectory:getNamespaceIamPolicy google_service_directory_namespace_iam_policy
-servicedirectory:getServiceIamPolicy google_service_directory_service_iam_policy
-servicenetworking:Connection google_service_networking_connection
-servicenetworking:PeeredDnsDomain google_service_networking_peered_dns_domain {"autoName":"name"}
-servicenetworking:VpcServiceControls google_service_networking_vpc_service_controls
-servicenetworking:getPeeredDnsDomain google_service_networking_peered_dns_domain
-siteverification:Owner google_site_verification_owner
-siteverification:WebResource google_site_verification_web_resource
-siteverification:getToken google_site_verification_token
-sourcerepo:Repository google_sourcerepo_repository {"autoName":"name"}
-sourcerepo:RepositoryIamBinding google_sourcerepo_repository_iam_binding
-sourcerepo:RepositoryIamMember google_sourcerepo_repository_iam_member
-sourcerepo:RepositoryIamPolicy google_sourcerepo_repository_iam_policy
-sourcerepo:getRepository google_sourcerepo_repository
-sourcerepo:getRepositoryIamPolicy google_sourcerepo_repository_iam_policy
-spanner:BackupSchedule google_spanner_backup_schedule {"autoName":"name"}
-spanner:Database google_spanner_database {"autoName":"name","rules":{"ddl":"s"}}
-spanner:DatabaseIAMBinding google_spanner_database_iam_binding
-spanner:DatabaseIAMMember google_spanner_database_iam_member
-spanner:DatabaseIAMPolicy google_spanner_database_iam_policy
-spanner:Instance google_spanner_instance {"rules":{"terraform_labels":"pulumiLabels"}}
-spanner:InstanceConfig google_spanner_instance_config {"rules":{"terraform_labels":"pulumiLabels"}}
-spanner:InstanceIAMBinding google_spanner_instance_iam_binding
-spanner:InstanceIAMMember google_spanner_instance_iam_member
-spanner:InstanceIAMPolicy google_spanner_instance_iam_policy
-spanner:InstancePartition google_spanner_instance_partition {"autoName":"name"}
-spanner:getDatabase google_spanner_database {"rules":{"ddl":"s","encryption_config":"s"}}
-spanner:getDatabaseIamPolicy google_spanner_database_iam_policy
-spanner:getInstance google_spanner_instance {"rules":{"autoscaling_config":{"name":"autoscalingConfigs","fields":{"asymmetric_autoscaling_options":{"fields":{"replica_selection":"s"}}}},"terraform_labels":"pulumiLabels"}}
-spanner:getInstanceIamPolicy google_spanner_instance_iam_policy
-sql:Database google_sql_database {"autoName":"name"}
-sql:DatabaseInstance google_sql_database_instance {"rules":{"ip_address":"ipAddresses","server_ca_cert":"s","settings":{"fields":{"connection_pool_config":"s","ip_configuration":{"fields":{"psc_config":"s"}}}}}}
-sql:ProvisionScript google_sql_provision_script
-sql:SourceRepresentationInstance google_sql_source_representation_instance {"autoName":"name"}
-sql:SslCert google_sql_ssl_cert
-sql:User google_sql_user {"autoName":"name","rules":{"password_policy":{"fields":{"status":"statuses"}}}}
-sql:getBackupRun google_sql_backup_run
-sql:getCaCerts google_sql_ca_certs
-sql:getDatabase google_sql_database
-sql:getDatabaseInstance google_sql_database_instance {"rules":{"clone":"s","ip_address":"ipAddresses","point_in_time_restore_context":"s","replica_configuration":"s","replication_cluster":"s","restore_backup_context":"s","server_ca_cert":"s","settings":{"fields":"IcYHCbaU"}}}
-sql:getDatabaseInstanceLatestRecoveryTime google_sql_database_instance_latest_recovery_time
-sql:getDatabaseInstances google_sql_database_instances {"rules":{"instances":{"fields":"zgAjZNB8"}}}
-sql:getDatabases google_sql_databases
-sql:getTiers google_sql_tiers {"rules":{"tiers":{"fields":{"region":"s"}}}}
-storage:AnywhereCache google_storage_anywhere_cache
-storage:BatchOperationsJob google_storage_batch_operations_job
-storage:Bucket google_storage_bucket {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","cors":{"fields":{"method":"s","origin":"s","response_header":"s"}},"lifecycle_rule":{"name":"lifecycleRules","fields":"sdW-FrxU"}}}
-storage:BucketACL google_storage_bucket_acl {"rules":{"role_entity":"roleEntities"}}
-storage:BucketAccessControl google_storage_bucket_access_control
-storage:BucketIAMBinding google_storage_bucket_iam_binding
-storage:BucketIAMMember google_storage_bucket_iam_member
-storage:BucketIAMPolicy google_storage_bucket_iam_policy
-storage:BucketObject google_storage_bucket_object {"autoName":"name","rules":{"source":{"asset":true},"contexts":{"fields":{"custom":"s"}}}}
-storage:ControlFolderIntelligenceConfig google_storage_control_folder_intelligence_config {"autoName":"name","rules":{"effective_intelligence_config":"s","trial_config":"s"}}
-storage:ControlOrganizationIntelligenceConfig google_storage_control_organization_intelligence_config {"autoName":"name","rules":{"effective_intelligence_config":"s","trial_config":"s"}}
-storage:ControlProjectIntelligenceConfig google_storage_control_project_intelligence_config {"autoName":"name","rules":{"effective_intelligence_config":"s","trial_config":"s"}}
-storage:DefaultObjectACL google_storage_default_object_acl {"rules":{"role_entity":"roleEntities"}}
-storage:DefaultObjectAccessControl google_storage_default_object_access_control {"rules":{"project_team":"s"}}
-storage:Folder google_storage_folder {"autoName":"name"}
-storage:HmacKey google_storage_hmac_key
-storage:InsightsDatasetConfig google_storage_insights_dataset_config {"rules":{"link":"s"}}
-storage:InsightsReportConfig google_storage_insights_report_config
-storage:ManagedFolder google_storage_managed_folder {"autoName":"name"}
-storage:ManagedFolderIamBinding google_storage_managed_folder_iam_binding
-storage:ManagedFolderIamMember google_storage_managed_folder_iam_member
-storage:ManagedFolderIamPolicy google_storage_managed_folder_iam_policy
-storage:Notification google_storage_notification
-storage:ObjectACL google_storage_object_acl {"rules":{"role_entity":"roleEntities"}}
-storage:ObjectAccessControl google_storage_object_access_control {"rules":{"project_team":"s"}}
-storage:TransferAgentPool google_storage_transfer_agent_pool {"autoName":"name"}
-storage:TransferJob google_storage_transfer_job
-storage:getBucket google_storage_bucket {"rules":{"autoclass":"autoclasses","cors":{"fields":{"method":"s","origin":"s","response_header":"s"}},"custom_placement_config":"s","encryption":{"name":"encryptions","fields":"mwk8Kbg8"},"hierarchical_namespace":"s","ip_filter":{"name":"ipFilters","fields":{"public_network_source":"s"}},"lifecycle_rule":{"name":"lifecycleRules","fields":"dlfXK4Dw"},"logging":"s","retention_policy":"retentionPolicies","soft_delete_policy":"softDeletePolicies","terraform_labels":"pulumiLabels","versioning":"s","website":"s"}}
-storage:getBucketIamPolicy google_storage_bucket_iam_policy
-storage:getBucketObject google_storage_bucket_object {"rules":{"contexts":{"fields":{"custom":"s"}},"customer_encryption":"s","retention":"s"}}
-storage:getBucketObjectContent google_storage_bucket_object_content {"rules":{"contexts":{"fields":{"custom":"s"}},"customer_encryption":"s","retention":"s"}}
-storage:getBucketObjectContents google_storage_bucket_object_contents
-storage:getBucketObjects google_storage_bucket_objects
-storage:getBuckets google_storage_buckets
-storage:getControlFolderIntelligenceConfig google_storage_control_folder_intelligence_config {"rules":{"effective_intelligence_config":"s","filter":"s","trial_config":"s"}}
-storage:getControlOrganizationIntelligenceConfig google_storage_control_organization_intelligence_config {"rules":{"effective_intelligence_config":"s","filter":"s","trial_config":"s"}}
-storage:getControlProjectIntelligenceConfig google_storage_control_project_intelligence_config {"rules":{"effective_intelligence_config":"s","filter":"s","trial_config":"s"}}
-storage:getInsightsDatasetConfig google_storage_insights_dataset_config {"rules":{"identity":"identities","link":"s"}}
-storage:getManagedFolderIamPolicy google_storage_managed_folder_iam_policy
-storage:getObjectSignedUrl google_storage_object_signed_url
-storage:getProjectServiceAccount google_storage_project_service_account
-storage:getTransferProjectServiceAccount google_storage_transfer_project_service_account
-storage:getTransferProjectServieAccount google_storage_transfer_project_service_account
-tags:LocationTagBinding google_tags_location_tag_binding
-tags:TagBinding google_tags_tag_binding
-tags:TagKey google_tags_tag_key
-tags:TagKeyIamBinding google_tags_tag_key_iam_binding
-tags:TagKeyIamMember google_tags_tag_key_iam_member
-tags:TagKeyIamPolicy google_tags_tag_key_iam_policy
-tags:TagValue google_tags_tag_value
-tags:TagValueIamBinding google_tags_tag_value_iam_binding
-tags:TagValueIamMember google_tags_tag_value_iam_member
-tags:TagValueIamPolicy google_tags_tag_value_iam_policy
-tags:getTagKey google_tags_tag_key
-tags:getTagKeyIamPolicy google_tags_tag_key_iam_policy
-tags:getTagKeys google_tags_tag_keys
-tags:getTagValue google_tags_tag_value
-tags:getTagValueIamPolicy google_tags_tag_value_iam_policy
-tags:getTagValues google_tags_tag_values
-transcoder:Job google_transcoder_job {"rules":{"terraform_labels":"pulumiLabels","config":{"fields":{"edit_list":"s","elementary_streams":{"fields":{"audio_stream":{"fields":{"channel_layout":"s"}}}}}}}}
-transcoder:JobTemplate google_transcoder_job_template {"rules":{"terraform_labels":"pulumiLabels","config":{"fields":{"edit_list":"s","elementary_streams":{"fields":{"audio_stream":{"fields":{"channel_layout":"s"}}}}}}}}
-vectorsearch:Collection google_vector_search_collection {"rules":{"terraform_labels":"pulumiLabels","vector_schema":"s"}}
-vertex:AiCacheConfig google_vertex_ai_cache_config
-vertex:AiDataset google_vertex_ai_dataset {"rules":{"terraform_labels":"pulumiLabels"}}
-vertex:AiDeploymentResourcePool google_vertex_ai_deployment_resource_pool {"autoName":"name"}
-vertex:AiEndpoint google_vertex_ai_endpoint {"autoName":"name","rules":{"deployed_models":{"fields":{"dedicated_resources":{"fields":{"machine_spec":"s"}}}},"terraform_labels":"pulumiLabels","private_service_connect_config":{"fields":{"project_allowlist":"s"}}}}
-vertex:AiEndpointWithModelGardenDeployment google_vertex_ai_endpoint_with_model_garden_deployment {"rules":{"endpoint_config":{"fields":{"private_service_connect_config":{"fields":{"project_allowlist":"s"}}}},"model_config":{"fields":{"container_spec":{"fields":"GQjZmYQo"}}}}}
-vertex:AiFeatureGroup google_vertex_ai_feature_group {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-vertex:AiFeatureGroupFeature google_vertex_ai_feature_group_feature {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-vertex:AiFeatureOnlineStore google_vertex_ai_feature_online_store {"autoName":"name","rules":{"terraform_labels":"pulumiLabels","dedicated_serving_endpoint":{"fields":{"private_service_connect_config":{"fields":{"project_allowlist":"s"}}}}}}
-vertex:AiFeatureOnlineStoreFeatureview google_vertex_ai_feature_online_store_featureview {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-vertex:AiFeatureStore google_vertex_ai_featurestore {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-vertex:AiFeatureStoreEntityType google_vertex_ai_featurestore_entitytype {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-vertex:AiFeatureStoreEntityTypeFeature google_vertex_ai_featurestore_entitytype_feature {"autoName":"name","rules":{"terraform_labels":"pulumiLabels"}}
-vertex:AiIndex google_vertex_ai_index {"rules":{"terraform_labels":"pulumiLabels"}}
-vertex:AiIndexEndpoint google_vertex_ai_index_endpoint {"rules":{"terraform_labels":"pulumiLabels","private_service_connect_config":{"fields":{"project_allowlist":"s"}}}}
-vertex:AiIndexEndpointDeployedIndex google_vertex_ai_index_endpoint_deployed_index
-vertex:AiRagEngineConfig google_vertex_ai_rag_engine_config
-vertex:AiReasoningEngine google_vertex_ai_reasoning_engine {"rules":{"terraform_labels":"pulumiLabels","spec":{"fields":{"deployment_spec":{"fields":{"env":"s","secret_env":"s"}}}}}}
-vertex:AiReasoningEngineIamBinding google_vertex_ai_reasoning_engine_iam_binding
-vertex:AiReasoningEngineIamMember google_vertex_ai_reasoning_engine_iam_member
-vertex:AiReasoningEngineIamPolicy google_vertex_ai_reasoning_engine_iam_policy
-vertex:AiTensorboard google_vertex_ai_tensorboard {"rules":{"terraform_labels":"pulumiLabels"}}
-vertex:getAiIndex google_vertex_ai_index {"rules":{"encryption_spec":"s","metadata":{"name":"metadatas","fields":"-wZdCaIK"},"terraform_labels":"pulumiLabels"}}
-vertex:getAiReasoningEngineIamPolicy google_vertex_ai_reasoning_engine_iam_policy
-vertex:getAiReasoningEngineQuery google_vertex_ai_reasoning_engine_query
-vmwareengine:Cluster google_vmwareengine_cluster {"autoName":"name","rules":{"datastore_mount_config":"s"}}
-vmwareengine:Datastore google_vmwareengine_datastore {"autoName":"name"}
-vmwareengine:ExternalAccessRule google_vmwareengine_external_access_rule {"autoName":"name"}
-vmwareengine:ExternalAddress google_vmwareengine_external_address {"autoName":"name"}
-vmwareengine:Network google_vmwareengine_network {"autoName":"name"}
-vmwareengine:NetworkPeering google_vmwareengine_network_peering {"autoName":"name"}
-vmwareengine:NetworkPolicy google_vmwareengine_network_policy {"autoName":"name"}
-vmwareengine:PrivateCloud google_vmwareengine_private_cloud {"autoName":"name","rules":{"hcx":"hcxes","nsx":"nsxes","vcenter":"s"}}
-vmwareengine:Subnet google_vmwareengine_subnet {"autoName":"name"}
-vmwareengine:getAnnouncements google_vmwareengine_announcements
-vmwareengine:getCluster google_vmwareengine_cluster {"rules":{"datastore_mount_config":{"name":"datastoreMountConfigs","fields":{"datastore_network":"s"}}}}
-vmwareengine:getDatastore google_vmwareengine_datastore {"rules":{"nfs_datastore":{"name":"nfsDatastores","fields":{"google_file_service":"s","third_party_file_service":"s"}}}}
-vmwareengine:getExternalAccessRule google_vmwareengine_external_access_rule
-vmwareengine:getExternalAddress google_vmwareengine_external_address
-vmwareengine:getNetwork google_vmwareengine_network
-vmwareengine:getNetworkPeering google_vmwareengine_network_peering
-vmwareengine:getNetworkPolicy google_vmwareengine_network_policy {"rules":{"external_ip":"s","internet_access":"internetAccesses"}}
-vmwareengine:getNsxCredentials google_vmwareengine_nsx_credentials
-vmwareengine:getPrivateCloud google_vmwareengine_private_cloud {"rules":{"hcx":"hcxes","management_cluster":{"name":"managementClusters","fields":{"stretched_cluster_config":"s"}},"network_config":"s","nsx":"nsxes","vcenter":"s"}}
-vmwareengine:getSubnet google_vmwareengine_subnet
-vmwareengine:getUpgrades google_vmwareengine_upgrades {"rules":{"upgrades":{"fields":{"schedule":{"name":"schedules","fields":"uqwAo2rY"}}}}}
-vmwareengine:getVcenterCredentials google_vmwareengine_vcenter_credentials
-vpcaccess:Connector google_vpc_access_connector {"autoName":"name"}
-vpcaccess:getConnector google_vpc_access_connector {"rules":{"subnet":"s"}}
-workbench:Instance google_workbench_instance {"autoName":"name","rules":{"health_info":"s","terraform_labels":"pulumiLabels","upgrade_history":"upgradeHistories"}}
-workbench:InstanceIamBinding google_workbench_instance_iam_binding {"autoName":"name"}
-workbench:InstanceIamMember google_workbench_instance_iam_member {"autoName":"name"}
-workbench:InstanceIamPolicy google_workbench_instance_iam_policy {"autoName":"name"}
-workbench:getInstanceIamPolicy google_workbench_instance_iam_policy
-workflows:Workflow google_workflows_workflow {"rules":{"terraform_labels":"pulumiLabels"}}
-workstations:Workstation google_workstations_workstation {"rules":{"terraform_labels":"pulumiLabels"}}
-workstations:WorkstationCluster google_workstations_workstation_cluster {"rules":{"terraform_labels":"pulumiLabels"}}
-workstations:WorkstationConfig google_workstations_workstation_config {"rules":{"terraform_labels":"pulumiLabels","container":{"fields":{"command":"s"}}}}
-workstations:WorkstationConfigIamBinding google_workstations_workstation_config_iam_binding
-workstations:WorkstationConfigIamMember google_workstations_workstation_config_iam_member
-workstations:WorkstationConfigIamPolicy google_workstations_workstation_config_iam_policy
-workstations:WorkstationIamBinding google_workstations_workstation_iam_binding
-workstations:WorkstationIamMember google_workstations_workstation_iam_member
-workstations:WorkstationIamPolicy google_workstations_workstation_iam_policy
-workstations:getWorkstationConfigIamPolicy google_workstations_workstation_config_iam_policy
-workstations:getWorkstationIamPolicy google_workstations_workstation_iam_policy
+integrationconnectors:Connection integration_connectors_connection* {"rules":{"connector_version_infra_config":"s","eventing_runtime_data":{"name":"eventingRuntimeDatas","fields":{"status":"statuses"}},"status":"statuses","terraform_labels":"pulumiLabels","auth_config":{"fields":{"additional_variable":"s"}},"config_variable":"s","destination_config":{"name":"destinationConfigs","fields":{"destination":"s"}},"eventing_config":{"fields":"2QK2kaXv"},"ssl_config":{"fields":{"additional_variable":"s"}}}}
+integrationconnectors:EndpointAttachment integration_connectors_endpoint_attachment* {"rules":{"terraform_labels":"pulumiLabels"}}
+integrationconnectors:ManagedZone integration_connectors_managed_zone* {"rules":{"terraform_labels":"pulumiLabels"}}
+kms:AutokeyConfig kms_autokey_config
+kms:CryptoKey kms_crypto_key* {"rules":{"primary":"primaries","terraform_labels":"pulumiLabels"}}
+kms:CryptoKeyIAMBinding kms_crypto_key_iam_binding
+kms:CryptoKeyIAMMember kms_crypto_key_iam_member
+kms:CryptoKeyIAMPolicy kms_crypto_key_iam_policy
+kms:CryptoKeyVersion kms_crypto_key_version {"rules":{"attestation":{"name":"attestations","fields":{"cert_chains":1,"external_protection_level_options":1}}}}
+kms:EkmConnection kms_ekm_connection*
+kms:EkmConnectionIamBinding kms_ekm_connection_iam_binding*
+kms:EkmConnectionIamMember kms_ekm_connection_iam_member*
+kms:EkmConnectionIamPolicy kms_ekm_connection_iam_policy*
+kms:KeyHandle kms_key_handle*
+kms:KeyRing kms_key_ring*
+kms:KeyRingIAMBinding kms_key_ring_iam_binding
+kms:KeyRingIAMMember kms_key_ring_iam_member
+kms:KeyRingIAMPolicy kms_key_ring_iam_policy
+kms:KeyRingImportJob kms_key_ring_import_job {"rules":{"attestation":"s","public_key":"s"}}
+kms:ProjectAutokeyConfig kms_project_autokey_config
+kms:SecretCiphertext kms_secret_ciphertext
+kms:getAutokeyConfig kms_autokey_config
+kms:getCryptoKeyIamPolicy kms_crypto_key_iam_policy
+kms:getCryptoKeyLatestVersion kms_crypto_key_latest_version {"rules":{"public_key":"s"}}
+kms:getCryptoKeyVersions kms_crypto_key_versions {"rules":{"public_key":"s","versions":{"fields":{"public_key":"s"}}}}
+kms:getCryptoKeys kms_crypto_keys {"rules":{"keys":{"fields":{"primary":"primaries","terraform_labels":"pulumiLabels","version_template":"s"}}}}
+kms:getEkmConnectionIamPolicy kms_ekm_connection_iam_policy
+kms:getKMSCryptoKey kms_crypto_key {"rules":{"primary":"primaries","terraform_labels":"pulumiLabels","version_template":"s"}}
+kms:getKMSCryptoKeyVersion kms_crypto_key_version {"rules":{"public_key":"s"}}
+kms:getKMSKeyRing kms_key_ring
+kms:getKMSSecret kms_secret
+kms:getKMSSecretAsymmetric kms_secret_asymmetric
+kms:getKMSSecretCiphertext kms_secret_ciphertext
+kms:getKeyHandle kms_key_handle
+kms:getKeyHandles kms_key_handles
+kms:getKeyRingIamPolicy kms_key_ring_iam_policy
+kms:getKeyRings kms_key_rings
+logging:BillingAccountBucketConfig logging_billing_account_bucket_config
+logging:BillingAccountExclusion logging_billing_account_exclusion*
+logging:BillingAccountSink logging_billing_account_sink*
+logging:FolderBucketConfig logging_folder_bucket_config
+logging:FolderExclusion logging_folder_exclusion*
+logging:FolderSettings logging_folder_settings
+logging:FolderSink logging_folder_sink*
+logging:LinkedDataset logging_linked_dataset {"rules":{"bigquery_dataset":"s"}}
+logging:LogScope logging_log_scope*
+logging:LogView logging_log_view*
+logging:LogViewIamBinding logging_log_view_iam_binding*
+logging:LogViewIamMember logging_log_view_iam_member*
+logging:LogViewIamPolicy logging_log_view_iam_policy*
+logging:Metric logging_metric*
+logging:OrganizationBucketConfig logging_organization_bucket_config
+logging:OrganizationExclusion logging_organization_exclusion*
+logging:OrganizationSettings logging_organization_settings
+logging:OrganizationSink logging_organization_sink*
+logging:ProjectBucketConfig logging_project_bucket_config
+logging:ProjectExclusion logging_project_exclusion*
+logging:ProjectSink logging_project_sink*
+logging:SavedQuery logging_saved_query*
+logging:getFolderSettings logging_folder_settings
+logging:getLogView logging_log_view
+logging:getLogViewIamPolicy logging_log_view_iam_policy
+logging:getOrganizationSettings logging_organization_settings
+logging:getProjectCmekSettings logging_project_cmek_settings
+logging:getProjectSettings logging_project_settings
+logging:getSink logging_sink
+looker:Instance looker_instance*
+lustre:Instance lustre_instance {"rules":{"terraform_labels":"pulumiLabels","upcoming_maintenance_schedule":"s"}}
+lustre:getInstance lustre_instance {"rules":{"maintenance_policy":{"name":"maintenancePolicies","fields":"l3kYwIdf"},"terraform_labels":"pulumiLabels","upcoming_maintenance_schedule":"s"}}
+managedkafka:Acl managed_kafka_acl
+managedkafka:Cluster managed_kafka_cluster {"rules":{"terraform_labels":"pulumiLabels"}}
+managedkafka:ConnectCluster managed_kafka_connect_cluster {"rules":{"terraform_labels":"pulumiLabels"}}
+managedkafka:Connector managed_kafka_connector
+managedkafka:Topic managed_kafka_topic
+memcache:Instance memcache_instance* {"rules":{"maintenance_schedule":"s","reserved_ip_range_id":"s","terraform_labels":"pulumiLabels","maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}}
+memcache:getInstance memcache_instance {"rules":{"maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"weeklyMaintenanceWindows","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","node_config":"s","reserved_ip_range_id":"s","terraform_labels":"pulumiLabels"}}
+memorystore:Instance memorystore_instance {"rules":{"endpoints":{"fields":{"connections":{"fields":{"psc_auto_connection":1}}}},"maintenance_schedule":"s","managed_server_ca":"s","node_config":"s","state_info":{"name":"stateInfos","fields":{"update_info":"s"}},"terraform_labels":"pulumiLabels","cross_instance_replication_config":{"fields":{"membership":{"name":"memberships","fields":{"primary_instance":"s","secondary_instance":"s"}}}},"maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}}
+memorystore:InstanceDesiredUserCreatedEndpoints memorystore_instance_desired_user_created_endpoints*
+memorystore:getInstance memorystore_instance {"rules":{"automated_backup_config":{"name":"automatedBackupConfigs","fields":{"fixed_frequency_schedule":{"name":"fixedFrequencySchedules","fields":{"start_time":"s"}}}},"cross_instance_replication_config":{"name":"crossInstanceReplicationConfigs","fields":{"membership":{"name":"memberships","fields":{"primary_instance":"s","secondary_instance":"s"}},"primary_instance":"s"}},"endpoints":{"fields":{"connections":{"fields":{"psc_auto_connection":"s"}}}},"gcs_source":"s","maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"weeklyMaintenanceWindows","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","managed_backup_source":"s","managed_server_ca":"s","node_config":"s","persistence_config":{"name":"persistenceConfigs","fields":{"aof_config":"s","rdb_config":"s"}},"state_info":{"name":"stateInfos","fields":{"update_info":"s"}},"terraform_labels":"pulumiLabels","zone_distribution_config":"s"}}
+migrationcenter:Group migration_center_group {"rules":{"terraform_labels":"pulumiLabels"}}
+migrationcenter:PreferenceSet migration_center_preference_set
+modelarmor:Floorsetting model_armor_floorsetting
+modelarmor:Template model_armor_template {"rules":{"terraform_labels":"pulumiLabels"}}
+monitoring:AlertPolicy monitoring_alert_policy {"rules":{"creation_record":"s","alert_strategy":{"fields":{"notification_channel_strategy":"notificationChannelStrategies"}}}}
+monitoring:CustomService monitoring_custom_service
+monitoring:Dashboard monitoring_dashboard
+monitoring:GenericService monitoring_service {"rules":{"telemetry":"telemetries"}}
+monitoring:Group monitoring_group
+monitoring:MetricDescriptor monitoring_metric_descriptor
+monitoring:MonitoredProject monitoring_monitored_project*
+monitoring:NotificationChannel monitoring_notification_channel
+monitoring:Slo monitoring_slo {"rules":{"basic_sli":{"fields":{"location":"s","method":"s","version":"s"}},"windows_based_sli":{"fields":"c7cLm4Zm"}}}
+monitoring:UptimeCheckConfig monitoring_uptime_check_config
+monitoring:getAppEngineService monitoring_app_engine_service {"rules":{"telemetry":"telemetries"}}
+monitoring:getClusterIstioService monitoring_cluster_istio_service {"rules":{"telemetry":"telemetries"}}
+monitoring:getIstioCanonicalService monitoring_istio_canonical_service {"rules":{"telemetry":"telemetries"}}
+monitoring:getMeshIstioService monitoring_mesh_istio_service {"rules":{"telemetry":"telemetries"}}
+monitoring:getNotificationChannel monitoring_notification_channel
+monitoring:getSecretVersion secret_manager_secret_version
+monitoring:getUptimeCheckIPs monitoring_uptime_check_ips
+netapp:ActiveDirectory netapp_active_directory* {"rules":{"terraform_labels":"pulumiLabels"}}
+netapp:Backup netapp_backup* {"rules":{"terraform_labels":"pulumiLabels"}}
+netapp:BackupPolicy netapp_backup_policy* {"rules":{"terraform_labels":"pulumiLabels"}}
+netapp:BackupVault netapp_backup_vault* {"rules":{"terraform_labels":"pulumiLabels"}}
+netapp:HostGroup netapp_host_group* {"rules":{"terraform_labels":"pulumiLabels"}}
+netapp:Kmsconfig netapp_kmsconfig* {"rules":{"terraform_labels":"pulumiLabels"}}
+netapp:StoragePool netapp_storage_pool* {"rules":{"terraform_labels":"pulumiLabels"}}
+netapp:Volume netapp_volume* {"rules":{"terraform_labels":"pulumiLabels"}}
+netapp:VolumeQuotaRule netapp_volume_quota_rule* {"rules":{"terraform_labels":"pulumiLabels"}}
+netapp:VolumeReplication netapp_volume_replication* {"rules":{"terraform_labels":"pulumiLabels"}}
+netapp:VolumeSnapshot netapp_volume_snapshot* {"rules":{"terraform_labels":"pulumiLabels"}}
+networkconnectivity:Destination network_connectivity_destination* {"rules":{"state_timeline":"s","terraform_labels":"pulumiLabels"}}
+networkconnectivity:Group network_connectivity_group* {"rules":{"terraform_labels":"pulumiLabels"}}
+networkconnectivity:Hub network_connectivity_hub {"rules":{"terraform_labels":"pulumiLabels"}}
+networkconnectivity:HubIamBinding network_connectivity_hub_iam_binding
+networkconnectivity:HubIamMember network_connectivity_hub_iam_member
+networkconnectivity:HubIamPolicy network_connectivity_hub_iam_policy
+networkconnectivity:InternalRange network_connectivity_internal_range* {"rules":{"target_cidr_range":"s","terraform_labels":"pulumiLabels"}}
+networkconnectivity:MulticloudDataTransferConfig network_connectivity_multicloud_data_transfer_config* {"rules":{"terraform_labels":"pulumiLabels"}}
+networkconnectivity:PolicyBasedRoute network_connectivity_policy_based_route* {"rules":{"terraform_labels":"pulumiLabels"}}
+networkconnectivity:RegionalEndpoint network_connectivity_regional_endpoint* {"rules":{"terraform_labels":"pulumiLabels"}}
+networkconnectivity:ServiceConnectionPolicy network_connectivity_service_connection_policy* {"rules":{"psc_connections":{"fields":{"error":1,"error_info":1}},"terraform_labels":"pulumiLabels","psc_config":{"fields":{"allowed_google_producers_resource_hierarchy_level":"s"}}}}
+networkconnectivity:Spoke network_connectivity_spoke* {"rules":{"terraform_labels":"pulumiLabels"}}
+networkconnectivity:getHubIamPolicy network_connectivity_hub_iam_policy
+networkmanagement:ConnectivityTest network_management_connectivity_test* {"rules":{"terraform_labels":"pulumiLabels"}}
+networkmanagement:OrganizationVpcFlowLogsConfig network_management_organization_vpc_flow_logs_config {"rules":{"terraform_labels":"pulumiLabels"}}
+networkmanagement:VpcFlowLogsConfig network_management_vpc_flow_logs_config {"rules":{"terraform_labels":"pulumiLabels"}}
+networkmanagement:getConnectivityTestRun network_management_connectivity_test_run {"rules":{"reachability_details":{"fields":{"traces":{"fields":{"endpoint_info":"s"}}}}}}
+networkmanagement:getConnectivityTests network_management_connectivity_tests {"rules":{"connectivity_tests":{"fields":"FThK0nDf"}}}
+networksecurity:AddressGroup network_security_address_group* {"rules":{"terraform_labels":"pulumiLabels"}}
+networksecurity:AddressGroupIamBinding network_security_address_group_iam_binding*
+networksecurity:AddressGroupIamMember network_security_address_group_iam_member*
+networksecurity:AddressGroupIamPolicy network_security_address_group_iam_policy*
+networksecurity:AuthzPolicy network_security_authz_policy* {"rules":{"terraform_labels":"pulumiLabels"}}
+networksecurity:BackendAuthenticationConfig network_security_backend_authentication_config* {"rules":{"terraform_labels":"pulumiLabels"}}
+networksecurity:ClientTlsPolicy network_security_client_tls_policy* {"rules":{"terraform_labels":"pulumiLabels","server_validation_ca":"s"}}
+networksecurity:DnsThreatDetector network_security_dns_threat_detector* {"rules":{"terraform_labels":"pulumiLabels"}}
+networksecurity:FirewallEndpoint network_security_firewall_endpoint* {"rules":{"terraform_labels":"pulumiLabels"}}
+networksecurity:FirewallEndpointAssociation network_security_firewall_endpoint_association* {"rules":{"terraform_labels":"pulumiLabels"}}
+networksecurity:GatewaySecurityPolicy network_security_gateway_security_policy*
+networksecurity:GatewaySecurityPolicyRule network_security_gateway_security_policy_rule*
+networksecurity:InterceptDeployment network_security_intercept_deployment {"rules":{"terraform_labels":"pulumiLabels"}}
+networksecurity:InterceptDeploymentGroup network_security_intercept_deployment_group {"rules":{"terraform_labels":"pulumiLabels"}}
+networksecurity:InterceptEndpointGroup network_security_intercept_endpoint_group {"rules":{"connected_deployment_group":"s","terraform_labels":"pulumiLabels"}}
+networksecurity:InterceptEndpointGroupAssociation network_security_intercept_endpoint_group_association {"rules":{"terraform_labels":"pulumiLabels"}}
+networksecurity:MirroringDeployment network_security_mirroring_deployment {"rules":{"terraform_labels":"pulumiLabels"}}
+networksecurity:MirroringDeploymentGroup network_security_mirroring_deployment_group {"rules":{"terraform_labels":"pulumiLabels"}}
+networksecurity:MirroringEndpoint network_security_mirroring_endpoint {"rules":{"terraform_labels":"pulumiLabels"}}
+networksecurity:MirroringEndpointGroup network_security_mirroring_endpoint_group {"rules":{"terraform_labels":"pulumiLabels"}}
+networksecurity:MirroringEndpointGroupAssociation network_security_mirroring_endpoint_group_association {"rules":{"terraform_labels":"pulumiLabels"}}
+networksecurity:SecurityProfile network_security_security_profile* {"rules":{"terraform_labels":"pulumiLabels"}}
+networksecurity:SecurityProfileGroup network_security_security_profile_group* {"rules":{"terraform_labels":"pulumiLabels"}}
+networksecurity:ServerTlsPolicy network_security_server_tls_policy* {"rules":{"terraform_labels":"pulumiLabels","mtls_policy":{"fields":{"client_validation_ca":"s"}}}}
+networksecurity:TlsInspectionPolicy network_security_tls_inspection_policy*
+networksecurity:UrlList network_security_url_lists*
+networksecurity:getAddressGroupIamPolicy network_security_address_group_iam_policy
+networksecurity:getAddressGroups network_security_address_groups
+networkservices:AuthzExtension network_services_authz_extension* {"rules":{"terraform_labels":"pulumiLabels"}}
+networkservices:EdgeCacheKeyset network_services_edge_cache_keyset* {"rules":{"terraform_labels":"pulumiLabels","public_key":"s"}}
+networkservices:EdgeCacheOrigin network_services_edge_cache_origin* {"rules":{"terraform_labels":"pulumiLabels","flex_shielding":{"fields":{"flex_shielding_regions":1}},"origin_override_action":{"fields":{"header_action":{"fields":{"request_headers_to_add":"s"}}}}}}
+networkservices:EdgeCacheService network_services_edge_cache_service* {"rules":{"terraform_labels":"pulumiLabels","routing":{"fields":"UtE9y_xi"}}}
+networkservices:EndpointPolicy network_services_endpoint_policy* {"rules":{"terraform_labels":"pulumiLabels"}}
+networkservices:Gateway network_services_gateway* {"rules":{"terraform_labels":"pulumiLabels"}}
+networkservices:GrpcRoute network_services_grpc_route* {"rules":{"terraform_labels":"pulumiLabels"}}
+networkservices:HttpRoute network_services_http_route* {"rules":{"terraform_labels":"pulumiLabels","rules":{"fields":"mj1CH-Yx"}}}
+networkservices:LbEdgeExtension network_services_lb_edge_extension* {"rules":{"terraform_labels":"pulumiLabels"}}
+networkservices:LbRouteExtension network_services_lb_route_extension* {"rules":{"terraform_labels":"pulumiLabels"}}
+networkservices:LbTrafficExtension network_services_lb_traffic_extension* {"rules":{"terraform_labels":"pulumiLabels"}}
+networkservices:Mesh network_services_mesh* {"rules":{"terraform_labels":"pulumiLabels"}}
+networkservices:MulticastConsumerAssociation network_services_multicast_consumer_association {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
+networkservices:MulticastDomain network_services_multicast_domain {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
+networkservices:MulticastDomainActivation network_services_multicast_domain_activation {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
+networkservices:MulticastDomainGroup network_services_multicast_domain_group {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
+networkservices:MulticastGroupConsumerActivation network_services_multicast_group_consumer_activation {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
+networkservices:MulticastGroupProducerActivation network_services_multicast_group_producer_activation {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
+networkservices:MulticastGroupRange network_services_multicast_group_range {"rules":{"consumer_accept_list":"s","state":"s","terraform_labels":"pulumiLabels"}}
+networkservices:MulticastGroupRangeActivation network_services_multicast_group_range_activation {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
+networkservices:MulticastProducerAssociation network_services_multicast_producer_association {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
+networkservices:ServiceBinding network_services_service_binding* {"rules":{"terraform_labels":"pulumiLabels"}}
+networkservices:TcpRoute network_services_tcp_route* {"rules":{"terraform_labels":"pulumiLabels"}}
+networkservices:TlsRoute network_services_tls_route* {"rules":{"rules":{"fields":{"matches":{"fields":{"alpn":"s","sni_host":"s"}}}}}}
+networkservices:WasmPlugin network_services_wasm_plugin* {"rules":{"terraform_labels":"pulumiLabels","used_by":"usedBies"}}
+observability:TraceScope observability_trace_scope
+oracledatabase:AutonomousDatabase oracle_database_autonomous_database {"rules":{"terraform_labels":"pulumiLabels","properties":{"fields":{"local_standby_db":"s","scheduled_operation_details":{"fields":{"start_time":"s","stop_time":"s"}}}}}}
+oracledatabase:CloudExadataInfrastructure oracle_database_cloud_exadata_infrastructure {"rules":{"terraform_labels":"pulumiLabels","properties":{"fields":{"maintenance_window":{"fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}}}
+oracledatabase:CloudVmCluster oracle_database_cloud_vm_cluster {"rules":{"terraform_labels":"pulumiLabels"}}
+oracledatabase:DbSystem oracle_database_db_system {"rules":{"terraform_labels":"pulumiLabels"}}
+oracledatabase:ExadbVmCluster oracle_database_exadb_vm_cluster {"rules":{"terraform_labels":"pulumiLabels"}}
+oracledatabase:ExascaleDbStorageVault oracle_database_exascale_db_storage_vault {"rules":{"terraform_labels":"pulumiLabels"}}
+oracledatabase:OdbNetwork oracle_database_odb_network {"rules":{"terraform_labels":"pulumiLabels"}}
+oracledatabase:OdbSubnet oracle_database_odb_subnet {"rules":{"terraform_labels":"pulumiLabels"}}
+oracledatabase:getAutonomousDatabase oracle_database_autonomous_database {"rules":{"properties":{"fields":{"local_standby_db":"s","scheduled_operation_details":{"fields":{"start_time":"s","stop_time":"s"}}}},"source_config":"s","terraform_labels":"pulumiLabels"}}
+oracledatabase:getAutonomousDatabases oracle_database_autonomous_databases {"rules":{"autonomous_databases":{"fields":"gas9gRc4"}}}
+oracledatabase:getCloudExadataInfrastructure oracle_database_cloud_exadata_infrastructure {"rules":{"properties":{"fields":"Yb3f-wLv"},"terraform_labels":"pulumiLabels"}}
+oracledatabase:getCloudExadataInfrastructures oracle_database_cloud_exadata_infrastructures {"rules":{"cloud_exadata_infrastructures":{"fields":{"properties":{"fields":"Yb3f-wLv"},"terraform_labels":"pulumiLabels"}}}}
+oracledatabase:getCloudVmCluster oracle_database_cloud_vm_cluster {"rules":{"properties":{"fields":{"time_zone":"s"}},"terraform_labels":"pulumiLabels"}}
+oracledatabase:getCloudVmClusters oracle_database_cloud_vm_clusters {"rules":{"cloud_vm_clusters":{"fields":{"properties":{"fields":{"time_zone":"s"}},"terraform_labels":"pulumiLabels"}}}}
+oracledatabase:getDbNodes oracle_database_db_nodes
+oracledatabase:getDbServers oracle_database_db_servers
+oracledatabase:getOdbNetwork oracle_database_odb_network {"rules":{"terraform_labels":"pulumiLabels"}}
+oracledatabase:getOdbSubnet oracle_database_odb_subnet {"rules":{"terraform_labels":"pulumiLabels"}}
+organizations:AccessApprovalSettings organization_access_approval_settings
+organizations:Folder folder
+organizations:IAMBinding organization_iam_binding
+organizations:IAMCustomRole organization_iam_custom_role {"autoName":"role_id"}
+organizations:IAMMember organization_iam_member
+organizations:IAMPolicy organization_iam_policy
+organizations:IamAuditConfig organization_iam_audit_config {"rules":{"audit_log_config":"s"}}
+organizations:Policy organization_policy
+organizations:Project project* {"rules":{"terraform_labels":"pulumiLabels"}}
+organizations:getActiveFolder active_folder
+organizations:getBillingAccount billing_account
+organizations:getClientConfig client_config
+organizations:getClientOpenIdUserInfo client_openid_userinfo
+organizations:getFolder folder
+organizations:getFolders folders
+organizations:getIAMPolicy iam_policy {"rules":{"audit_config":"s","binding":"s"}}
+organizations:getIamCustomRole organization_iam_custom_role
+organizations:getIamCustomRoles organization_iam_custom_roles
+organizations:getOrganization organization
+organizations:getProject project {"rules":{"terraform_labels":"pulumiLabels"}}
+organizations:getS organizations
+orgpolicy:CustomConstraint org_policy_custom_constraint*
+orgpolicy:Policy org_policy_policy*
+osconfig:OsPolicyAssignment os_config_os_policy_assignment*
+osconfig:PatchDeployment os_config_patch_deployment
+osconfig:V2PolicyOrchestrator os_config_v2_policy_orchestrator {"rules":{"orchestration_state":{"name":"orchestrationStates","fields":"yemohehN"},"terraform_labels":"pulumiLabels"}}
+osconfig:V2PolicyOrchestratorForFolder os_config_v2_policy_orchestrator_for_folder {"rules":{"orchestration_state":{"name":"orchestrationStates","fields":"Wd2SWL4U"},"terraform_labels":"pulumiLabels"}}
+osconfig:V2PolicyOrchestratorForOrganization os_config_v2_policy_orchestrator_for_organization {"rules":{"orchestration_state":{"name":"orchestrationStates","fields":"yemohehN"},"terraform_labels":"pulumiLabels"}}
+oslogin:SshPublicKey os_login_ssh_public_key
+parallelstore:Instance parallelstore_instance {"rules":{"terraform_labels":"pulumiLabels"}}
+parametermanager:Parameter parameter_manager_parameter {"rules":{"policy_member":"s","terraform_labels":"pulumiLabels"}}
+parametermanager:ParameterVersion parameter_manager_parameter_version
+parametermanager:RegionalParameter parameter_manager_regional_parameter {"rules":{"policy_member":"s","terraform_labels":"pulumiLabels"}}
+parametermanager:RegionalParameterVersion parameter_manager_regional_parameter_version
+parametermanager:getParameter parameter_manager_parameter {"rules":{"policy_member":"s","terraform_labels":"pulumiLabels"}}
+parametermanager:getParameterVersion parameter_manager_parameter_version
+parametermanager:getParameterVersionRender parameter_manager_parameter_version_render
+parametermanager:getParameters parameter_manager_parameters {"rules":{"parameters":{"fields":{"policy_member":"s","terraform_labels":"pulumiLabels"}}}}
+parametermanager:getRegionalParameter parameter_manager_regional_parameter {"rules":{"policy_member":"s","terraform_labels":"pulumiLabels"}}
+parametermanager:getRegionalParameterVersion parameter_manager_regional_parameter_version
+parametermanager:getRegionalParameterVersionRender parameter_manager_regional_parameter_version_render
+parametermanager:getRegionalParameters parameter_manager_regional_parameters {"rules":{"parameters":{"fields":{"policy_member":"s","terraform_labels":"pulumiLabels"}}}}
+privilegedaccessmanager:getEntitlement privileged_access_manager_entitlement {"rules":{"approval_workflow":"s","privileged_access":{"name":"privilegedAccesses","fields":{"gcp_iam_access":"gcpIamAccesses"}},"requester_justification_config":{"name":"requesterJustificationConfigs","fields":{"not_mandatory":"notMandatories","unstructured":"s"}}}}
+projects:AccessApprovalSettings project_access_approval_settings
+projects:ApiKey apikeys_key*
+projects:DefaultServiceAccounts project_default_service_accounts
+projects:IAMAuditConfig project_iam_audit_config {"rules":{"audit_log_config":"s"}}
+projects:IAMBinding project_iam_binding
+projects:IAMCustomRole project_iam_custom_role {"autoName":"role_id"}
+projects:IAMMember project_iam_member
+projects:IAMPolicy project_iam_policy
+projects:IamMemberRemove project_iam_member_remove
+projects:OrganizationPolicy project_organization_policy
+projects:Service project_service
+projects:UsageExportBucket project_usage_export_bucket
+projects:getAncestry project_ancestry
+projects:getIamCustomRole project_iam_custom_role
+projects:getIamCustomRoles project_iam_custom_roles
+projects:getIamPolicy project_iam_policy
+projects:getOrganizationPolicy project_organization_policy {"rules":{"boolean_policy":"booleanPolicies","list_policy":{"name":"listPolicies","fields":{"allow":"s","deny":"denies"}},"restore_policy":"restorePolicies"}}
+projects:getProject projects
+projects:getProjectService project_service
+pubsub:LiteReservation pubsub_lite_reservation*
+pubsub:LiteSubscription pubsub_lite_subscription*
+pubsub:LiteTopic pubsub_lite_topic*
+pubsub:Schema pubsub_schema*
+pubsub:SchemaIamBinding pubsub_schema_iam_binding
+pubsub:SchemaIamMember pubsub_schema_iam_member
+pubsub:SchemaIamPolicy pubsub_schema_iam_policy
+pubsub:Subscription pubsub_subscription* {"rules":{"terraform_labels":"pulumiLabels"}}
+pubsub:SubscriptionIAMBinding pubsub_subscription_iam_binding
+pubsub:SubscriptionIAMMember pubsub_subscription_iam_member
+pubsub:SubscriptionIAMPolicy pubsub_subscription_iam_policy
+pubsub:Topic pubsub_topic* {"rules":{"terraform_labels":"pulumiLabels"}}
+pubsub:TopicIAMBinding pubsub_topic_iam_binding
+pubsub:TopicIAMMember pubsub_topic_iam_member
+pubsub:TopicIAMPolicy pubsub_topic_iam_policy
+pubsub:getSchemaIamPolicy pubsub_schema_iam_policy
+pubsub:getSubscription pubsub_subscription {"rules":{"bigquery_config":"s","cloud_storage_config":{"name":"cloudStorageConfigs","fields":{"avro_config":"s","text_config":"s"}},"dead_letter_policy":"deadLetterPolicies","expiration_policy":"expirationPolicies","message_transforms":{"fields":{"ai_inference":{"name":"aiInferences","fields":{"unstructured_inference":"s"}},"javascript_udf":"s"}},"push_config":{"name":"pushConfigs","fields":{"no_wrapper":"s","oidc_token":"s"}},"retry_policy":"retryPolicies","terraform_labels":"pulumiLabels"}}
+pubsub:getSubscriptionIamPolicy pubsub_subscription_iam_policy
+pubsub:getTopic pubsub_topic {"rules":{"ingestion_data_source_settings":{"fields":"6mEXDek3"},"message_storage_policy":"messageStoragePolicies","message_transforms":{"fields":{"ai_inference":{"name":"aiInferences","fields":{"unstructured_inference":"s"}},"javascript_udf":"s"}},"terraform_labels":"pulumiLabels"}}
+pubsub:getTopicIamPolicy pubsub_topic_iam_policy
+recaptcha:EnterpriseKey recaptcha_enterprise_key {"rules":{"terraform_labels":"pulumiLabels"}}
+redis:Cluster redis_cluster {"rules":{"discovery_endpoints":{"fields":{"psc_config":1}},"maintenance_schedule":"s","managed_server_ca":"s","state_info":{"name":"stateInfos","fields":{"update_info":1}},"terraform_labels":"pulumiLabels","cross_cluster_replication_config":{"fields":{"membership":{"name":"memberships","fields":{"primary_cluster":"s"}}}},"maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}}
+redis:ClusterUserCreatedConnections redis_cluster_user_created_connections*
+redis:Instance redis_instance* {"rules":{"maintenance_schedule":"s","terraform_labels":"pulumiLabels","maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}}
+redis:getCluster redis_cluster {"rules":{"automated_backup_config":{"name":"automatedBackupConfigs","fields":{"fixed_frequency_schedule":{"name":"fixedFrequencySchedules","fields":{"start_time":"s"}}}},"cross_cluster_replication_config":{"name":"crossClusterReplicationConfigs","fields":{"membership":{"name":"memberships","fields":{"primary_cluster":"s"}},"primary_cluster":"s"}},"discovery_endpoints":{"fields":{"psc_config":"s"}},"gcs_source":"s","maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"weeklyMaintenanceWindows","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","managed_backup_source":"s","managed_server_ca":"s","persistence_config":{"name":"persistenceConfigs","fields":{"aof_config":"s","rdb_config":"s"}},"state_info":{"name":"stateInfos","fields":{"update_info":"s"}},"terraform_labels":"pulumiLabels","zone_distribution_config":"s"}}
+redis:getInstance redis_instance {"rules":{"maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"weeklyMaintenanceWindows","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","persistence_config":"s","terraform_labels":"pulumiLabels"}}
+resourcemanager:Capability resource_manager_capability
+resourcemanager:Lien resource_manager_lien
+secretmanager:RegionalSecret secret_manager_regional_secret {"rules":{"terraform_labels":"pulumiLabels"}}
+secretmanager:RegionalSecretIamBinding secret_manager_regional_secret_iam_binding
+secretmanager:RegionalSecretIamMember secret_manager_regional_secret_iam_member
+secretmanager:RegionalSecretIamPolicy secret_manager_regional_secret_iam_policy
+secretmanager:RegionalSecretVersion secret_manager_regional_secret_version {"rules":{"customer_managed_encryption":"s"}}
+secretmanager:Secret secret_manager_secret {"autoName":"secret_id","rules":{"terraform_labels":"pulumiLabels"}}
+secretmanager:SecretIamBinding secret_manager_secret_iam_binding
+secretmanager:SecretIamMember secret_manager_secret_iam_member
+secretmanager:SecretIamPolicy secret_manager_secret_iam_policy
+secretmanager:SecretVersion secret_manager_secret_version
+secretmanager:getRegionalSecret secret_manager_regional_secret {"rules":{"customer_managed_encryption":"s","rotation":"s","terraform_labels":"pulumiLabels"}}
+secretmanager:getRegionalSecretIamPolicy secret_manager_regional_secret_iam_policy
+secretmanager:getRegionalSecretVersion secret_manager_regional_secret_version {"rules":{"customer_managed_encryption":"s"}}
+secretmanager:getRegionalSecretVersionAccess secret_manager_regional_secret_version_access
+secretmanager:getRegionalSecrets secret_manager_regional_secrets {"rules":{"secrets":{"fields":{"customer_managed_encryption":"s","rotation":"s","terraform_labels":"pulumiLabels"}}}}
+secretmanager:getSecret secret_manager_secret {"rules":{"replication":{"name":"replications","fields":"FhNHyJuO"},"rotation":"s","terraform_labels":"pulumiLabels"}}
+secretmanager:getSecretIamPolicy secret_manager_secret_iam_policy
+secretmanager:getSecretVersion secret_manager_secret_version
+secretmanager:getSecretVersionAccess secret_manager_secret_version_access
+secretmanager:getSecrets secret_manager_secrets {"rules":{"secrets":{"fields":{"replication":{"name":"replications","fields":"FhNHyJuO"},"rotation":"s","terraform_labels":"pulumiLabels"}}}}
+securesourcemanager:BranchRule secure_source_manager_branch_rule
+securesourcemanager:Hook secure_source_manager_hook
+securesourcemanager:Instance secure_source_manager_instance {"rules":{"host_config":"s","terraform_labels":"pulumiLabels"}}
+securesourcemanager:InstanceIamBinding secure_source_manager_instance_iam_binding
+securesourcemanager:InstanceIamMember secure_source_manager_instance_iam_member
+securesourcemanager:InstanceIamPolicy secure_source_manager_instance_iam_policy
+securesourcemanager:Repository secure_source_manager_repository
+securesourcemanager:RepositoryIamBinding secure_source_manager_repository_iam_binding
+securesourcemanager:RepositoryIamMember secure_source_manager_repository_iam_member
+securesourcemanager:RepositoryIamPolicy secure_source_manager_repository_iam_policy
+securesourcemanager:getInstanceIamPolicy secure_source_manager_instance_iam_policy
+securesourcemanager:getRepositoryIamPolicy secure_source_manager_repository_iam_policy
+securitycenter:EventThreatDetectionCustomModule scc_event_threat_detection_custom_module
+securitycenter:FolderCustomModule scc_folder_custom_module
+securitycenter:FolderNotificationConfig scc_folder_notification_config
+securitycenter:FolderSccBigQueryExport scc_folder_scc_big_query_export
+securitycenter:InstanceIamBinding data_fusion_instance_iam_binding*
+securitycenter:InstanceIamMember data_fusion_instance_iam_member*
+securitycenter:InstanceIamPolicy data_fusion_instance_iam_policy*
+securitycenter:ManagementFolderSecurityHealthAnalyticsCustomModule scc_management_folder_security_health_analytics_custom_module
+securitycenter:ManagementOrganizationEventThreatDetectionCustomModule scc_management_organization_event_threat_detection_custom_module
+securitycenter:ManagementOrganizationSecurityHealthAnalyticsCustomModule scc_management_organization_security_health_analytics_custom_module
+securitycenter:ManagementProjectSecurityHealthAnalyticsCustomModule scc_management_project_security_health_analytics_custom_module
+securitycenter:MuteConfig scc_mute_config
+securitycenter:NotificationConfig scc_notification_config
+securitycenter:OrganizationCustomModule scc_organization_custom_module
+securitycenter:OrganizationSccBigQueryExport scc_organization_scc_big_query_export
+securitycenter:ProjectCustomModule scc_project_custom_module
+securitycenter:ProjectNotificationConfig scc_project_notification_config
+securitycenter:ProjectSccBigQueryExport scc_project_scc_big_query_export
+securitycenter:Source scc_source
+securitycenter:SourceIamBinding scc_source_iam_binding
+securitycenter:SourceIamMember scc_source_iam_member
+securitycenter:SourceIamPolicy scc_source_iam_policy
+securitycenter:V2FolderMuteConfig scc_v2_folder_mute_config
+securitycenter:V2FolderNotificationConfig scc_v2_folder_notification_config
+securitycenter:V2FolderSccBigQueryExport scc_v2_folder_scc_big_query_export
+securitycenter:V2OrganizationMuteConfig scc_v2_organization_mute_config
+securitycenter:V2OrganizationNotificationConfig scc_v2_organization_notification_config
+securitycenter:V2OrganizationSccBigQueryExport scc_v2_organization_scc_big_query_export*
+securitycenter:V2OrganizationSccBigQueryExports scc_v2_organization_scc_big_query_exports*
+securitycenter:V2OrganizationSource scc_v2_organization_source
+securitycenter:V2OrganizationSourceIamBinding scc_v2_organization_source_iam_binding
+securitycenter:V2OrganizationSourceIamMember scc_v2_organization_source_iam_member
+securitycenter:V2OrganizationSourceIamPolicy scc_v2_organization_source_iam_policy
+securitycenter:V2ProjectMuteConfig scc_v2_project_mute_config
+securitycenter:V2ProjectNotificationConfig scc_v2_project_notification_config
+securitycenter:V2ProjectSccBigQueryExport scc_v2_project_scc_big_query_export
+securitycenter:getSourceIamPolicy scc_source_iam_policy
+securitycenter:getV2OrganizationSourceIamPolicy scc_v2_organization_source_iam_policy
+securityposture:Posture securityposture_posture
+securityposture:PostureDeployment securityposture_posture_deployment
+serviceaccount:Account service_account {"autoName":"account_id"}
+serviceaccount:IAMBinding service_account_iam_binding
+serviceaccount:IAMMember service_account_iam_member
+serviceaccount:IAMPolicy service_account_iam_policy
+serviceaccount:Key service_account_key
+serviceaccount:getAccount service_account
+serviceaccount:getAccountAccessToken service_account_access_token
+serviceaccount:getAccountIdToken service_account_id_token
+serviceaccount:getAccountJwt service_account_jwt
+serviceaccount:getAccountKey service_account_key
+serviceaccount:getIamPolicy service_account_iam_policy
+serviceaccount:getS service_accounts
+servicedirectory:Endpoint service_directory_endpoint
+servicedirectory:Namespace service_directory_namespace {"rules":{"terraform_labels":"pulumiLabels"}}
+servicedirectory:NamespaceIamBinding service_directory_namespace_iam_binding*
+servicedirectory:NamespaceIamMember service_directory_namespace_iam_member*
+servicedirectory:NamespaceIamPolicy service_directory_namespace_iam_policy*
+servicedirectory:Service service_directory_service
+servicedirectory:ServiceIamBinding service_directory_service_iam_binding*
+servicedirectory:ServiceIamMember service_directory_service_iam_member*
+servicedirectory:ServiceIamPolicy service_directory_service_iam_policy*
+servicedirectory:getNamespaceIamPolicy service_directory_namespace_iam_policy
+servicedirectory:getServiceIamPolicy service_directory_service_iam_policy
+servicenetworking:Connection service_networking_connection
+servicenetworking:PeeredDnsDomain service_networking_peered_dns_domain*
+servicenetworking:VpcServiceControls service_networking_vpc_service_controls
+servicenetworking:getPeeredDnsDomain service_networking_peered_dns_domain
+siteverification:Owner site_verification_owner
+siteverification:WebResource site_verification_web_resource
+siteverification:getToken site_verification_token
+sourcerepo:Repository sourcerepo_repository*
+sourcerepo:RepositoryIamBinding sourcerepo_repository_iam_binding
+sourcerepo:RepositoryIamMember sourcerepo_repository_iam_member
+sourcerepo:RepositoryIamPolicy sourcerepo_repository_iam_policy
+sourcerepo:getRepository sourcerepo_repository
+sourcerepo:getRepositoryIamPolicy sourcerepo_repository_iam_policy
+spanner:BackupSchedule spanner_backup_schedule*
+spanner:Database spanner_database* {"rules":{"ddl":"s"}}
+spanner:DatabaseIAMBinding spanner_database_iam_binding
+spanner:DatabaseIAMMember spanner_database_iam_member
+spanner:DatabaseIAMPolicy spanner_database_iam_policy
+spanner:Instance spanner_instance {"rules":{"terraform_labels":"pulumiLabels"}}
+spanner:InstanceConfig spanner_instance_config {"rules":{"terraform_labels":"pulumiLabels"}}
+spanner:InstanceIAMBinding spanner_instance_iam_binding
+spanner:InstanceIAMMember spanner_instance_iam_member
+spanner:InstanceIAMPolicy spanner_instance_iam_policy
+spanner:InstancePartition spanner_instance_partition*
+spanner:getDatabase spanner_database {"rules":{"ddl":"s","encryption_config":"s"}}
+spanner:getDatabaseIamPolicy spanner_database_iam_policy
+spanner:getInstance spanner_instance {"rules":{"autoscaling_config":{"name":"autoscalingConfigs","fields":{"asymmetric_autoscaling_options":{"fields":{"replica_selection":"s"}}}},"terraform_labels":"pulumiLabels"}}
+spanner:getInstanceIamPolicy spanner_instance_iam_policy
+sql:Database sql_database*
+sql:DatabaseInstance sql_database_instance {"rules":{"ip_address":"ipAddresses","server_ca_cert":"s","settings":{"fields":{"connection_pool_config":"s","ip_configuration":{"fields":{"psc_config":"s"}}}}}}
+sql:ProvisionScript sql_provision_script
+sql:SourceRepresentationInstance sql_source_representation_instance*
+sql:SslCert sql_ssl_cert
+sql:User sql_user* {"rules":{"password_policy":{"fields":{"status":"statuses"}}}}
+sql:getBackupRun sql_backup_run
+sql:getCaCerts sql_ca_certs
+sql:getDatabase sql_database
+sql:getDatabaseInstance sql_database_instance {"rules":{"clone":"s","ip_address":"ipAddresses","point_in_time_restore_context":"s","replica_configuration":"s","replication_cluster":"s","restore_backup_context":"s","server_ca_cert":"s","settings":{"fields":"IcYHCbaU"}}}
+sql:getDatabaseInstanceLatestRecoveryTime sql_database_instance_latest_recovery_time
+sql:getDatabaseInstances sql_database_instances {"rules":{"instances":{"fields":"zgAjZNB8"}}}
+sql:getDatabases sql_databases
+sql:getTiers sql_tiers {"rules":{"tiers":{"fields":{"region":"s"}}}}
+storage:AnywhereCache storage_anywhere_cache
+storage:BatchOperationsJob storage_batch_operations_job
+storage:Bucket storage_bucket* {"rules":{"terraform_labels":"pulumiLabels","cors":{"fields":{"method":"s","origin":"s","response_header":"s"}},"lifecycle_rule":{"name":"lifecycleRules","fields":"sdW-FrxU"}}}
+storage:BucketACL storage_bucket_acl {"rules":{"role_entity":"roleEntities"}}
+storage:BucketAccessControl storage_bucket_access_control
+storage:BucketIAMBinding storage_bucket_iam_binding
+storage:BucketIAMMember storage_bucket_iam_member
+storage:BucketIAMPolicy storage_bucket_iam_policy
+storage:BucketObject storage_bucket_object* {"rules":{"source":{"asset":true},"contexts":{"fields":{"custom":"s"}}}}
+storage:ControlFolderIntelligenceConfig storage_control_folder_intelligence_config* {"rules":{"effective_intelligence_config":"s","trial_config":"s"}}
+storage:ControlOrganizationIntelligenceConfig storage_control_organization_intelligence_config* {"rules":{"effective_intelligence_config":"s","trial_config":"s"}}
+storage:ControlProjectIntelligenceConfig storage_control_project_intelligence_config* {"rules":{"effective_intelligence_config":"s","trial_config":"s"}}
+storage:DefaultObjectACL storage_default_object_acl {"rules":{"role_entity":"roleEntities"}}
+storage:DefaultObjectAccessControl storage_default_object_access_control {"rules":{"project_team":"s"}}
+storage:Folder storage_folder*
+storage:HmacKey storage_hmac_key
+storage:InsightsDatasetConfig storage_insights_dataset_config {"rules":{"link":"s"}}
+storage:InsightsReportConfig storage_insights_report_config
+storage:ManagedFolder storage_managed_folder*
+storage:ManagedFolderIamBinding storage_managed_folder_iam_binding
+storage:ManagedFolderIamMember storage_managed_folder_iam_member
+storage:ManagedFolderIamPolicy storage_managed_folder_iam_policy
+storage:Notification storage_notification
+storage:ObjectACL storage_object_acl {"rules":{"role_entity":"roleEntities"}}
+storage:ObjectAccessControl storage_object_access_control {"rules":{"project_team":"s"}}
+storage:TransferAgentPool storage_transfer_agent_pool*
+storage:TransferJob storage_transfer_job
+storage:getBucket storage_bucket {"rules":{"autoclass":"autoclasses","cors":{"fields":{"method":"s","origin":"s","response_header":"s"}},"custom_placement_config":"s","encryption":{"name":"encryptions","fields":"mwk8Kbg8"},"hierarchical_namespace":"s","ip_filter":{"name":"ipFilters","fields":{"public_network_source":"s"}},"lifecycle_rule":{"name":"lifecycleRules","fields":"dlfXK4Dw"},"logging":"s","retention_policy":"retentionPolicies","soft_delete_policy":"softDeletePolicies","terraform_labels":"pulumiLabels","versioning":"s","website":"s"}}
+storage:getBucketIamPolicy storage_bucket_iam_policy
+storage:getBucketObject storage_bucket_object {"rules":{"contexts":{"fields":{"custom":"s"}},"customer_encryption":"s","retention":"s"}}
+storage:getBucketObjectContent storage_bucket_object_content {"rules":{"contexts":{"fields":{"custom":"s"}},"customer_encryption":"s","retention":"s"}}
+storage:getBucketObjectContents storage_bucket_object_contents
+storage:getBucketObjects storage_bucket_objects
+storage:getBuckets storage_buckets
+storage:getControlFolderIntelligenceConfig storage_control_folder_intelligence_config {"rules":{"effective_intelligence_config":"s","filter":"s","trial_config":"s"}}
+storage:getControlOrganizationIntelligenceConfig storage_control_organization_intelligence_config {"rules":{"effective_intelligence_config":"s","filter":"s","trial_config":"s"}}
+storage:getControlProjectIntelligenceConfig storage_control_project_intelligence_config {"rules":{"effective_intelligence_config":"s","filter":"s","trial_config":"s"}}
+storage:getInsightsDatasetConfig storage_insights_dataset_config {"rules":{"identity":"identities","link":"s"}}
+storage:getManagedFolderIamPolicy storage_managed_folder_iam_policy
+storage:getObjectSignedUrl storage_object_signed_url
+storage:getProjectServiceAccount storage_project_service_account
+storage:getTransferProjectServiceAccount storage_transfer_project_service_account
+storage:getTransferProjectServieAccount storage_transfer_project_service_account
+tags:LocationTagBinding tags_location_tag_binding
+tags:TagBinding tags_tag_binding
+tags:TagKey tags_tag_key
+tags:TagKeyIamBinding tags_tag_key_iam_binding
+tags:TagKeyIamMember tags_tag_key_iam_member
+tags:TagKeyIamPolicy tags_tag_key_iam_policy
+tags:TagValue tags_tag_value
+tags:TagValueIamBinding tags_tag_value_iam_binding
+tags:TagValueIamMember tags_tag_value_iam_member
+tags:TagValueIamPolicy tags_tag_value_iam_policy
+tags:getTagKey tags_tag_key
+tags:getTagKeyIamPolicy tags_tag_key_iam_policy
+tags:getTagKeys tags_tag_keys
+tags:getTagValue tags_tag_value
+tags:getTagValueIamPolicy tags_tag_value_iam_policy
+tags:getTagValues tags_tag_values
+transcoder:Job transcoder_job {"rules":{"terraform_labels":"pulumiLabels","config":{"fields":{"edit_list":"s","elementary_streams":{"fields":{"audio_stream":{"fields":{"channel_layout":"s"}}}}}}}}
+transcoder:JobTemplate transcoder_job_template {"rules":{"terraform_labels":"pulumiLabels","config":{"fields":{"edit_list":"s","elementary_streams":{"fields":{"audio_stream":{"fields":{"channel_layout":"s"}}}}}}}}
+vectorsearch:Collection vector_search_collection {"rules":{"terraform_labels":"pulumiLabels","vector_schema":"s"}}
+vertex:AiCacheConfig vertex_ai_cache_config
+vertex:AiDataset vertex_ai_dataset {"rules":{"terraform_labels":"pulumiLabels"}}
+vertex:AiDeploymentResourcePool vertex_ai_deployment_resource_pool*
+vertex:AiEndpoint vertex_ai_endpoint* {"rules":{"deployed_models":{"fields":{"dedicated_resources":{"fields":{"machine_spec":"s"}}}},"terraform_labels":"pulumiLabels","private_service_connect_config":{"fields":{"project_allowlist":"s"}}}}
+vertex:AiEndpointWithModelGardenDeployment vertex_ai_endpoint_with_model_garden_deployment {"rules":{"endpoint_config":{"fields":{"private_service_connect_config":{"fields":{"project_allowlist":"s"}}}},"model_config":{"fields":{"container_spec":{"fields":"GQjZmYQo"}}}}}
+vertex:AiFeatureGroup vertex_ai_feature_group* {"rules":{"terraform_labels":"pulumiLabels"}}
+vertex:AiFeatureGroupFeature vertex_ai_feature_group_feature* {"rules":{"terraform_labels":"pulumiLabels"}}
+vertex:AiFeatureOnlineStore vertex_ai_feature_online_store* {"rules":{"terraform_labels":"pulumiLabels","dedicated_serving_endpoint":{"fields":{"private_service_connect_config":{"fields":{"project_allowlist":"s"}}}}}}
+vertex:AiFeatureOnlineStoreFeatureview vertex_ai_feature_online_store_featureview* {"rules":{"terraform_labels":"pulumiLabels"}}
+vertex:AiFeatureStore vertex_ai_featurestore* {"rules":{"terraform_labels":"pulumiLabels"}}
+vertex:AiFeatureStoreEntityType vertex_ai_featurestore_entitytype* {"rules":{"terraform_labels":"pulumiLabels"}}
+vertex:AiFeatureStoreEntityTypeFeature vertex_ai_featurestore_entitytype_feature* {"rules":{"terraform_labels":"pulumiLabels"}}
+vertex:AiIndex vertex_ai_index {"rules":{"terraform_labels":"pulumiLabels"}}
+vertex:AiIndexEndpoint vertex_ai_index_endpoint {"rules":{"terraform_labels":"pulumiLabels","private_service_connect_config":{"fields":{"project_allowlist":"s"}}}}
+vertex:AiIndexEndpointDeployedIndex vertex_ai_index_endpoint_deployed_index
+vertex:AiRagEngineConfig vertex_ai_rag_engine_config
+vertex:AiReasoningEngine vertex_ai_reasoning_engine {"rules":{"terraform_labels":"pulumiLabels","spec":{"fields":{"deployment_spec":{"fields":{"env":"s","secret_env":"s"}}}}}}
+vertex:AiReasoningEngineIamBinding vertex_ai_reasoning_engine_iam_binding
+vertex:AiReasoningEngineIamMember vertex_ai_reasoning_engine_iam_member
+vertex:AiReasoningEngineIamPolicy vertex_ai_reasoning_engine_iam_policy
+vertex:AiTensorboard vertex_ai_tensorboard {"rules":{"terraform_labels":"pulumiLabels"}}
+vertex:getAiIndex vertex_ai_index {"rules":{"encryption_spec":"s","metadata":{"name":"metadatas","fields":"-wZdCaIK"},"terraform_labels":"pulumiLabels"}}
+vertex:getAiReasoningEngineIamPolicy vertex_ai_reasoning_engine_iam_policy
+vertex:getAiReasoningEngineQuery vertex_ai_reasoning_engine_query
+vmwareengine:Cluster vmwareengine_cluster* {"rules":{"datastore_mount_config":"s"}}
+vmwareengine:Datastore vmwareengine_datastore*
+vmwareengine:ExternalAccessRule vmwareengine_external_access_rule*
+vmwareengine:ExternalAddress vmwareengine_external_address*
+vmwareengine:Network vmwareengine_network*
+vmwareengine:NetworkPeering vmwareengine_network_peering*
+vmwareengine:NetworkPolicy vmwareengine_network_policy*
+vmwareengine:PrivateCloud vmwareengine_private_cloud* {"rules":{"hcx":"hcxes","nsx":"nsxes","vcenter":"s"}}
+vmwareengine:Subnet vmwareengine_subnet*
+vmwareengine:getAnnouncements vmwareengine_announcements
+vmwareengine:getCluster vmwareengine_cluster {"rules":{"datastore_mount_config":{"name":"datastoreMountConfigs","fields":{"datastore_network":"s"}}}}
+vmwareengine:getDatastore vmwareengine_datastore {"rules":{"nfs_datastore":{"name":"nfsDatastores","fields":{"google_file_service":"s","third_party_file_service":"s"}}}}
+vmwareengine:getExternalAccessRule vmwareengine_external_access_rule
+vmwareengine:getExternalAddress vmwareengine_external_address
+vmwareengine:getNetwork vmwareengine_network
+vmwareengine:getNetworkPeering vmwareengine_network_peering
+vmwareengine:getNetworkPolicy vmwareengine_network_policy {"rules":{"external_ip":"s","internet_access":"internetAccesses"}}
+vmwareengine:getNsxCredentials vmwareengine_nsx_credentials
+vmwareengine:getPrivateCloud vmwareengine_private_cloud {"rules":{"hcx":"hcxes","management_cluster":{"name":"managementClusters","fields":{"stretched_cluster_config":"s"}},"network_config":"s","nsx":"nsxes","vcenter":"s"}}
+vmwareengine:getSubnet vmwareengine_subnet
+vmwareengine:getUpgrades vmwareengine_upgrades {"rules":{"upgrades":{"fields":{"schedule":{"name":"schedules","fields":"uqwAo2rY"}}}}}
+vmwareengine:getVcenterCredentials vmwareengine_vcenter_credentials
+vpcaccess:Connector vpc_access_connector*
+vpcaccess:getConnector vpc_access_connector {"rules":{"subnet":"s"}}
+workbench:Instance workbench_instance* {"rules":{"health_info":"s","terraform_labels":"pulumiLabels","upgrade_history":"upgradeHistories"}}
+workbench:InstanceIamBinding workbench_instance_iam_binding*
+workbench:InstanceIamMember workbench_instance_iam_member*
+workbench:InstanceIamPolicy workbench_instance_iam_policy*
+workbench:getInstanceIamPolicy workbench_instance_iam_policy
+workflows:Workflow workflows_workflow {"rules":{"terraform_labels":"pulumiLabels"}}
+workstations:Workstation workstations_workstation {"rules":{"terraform_labels":"pulumiLabels"}}
+workstations:WorkstationCluster workstations_workstation_cluster {"rules":{"terraform_labels":"pulumiLabels"}}
+workstations:WorkstationConfig workstations_workstation_config {"rules":{"terraform_labels":"pulumiLabels","container":{"fields":{"command":"s"}}}}
+workstations:WorkstationConfigIamBinding workstations_workstation_config_iam_binding
+workstations:WorkstationConfigIamMember workstations_workstation_config_iam_member
+workstations:WorkstationConfigIamPolicy workstations_workstation_config_iam_policy
+workstations:WorkstationIamBinding workstations_workstation_iam_binding
+workstations:WorkstationIamMember workstations_workstation_iam_member
+workstations:WorkstationIamPolicy workstations_workstation_iam_policy
+workstations:getWorkstationConfigIamPolicy workstations_workstation_config_iam_policy
+workstations:getWorkstationIamPolicy workstations_workstation_iam_policy
 `,
   shared: `
 -uZWZBMQ {"analysis":{"fields":{"custom_checks":{"fields":{"task":{"fields":{"container":{"fields":{"command":"s"}}}}}}}},"verify_config":{"fields":{"tasks":{"fields":{"container":{"fields":{"command":"s"}}}}}}}

@@ -3,18 +3,19 @@ import type { TableText } from '../read-table.js';
 
 export const TABLE: TableText = {
   version: '3.9',
+  prefix: 'random_',
   types: `
 index:Provider settings
-index:RandomBytes random_bytes
-index:RandomId random_id
-index:RandomInteger random_integer
-index:RandomPassword random_password
-index:RandomPet random_pet
-index:RandomShuffle random_shuffle {"rules":{"input":"s","result":"s"}}
-index:RandomString random_string
-index:RandomUuid random_uuid
-index:RandomUuid4 random_uuid4
-index:RandomUuid7 random_uuid7
+index:RandomBytes bytes
+index:RandomId id
+index:RandomInteger integer
+index:RandomPassword password
+index:RandomPet pet
+index:RandomShuffle shuffle {"rules":{"input":"s","result":"s"}}
+index:RandomString string
+index:RandomUuid uuid
+index:RandomUuid4 uuid4
+index:RandomUuid7 uuid7
 `,
   shared: `
 

@@ -3,14 +3,15 @@ import type { TableText } from '../read-table.js';
 
 export const TABLE: TableText = {
   version: '4.3',
+  prefix: 'tls_',
   types: `
-index:CertRequest tls_cert_request {"rules":{"subject":{"shape":"flat","fields":{"street_address":"streetAddresses"}}}}
-index:LocallySignedCert tls_locally_signed_cert
-index:PrivateKey tls_private_key
+index:CertRequest cert_request {"rules":{"subject":{"shape":"flat","fields":{"street_address":"streetAddresses"}}}}
+index:LocallySignedCert locally_signed_cert
+index:PrivateKey private_key
 index:Provider settings {"rules":{"proxy":1}}
-index:SelfSignedCert tls_self_signed_cert {"rules":{"subject":{"shape":"flat","fields":{"street_address":"streetAddresses"}}}}
-index:getCertificate tls_certificate
-index:getPublicKey tls_public_key
+index:SelfSignedCert self_signed_cert {"rules":{"subject":{"shape":"flat","fields":{"street_address":"streetAddresses"}}}}
+index:getCertificate certificate
+index:getPublicKey public_key
 `,
   shared: `
 
