@@ -99,7 +99,10 @@ export function unusedFiles(dir: string, program: Program, reported: readonly Di
   const read = [program.file, ...(program.included ?? [])];
   const stacks = stackFiles(dir);
   const used = new Set([...read.map(({ path }) => posix.normalize(path)), ...stacks.values()]);
-  const paths = ownFiles(dir);
+  const all = ownFiles(dir);
+  // A converted project keeps Pulumi's files.
+  const isConverted = all.some((path) => /^Pulumi\.ya?ml$/.test(path));
+  const paths = all.filter((path) => !isConverted || !/(?:^|\/)(?:Pulumi(?:\..+)?|Main)\.ya?ml$/.test(path));
   const found = paths
     .filter(
       (path) => (YAML.test(path) || path.startsWith('stacks/')) && !used.has(path) && !/\.test\.ya?ml/i.test(path),

@@ -82,6 +82,7 @@ outputs:
   single: [{ fn::singleOrNone: [] }, { fn::singleOrNone: [x] }]
   names: [{ fn::pulumiResourceName: '#{child}' }, { fn::pulumiResourceType: '#{child}' }]
   upper: { fn::invoke: { function: 'std:upper', arguments: { input: '#{word}' }, return: result } }
+  pairs: { fn::invoke: { function: 'std:map', arguments: { args: [a, b, c, d] }, return: result } }
   hidden: { fn::secret: '#{word}-hidden' }
 # c7 at the end
 `.replaceAll('#{', () => '${');
@@ -141,6 +142,7 @@ test('a YAML program keeps its meaning, its comments and its secrets', async () 
     single: [null, 'x'],
     names: ['project', 'command:local:Command'],
     upper: 'W',
+    pairs: { a: 'b', c: 'd' },
     hidden: 'w-hidden',
   });
 

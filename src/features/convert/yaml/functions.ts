@@ -33,6 +33,7 @@ const STANDARD = new Map(
     lower: '$lowercase({input})',
     max: '$max({input})',
     md5: '$md5({input})',
+    map: '($all := {args}; $merge($map($all, function($key, $at) { $at % 2 = 0 ? {$key: $all[$at + 1]} : {} })))',
     merge: '$merge({input})',
     min: '$min({input})',
     parseint: '$number({input})',
