@@ -156,6 +156,8 @@ export interface RealObject {
   readonly private?: Secret | undefined;
   /** Left out by a type that cannot bear a mark. */
   readonly ownership?: Ownership | undefined;
+  /** Of a recorded object: its create did not finish. */
+  readonly incomplete?: boolean | undefined;
 }
 
 /** As the value of an input that holds a name: a new object gets a generated name, and an existing one keeps its own. */

@@ -9,15 +9,20 @@ const keysOf = (name: string): string[] => foldedNames(name.replace(/^(kubernete
 
 let terraformByKey: ReadonlyMap<string, string> | undefined;
 
+const twins = new Map<string, string | undefined>();
+
 export function terraformTwin(name: string): string | undefined {
+  if (twins.has(name)) return twins.get(name);
   if (!terraformByKey) {
     const resources = [...INDEXED_TYPES.values()].filter(
-      (one) => one.sections.includes('resources') && !one.deprecated,
+      (one) => one.sections.includes('resources') && !one.deprecated && !/_v\d+beta/.test(one.name),
     );
     terraformByKey = new Map(resources.map((one) => [keysOf(one.name)[0] ?? '', one.name]));
   }
   const index = terraformByKey;
-  return keysOf(name).flatMap((key) => index.get(key) ?? [])[0];
+  const [twin] = keysOf(name).flatMap((key) => index.get(key) ?? []);
+  twins.set(name, twin);
+  return twin;
 }
 
 /** The generated types that `name` is another spelling of, best first. */
@@ -43,5 +48,6 @@ export function adviceOn(name: string, builtIn: readonly string[], generated: re
   const [best, ...others] = [own, native, terraform].filter((one) => one !== undefined);
   if (others.length === 0) return undefined;
   const reason = own ? 'which has the plainest properties and the most checks' : 'which needs no download';
-  return `Recommended: ${best === name ? 'this type' : best}, ${reason}. It can also be written as ${listWords(others, 'or')}.`;
+  const spell = (one = ''): string => (one === name ? 'this type' : one);
+  return `Recommended: ${spell(best)}, ${reason}. Otherwise use ${listWords(others.map(spell), 'or')}.`;
 }
