@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parse } from 'yaml';
-import { kindOf, type Details } from '../../src/pulumi/names/read-table.js';
+import { kindOf } from '../../src/pulumi/names/read-table.js';
 import { fromPascalCase, fromResourceManager, fromSnakeCase, type Rules } from '../../src/pulumi/names/rules.js';
 import { compareObjects, counterpartOf, type Comparing } from './compare-properties.js';
 import { agreement, matchBridged, type Match } from './match-bridged.js';
@@ -105,8 +105,8 @@ async function generate(pack: string, { versions, terraform }: Source): Promise<
   };
   const lines = [...types, ...all.filter((one) => one.token === SETTINGS && matches.has(one))].flatMap((type) => {
     const { token, inputs, outputs } = type;
-    const { candidate, how, details: own, isRead } = matches.get(type) ?? {};
-    const parameters = own?.path?.split(' ') ?? [];
+    const { candidate, how, path: parameters = [], identifier, isRead } = matches.get(type) ?? {};
+    
     const isDoubtful = how !== 'exact' || (terraform && candidate && agreement(type, candidate) < 0.85);
     if (isDoubtful) review.push([how ?? 'none', token, candidate?.type ?? [], parameters].flat().join(' '));
     if (!candidate) return [];
@@ -114,7 +114,7 @@ async function generate(pack: string, { versions, terraform }: Source): Promise<
       throw new Error(`${candidate.type} does not start with ${prefix}`);
     const renames = { ...properties['*'], ...properties[candidate.type] };
     const unmatched = (path: string, spare: readonly string[]): void => {
-      if (own?.path && [...parameters, 'resourceGroupName'].includes(path)) return;
+      if (parameters.length > 0 && [...parameters, 'resourceGroupName'].includes(path)) return;
       counts.unmatched++;
       review.push(
         `property ${token} ${candidate.type} ${path} ${spare.filter((key) => key !== 'id' && key !== 'timeouts').join()}`,
@@ -123,18 +123,13 @@ async function generate(pack: string, { versions, terraform }: Source): Promise<
     const old = before.find((one) => one.token === token && one !== type);
     const comparing = { ...dialect, renames, unmatched, defaults: token === SETTINGS ? new Map() : type.defaults };
     const rules = compareObjects([inputs, outputs], old ? [old.inputs, old.outputs] : [], candidate.fields, comparing);
-    const autoName = own?.path
-      ? inputs.get(parameters.at(-1) ?? '')?.optional
+    const autoName = parameters.length > 0 ? inputs.get(parameters.at(-1) ?? '')?.optional
         ? 'name'
         : undefined
       : autoNameOf(type, candidate, renames);
-    const details: Details = {
-      autoName: autoName === 'name' ? undefined : autoName,
-      ...own,
-      rules: Object.keys(rules).length > 0 ? rules : undefined,
-    };
-    const flags = `${autoName === 'name' ? '*' : ''}${isRead ? '?' : ''}`;
-    return `${token} ${candidate.type.replace(prefix, '')}${flags} ${JSON.stringify(details)}`.replace(/ \{\}$/, '');
+    const flags = `${autoName ? `*${autoName.replace(/^name$/, '')}` : ''}${isRead ? '?' : ''}`;
+    const words = [token, candidate.type.replace(prefix, '') + flags, ...parameters, identifier ?? [], JSON.stringify(rules)];
+    return words.flat().join(' ').replace(/ \{\}$/, '');
   });
 
   const text = [

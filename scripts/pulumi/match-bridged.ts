@@ -1,5 +1,5 @@
 /** Finds the Terraform type behind each type and function of a bridged package. */
-import type { Details } from '../../src/pulumi/names/read-table.js';
+
 import { counterpartOf, fold } from './compare-properties.js';
 import type { SdkType } from './read-sdk.js';
 import type { Candidate } from './terraform-types.js';
@@ -8,7 +8,8 @@ export interface Match {
   readonly candidate: Candidate;
   readonly how: 'exact' | 'alike' | 'corrected';
   /** For a native type. `isRead` says that a function reads one. */
-  readonly details?: Pick<Details, 'path' | 'identifier'> | undefined;
+  readonly path?: readonly string[] | undefined;
+  readonly identifier?: string | undefined;
   readonly isRead?: boolean | undefined;
 }
 

@@ -50,7 +50,7 @@ export function matchCloudControl(types: readonly SdkType[], corrections: Correc
             candidate,
             how: corrected ? 'corrected' : 'exact',
             isRead,
-            details: isRead ? { identifier: parts.join('|') } : {},
+            identifier: isRead ? parts.join('|') : undefined,
           },
         ],
       ];
@@ -195,7 +195,7 @@ export function matchResourceManager(types: readonly SdkType[], corrections: Cor
     const reader = readerOf(type, types);
     const isRead =
       reader && [...reader.inputs].every(([input, { optional }]) => optional || [...path, GROUP].includes(input));
-    matches.set(type, { candidate: candidateOf(name, defined), how, isRead, details: { path: path.join(' ') } });
+    matches.set(type, { candidate: candidateOf(name, defined), how, isRead, path });
   }
   return matches;
 }

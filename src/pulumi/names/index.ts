@@ -54,7 +54,7 @@ function translationOf(pack: string, token: string, subject: string): Translatio
   const shared = (key: string): Rules => sharedRules(table, key);
   const { rules = {}, autoName, composed } = entryOf(table, token) ?? {};
   const spell = PACKAGES[pack]?.spell ?? same;
-  return { subject, rules: typeof rules === 'string' ? shared(rules) : rules, autoName, composed, spell, shared };
+  return { subject, rules, autoName, composed, spell, shared };
 }
 
 /** Pulumi's config and its SDKs give every setting as text. */

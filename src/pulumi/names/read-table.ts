@@ -7,28 +7,25 @@ export interface TableText {
   /** What every type starts with. The lines leave it out. */
   readonly prefix: string;
   /**
-   * A line has a token, the type and perhaps `Details` as JSON. The token is short and lacks the package: `s3:Bucket`.
-   * A `*` after the type says that Pulumi makes up the input `name`. A `?` says that it has a function to read one.
+   * A line is `TOKEN TYPE[*INPUT][?] [PARAMETERS] [RULES]`. The token is short and lacks the package: `s3:Bucket`.
+   * With `*`, Pulumi makes up that input, or else `name`. With `?`, it has a function `get...` to read one.
+   * For Cloud Control, the parameters are those of that function. For Azure, they give the resource's scope and each
+   * segment of its type, and a fixed name starts with `=`.
    */
   readonly types: string;
   /** A line has a key and the `Rules` that many properties share. */
   readonly shared: string;
 }
 
-export interface Details {
+export interface Entry {
   readonly autoName?: string | undefined;
-  readonly rules?: Rules | string | undefined;
-  /** For Azure: the parameter of its scope, and one for each segment of its type. A fixed name starts with `=`. */
-  readonly path?: string | undefined;
-  /** For Cloud Control: the parameters of the function that reads one. */
-  readonly identifier?: string | undefined;
-}
-
-export interface Entry extends Pick<Details, 'autoName' | 'rules'> {
+  readonly rules: Rules;
   readonly type: string;
   /** Inputs that are made of Pulumi's, which stand in braces: `{ "name": "{subnetName}" }`. */
   readonly composed?: Readonly<Record<string, string>> | undefined;
 }
+
+const LINE = /^([^\s*?]+)(?:\*(\w*))?(\?)?(?: ([^{]+?))?(?: (\{.*))?$/;
 
 /** What follows the key in its line. A line is parsed only when it is needed. */
 function lineOf(text: string, key: string): string | undefined {
@@ -37,7 +34,7 @@ function lineOf(text: string, key: string): string | undefined {
 }
 
 /** The inputs of a type of Resource Manager that say where it is. The scope `group` is the resource group, and `-` is none. */
-export function addressOf(type: string, path: string): Record<string, string> {
+function addressOf(type: string, path: string): Record<string, string> {
   const [scope, ...names] = path.split(' ').map((word) => (word.startsWith('=') ? word.slice(1) : `{${word}}`));
   const [namespace, ...segments] = type.split('/');
   const own = { name: names.pop() ?? '' };
@@ -52,18 +49,12 @@ export function addressOf(type: string, path: string): Record<string, string> {
 export function entryOf({ types, prefix }: TableText, token: string): Entry | undefined {
   const own = lineOf(types, token);
   const line = own ?? lineOf(types, token.replace(/:get(?=[A-Z])/, ':'));
-  const [, name, flags = '', json] = /^([^\s*?]+)(\S*) ?(.*)$/.exec(line ?? '') ?? [];
-  if (name === undefined || (own === undefined && !flags.includes('?'))) return undefined;
-  const {
-    autoName = flags.includes('*') ? 'name' : undefined,
-    rules,
-    path,
-    identifier,
-  } = JSON.parse(json || '{}') as Details;
-  const type = prefix + name;
-  const composed = path === undefined ? undefined : addressOf(type, path);
-  if (own !== undefined) return { type, autoName, rules, composed };
-  return { type, rules, composed: composed ?? { id: identifier?.replaceAll(/\w+/g, '{$&}') ?? '' } };
+  const [, name, autoName, isRead, parameters, json = '{}'] = LINE.exec(line ?? '') ?? [];
+  if (name === undefined || (own === undefined && !isRead)) return undefined;
+  const [type, rules] = [prefix + name, JSON.parse(json) as Rules];
+  const address = parameters && type.includes('/') ? addressOf(type, parameters) : undefined;
+  if (own !== undefined) return { type, rules, autoName: autoName === '' ? 'name' : autoName, composed: address };
+  return { type, rules, composed: address ?? { id: parameters?.replaceAll(/\w+/g, '{$&}') ?? '' } };
 }
 
 export function sharedRules({ shared }: TableText, key: string): Rules {

@@ -36,7 +36,7 @@ export interface Taker {
 }
 
 /** The number of the value, and then its text, in which the table may look for what it has to refuse. */
-const PLACEHOLDER = /^\0(\d+)\0/;
+const PLACEHOLDER = /\0(\d+)\0[^\0]*\0/;
 const isStructure = ({ kind }: Expr): boolean => kind === 'list' || kind === 'mapping';
 
 class Translation {
@@ -56,17 +56,17 @@ class Translation {
   }
 
   #hold(value: Json | undefined): Value {
-    return value === undefined ? null : `\0${this.#held.push(value) - 1}\0${JSON.stringify(value)}`;
+    return value === undefined ? null : `\0${this.#held.push(value) - 1}\0${JSON.stringify(value)}\0`;
   }
 
   #restore(value: Value): Value {
     if (isMapping(value))
       return mappingOf(entriesOf(value).map(([key, child]) => [escaped(key), this.#restore(child)]));
     if (typeof value !== 'string') return mapChildren(value, (child) => this.#restore(child));
-    const index = PLACEHOLDER.exec(value)?.[1];
-    if (index !== undefined) return this.#held[Number(index)] ?? null;
+    const [whole, index] = PLACEHOLDER.exec(value) ?? [];
+    if (whole === value) return this.#held[Number(index)] ?? null;
     // The table has joined several values into one text, such as the id of a parent.
-    const pieces = value.split(/\0(\d+)/);
+    const pieces = value.split(PLACEHOLDER);
     return pieces.map((piece, at) => (at % 2 === 0 ? escaped(piece) : this.#held[Number(piece)] as string)).join('');
   }
 

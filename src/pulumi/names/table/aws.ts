@@ -6,7 +6,7 @@ export const TABLE: TableText = {
   prefix: 'aws_',
   types: `
 accessanalyzer:Analyzer accessanalyzer_analyzer {"rules":{"configuration":{"fields":"EIdUf-Vq"}}}
-accessanalyzer:ArchiveRule accessanalyzer_archive_rule {"rules":{"filter":{"name":"filters","fields":{"eq":"s","neq":"s"}}}}
+accessanalyzer:ArchiveRule accessanalyzer_archive_rule {"rules":{"filter":{"name":"s","fields":{"eq":"s","neq":"s"}}}}
 account:AlternativeContact account_alternate_contact*
 account:PrimaryContact account_primary_contact
 account:Region account_region
@@ -21,23 +21,23 @@ acmpca:CertificateAuthorityCertificate acmpca_certificate_authority_certificate
 acmpca:Permission acmpca_permission
 acmpca:Policy acmpca_policy
 acmpca:getCertificate acmpca_certificate
-acmpca:getCertificateAuthority acmpca_certificate_authority {"rules":{"revocation_configuration":{"name":"revocationConfigurations","fields":{"crl_configuration":"s","ocsp_configuration":"s"}}}}
-alb:Listener alb_listener {"rules":{"default_action":{"name":"defaultActions","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}}}}
+acmpca:getCertificateAuthority acmpca_certificate_authority {"rules":{"revocation_configuration":{"name":"s","fields":{"crl_configuration":"s","ocsp_configuration":"s"}}}}
+alb:Listener alb_listener {"rules":{"default_action":{"name":"s","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}}}}
 alb:ListenerCertificate alb_listener_certificate
-alb:ListenerRule alb_listener_rule {"rules":{"action":{"name":"actions","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}},"condition":{"name":"conditions","fields":{"query_string":"s"}},"transform":"s"}}
+alb:ListenerRule alb_listener_rule {"rules":{"action":{"name":"s","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}},"condition":{"name":"s","fields":{"query_string":"s"}},"transform":"s"}}
 alb:LoadBalancer alb {"rules":{"subnet_mapping":"s"}}
 alb:TargetGroup alb_target_group {"rules":{"target_failover":"s","target_health_state":"s"}}
 alb:TargetGroupAttachment alb_target_group_attachment
-alb:getListener alb_listener {"rules":{"default_action":{"name":"defaultActions","fields":"KifMRtxO"},"mutual_authentication":"s"}}
+alb:getListener alb_listener {"rules":{"default_action":{"name":"s","fields":"iImPS7ID"},"mutual_authentication":"s"}}
 alb:getLoadBalancer alb {"rules":{"access_logs":1,"subnet_mapping":"s"}}
 alb:getTargetGroup alb_target_group {"rules":{"health_check":1,"stickiness":1}}
 amp:AlertManagerDefinition prometheus_alert_manager_definition
-amp:QueryLoggingConfiguration prometheus_query_logging_configuration {"rules":{"destination":{"name":"destinations","fields":{"cloudwatch_logs":1,"filters":1}}}}
+amp:QueryLoggingConfiguration prometheus_query_logging_configuration {"rules":{"destination":{"name":"s","fields":{"cloudwatch_logs":1,"filters":1}}}}
 amp:ResourcePolicy prometheus_resource_policy
 amp:RuleGroupNamespace prometheus_rule_group_namespace*
 amp:Scraper prometheus_scraper {"rules":{"destination":{"shape":"flat","fields":{"amp":1}},"role_configuration":1,"source":{"shape":"flat","fields":{"eks":1,"vpc":1}}}}
 amp:Workspace prometheus_workspace
-amp:WorkspaceConfiguration prometheus_workspace_configuration {"rules":{"limits_per_label_set":{"name":"limitsPerLabelSets","fields":{"limits":1}}}}
+amp:WorkspaceConfiguration prometheus_workspace_configuration {"rules":{"limits_per_label_set":{"name":"s","fields":{"limits":1}}}}
 amp:getDefaultScraperConfiguration prometheus_default_scraper_configuration
 amp:getWorkspace prometheus_workspace
 amp:getWorkspaces prometheus_workspaces
@@ -92,14 +92,14 @@ apigatewayv2:IntegrationResponse apigatewayv2_integration_response
 apigatewayv2:Model apigatewayv2_model*
 apigatewayv2:Route apigatewayv2_route {"rules":{"request_parameter":"s"}}
 apigatewayv2:RouteResponse apigatewayv2_route_response
-apigatewayv2:RoutingRule apigatewayv2_routing_rule {"rules":{"action":{"name":"actions","fields":{"invoke_api":1}},"condition":{"name":"conditions","fields":{"match_base_paths":{"shape":"flat","fields":{"any_of":"s"}},"match_headers":{"shape":"flat","fields":{"any_of":1}}}}}}
+apigatewayv2:RoutingRule apigatewayv2_routing_rule {"rules":{"action":{"name":"s","fields":{"invoke_api":1}},"condition":{"name":"s","fields":{"match_base_paths":{"shape":"flat","fields":{"any_of":"s"}},"match_headers":{"shape":"flat","fields":{"any_of":1}}}}}}
 apigatewayv2:Stage apigatewayv2_stage*
 apigatewayv2:VpcLink apigatewayv2_vpc_link*
 apigatewayv2:getApi apigatewayv2_api {"rules":{"cors_configuration":"s"}}
 apigatewayv2:getApis apigatewayv2_apis
 apigatewayv2:getExport apigatewayv2_export
 apigatewayv2:getVpcLink apigatewayv2_vpc_link
-appautoscaling:Policy appautoscaling_policy* {"rules":{"predictive_scaling_policy_configuration":{"fields":{"metric_specification":{"name":"metricSpecifications","fields":"3f7NlBc2"}}},"step_scaling_policy_configuration":{"fields":{"step_adjustment":"s"}}}}
+appautoscaling:Policy appautoscaling_policy* {"rules":{"predictive_scaling_policy_configuration":{"fields":{"metric_specification":{"name":"s","fields":"3f7NlBc2"}}},"step_scaling_policy_configuration":{"fields":{"step_adjustment":"s"}}}}
 appautoscaling:ScheduledAction appautoscaling_scheduled_action*
 appautoscaling:Target appautoscaling_target
 appconfig:Application appconfig_application*
@@ -108,7 +108,7 @@ appconfig:Deployment appconfig_deployment
 appconfig:DeploymentStrategy appconfig_deployment_strategy*
 appconfig:Environment appconfig_environment* {"rules":{"monitor":"s"}}
 appconfig:EventIntegration appintegrations_event_integration*
-appconfig:Extension appconfig_extension* {"rules":{"action_point":{"name":"actionPoints","fields":{"action":"s"}},"parameter":"s"}}
+appconfig:Extension appconfig_extension* {"rules":{"action_point":{"name":"s","fields":{"action":"s"}},"parameter":"s"}}
 appconfig:ExtensionAssociation appconfig_extension_association
 appconfig:HostedConfigurationVersion appconfig_hosted_configuration_version
 appconfig:getApplication appconfig_application
@@ -122,24 +122,24 @@ appfabric:AppBundle appfabric_app_bundle
 appfabric:Ingestion appfabric_ingestion
 appfabric:IngestionDestination appfabric_ingestion_destination {"rules":{"destination_configuration":{"shape":"flat","fields":{"audit_log":{"shape":"flat","fields":{"destination":{"shape":"flat","fields":{"firehose_stream":1,"s3_bucket":1}}}}}},"processing_configuration":{"shape":"flat","fields":{"audit_log":1}}}}
 appflow:ConnectorProfile appflow_connector_profile*
-appflow:Flow appflow_flow* {"rules":{"destination_flow_config":{"name":"destinationFlowConfigs","fields":{"destination_connector_properties":{"fields":"UbJ4oV6T"}}},"task":{"name":"tasks","fields":{"connector_operator":"s"}}}}
+appflow:Flow appflow_flow* {"rules":{"destination_flow_config":{"name":"s","fields":{"destination_connector_properties":{"fields":"UbJ4oV6T"}}},"task":{"name":"s","fields":{"connector_operator":"s"}}}}
 appintegrations:DataIntegration appintegrations_data_integration*
 appintegrations:getEventIntegration appintegrations_event_integration {"rules":{"event_filter":"s"}}
 applicationinsights:Application applicationinsights_application
 appmesh:GatewayRoute appmesh_gateway_route* {"rules":{"spec":{"fields":"zP6WqOl-"}}}
 appmesh:Mesh appmesh_mesh*
 appmesh:Route appmesh_route* {"rules":{"spec":{"fields":"mR7lIdu0"}}}
-appmesh:VirtualGateway appmesh_virtual_gateway* {"rules":{"spec":{"fields":"h6QeWP6r"}}}
-appmesh:VirtualNode appmesh_virtual_node* {"rules":{"spec":{"fields":"wC6HK-Ea"}}}
+appmesh:VirtualGateway appmesh_virtual_gateway* {"rules":{"spec":{"fields":"ZhdDiCdk"}}}
+appmesh:VirtualNode appmesh_virtual_node* {"rules":{"spec":{"fields":"8tuibRB2"}}}
 appmesh:VirtualRouter appmesh_virtual_router* {"rules":{"spec":{"fields":{"listener":"s"}}}}
 appmesh:VirtualService appmesh_virtual_service*
-appmesh:getGatewayRoute appmesh_gateway_route {"rules":{"spec":{"name":"specs","fields":"TrLv2sAN"}}}
-appmesh:getMesh appmesh_mesh {"rules":{"spec":{"name":"specs","fields":{"egress_filter":"s","service_discovery":"serviceDiscoveries"}}}}
-appmesh:getRoute appmesh_route {"rules":{"spec":{"name":"specs","fields":"5FNcSVPz"}}}
-appmesh:getVirtualGateway appmesh_virtual_gateway {"rules":{"spec":{"name":"specs","fields":"OzZ0ctzX"}}}
-appmesh:getVirtualNode appmesh_virtual_node {"rules":{"spec":{"name":"specs","fields":"_-o1rnMu"}}}
-appmesh:getVirtualRouter appmesh_virtual_router {"rules":{"spec":{"name":"specs","fields":{"listener":{"name":"listeners","fields":{"port_mapping":"s"}}}}}}
-appmesh:getVirtualService appmesh_virtual_service {"rules":{"spec":{"name":"specs","fields":{"provider":{"name":"providers","fields":{"virtual_node":"s","virtual_router":"s"}}}}}}
+appmesh:getGatewayRoute appmesh_gateway_route {"rules":{"spec":{"name":"s","fields":"WmbRx5sG"}}}
+appmesh:getMesh appmesh_mesh {"rules":{"spec":{"name":"s","fields":{"egress_filter":"s","service_discovery":"serviceDiscoveries"}}}}
+appmesh:getRoute appmesh_route {"rules":{"spec":{"name":"s","fields":"6fgR5X3k"}}}
+appmesh:getVirtualGateway appmesh_virtual_gateway {"rules":{"spec":{"name":"s","fields":"vEzzeRqT"}}}
+appmesh:getVirtualNode appmesh_virtual_node {"rules":{"spec":{"name":"s","fields":"dAfoRvF8"}}}
+appmesh:getVirtualRouter appmesh_virtual_router {"rules":{"spec":{"name":"s","fields":{"listener":{"name":"s","fields":{"port_mapping":"s"}}}}}}
+appmesh:getVirtualService appmesh_virtual_service {"rules":{"spec":{"name":"s","fields":{"provider":{"name":"s","fields":{"virtual_node":"s","virtual_router":"s"}}}}}}
 apprunner:AutoScalingConfigurationVersion apprunner_auto_scaling_configuration_version
 apprunner:Connection apprunner_connection
 apprunner:CustomDomainAssociation apprunner_custom_domain_association
@@ -158,7 +158,7 @@ appstream:Stack appstream_stack*
 appstream:User appstream_user
 appstream:UserStackAssociation appstream_user_stack_association
 appstream:getImage appstream_image {"rules":{"applications":{"fields":{"icon_s3_location":"s"}},"state_change_reason":"s"}}
-appsync:Api appsync_api* {"rules":{"event_config":{"shape":"flat","fields":"fo5o47DI"}}}
+appsync:Api appsync_api* {"rules":{"event_config":{"shape":"flat","fields":"xw7E33yL"}}}
 appsync:ApiCache appsync_api_cache
 appsync:ApiKey appsync_api_key {"rules":{"description":{"default":"Managed by Pulumi"}}}
 appsync:ChannelNamespace appsync_channel_namespace* {"rules":{"handler_configs":{"shape":"flat","fields":"RA-RGont"},"publish_auth_mode":"s","subscribe_auth_mode":"s"}}
@@ -170,7 +170,7 @@ appsync:GraphQLApi appsync_graphql_api* {"rules":{"additional_authentication_pro
 appsync:Resolver appsync_resolver
 appsync:SourceApiAssociation appsync_source_api_association {"rules":{"source_api_association_config":"s"}}
 appsync:Type appsync_type
-arcregionswitch:Plan arcregionswitch_plan* {"rules":{"workflow":{"name":"workflows","fields":{"step":{"name":"steps","fields":"oA2NUbss"}}}}}
+arcregionswitch:Plan arcregionswitch_plan* {"rules":{"workflow":{"name":"s","fields":{"step":{"name":"s","fields":"R3yRS-Pt"}}}}}
 arcregionswitch:getPlan arcregionswitch_plan
 arcregionswitch:getRoute53HealthChecks arcregionswitch_route53_health_checks
 arczonalshift:AutoshiftObserverNotificationStatus arczonalshift_autoshift_observer_notification_status
@@ -190,7 +190,7 @@ auditmanager:Control auditmanager_control* {"rules":{"control_mapping_sources":{
 auditmanager:Framework auditmanager_framework*
 auditmanager:FrameworkShare auditmanager_framework_share
 auditmanager:OrganizationAdminAccountRegistration auditmanager_organization_admin_account_registration
-auditmanager:getControl auditmanager_control {"rules":{"control_mapping_sources":{"fields":{"source_keyword":{"name":"sourceKeywords","was":{"shape":"flat"}}}}}}
+auditmanager:getControl auditmanager_control {"rules":{"control_mapping_sources":{"fields":{"source_keyword":{"name":"s","was":{"shape":"flat"}}}}}}
 auditmanager:getFramework auditmanager_framework
 autoscaling:Attachment autoscaling_attachment
 autoscaling:Group autoscaling_group {"rules":{"vpc_zone_identifier":"s","initial_lifecycle_hook":"s","mixed_instances_policy":{"fields":{"launch_template":{"fields":{"override":"s"}}}},"tag":"s","traffic_source":"s"}}
@@ -201,23 +201,23 @@ autoscaling:Schedule autoscaling_schedule
 autoscaling:Tag autoscaling_group_tag
 autoscaling:TrafficSourceAttachment autoscaling_traffic_source_attachment
 autoscaling:getAmiIds autoscaling_groups {"rules":{"filter":"s"}}
-autoscaling:getGroup autoscaling_group {"rules":{"instance_maintenance_policy":"instanceMaintenancePolicies","launch_template":"s","mixed_instances_policy":{"name":"mixedInstancesPolicies","fields":{"instances_distribution":"s","launch_template":{"name":"launchTemplates","fields":"BDO10dDJ"}}},"tag":"s","traffic_source":"s","warm_pool":{"name":"warmPools","fields":{"instance_reuse_policy":"instanceReusePolicies"}}}}
-autoscalingplans:ScalingPlan autoscalingplans_scaling_plan* {"rules":{"application_source":{"fields":{"tag_filter":"s"}},"scaling_instruction":{"name":"scalingInstructions","fields":{"target_tracking_configuration":"s"}}}}
-backup:Framework backup_framework* {"rules":{"control":{"name":"controls","fields":{"input_parameter":"s"}}}}
+autoscaling:getGroup autoscaling_group {"rules":{"instance_maintenance_policy":"instanceMaintenancePolicies","launch_template":"s","mixed_instances_policy":{"name":"mixedInstancesPolicies","fields":{"instances_distribution":"s","launch_template":{"name":"s","fields":"Z4l0TUO2"}}},"tag":"s","traffic_source":"s","warm_pool":{"name":"s","fields":{"instance_reuse_policy":"instanceReusePolicies"}}}}
+autoscalingplans:ScalingPlan autoscalingplans_scaling_plan* {"rules":{"application_source":{"fields":{"tag_filter":"s"}},"scaling_instruction":{"name":"s","fields":{"target_tracking_configuration":"s"}}}}
+backup:Framework backup_framework* {"rules":{"control":{"name":"s","fields":{"input_parameter":"s"}}}}
 backup:GlobalSettings backup_global_settings
 backup:LogicallyAirGappedVault backup_logically_air_gapped_vault*
-backup:Plan backup_plan* {"rules":{"advanced_backup_setting":"s","rule":{"name":"rules","fields":{"copy_action":"s","scan_action":"s"}},"scan_setting":"s"}}
+backup:Plan backup_plan* {"rules":{"advanced_backup_setting":"s","rule":{"name":"s","fields":{"copy_action":"s","scan_action":"s"}},"scan_setting":"s"}}
 backup:RegionSettings backup_region_settings
 backup:ReportPlan backup_report_plan*
 backup:RestoreTestingPlan backup_restore_testing_plan* {"rules":{"recovery_point_selection":1}}
 backup:RestoreTestingSelection backup_restore_testing_selection* {"rules":{"protected_resource_conditions":1}}
-backup:Selection backup_selection* {"rules":{"condition":{"name":"conditions","fields":{"string_like":"s","string_not_like":"s"}},"selection_tag":"s"}}
+backup:Selection backup_selection* {"rules":{"condition":{"name":"s","fields":{"string_like":"s","string_not_like":"s"}},"selection_tag":"s"}}
 backup:Vault backup_vault*
 backup:VaultLockConfiguration backup_vault_lock_configuration
 backup:VaultNotifications backup_vault_notifications
 backup:VaultPolicy backup_vault_policy
-backup:getFramework backup_framework {"rules":{"control":{"name":"controls","fields":{"input_parameter":"s","scope":"s"}}}}
-backup:getPlan backup_plan {"rules":{"rule":{"name":"rules","fields":{"copy_action":{"name":"copyActions","fields":{"lifecycle":"s"}},"lifecycle":"s","scan_action":"s"}},"scan_setting":"s"}}
+backup:getFramework backup_framework {"rules":{"control":{"name":"s","fields":{"input_parameter":"s","scope":"s"}}}}
+backup:getPlan backup_plan {"rules":{"rule":{"name":"s","fields":{"copy_action":{"name":"s","fields":{"lifecycle":"s"}},"lifecycle":"s","scan_action":"s"}},"scan_setting":"s"}}
 backup:getReportPlan backup_report_plan {"rules":{"report_delivery_channel":"s","report_setting":"s"}}
 backup:getSelection backup_selection
 backup:getVault backup_vault
@@ -226,27 +226,27 @@ batch:JobDefinition batch_job_definition* {"rules":{"eks_properties":{"fields":{
 batch:JobQueue batch_job_queue* {"rules":{"compute_environment_order":"s","job_state_time_limit_action":"s"}}
 batch:SchedulingPolicy batch_scheduling_policy* {"rules":{"fair_share_policy":{"fields":{"share_distribution":"s"}}}}
 batch:getComputeEnvironment batch_compute_environment {"rules":{"update_policy":"updatePolicies"}}
-batch:getJobDefinition batch_job_definition {"rules":{"eks_properties":{"fields":{"pod_properties":{"fields":"pBzvHOoI"}}},"node_properties":{"fields":{"node_range_properties":{"fields":{"container":{"name":"containers","fields":"FiljMZ3h"}}}}},"retry_strategy":{"name":"retryStrategies","fields":{"evaluate_on_exit":"s"}},"timeout":"s"}}
+batch:getJobDefinition batch_job_definition {"rules":{"eks_properties":{"fields":{"pod_properties":{"fields":"pBzvHOoI"}}},"node_properties":{"fields":{"node_range_properties":{"fields":{"container":{"name":"s","fields":"OYoT5mNg"}}}}},"retry_strategy":{"name":"retryStrategies","fields":{"evaluate_on_exit":"s"}},"timeout":"s"}}
 batch:getJobQueue batch_job_queue {"rules":{"compute_environment_order":"s","job_state_time_limit_action":"s"}}
 batch:getSchedulingPolicy batch_scheduling_policy {"rules":{"fair_share_policy":{"name":"fairSharePolicies","fields":{"share_distribution":"s"}}}}
 bcmdata:Export bcmdataexports_export {"rules":{"export":{"shape":"flat","fields":{"data_query":"dataQueries","destination_configurations":{"fields":{"s3_destination":"s"}},"refresh_cadence":"s"}}}}
-bedrock:AgentAgent bedrockagent_agent {"rules":{"guardrail_configuration":"s","memory_configuration":{"name":"memoryConfigurations","fields":{"session_summary_configuration":"s"}},"prompt_override_configuration":{"name":"promptOverrideConfigurations","fields":{"prompt_configurations":{"fields":{"inference_configuration":"s"}}}}}}
+bedrock:AgentAgent bedrockagent_agent {"rules":{"guardrail_configuration":"s","memory_configuration":{"name":"s","fields":{"session_summary_configuration":"s"}},"prompt_override_configuration":{"name":"s","fields":{"prompt_configurations":{"fields":{"inference_configuration":"s"}}}}}}
 bedrock:AgentAgentActionGroup bedrockagent_agent_action_group {"rules":{"action_group_executor":1,"api_schema":{"shape":"flat","fields":{"s3":1}},"function_schema":{"shape":"flat","fields":{"member_functions":1}}}}
 bedrock:AgentAgentAlias bedrockagent_agent_alias {"rules":{"routing_configuration":"s"}}
 bedrock:AgentAgentCollaborator bedrockagent_agent_collaborator {"rules":{"agent_descriptor":1}}
 bedrock:AgentAgentKnowledgeBaseAssociation bedrockagent_agent_knowledge_base_association
 bedrock:AgentDataSource bedrockagent_data_source* {"rules":{"data_source_configuration":{"shape":"flat","fields":"lYeNiT3h"},"server_side_encryption_configuration":1,"vector_ingestion_configuration":{"shape":"flat","fields":"6LzOHNtM"}}}
-bedrock:AgentFlow bedrockagent_flow* {"rules":{"definition":{"shape":"flat","fields":"NZHFj60e"}}}
-bedrock:AgentKnowledgeBase bedrockagent_knowledge_base* {"rules":{"knowledge_base_configuration":{"shape":"flat","fields":"QDEAQiwa"},"storage_configuration":{"shape":"flat","fields":"ApaEtSD6"}}}
-bedrock:AgentPrompt bedrockagent_prompt* {"rules":{"variant":{"name":"variants","fields":"bTIXJxnN"}}}
-bedrock:AgentcoreAgentRuntime bedrockagentcore_agent_runtime {"rules":{"lifecycle_configuration":"s","agent_runtime_artifact":{"shape":"flat","fields":"krcwnoj7"},"authorizer_configuration":{"shape":"flat","fields":"CKBcJwhe"},"filesystem_configuration":{"name":"filesystemConfigurations","fields":{"efs_access_point":1,"s3_files_access_point":1,"session_storage":1}},"network_configuration":{"shape":"flat","fields":{"network_mode_config":1}},"protocol_configuration":1,"request_header_configuration":{"shape":"flat","fields":{"request_header_allowlist":"s"}}}}
+bedrock:AgentFlow bedrockagent_flow* {"rules":{"definition":{"shape":"flat","fields":"MMkvQzlX"}}}
+bedrock:AgentKnowledgeBase bedrockagent_knowledge_base* {"rules":{"knowledge_base_configuration":{"shape":"flat","fields":"OZqWMwfz"},"storage_configuration":{"shape":"flat","fields":"ApaEtSD6"}}}
+bedrock:AgentPrompt bedrockagent_prompt* {"rules":{"variant":{"name":"s","fields":"jrAJUV2V"}}}
+bedrock:AgentcoreAgentRuntime bedrockagentcore_agent_runtime {"rules":{"lifecycle_configuration":"s","agent_runtime_artifact":{"shape":"flat","fields":"krcwnoj7"},"authorizer_configuration":{"shape":"flat","fields":"EshmiGP6"},"filesystem_configuration":{"name":"s","fields":{"efs_access_point":1,"s3_files_access_point":1,"session_storage":1}},"network_configuration":{"shape":"flat","fields":{"network_mode_config":1}},"protocol_configuration":1,"request_header_configuration":{"shape":"flat","fields":{"request_header_allowlist":"s"}}}}
 bedrock:AgentcoreAgentRuntimeEndpoint bedrockagentcore_agent_runtime_endpoint*
 bedrock:AgentcoreApiKeyCredentialProvider bedrockagentcore_api_key_credential_provider* {"rules":{"api_key_secret_arn":"s"}}
 bedrock:AgentcoreBrowser bedrockagentcore_browser* {"rules":{"network_configuration":{"shape":"flat","fields":{"vpc_config":1}},"recording":{"shape":"flat","fields":{"s3_location":1}}}}
 bedrock:AgentcoreCodeInterpreter bedrockagentcore_code_interpreter* {"rules":{"network_configuration":{"shape":"flat","fields":{"vpc_config":1}}}}
-bedrock:AgentcoreGateway bedrockagentcore_gateway* {"rules":{"authorizer_configuration":{"shape":"flat","fields":"CKBcJwhe"},"interceptor_configuration":{"name":"interceptorConfigurations","fields":{"input_configuration":1,"interceptor":{"shape":"flat","fields":{"lambda":1}}}},"protocol_configuration":{"shape":"flat","fields":{"mcp":1}}}}
-bedrock:AgentcoreGatewayTarget bedrockagentcore_gateway_target* {"rules":{"credential_provider_configuration":{"shape":"flat","fields":{"api_key":1,"gateway_iam_role":1,"oauth":1}},"metadata_configuration":1,"target_configuration":{"shape":"flat","fields":{"mcp":{"shape":"flat","fields":"54giv7DT"}}}}}
-bedrock:AgentcoreHarness bedrockagentcore_harness {"rules":{"environment":{"name":"environments","fields":{"agentcore_runtime_environment":{"name":"agentcoreRuntimeEnvironments","fields":"fsfL06g5"}}},"truncation":{"name":"truncations","fields":{"config":{"name":"configs","fields":{"sliding_window":"s","summarization":"s"}}}},"authorizer_configuration":{"shape":"flat","fields":"CKBcJwhe"},"environment_artifact":{"shape":"flat","fields":{"container_configuration":1}},"memory":{"shape":"flat","fields":{"agentcore_memory_configuration":{"shape":"flat","fields":{"retrieval_config":1}}}},"model":{"shape":"flat","fields":{"bedrock_model_config":1,"gemini_model_config":1,"openai_model_config":1}},"skill":"s","system_prompt":"s","tool":{"name":"tools","fields":{"config":{"shape":"flat","fields":"p7aCHdzq"}}}}}
+bedrock:AgentcoreGateway bedrockagentcore_gateway* {"rules":{"authorizer_configuration":{"shape":"flat","fields":"EshmiGP6"},"interceptor_configuration":{"name":"s","fields":{"input_configuration":1,"interceptor":{"shape":"flat","fields":{"lambda":1}}}},"protocol_configuration":{"shape":"flat","fields":{"mcp":1}}}}
+bedrock:AgentcoreGatewayTarget bedrockagentcore_gateway_target* {"rules":{"credential_provider_configuration":{"shape":"flat","fields":{"api_key":1,"gateway_iam_role":1,"oauth":1}},"metadata_configuration":1,"target_configuration":{"shape":"flat","fields":{"mcp":{"shape":"flat","fields":"GFTw95CK"}}}}}
+bedrock:AgentcoreHarness bedrockagentcore_harness {"rules":{"environment":{"name":"s","fields":{"agentcore_runtime_environment":{"name":"s","fields":"8OeM7Jk1"}}},"truncation":{"name":"s","fields":{"config":{"name":"s","fields":{"sliding_window":"s","summarization":"s"}}}},"authorizer_configuration":{"shape":"flat","fields":"EshmiGP6"},"environment_artifact":{"shape":"flat","fields":{"container_configuration":1}},"memory":{"shape":"flat","fields":{"agentcore_memory_configuration":{"shape":"flat","fields":{"retrieval_config":1}}}},"model":{"shape":"flat","fields":{"bedrock_model_config":1,"gemini_model_config":1,"openai_model_config":1}},"skill":"s","system_prompt":"s","tool":{"name":"s","fields":{"config":{"shape":"flat","fields":"p7aCHdzq"}}}}}
 bedrock:AgentcoreMemory bedrockagentcore_memory*
 bedrock:AgentcoreMemoryStrategy bedrockagentcore_memory_strategy* {"rules":{"configuration":{"shape":"flat","fields":{"consolidation":1,"extraction":1}}}}
 bedrock:AgentcoreOauth2CredentialProvider bedrockagentcore_oauth2_credential_provider* {"rules":{"client_secret_arn":"s","oauth2_provider_config":{"shape":"flat","fields":"cZSTt4mS"}}}
@@ -258,7 +258,7 @@ bedrock:GuardrailVersion bedrock_guardrail_version
 bedrock:InferenceProfile bedrock_inference_profile* {"rules":{"model_source":1}}
 bedrock:ProvisionedModelThroughput bedrock_provisioned_model_throughput
 bedrock:getAgentAgentVersions bedrockagent_agent_versions {"rules":{"agent_version_summaries":{"fields":{"guardrail_configuration":"s"}}}}
-bedrock:getCustomModel bedrock_custom_model {"rules":{"output_data_config":"s","training_data_config":"s","validation_data_config":{"name":"validationDataConfigs","fields":{"validator":"s"}}}}
+bedrock:getCustomModel bedrock_custom_model {"rules":{"output_data_config":"s","training_data_config":"s","validation_data_config":{"name":"s","fields":{"validator":"s"}}}}
 bedrock:getCustomModels bedrock_custom_models
 bedrock:getInferenceProfile bedrock_inference_profile
 bedrock:getInferenceProfiles bedrock_inference_profiles
@@ -267,9 +267,9 @@ bedrockfoundation:getModels bedrock_foundation_models {"rules":{"model_summaries
 bedrockmodel:InvocationLoggingConfiguration bedrock_model_invocation_logging_configuration {"rules":{"logging_config":{"shape":"flat","fields":{"cloudwatch_config":{"shape":"flat","fields":{"large_data_delivery_s3_config":1}},"s3_config":1}}}}
 billing:View billing_view* {"rules":{"data_filter_expression":{"shape":"flat","fields":{"dimensions":1,"time_range":1}}}}
 billing:getViews billing_views {"rules":{"billing_view":"s"}}
-budgets:Budget budgets_budget {"rules":{"metrics":1,"cost_filter":"s","filter_expression":{"fields":"1X3sz-Mw"},"notification":"s","planned_limit":"s"}}
+budgets:Budget budgets_budget {"rules":{"metrics":1,"cost_filter":"s","filter_expression":{"fields":"k7vv6gP2"},"notification":"s","planned_limit":"s"}}
 budgets:BudgetAction budgets_budget_action {"rules":{"subscriber":"s"}}
-budgets:getBudget budgets_budget {"rules":{"auto_adjust_data":"s","budget_limit":"s","calculated_spend":{"name":"calculatedSpends","fields":{"actual_spend":"s"}},"cost_filter":"s","notification":"s","planned_limit":"s"}}
+budgets:getBudget budgets_budget {"rules":{"auto_adjust_data":"s","budget_limit":"s","calculated_spend":{"name":"s","fields":{"actual_spend":"s"}},"cost_filter":"s","notification":"s","planned_limit":"s"}}
 cfg:AggregateAuthorization config_aggregate_authorization
 cfg:ConfigurationAggregator config_configuration_aggregator*
 cfg:ConformancePack config_conformance_pack* {"rules":{"input_parameter":"s"}}
@@ -319,7 +319,7 @@ cloudfront:CachePolicy cloudfront_cache_policy*
 cloudfront:ConnectionFunction cloudfront_connection_function* {"rules":{"connection_function_config":{"shape":"flat","fields":{"key_value_store_association":1}}}}
 cloudfront:ConnectionGroup cloudfront_connection_group*
 cloudfront:ContinuousDeploymentPolicy cloudfront_continuous_deployment_policy {"rules":{"staging_distribution_dns_names":1,"traffic_config":{"shape":"flat","fields":{"single_header_config":1,"single_weight_config":{"shape":"flat","fields":{"session_stickiness_config":1}}}}}}
-cloudfront:Distribution cloudfront_distribution {"rules":{"custom_error_response":"s","default_cache_behavior":{"fields":{"function_association":"s","lambda_function_association":"s"}},"ordered_cache_behavior":{"name":"orderedCacheBehaviors","fields":{"function_association":"s","lambda_function_association":"s"}},"origin":{"name":"origins","fields":{"custom_header":"s"}},"origin_group":{"name":"originGroups","fields":{"member":"s"}}}}
+cloudfront:Distribution cloudfront_distribution {"rules":{"custom_error_response":"s","default_cache_behavior":{"fields":{"function_association":"s","lambda_function_association":"s"}},"ordered_cache_behavior":{"name":"s","fields":{"function_association":"s","lambda_function_association":"s"}},"origin":{"name":"s","fields":{"custom_header":"s"}},"origin_group":{"name":"s","fields":{"member":"s"}}}}
 cloudfront:DistributionTenant cloudfront_distribution_tenant* {"rules":{"customizations":{"shape":"flat","fields":{"certificate":1,"geo_restriction":1,"web_acl":1}},"domain":"s","managed_certificate_request":1,"parameter":"s"}}
 cloudfront:FieldLevelEncryptionConfig cloudfront_field_level_encryption_config
 cloudfront:FieldLevelEncryptionProfile cloudfront_field_level_encryption_profile*
@@ -329,7 +329,7 @@ cloudfront:KeyValueStore cloudfront_key_value_store*
 cloudfront:KeyvaluestoreKey cloudfrontkeyvaluestore_key
 cloudfront:KeyvaluestoreKeysExclusive cloudfrontkeyvaluestore_keys_exclusive {"rules":{"resource_key_value_pair":"s"}}
 cloudfront:MonitoringSubscription cloudfront_monitoring_subscription
-cloudfront:MultitenantDistribution cloudfront_multitenant_distribution {"rules":{"cache_behavior":{"name":"cacheBehaviors","fields":{"allowed_methods":1,"function_association":"s","lambda_function_association":"s","trusted_key_groups":1}},"custom_error_response":"s","default_cache_behavior":{"shape":"flat","fields":{"allowed_methods":1,"function_association":"s","lambda_function_association":"s","trusted_key_groups":1}},"origin":{"name":"origins","fields":{"custom_header":"s","custom_origin_config":"s","origin_shield":"s","vpc_origin_config":"s"}},"origin_group":{"name":"originGroups","fields":{"failover_criteria":1,"member":"s"}},"restrictions":{"shape":"flat","fields":{"geo_restriction":1}},"tenant_config":{"shape":"flat","fields":"MG45loje"},"viewer_certificate":1}}
+cloudfront:MultitenantDistribution cloudfront_multitenant_distribution {"rules":{"cache_behavior":{"name":"s","fields":{"allowed_methods":1,"function_association":"s","lambda_function_association":"s","trusted_key_groups":1}},"custom_error_response":"s","default_cache_behavior":{"shape":"flat","fields":{"allowed_methods":1,"function_association":"s","lambda_function_association":"s","trusted_key_groups":1}},"origin":{"name":"s","fields":{"custom_header":"s","custom_origin_config":"s","origin_shield":"s","vpc_origin_config":"s"}},"origin_group":{"name":"s","fields":{"failover_criteria":1,"member":"s"}},"restrictions":{"shape":"flat","fields":{"geo_restriction":1}},"tenant_config":{"shape":"flat","fields":{"parameter_definition":{"name":"s","fields":{"definition":{"name":"s","fields":{"string_schema":"s"}}}}}},"viewer_certificate":1}}
 cloudfront:OriginAccessControl cloudfront_origin_access_control*
 cloudfront:OriginAccessIdentity cloudfront_origin_access_identity
 cloudfront:OriginRequestPolicy cloudfront_origin_request_policy*
@@ -338,7 +338,7 @@ cloudfront:RealtimeLogConfig cloudfront_realtime_log_config*
 cloudfront:ResponseHeadersPolicy cloudfront_response_headers_policy*
 cloudfront:TrustStore cloudfront_trust_store* {"rules":{"ca_certificates_bundle_source":{"shape":"flat","fields":{"ca_certificates_bundle_s3_location":1}}}}
 cloudfront:VpcOrigin cloudfront_vpc_origin {"rules":{"vpc_origin_endpoint_config":{"shape":"flat","fields":{"origin_ssl_protocols":1}}}}
-cloudfront:getCachePolicy cloudfront_cache_policy {"rules":{"parameters_in_cache_key_and_forwarded_to_origin":{"name":"parametersInCacheKeyAndForwardedToOrigins","fields":{"cookies_config":"s","headers_config":"s","query_strings_config":"s"}}}}
+cloudfront:getCachePolicy cloudfront_cache_policy {"rules":{"parameters_in_cache_key_and_forwarded_to_origin":{"name":"s","fields":{"cookies_config":"s","headers_config":"s","query_strings_config":"s"}}}}
 cloudfront:getConnectionGroup cloudfront_connection_group
 cloudfront:getDistribution cloudfront_distribution
 cloudfront:getDistributionTenant cloudfront_distribution_tenant {"rules":{"customizations":{"fields":{"certificate":"s","geo_restriction":"s","web_acl":"s"}},"managed_certificate_request":"s"}}
@@ -348,16 +348,16 @@ cloudfront:getOriginAccessControl cloudfront_origin_access_control
 cloudfront:getOriginAccessIdentities cloudfront_origin_access_identities
 cloudfront:getOriginAccessIdentity cloudfront_origin_access_identity
 cloudfront:getOriginRequestPolicy cloudfront_origin_request_policy {"rules":{"cookies_config":"s","headers_config":"s","query_strings_config":"s"}}
-cloudfront:getRealtimeLogConfig cloudfront_realtime_log_config {"rules":{"endpoint":{"name":"endpoints","fields":{"kinesis_stream_config":"s"}}}}
-cloudfront:getResponseHeadersPolicy cloudfront_response_headers_policy {"rules":{"cors_config":"s","custom_headers_config":"s","remove_headers_config":"s","security_headers_config":{"name":"securityHeadersConfigs","fields":"1NNo_WjL"},"server_timing_headers_config":"s"}}
+cloudfront:getRealtimeLogConfig cloudfront_realtime_log_config {"rules":{"endpoint":{"name":"s","fields":{"kinesis_stream_config":"s"}}}}
+cloudfront:getResponseHeadersPolicy cloudfront_response_headers_policy {"rules":{"cors_config":"s","custom_headers_config":"s","remove_headers_config":"s","security_headers_config":{"name":"s","fields":"1NNo_WjL"},"server_timing_headers_config":"s"}}
 cloudhsmv2:Cluster cloudhsm_v2_cluster
 cloudhsmv2:Hsm cloudhsm_v2_hsm
 cloudhsmv2:getCluster cloudhsm_v2_cluster
 cloudsearch:Domain cloudsearch_domain* {"rules":{"index_field":"s"}}
 cloudsearch:DomainServiceAccessPolicy cloudsearch_domain_service_access_policy
-cloudtrail:EventDataStore cloudtrail_event_data_store* {"rules":{"advanced_event_selector":{"name":"advancedEventSelectors","fields":"UmkwuZ9T"}}}
+cloudtrail:EventDataStore cloudtrail_event_data_store* {"rules":{"advanced_event_selector":{"name":"s","fields":{"field_selector":{"name":"s","fields":{"ends_with":"s","not_ends_with":"s","not_starts_with":"s","starts_with":"s"}}}}}}
 cloudtrail:OrganizationDelegatedAdminAccount cloudtrail_organization_delegated_admin_account
-cloudtrail:Trail cloudtrail* {"rules":{"advanced_event_selector":{"name":"advancedEventSelectors","fields":"UmkwuZ9T"},"event_selector":{"name":"eventSelectors","fields":{"data_resource":"s"}},"insight_selector":"s"}}
+cloudtrail:Trail cloudtrail* {"rules":{"advanced_event_selector":{"name":"s","fields":{"field_selector":{"name":"s","fields":{"ends_with":"s","not_ends_with":"s","not_starts_with":"s","starts_with":"s"}}}},"event_selector":{"name":"s","fields":{"data_resource":"s"}},"insight_selector":"s"}}
 cloudtrail:getServiceAccount cloudtrail_service_account
 cloudwatch:AlarmMuteRule cloudwatch_alarm_mute_rule* {"rules":{"mute_targets":1,"rule":{"shape":"flat","fields":{"schedule":1}}}}
 cloudwatch:CompositeAlarm cloudwatch_composite_alarm
@@ -389,9 +389,9 @@ cloudwatch:LogMetricFilter cloudwatch_log_metric_filter*
 cloudwatch:LogResourcePolicy cloudwatch_log_resource_policy
 cloudwatch:LogStream cloudwatch_log_stream*
 cloudwatch:LogSubscriptionFilter cloudwatch_log_subscription_filter* {"rules":{"log_group_name":"logGroup"}}
-cloudwatch:LogTransformer cloudwatch_log_transformer {"rules":{"transformer_config":{"name":"transformerConfigs","fields":"dCE7_IKe"}}}
+cloudwatch:LogTransformer cloudwatch_log_transformer {"rules":{"transformer_config":{"name":"s","fields":"tBu2jezy"}}}
 cloudwatch:MetricAlarm cloudwatch_metric_alarm {"autoName":"alarm_name","rules":{"alarm_name":"name","metric_query":"metricQueries"}}
-cloudwatch:MetricStream cloudwatch_metric_stream {"rules":{"exclude_filter":"s","include_filter":"s","statistics_configuration":{"name":"statisticsConfigurations","fields":{"include_metric":"s"}}}}
+cloudwatch:MetricStream cloudwatch_metric_stream {"rules":{"exclude_filter":"s","include_filter":"s","statistics_configuration":{"name":"s","fields":{"include_metric":"s"}}}}
 cloudwatch:OtelEnrichment cloudwatch_otel_enrichment
 cloudwatch:QueryDefinition cloudwatch_query_definition*
 cloudwatch:getContributorManagedInsightRules cloudwatch_contributor_managed_insight_rules {"rules":{"managed_rules":{"fields":{"rule_state":"s"}}}}
@@ -413,7 +413,7 @@ codebuild:Project codebuild_project* {"rules":{"build_batch_config":{"fields":{"
 codebuild:ReportGroup codebuild_report_group*
 codebuild:ResourcePolicy codebuild_resource_policy
 codebuild:SourceCredential codebuild_source_credential
-codebuild:Webhook codebuild_webhook {"rules":{"filter_group":{"name":"filterGroups","fields":{"filter":"s"}}}}
+codebuild:Webhook codebuild_webhook {"rules":{"filter_group":{"name":"s","fields":{"filter":"s"}}}}
 codebuild:getFleet codebuild_fleet {"rules":{"compute_configuration":"s","scaling_configuration":"s","status":"statuses","vpc_config":"s"}}
 codecatalyst:DevEnvironment codecatalyst_dev_environment
 codecatalyst:Project codecatalyst_project
@@ -429,12 +429,12 @@ codeconnections:Connection codeconnections_connection*
 codeconnections:Host codeconnections_host* {"rules":{"vpc_configuration":1}}
 codedeploy:Application codedeploy_app*
 codedeploy:DeploymentConfig codedeploy_deployment_config {"autoName":"deployment_config_name"}
-codedeploy:DeploymentGroup codedeploy_deployment_group {"rules":{"ec2_tag_filter":"s","ec2_tag_set":{"name":"ec2TagSets","fields":{"ec2_tag_filter":"s"}},"load_balancer_info":{"fields":{"elb_info":"s","target_group_info":"s","target_group_pair_info":{"fields":{"target_group":"s"}}}},"on_premises_instance_tag_filter":"s","trigger_configuration":"s"}}
+codedeploy:DeploymentGroup codedeploy_deployment_group {"rules":{"ec2_tag_filter":"s","ec2_tag_set":{"name":"s","fields":{"ec2_tag_filter":"s"}},"load_balancer_info":{"fields":{"elb_info":"s","target_group_info":"s","target_group_pair_info":{"fields":{"target_group":"s"}}}},"on_premises_instance_tag_filter":"s","trigger_configuration":"s"}}
 codeguruprofiler:ProfilingGroup codeguruprofiler_profiling_group* {"rules":{"agent_orchestration_config":1}}
 codeguruprofiler:getProfilingGroup codeguruprofiler_profiling_group {"rules":{"agent_orchestration_config":"s","profiling_status":{"name":"profilingStatuses","fields":{"latest_aggregated_profile":"s"}}}}
 codegurureviewer:RepositoryAssociation codegurureviewer_repository_association
 codepipeline:CustomActionType codepipeline_custom_action_type {"rules":{"configuration_property":"configurationProperties"}}
-codepipeline:Pipeline codepipeline* {"rules":{"trigger_all":{"name":"triggerAlls","fields":{"git_configuration":{"name":"gitConfigurations","fields":{"pull_request":"s","push":"pushes"}}}},"artifact_store":"s","stage":{"name":"stages","fields":"iRkjHAH4"},"trigger":{"name":"triggers","fields":{"git_configuration":{"fields":{"pull_request":"s","push":"pushes"}}}},"variable":"s"}}
+codepipeline:Pipeline codepipeline* {"rules":{"trigger_all":{"name":"s","fields":{"git_configuration":{"name":"s","fields":{"pull_request":"s","push":"pushes"}}}},"artifact_store":"s","stage":{"name":"s","fields":"iRkjHAH4"},"trigger":{"name":"s","fields":{"git_configuration":{"fields":{"pull_request":"s","push":"pushes"}}}},"variable":"s"}}
 codepipeline:Webhook codepipeline_webhook* {"rules":{"filter":"s"}}
 codestarconnections:Connection codestarconnections_connection*
 codestarconnections:Host codestarconnections_host*
@@ -442,7 +442,7 @@ codestarconnections:getConnection codestarconnections_connection
 codestarnotifications:NotificationRule codestarnotifications_notification_rule* {"rules":{"target":"s"}}
 cognito:IdentityPool cognito_identity_pool
 cognito:IdentityPoolProviderPrincipalTag cognito_identity_pool_provider_principal_tag
-cognito:IdentityPoolRoleAttachment cognito_identity_pool_roles_attachment {"rules":{"role_mapping":{"name":"roleMappings","fields":{"mapping_rule":"s"}}}}
+cognito:IdentityPoolRoleAttachment cognito_identity_pool_roles_attachment {"rules":{"role_mapping":{"name":"s","fields":{"mapping_rule":"s"}}}}
 cognito:IdentityProvider cognito_identity_provider
 cognito:LogDeliveryConfiguration cognito_log_delivery_configuration {"rules":{"log_configurations":{"fields":{"cloud_watch_logs_configuration":1,"firehose_configuration":1,"s3_configuration":1}}}}
 cognito:ManagedLoginBranding cognito_managed_login_branding {"rules":{"asset":"s"}}
@@ -459,7 +459,7 @@ cognito:UserPoolUICustomization cognito_user_pool_ui_customization
 cognito:getIdentityPool cognito_identity_pool
 cognito:getUserGroup cognito_user_group
 cognito:getUserGroups cognito_user_groups
-cognito:getUserPool cognito_user_pool {"rules":{"account_recovery_setting":{"name":"accountRecoverySettings","fields":{"recovery_mechanism":"s"}},"admin_create_user_config":{"name":"adminCreateUserConfigs","fields":{"invite_message_template":"s"}},"device_configuration":"s","email_configuration":"s","lambda_config":{"name":"lambdaConfigs","fields":{"custom_email_sender":"s","custom_sms_sender":"s","pre_token_generation_config":"s"}}}}
+cognito:getUserPool cognito_user_pool {"rules":{"account_recovery_setting":{"name":"s","fields":{"recovery_mechanism":"s"}},"admin_create_user_config":{"name":"s","fields":{"invite_message_template":"s"}},"device_configuration":"s","email_configuration":"s","lambda_config":{"name":"s","fields":{"custom_email_sender":"s","custom_sms_sender":"s","pre_token_generation_config":"s"}}}}
 cognito:getUserPoolClient cognito_user_pool_client {"rules":{"analytics_configuration":"s","refresh_token_rotation":"s"}}
 cognito:getUserPoolClients cognito_user_pool_clients
 cognito:getUserPoolSigningCertificate cognito_user_pool_signing_certificate
@@ -467,7 +467,7 @@ cognito:getUserPools cognito_user_pools
 comprehend:DocumentClassifier comprehend_document_classifier*
 comprehend:EntityRecognizer comprehend_entity_recognizer*
 computeoptimizer:EnrollmentStatus computeoptimizer_enrollment_status
-computeoptimizer:RecommendationPreferences computeoptimizer_recommendation_preferences {"rules":{"external_metrics_preference":1,"preferred_resource":{"name":"preferredResources","fields":{"exclude_list":"s","include_list":"s"}},"scope":1,"utilization_preference":{"name":"utilizationPreferences","fields":{"metric_parameters":1}}}}
+computeoptimizer:RecommendationPreferences computeoptimizer_recommendation_preferences {"rules":{"external_metrics_preference":1,"preferred_resource":{"name":"s","fields":{"exclude_list":"s","include_list":"s"}},"scope":1,"utilization_preference":{"name":"s","fields":{"metric_parameters":1}}}}
 connect:BotAssociation connect_bot_association
 connect:ContactFlow connect_contact_flow*
 connect:ContactFlowModule connect_contact_flow_module*
@@ -482,24 +482,24 @@ connect:QuickConnect connect_quick_connect* {"rules":{"quick_connect_config":{"f
 connect:RoutingProfile connect_routing_profile*
 connect:SecurityProfile connect_security_profile*
 connect:User connect_user*
-connect:UserHierarchyGroup connect_user_hierarchy_group* {"rules":{"hierarchy_path":{"name":"hierarchyPaths","fields":{"level_five":"s","level_four":"s","level_one":"s","level_three":"s","level_two":"s"}}}}
+connect:UserHierarchyGroup connect_user_hierarchy_group* {"rules":{"hierarchy_path":{"name":"s","fields":{"level_five":"s","level_four":"s","level_one":"s","level_three":"s","level_two":"s"}}}}
 connect:UserHierarchyStructure connect_user_hierarchy_structure
 connect:Vocabulary connect_vocabulary*
 connect:getBotAssociation connect_bot_association
 connect:getContactFlow connect_contact_flow
 connect:getContactFlowModule connect_contact_flow_module
-connect:getHoursOfOperation connect_hours_of_operation {"rules":{"config":{"name":"configs","fields":{"end_time":"s","start_time":"s"}}}}
+connect:getHoursOfOperation connect_hours_of_operation {"rules":{"config":{"name":"s","fields":{"end_time":"s","start_time":"s"}}}}
 connect:getInstance connect_instance
-connect:getInstanceStorageConfig connect_instance_storage_config {"rules":{"storage_config":{"name":"storageConfigs","fields":"P2njq6nM"}}}
+connect:getInstanceStorageConfig connect_instance_storage_config {"rules":{"storage_config":{"name":"s","fields":"md36M9tW"}}}
 connect:getLambdaFunctionAssociation connect_lambda_function_association
 connect:getPrompt connect_prompt
 connect:getQueue connect_queue {"rules":{"outbound_caller_config":"s"}}
-connect:getQuickConnect connect_quick_connect {"rules":{"quick_connect_config":{"name":"quickConnectConfigs","fields":{"phone_config":"s","queue_config":"s","user_config":"s"}}}}
+connect:getQuickConnect connect_quick_connect {"rules":{"quick_connect_config":{"name":"s","fields":{"phone_config":"s","queue_config":"s","user_config":"s"}}}}
 connect:getRoutingProfile connect_routing_profile {"rules":{"media_concurrencies":{"fields":{"cross_channel_behavior":"s"}}}}
 connect:getSecurityProfile connect_security_profile
 connect:getUser connect_user {"rules":{"identity_info":"s","phone_config":"s"}}
-connect:getUserHierarchyGroup connect_user_hierarchy_group {"rules":{"hierarchy_path":{"name":"hierarchyPaths","fields":{"level_five":"s","level_four":"s","level_one":"s","level_three":"s","level_two":"s"}}}}
-connect:getUserHierarchyStructure connect_user_hierarchy_structure {"rules":{"hierarchy_structure":{"name":"hierarchyStructures","fields":{"level_five":"s","level_four":"s","level_one":"s","level_three":"s","level_two":"s"}}}}
+connect:getUserHierarchyGroup connect_user_hierarchy_group {"rules":{"hierarchy_path":{"name":"s","fields":{"level_five":"s","level_four":"s","level_one":"s","level_three":"s","level_two":"s"}}}}
+connect:getUserHierarchyStructure connect_user_hierarchy_structure {"rules":{"hierarchy_structure":{"name":"s","fields":{"level_five":"s","level_four":"s","level_one":"s","level_three":"s","level_two":"s"}}}}
 connect:getVocabulary connect_vocabulary
 controltower:Baseline controltower_baseline {"rules":{"parameters":1}}
 controltower:ControlTowerControl controltower_control
@@ -508,8 +508,8 @@ controltower:getControls controltower_controls
 costexplorer:AnomalyMonitor ce_anomaly_monitor*
 costexplorer:AnomalySubscription ce_anomaly_subscription* {"rules":{"monitor_arn_list":"s","subscriber":"s","threshold_expression":{"fields":{"and":"s","or":"s"}}}}
 costexplorer:CostAllocationTag ce_cost_allocation_tag
-costexplorer:CostCategory ce_cost_category* {"rules":{"rule":{"name":"rules","fields":{"rule":{"fields":"1X3sz-Mw"}}},"split_charge_rule":{"name":"splitChargeRules","fields":{"parameter":"s"}}}}
-costexplorer:getCostCategory ce_cost_category {"rules":{"rule":{"name":"rules","fields":{"inherited_value":"s","rule":{"name":"rules","fields":"R6x60VAC"}}},"split_charge_rule":{"name":"splitChargeRules","fields":{"parameter":"s"}}}}
+costexplorer:CostCategory ce_cost_category* {"rules":{"rule":{"name":"s","fields":{"rule":{"fields":"k7vv6gP2"}}},"split_charge_rule":{"name":"s","fields":{"parameter":"s"}}}}
+costexplorer:getCostCategory ce_cost_category {"rules":{"rule":{"name":"s","fields":{"inherited_value":"s","rule":{"name":"s","fields":"rMEmJCA1"}}},"split_charge_rule":{"name":"s","fields":{"parameter":"s"}}}}
 costexplorer:getTags ce_tags {"rules":{"filter":{"fields":{"and":"s","or":"s"}},"sort_by":"sortBies"}}
 costoptimizationhub:EnrollmentStatus costoptimizationhub_enrollment_status
 costoptimizationhub:Preferences costoptimizationhub_preferences
@@ -520,11 +520,11 @@ customerprofiles:Profile customerprofiles_profile
 dataexchange:DataSet dataexchange_data_set*
 dataexchange:EventAction dataexchange_event_action {"rules":{"action":{"shape":"flat","fields":{"export_revision_to_s3":{"shape":"flat","fields":{"encryption":1,"revision_destination":1}}}},"event":{"shape":"flat","fields":{"revision_published":1}}}}
 dataexchange:Revision dataexchange_revision
-dataexchange:RevisionAssets dataexchange_revision_assets {"rules":{"asset":{"name":"assets","fields":"D8fjRCmR"}}}
+dataexchange:RevisionAssets dataexchange_revision_assets {"rules":{"asset":{"name":"s","fields":"D8fjRCmR"}}}
 datapipeline:Pipeline datapipeline_pipeline*
-datapipeline:PipelineDefinition datapipeline_pipeline_definition {"rules":{"parameter_object":{"name":"parameterObjects","fields":{"attribute":"s"}},"parameter_value":"s","pipeline_object":{"name":"pipelineObjects","fields":{"field":"s"}}}}
+datapipeline:PipelineDefinition datapipeline_pipeline_definition {"rules":{"parameter_object":{"name":"s","fields":{"attribute":"s"}},"parameter_value":"s","pipeline_object":{"name":"s","fields":{"field":"s"}}}}
 datapipeline:getPipeline datapipeline_pipeline
-datapipeline:getPipelineDefinition datapipeline_pipeline_definition {"rules":{"parameter_object":{"name":"parameterObjects","fields":{"attribute":"s"}},"pipeline_object":{"name":"pipelineObjects","fields":{"field":"s"}},"parameter_value":"s"}}
+datapipeline:getPipelineDefinition datapipeline_pipeline_definition {"rules":{"parameter_object":{"name":"s","fields":{"attribute":"s"}},"pipeline_object":{"name":"s","fields":{"field":"s"}},"parameter_value":"s"}}
 datasync:Agent datasync_agent*
 datasync:EfsLocation datasync_location_efs
 datasync:FsxOpenZfsFileSystem datasync_location_fsx_openzfs_file_system
@@ -605,7 +605,7 @@ directoryservice:SharedDirectory directory_service_shared_directory
 directoryservice:SharedDirectoryAccepter directory_service_shared_directory_accepter
 directoryservice:Trust directory_service_trust
 directoryservice:getDirectory directory_service_directory
-dlm:LifecyclePolicy dlm_lifecycle_policy {"rules":{"policy_details":{"fields":"DW0eSLFb"}}}
+dlm:LifecyclePolicy dlm_lifecycle_policy {"rules":{"policy_details":{"fields":"iEgX_gAf"}}}
 dms:Certificate dms_certificate
 dms:Endpoint dms_endpoint
 dms:EventSubscription dms_event_subscription*
@@ -661,7 +661,7 @@ ebs:getEncryptionByDefault ebs_encryption_by_default
 ebs:getSnapshot ebs_snapshot {"rules":{"filter":"s"}}
 ebs:getSnapshotIds ebs_snapshot_ids {"rules":{"filter":"s"}}
 ebs:getVolume ebs_volume {"rules":{"filter":"s"}}
-ec2:AllowedImagesSettings ec2_allowed_images_settings {"rules":{"image_criterion":{"name":"imageCriterions","fields":{"creation_date_condition":1,"deprecation_time_condition":1}}}}
+ec2:AllowedImagesSettings ec2_allowed_images_settings {"rules":{"image_criterion":{"name":"s","fields":{"creation_date_condition":1,"deprecation_time_condition":1}}}}
 ec2:Ami ami* {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s"}}
 ec2:AmiCopy ami_copy* {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s"}}
 ec2:AmiFromInstance ami_from_instance* {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s"}}
@@ -684,7 +684,7 @@ ec2:Eip eip
 ec2:EipAssociation eip_association
 ec2:EipDomainName eip_domain_name
 ec2:EncryptionControl vpc_encryption_control
-ec2:Fleet ec2_fleet {"rules":{"fleet_instance_set":"s","launch_template_config":{"name":"launchTemplateConfigs","fields":{"override":"s"}}}}
+ec2:Fleet ec2_fleet {"rules":{"fleet_instance_set":"s","launch_template_config":{"name":"s","fields":{"override":"s"}}}}
 ec2:FlowLog flow_log
 ec2:ImageBlockPublicAccess ec2_image_block_public_access
 ec2:Instance instance {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s","network_interface":"s","secondary_network_interface":"s"}}
@@ -705,7 +705,7 @@ ec2:NetworkAcl network_acl
 ec2:NetworkAclAssociation network_acl_association
 ec2:NetworkAclRule network_acl_rule
 ec2:NetworkInsightsAccessScope ec2_network_insights_access_scope {"rules":{"exclude_paths":{"fields":"VGfymRjG"},"match_paths":{"fields":"RB4tDxik"}}}
-ec2:NetworkInsightsAnalysis ec2_network_insights_analysis {"rules":{"explanations":{"fields":"Pzek8jTM"},"forward_path_components":{"fields":"ezzjELQY"},"return_path_components":{"fields":"ezzjELQY"}}}
+ec2:NetworkInsightsAnalysis ec2_network_insights_analysis {"rules":{"explanations":{"fields":"xs7-zA30"},"forward_path_components":{"fields":"Y345j3xs"},"return_path_components":{"fields":"Y345j3xs"}}}
 ec2:NetworkInsightsPath ec2_network_insights_path
 ec2:NetworkInterface network_interface {"rules":{"ipv6_address_list":"s","private_ip_list":"s","attachment":"s"}}
 ec2:NetworkInterfaceAttachment network_interface_attachment
@@ -725,7 +725,7 @@ ec2:SecurityGroupRule security_group_rule
 ec2:SerialConsoleAccess ec2_serial_console_access
 ec2:SnapshotCreateVolumePermission snapshot_create_volume_permission
 ec2:SpotDatafeedSubscription spot_datafeed_subscription
-ec2:SpotFleetRequest spot_fleet_request {"rules":{"launch_specification":{"name":"launchSpecifications","fields":{"ebs_block_device":"s","ephemeral_block_device":"s","root_block_device":"s"}},"launch_template_config":"s"}}
+ec2:SpotFleetRequest spot_fleet_request {"rules":{"launch_specification":{"name":"s","fields":{"ebs_block_device":"s","ephemeral_block_device":"s","root_block_device":"s"}},"launch_template_config":"s"}}
 ec2:SpotInstanceRequest spot_instance_request {"rules":{"primary_network_interface":"s","ebs_block_device":"s","ephemeral_block_device":"s","network_interface":"s","secondary_network_interface":"s"}}
 ec2:Subnet subnet
 ec2:SubnetCidrReservation ec2_subnet_cidr_reservation
@@ -789,7 +789,7 @@ ec2:getInternetGateway internet_gateway {"rules":{"filter":"s"}}
 ec2:getIpamPreviewNextCidr vpc_ipam_preview_next_cidr
 ec2:getKeyPair key_pair {"rules":{"filter":"s"}}
 ec2:getLaunchConfiguration launch_configuration {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s","root_block_device":"s"}}
-ec2:getLaunchTemplate launch_template {"rules":{"capacity_reservation_specification":{"name":"capacityReservationSpecifications","fields":{"capacity_reservation_target":"s"}},"credit_specification":"s","iam_instance_profile":"s","instance_requirements":{"fields":"-44ieCfd"},"license_specification":"s","monitoring":"s","network_interfaces":{"fields":{"connection_tracking_specification":"s"}},"placement":"s","filter":"s"}}
+ec2:getLaunchTemplate launch_template {"rules":{"capacity_reservation_specification":{"name":"s","fields":{"capacity_reservation_target":"s"}},"credit_specification":"s","iam_instance_profile":"s","instance_requirements":{"fields":"-44ieCfd"},"license_specification":"s","monitoring":"s","network_interfaces":{"fields":{"connection_tracking_specification":"s"}},"placement":"s","filter":"s"}}
 ec2:getLocalGateway ec2_local_gateway {"rules":{"filter":"s"}}
 ec2:getLocalGatewayRouteTable ec2_local_gateway_route_table {"rules":{"filter":"s"}}
 ec2:getLocalGatewayRouteTables ec2_local_gateway_route_tables {"rules":{"filter":"s"}}
@@ -802,9 +802,9 @@ ec2:getManagedPrefixLists ec2_managed_prefix_lists {"rules":{"filter":"s"}}
 ec2:getNatGateway nat_gateway {"rules":{"availability_zone_address":"availabilityZoneAddresses","regional_nat_gateway_address":"regionalNatGatewayAddresses","filter":"s"}}
 ec2:getNatGateways nat_gateways {"rules":{"filter":"s"}}
 ec2:getNetworkAcls network_acls {"rules":{"filter":"s"}}
-ec2:getNetworkInsightsAnalysis ec2_network_insights_analysis {"rules":{"explanations":{"fields":"Pzek8jTM"},"forward_path_components":{"fields":"ezzjELQY"},"return_path_components":{"fields":"ezzjELQY"},"filter":"s"}}
-ec2:getNetworkInsightsPath ec2_network_insights_path {"rules":{"filter_at_destination":{"name":"filterAtDestinations","fields":{"destination_port_range":"s","source_port_range":"s"}},"filter_at_source":{"name":"filterAtSources","fields":{"destination_port_range":"s","source_port_range":"s"}},"filter":"s"}}
-ec2:getNetworkInterface network_interface {"rules":{"association":"s","attachment":"s","ena_srd_specification":{"name":"enaSrdSpecifications","fields":{"ena_srd_udp_specification":"s"}},"filter":"s"}}
+ec2:getNetworkInsightsAnalysis ec2_network_insights_analysis {"rules":{"explanations":{"fields":"xs7-zA30"},"forward_path_components":{"fields":"Y345j3xs"},"return_path_components":{"fields":"Y345j3xs"},"filter":"s"}}
+ec2:getNetworkInsightsPath ec2_network_insights_path {"rules":{"filter_at_destination":{"name":"s","fields":{"destination_port_range":"s","source_port_range":"s"}},"filter_at_source":{"name":"s","fields":{"destination_port_range":"s","source_port_range":"s"}},"filter":"s"}}
+ec2:getNetworkInterface network_interface {"rules":{"association":"s","attachment":"s","ena_srd_specification":{"name":"s","fields":{"ena_srd_udp_specification":"s"}},"filter":"s"}}
 ec2:getNetworkInterfaces network_interfaces {"rules":{"filter":"s"}}
 ec2:getPrefixList prefix_list {"rules":{"filter":"s"}}
 ec2:getPublicIpv4Pool ec2_public_ipv4_pool
@@ -888,15 +888,15 @@ ecr:LifecyclePolicy ecr_lifecycle_policy
 ecr:PullThroughCacheRule ecr_pull_through_cache_rule
 ecr:PullTimeUpdateExclusion ecr_pull_time_update_exclusion
 ecr:RegistryPolicy ecr_registry_policy
-ecr:RegistryScanningConfiguration ecr_registry_scanning_configuration {"rules":{"rule":{"name":"rules","fields":{"repository_filter":"s"}}}}
-ecr:ReplicationConfiguration ecr_replication_configuration {"rules":{"replication_configuration":{"fields":{"rule":{"name":"rules","fields":{"destination":"s","repository_filter":"s"}}}}}}
+ecr:RegistryScanningConfiguration ecr_registry_scanning_configuration {"rules":{"rule":{"name":"s","fields":{"repository_filter":"s"}}}}
+ecr:ReplicationConfiguration ecr_replication_configuration {"rules":{"replication_configuration":{"fields":{"rule":{"name":"s","fields":{"destination":"s","repository_filter":"s"}}}}}}
 ecr:Repository ecr_repository* {"rules":{"encryption_configuration":"s","image_tag_mutability_exclusion_filter":"s"}}
 ecr:RepositoryCreationTemplate ecr_repository_creation_template {"rules":{"applied_for":"s","encryption_configuration":"s","image_tag_mutability_exclusion_filter":"s"}}
 ecr:RepositoryPolicy ecr_repository_policy
 ecr:getAuthorizationToken ecr_authorization_token
 ecr:getImage ecr_image
 ecr:getImages ecr_images
-ecr:getLifecyclePolicyDocument ecr_lifecycle_policy_document {"rules":{"rule":{"name":"rules","fields":{"action":1,"selection":{"shape":"flat","fields":{"tag_pattern_list":"s","tag_prefix_list":"s"}}}}}}
+ecr:getLifecyclePolicyDocument ecr_lifecycle_policy_document {"rules":{"rule":{"name":"s","fields":{"action":1,"selection":{"shape":"flat","fields":{"tag_pattern_list":"s","tag_prefix_list":"s"}}}}}}
 ecr:getPullThroughCacheRule ecr_pull_through_cache_rule
 ecr:getRepositories ecr_repositories
 ecr:getRepository ecr_repository {"rules":{"encryption_configuration":"s","image_scanning_configuration":"s","image_tag_mutability_exclusion_filter":"s"}}
@@ -910,15 +910,15 @@ ecs:CapacityProvider ecs_capacity_provider*
 ecs:Cluster ecs_cluster* {"rules":{"setting":"s"}}
 ecs:ClusterCapacityProviders ecs_cluster_capacity_providers {"rules":{"default_capacity_provider_strategy":"defaultCapacityProviderStrategies"}}
 ecs:ExpressGatewayService ecs_express_gateway_service {"rules":{"network_configuration":"s","scaling_target":"s","primary_container":{"shape":"flat","fields":{"aws_logs_configuration":"s","command":"s","environment":"s","repository_credentials":1,"secret":"s"}}}}
-ecs:Service ecs_service* {"rules":{"capacity_provider_strategy":"capacityProviderStrategies","deployment_configuration":{"fields":{"lifecycle_hook":"s"}},"load_balancer":"s","ordered_placement_strategy":"orderedPlacementStrategies","service_connect_configuration":{"fields":"jKsS64Mf"}}}
+ecs:Service ecs_service* {"rules":{"capacity_provider_strategy":"capacityProviderStrategies","deployment_configuration":{"fields":{"lifecycle_hook":"s"}},"load_balancer":"s","ordered_placement_strategy":"orderedPlacementStrategies","service_connect_configuration":{"fields":{"log_configuration":{"fields":{"secret_option":"s"}},"service":{"name":"s","fields":{"client_alias":{"shape":"list"}}}}}}}
 ecs:Tag ecs_tag
 ecs:TaskDefinition ecs_task_definition {"rules":{"volume":"s"}}
 ecs:TaskSet ecs_task_set {"rules":{"capacity_provider_strategy":"capacityProviderStrategies","load_balancer":"s"}}
 ecs:getCluster ecs_cluster {"rules":{"setting":"s"}}
 ecs:getClusters ecs_clusters
 ecs:getContainerDefinition ecs_container_definition
-ecs:getService ecs_service {"rules":{"capacity_provider_strategy":"capacityProviderStrategies","deployment_configuration":{"name":"deploymentConfigurations","fields":{"canary_configuration":"s","deployment_circuit_breaker":"s","lifecycle_hook":"s","linear_configuration":"s"}},"deployment_controller":"s","load_balancer":{"name":"loadBalancers","fields":{"advanced_configuration":"s"}},"network_configuration":"s","ordered_placement_strategy":"orderedPlacementStrategies"}}
-ecs:getTaskDefinition ecs_task_definition {"rules":{"ephemeral_storage":"s","proxy_configuration":"s","runtime_platform":"s","volume":{"name":"volumes","fields":"qB1mlUIL"}}}
+ecs:getService ecs_service {"rules":{"capacity_provider_strategy":"capacityProviderStrategies","deployment_configuration":{"name":"s","fields":{"canary_configuration":"s","deployment_circuit_breaker":"s","lifecycle_hook":"s","linear_configuration":"s"}},"deployment_controller":"s","load_balancer":{"name":"s","fields":{"advanced_configuration":"s"}},"network_configuration":"s","ordered_placement_strategy":"orderedPlacementStrategies"}}
+ecs:getTaskDefinition ecs_task_definition {"rules":{"ephemeral_storage":"s","proxy_configuration":"s","runtime_platform":"s","volume":{"name":"s","fields":"KLSgoWwh"}}}
 ecs:getTaskExecution ecs_task_execution {"rules":{"capacity_provider_strategy":"capacityProviderStrategies","overrides":{"fields":{"container_overrides":{"fields":{"command":"s","environment":"s"}}}},"placement_strategy":"placementStrategies"}}
 efs:AccessPoint efs_access_point
 efs:BackupPolicy efs_backup_policy
@@ -933,7 +933,7 @@ efs:getMountTarget efs_mount_target
 eks:AccessEntry eks_access_entry
 eks:AccessPolicyAssociation eks_access_policy_association
 eks:Addon eks_addon {"rules":{"pod_identity_association":"s"}}
-eks:Capability eks_capability {"rules":{"configuration":{"shape":"flat","fields":"WVda6RK4"}}}
+eks:Capability eks_capability {"rules":{"configuration":{"shape":"flat","fields":"_9v372wr"}}}
 eks:Cluster eks_cluster* {"rules":{"certificate_authority":1,"identity":{"name":"identities","fields":{"oidc":"s"}}}}
 eks:FargateProfile eks_fargate_profile {"autoName":"fargate_profile_name","rules":{"selector":"s"}}
 eks:IdentityProviderConfig eks_identity_provider_config
@@ -942,7 +942,7 @@ eks:PodIdentityAssociation eks_pod_identity_association
 eks:getAccessEntry eks_access_entry
 eks:getAddon eks_addon {"rules":{"pod_identity_association":"s"}}
 eks:getAddonVersion eks_addon_version
-eks:getCluster eks_cluster {"rules":{"access_config":"s","certificate_authority":"certificateAuthorities","compute_config":"s","control_plane_scaling_config":"s","identity":{"name":"identities","fields":{"oidc":"s"}},"kubernetes_network_config":{"name":"kubernetesNetworkConfigs","fields":{"elastic_load_balancing":"s"}},"outpost_config":{"name":"outpostConfigs","fields":{"control_plane_placement":"s"}},"remote_network_config":"s","storage_config":{"name":"storageConfigs","fields":{"block_storage":"s"}},"upgrade_policy":"upgradePolicies","vpc_config":1,"zonal_shift_config":"s"}}
+eks:getCluster eks_cluster {"rules":{"access_config":"s","certificate_authority":"certificateAuthorities","compute_config":"s","control_plane_scaling_config":"s","identity":{"name":"identities","fields":{"oidc":"s"}},"kubernetes_network_config":{"name":"s","fields":{"elastic_load_balancing":"s"}},"outpost_config":{"name":"s","fields":{"control_plane_placement":"s"}},"remote_network_config":"s","storage_config":{"name":"s","fields":{"block_storage":"s"}},"upgrade_policy":"upgradePolicies","vpc_config":1,"zonal_shift_config":"s"}}
 eks:getClusterAuth eks_cluster_auth
 eks:getClusterVersions eks_cluster_versions {"rules":{"cluster_versions_only":"clusterVersionsOnlies"}}
 eks:getClusters eks_clusters
@@ -975,7 +975,7 @@ elasticsearch:Domain elasticsearch_domain {"autoName":"domain_name","rules":{"au
 elasticsearch:DomainPolicy elasticsearch_domain_policy
 elasticsearch:DomainSamlOptions elasticsearch_domain_saml_options
 elasticsearch:VpcEndpoint elasticsearch_vpc_endpoint
-elasticsearch:getDomain elasticsearch_domain {"rules":{"auto_tune_options":{"fields":{"maintenance_schedule":{"name":"maintenanceSchedules","fields":{"duration":"s"}}}},"cluster_config":{"name":"clusterConfigs","fields":{"zone_awareness_config":"s"}},"encryption_at_rest":"s","node_to_node_encryption":"s"}}
+elasticsearch:getDomain elasticsearch_domain {"rules":{"auto_tune_options":{"fields":{"maintenance_schedule":{"name":"s","fields":{"duration":"s"}}}},"cluster_config":{"name":"s","fields":{"zone_awareness_config":"s"}},"encryption_at_rest":"s","node_to_node_encryption":"s"}}
 elastictranscoder:Pipeline elastictranscoder_pipeline {"rules":{"content_config_permissions":{"fields":{"access":"accesses"}},"thumbnail_config_permissions":{"fields":{"access":"accesses"}}}}
 elastictranscoder:Preset elastictranscoder_preset
 elb:AppCookieStickinessPolicy app_cookie_stickiness_policy*
@@ -990,7 +990,7 @@ elb:getHostedZoneId elb_hosted_zone_id
 elb:getLoadBalancer elb {"rules":{"access_logs":1,"health_check":1,"listener":"s"}}
 elb:getServiceAccount elb_service_account
 emr:BlockPublicAccessConfiguration emr_block_public_access_configuration {"rules":{"permitted_public_security_group_rule_range":"s"}}
-emr:Cluster emr_cluster* {"rules":{"placement_group_config":"s","step":{"name":"steps","fields":{"hadoop_jar_step":1}},"bootstrap_action":"s","core_instance_fleet":{"fields":"bIp3AVX3"},"core_instance_group":{"fields":{"ebs_config":"s"}},"master_instance_fleet":{"fields":"bIp3AVX3"},"master_instance_group":{"fields":{"ebs_config":"s"}}}}
+emr:Cluster emr_cluster* {"rules":{"placement_group_config":"s","step":{"name":"s","fields":{"hadoop_jar_step":1}},"bootstrap_action":"s","core_instance_fleet":{"fields":"bIp3AVX3"},"core_instance_group":{"fields":{"ebs_config":"s"}},"master_instance_fleet":{"fields":"bIp3AVX3"},"master_instance_group":{"fields":{"ebs_config":"s"}}}}
 emr:InstanceFleet emr_instance_fleet* {"rules":{"instance_type_configs":{"fields":{"ebs_config":"s"}},"launch_specifications":{"fields":{"on_demand_specification":"s","spot_specification":"s"}}}}
 emr:InstanceGroup emr_instance_group* {"rules":{"ebs_config":"s"}}
 emr:ManagedScalingPolicy emr_managed_scaling_policy
@@ -1001,7 +1001,7 @@ emr:getReleaseLabels emr_release_labels
 emr:getSupportedInstanceTypes emr_supported_instance_types
 emrcontainers:JobTemplate emrcontainers_job_template* {"rules":{"job_template_data":{"fields":{"configuration_overrides":{"fields":{"application_configuration":"s"}}}}}}
 emrcontainers:VirtualCluster emrcontainers_virtual_cluster*
-emrcontainers:getVirtualCluster emrcontainers_virtual_cluster {"rules":{"container_provider":{"name":"containerProviders","fields":{"info":{"name":"infos","fields":{"eks_info":"s"}}}}}}
+emrcontainers:getVirtualCluster emrcontainers_virtual_cluster {"rules":{"container_provider":{"name":"s","fields":{"info":{"name":"s","fields":{"eks_info":"s"}}}}}}
 emrserverless:Application emrserverless_application* {"rules":{"initial_capacity":"initialCapacities","runtime_configuration":"s"}}
 evidently:Feature evidently_feature*
 evidently:Launch evidently_launch* {"rules":{"execution":"s"}}
@@ -1014,15 +1014,15 @@ finspace:KxEnvironment finspace_kx_environment* {"rules":{"custom_dns_configurat
 finspace:KxScalingGroup finspace_kx_scaling_group*
 finspace:KxUser finspace_kx_user*
 finspace:KxVolume finspace_kx_volume* {"rules":{"nas1_configuration":"s"}}
-fis:ExperimentTemplate fis_experiment_template {"rules":{"action":{"name":"actions","fields":{"start_after":"s","parameter":"s"}},"experiment_report_configuration":{"fields":{"data_sources":{"fields":{"cloudwatch_dashboard":"s"}}}},"stop_condition":"s","target":{"name":"targets","fields":{"filter":"s","resource_tag":"s"}}}}
+fis:ExperimentTemplate fis_experiment_template {"rules":{"action":{"name":"s","fields":{"start_after":"s","parameter":"s"}},"experiment_report_configuration":{"fields":{"data_sources":{"fields":{"cloudwatch_dashboard":"s"}}}},"stop_condition":"s","target":{"name":"s","fields":{"filter":"s","resource_tag":"s"}}}}
 fis:TargetAccountConfiguration fis_target_account_configuration
 fis:getExperimentTemplates fis_experiment_templates
 fms:AdminAccount fms_admin_account
 fms:Policy fms_policy* {"rules":{"resource_type_list":"s","exclude_map":{"fields":{"account":"s","orgunit":"s"}},"include_map":{"fields":{"account":"s","orgunit":"s"}},"security_service_policy_data":{"fields":{"policy_option":{"fields":{"network_acl_common_policy":{"fields":{"network_acl_entry_set":{"fields":"6idantji"}}}}}}}}}
-fms:ResourceSet fms_resource_set {"rules":{"resource_set":{"name":"resourceSets","fields":{"resource_type_list":"s"}}}}
+fms:ResourceSet fms_resource_set {"rules":{"resource_set":{"name":"s","fields":{"resource_type_list":"s"}}}}
 fsx:Backup fsx_backup
 fsx:DataRepositoryAssociation fsx_data_repository_association
-fsx:FileCache fsx_file_cache {"rules":{"data_repository_association":"s","lustre_configuration":{"name":"lustreConfigurations","fields":{"log_configuration":"s","metadata_configuration":"s"}}}}
+fsx:FileCache fsx_file_cache {"rules":{"data_repository_association":"s","lustre_configuration":{"name":"s","fields":{"log_configuration":"s","metadata_configuration":"s"}}}}
 fsx:LustreFileSystem fsx_lustre_file_system {"rules":{"subnet_ids":1}}
 fsx:OntapFileSystem fsx_ontap_file_system {"rules":{"endpoints":{"fields":{"intercluster":"s","management":"s"}}}}
 fsx:OntapStorageVirtualMachine fsx_ontap_storage_virtual_machine* {"rules":{"endpoints":{"fields":{"iscsi":"s","management":"s","smb":"s"}}}}
@@ -1033,7 +1033,7 @@ fsx:OpenZfsVolume fsx_openzfs_volume* {"rules":{"delete_volume_options":1}}
 fsx:S3AccessPointAttachment fsx_s3_access_point_attachment* {"rules":{"openzfs_configuration":{"shape":"flat","fields":{"file_system_identity":{"shape":"flat","fields":{"posix_user":1}}}},"s3_access_point":{"shape":"flat","fields":{"vpc_configuration":1}}}}
 fsx:WindowsFileSystem fsx_windows_file_system
 fsx:getOntapFileSystem fsx_ontap_file_system {"rules":{"disk_iops_configuration":"s","endpoints":{"fields":{"intercluster":"s","management":"s"}}}}
-fsx:getOntapStorageVirtualMachine fsx_ontap_storage_virtual_machine {"rules":{"active_directory_configuration":{"name":"activeDirectoryConfigurations","fields":{"self_managed_active_directory_configuration":"s"}},"endpoints":{"fields":{"iscsi":"s","management":"s","smb":"s"}},"lifecycle_transition_reason":"s","filter":"s"}}
+fsx:getOntapStorageVirtualMachine fsx_ontap_storage_virtual_machine {"rules":{"active_directory_configuration":{"name":"s","fields":{"self_managed_active_directory_configuration":"s"}},"endpoints":{"fields":{"iscsi":"s","management":"s","smb":"s"}},"lifecycle_transition_reason":"s","filter":"s"}}
 fsx:getOntapStorageVirtualMachines fsx_ontap_storage_virtual_machines {"rules":{"filter":"s"}}
 fsx:getOpenZfsSnapshot fsx_openzfs_snapshot {"rules":{"filter":"s"}}
 fsx:getWindowsFileSystem fsx_windows_file_system {"rules":{"audit_log_configuration":"s","disk_iops_configuration":"s"}}
@@ -1060,7 +1060,7 @@ glue:CatalogTable glue_catalog_table* {"rules":{"partition_index":"partitionIndi
 glue:CatalogTableOptimizer glue_catalog_table_optimizer {"rules":{"configuration":{"shape":"flat","fields":"V9HfgNOB"}}}
 glue:Classifier glue_classifier* {"rules":{"csv_classifier":{"fields":{"header":"s"}}}}
 glue:Connection glue_connection* {"rules":{"match_criteria":"s","physical_connection_requirements":{"fields":{"security_group_id_list":"s"}}}}
-glue:Crawler glue_crawler* {"rules":{"catalog_target":"s","delta_target":"s","dynamodb_target":"s","hudi_target":"s","iceberg_target":"s","jdbc_target":{"name":"jdbcTargets","fields":{"enable_additional_metadata":"s"}},"mongodb_target":"s","s3_target":"s"}}
+glue:Crawler glue_crawler* {"rules":{"catalog_target":"s","delta_target":"s","dynamodb_target":"s","hudi_target":"s","iceberg_target":"s","jdbc_target":{"name":"s","fields":{"enable_additional_metadata":"s"}},"mongodb_target":"s","s3_target":"s"}}
 glue:DataCatalogEncryptionSettings glue_data_catalog_encryption_settings
 glue:DataQualityRuleset glue_data_quality_ruleset*
 glue:DevEndpoint glue_dev_endpoint*
@@ -1076,8 +1076,8 @@ glue:Trigger glue_trigger* {"rules":{"event_batching_condition":"s"}}
 glue:UserDefinedFunction glue_user_defined_function*
 glue:Workflow glue_workflow*
 glue:getCatalog glue_catalog {"rules":{"create_database_default_permissions":{"fields":{"principal":"s"}},"create_table_default_permissions":{"fields":{"principal":"s"}},"federated_catalog":"s","target_redshift_catalog":"s"}}
-glue:getCatalogTable glue_catalog_table {"rules":{"partition_index":"partitionIndices","storage_descriptor":{"name":"storageDescriptors","fields":{"schema_reference":{"name":"schemaReferences","fields":{"schema_id":"s"}},"ser_de_info":"s","skewed_info":"s"}},"target_table":"s"}}
-glue:getConnection glue_connection {"rules":{"authentication_configuration":{"name":"authenticationConfigurations","fields":{"oauth2_properties":{"fields":{"oauth2_client_application":"s"}}}},"match_criteria":"s","physical_connection_requirements":{"fields":{"security_group_id_list":"s"}}}}
+glue:getCatalogTable glue_catalog_table {"rules":{"partition_index":"partitionIndices","storage_descriptor":{"name":"s","fields":{"schema_reference":{"name":"s","fields":{"schema_id":"s"}},"ser_de_info":"s","skewed_info":"s"}},"target_table":"s"}}
+glue:getConnection glue_connection {"rules":{"authentication_configuration":{"name":"s","fields":{"oauth2_properties":{"fields":{"oauth2_client_application":"s"}}}},"match_criteria":"s","physical_connection_requirements":{"fields":{"security_group_id_list":"s"}}}}
 glue:getDataCatalogEncryptionSettings glue_data_catalog_encryption_settings {"rules":{"data_catalog_encryption_settings":{"fields":{"connection_password_encryption":"s","encryption_at_rest":"s"}}}}
 glue:getRegistry glue_registry
 glue:getScript glue_script {"rules":{"dag_edge":"s","dag_node":"s"}}
@@ -1147,7 +1147,7 @@ iam:getInstanceProfiles iam_instance_profiles
 iam:getOpenIdConnectProvider iam_openid_connect_provider {"rules":{"client_id_list":"s","thumbprint_list":"s"}}
 iam:getOutboundWebIdentityFederation iam_outbound_web_identity_federation
 iam:getPolicy iam_policy
-iam:getPolicyDocument iam_policy_document {"rules":{"statement":{"name":"statements","fields":{"condition":"s"}}}}
+iam:getPolicyDocument iam_policy_document {"rules":{"statement":{"name":"s","fields":{"condition":"s"}}}}
 iam:getPrincipalPolicySimulation iam_principal_policy_simulation {"rules":{"additional_policies_json":"s","permissions_boundary_policies_json":"s","context":"s"}}
 iam:getRole iam_role {"rules":{"role_last_used":"s"}}
 iam:getRolePolicies iam_role_policies
@@ -1168,28 +1168,28 @@ identitystore:getGroups identitystore_groups
 identitystore:getUser identitystore_user {"rules":{"name":"s"}}
 identitystore:getUsers identitystore_users {"rules":{"users":{"fields":{"name":"s"}}}}
 imagebuilder:Component imagebuilder_component*
-imagebuilder:ContainerRecipe imagebuilder_container_recipe* {"rules":{"component":{"name":"components","fields":{"parameter":"s"}},"instance_configuration":{"fields":{"block_device_mapping":"s"}}}}
-imagebuilder:DistributionConfiguration imagebuilder_distribution_configuration* {"rules":{"distribution":{"name":"distributions","fields":{"fast_launch_configuration":"s","launch_template_configuration":"s","ssm_parameter_configuration":"s"}}}}
-imagebuilder:Image imagebuilder_image {"rules":{"workflow":{"name":"workflows","fields":{"parameter":"s"}}}}
-imagebuilder:ImagePipeline imagebuilder_image_pipeline* {"rules":{"workflow":{"name":"workflows","fields":{"parameter":"s"}}}}
-imagebuilder:ImageRecipe imagebuilder_image_recipe* {"rules":{"block_device_mapping":"s","component":{"name":"components","fields":{"parameter":"s"}}}}
+imagebuilder:ContainerRecipe imagebuilder_container_recipe* {"rules":{"component":{"name":"s","fields":{"parameter":"s"}},"instance_configuration":{"fields":{"block_device_mapping":"s"}}}}
+imagebuilder:DistributionConfiguration imagebuilder_distribution_configuration* {"rules":{"distribution":{"name":"s","fields":{"fast_launch_configuration":"s","launch_template_configuration":"s","ssm_parameter_configuration":"s"}}}}
+imagebuilder:Image imagebuilder_image {"rules":{"workflow":{"name":"s","fields":{"parameter":"s"}}}}
+imagebuilder:ImagePipeline imagebuilder_image_pipeline* {"rules":{"workflow":{"name":"s","fields":{"parameter":"s"}}}}
+imagebuilder:ImageRecipe imagebuilder_image_recipe* {"rules":{"block_device_mapping":"s","component":{"name":"s","fields":{"parameter":"s"}}}}
 imagebuilder:InfrastructureConfiguration imagebuilder_infrastructure_configuration*
-imagebuilder:LifecyclePolicy imagebuilder_lifecycle_policy* {"rules":{"policy_detail":{"name":"policyDetails","fields":"SPdW7fzd"},"resource_selection":{"shape":"flat","fields":{"recipe":"s"}}}}
+imagebuilder:LifecyclePolicy imagebuilder_lifecycle_policy* {"rules":{"policy_detail":{"name":"s","fields":"SPdW7fzd"},"resource_selection":{"shape":"flat","fields":{"recipe":"s"}}}}
 imagebuilder:Workflow imagebuilder_workflow*
 imagebuilder:getComponent imagebuilder_component
 imagebuilder:getComponents imagebuilder_components {"rules":{"filter":"s"}}
-imagebuilder:getContainerRecipe imagebuilder_container_recipe {"rules":{"component":{"name":"components","fields":{"parameter":"s"}},"instance_configuration":{"name":"instanceConfigurations","fields":{"block_device_mapping":"s"}},"target_repository":"targetRepositories"}}
+imagebuilder:getContainerRecipe imagebuilder_container_recipe {"rules":{"component":{"name":"s","fields":{"parameter":"s"}},"instance_configuration":{"name":"s","fields":{"block_device_mapping":"s"}},"target_repository":"targetRepositories"}}
 imagebuilder:getContainerRecipes imagebuilder_container_recipes {"rules":{"filter":"s"}}
-imagebuilder:getDistributionConfiguration imagebuilder_distribution_configuration {"rules":{"distribution":{"name":"distributions","fields":"ZrgC9Hjq"}}}
+imagebuilder:getDistributionConfiguration imagebuilder_distribution_configuration {"rules":{"distribution":{"name":"s","fields":"hWuv699E"}}}
 imagebuilder:getDistributionConfigurations imagebuilder_distribution_configurations {"rules":{"filter":"s"}}
-imagebuilder:getImage imagebuilder_image {"rules":{"image_scanning_configuration":{"name":"imageScanningConfigurations","fields":{"ecr_configuration":"s"}},"image_tests_configuration":"s"}}
-imagebuilder:getImagePipeline imagebuilder_image_pipeline {"rules":{"image_scanning_configuration":{"name":"imageScanningConfigurations","fields":{"ecr_configuration":"s"}},"image_tests_configuration":"s","schedule":"s"}}
+imagebuilder:getImage imagebuilder_image {"rules":{"image_scanning_configuration":{"name":"s","fields":{"ecr_configuration":"s"}},"image_tests_configuration":"s"}}
+imagebuilder:getImagePipeline imagebuilder_image_pipeline {"rules":{"image_scanning_configuration":{"name":"s","fields":{"ecr_configuration":"s"}},"image_tests_configuration":"s","schedule":"s"}}
 imagebuilder:getImagePipelines imagebuilder_image_pipelines {"rules":{"filter":"s"}}
-imagebuilder:getImageRecipe imagebuilder_image_recipe {"rules":{"block_device_mapping":"s","component":{"name":"components","fields":{"parameter":"s"}}}}
+imagebuilder:getImageRecipe imagebuilder_image_recipe {"rules":{"block_device_mapping":"s","component":{"name":"s","fields":{"parameter":"s"}}}}
 imagebuilder:getImageRecipes imagebuilder_image_recipes {"rules":{"filter":"s"}}
 imagebuilder:getInfrastructureConfiguration imagebuilder_infrastructure_configuration {"rules":{"logging":"s","placement":"s"}}
 imagebuilder:getInfrastructureConfigurations imagebuilder_infrastructure_configurations {"rules":{"filter":"s"}}
-index:Provider settings {"rules":{"user_agent":"s","assume_role":{"name":"assumeRoles","was":{"shape":"flat"}},"assume_role_with_web_identity":1,"default_tags":1,"ignore_tags":1}}
+index:Provider settings {"rules":{"user_agent":"s","assume_role":{"name":"s","was":{"shape":"flat"}},"assume_role_with_web_identity":1,"default_tags":1,"ignore_tags":1}}
 index:getArn arn
 index:getAvailabilityZone availability_zone {"rules":{"filter":"s"}}
 index:getAvailabilityZones availability_zones {"rules":{"filter":"s"}}
@@ -1204,7 +1204,7 @@ index:getService service
 index:getServicePrincipal service_principal
 inspector2:DelegatedAdminAccount inspector2_delegated_admin_account
 inspector2:Enabler inspector2_enabler
-inspector2:Filter inspector2_filter* {"rules":{"filter_criteria":{"name":"filterCriterias","fields":"0rIzvzPt"}}}
+inspector2:Filter inspector2_filter* {"rules":{"filter_criteria":{"name":"s","fields":"0rIzvzPt"}}}
 inspector2:MemberAssociation inspector2_member_association
 inspector2:OrganizationConfiguration inspector2_organization_configuration
 inspector:AssessmentTarget inspector_assessment_target*
@@ -1229,7 +1229,7 @@ iot:ThingGroup iot_thing_group* {"rules":{"metadata":"s"}}
 iot:ThingGroupMembership iot_thing_group_membership
 iot:ThingPrincipalAttachment iot_thing_principal_attachment
 iot:ThingType iot_thing_type*
-iot:TopicRule iot_topic_rule* {"rules":{"cloudwatch_alarm":"s","cloudwatch_metric":"s","dynamodb":"s","dynamodbv2":"s","error_action":{"fields":{"http":{"fields":{"http_header":"s"}},"kafka":{"fields":{"header":"s"}},"timestream":{"fields":{"dimension":"s"}}}},"firehose":"s","http":{"name":"https","fields":{"http_header":"s"}},"kafka":{"name":"kafkas","fields":{"header":"s"}},"kinesis":"kineses","lambda":"s","republish":"republishes","timestream":{"name":"timestreams","fields":{"dimension":"s"}}}}
+iot:TopicRule iot_topic_rule* {"rules":{"cloudwatch_alarm":"s","cloudwatch_metric":"s","dynamodb":"s","dynamodbv2":"s","error_action":{"fields":{"http":{"fields":{"http_header":"s"}},"kafka":{"fields":{"header":"s"}},"timestream":{"fields":{"dimension":"s"}}}},"firehose":"s","http":{"name":"s","fields":{"http_header":"s"}},"kafka":{"name":"s","fields":{"header":"s"}},"kinesis":"kineses","lambda":"s","republish":"republishes","timestream":{"name":"s","fields":{"dimension":"s"}}}}
 iot:TopicRuleDestination iot_topic_rule_destination
 iot:getEndpoint iot_endpoint
 iot:getRegistrationCode iot_registration_code
@@ -1245,7 +1245,7 @@ kendra:Faq kendra_faq*
 kendra:Index kendra_index*
 kendra:QuerySuggestionsBlockList kendra_query_suggestions_block_list*
 kendra:Thesaurus kendra_thesaurus*
-kendra:getExperience kendra_experience {"rules":{"configuration":{"name":"configurations","fields":{"content_source_configuration":"s","user_identity_configuration":"s"}}}}
+kendra:getExperience kendra_experience {"rules":{"configuration":{"name":"s","fields":{"content_source_configuration":"s","user_identity_configuration":"s"}}}}
 kendra:getFaq kendra_faq {"rules":{"s3_path":"s"}}
 kendra:getIndex kendra_index {"rules":{"document_metadata_configuration_updates":{"fields":{"relevance":"s","search":"searches"}},"server_side_encryption_configuration":"s","user_group_resolution_configuration":"s","user_token_configurations":{"fields":{"json_token_type_configuration":"s","jwt_token_type_configuration":"s"}}}}
 kendra:getQuerySuggestionsBlockList kendra_query_suggestions_block_list {"rules":{"source_s3_path":"s"}}
@@ -1275,7 +1275,7 @@ kms:ReplicaKey kms_replica_key
 kms:getAlias kms_alias
 kms:getCipherText kms_ciphertext
 kms:getCustomKeyStore kms_custom_key_store
-kms:getKey kms_key {"rules":{"multi_region_configuration":{"name":"multiRegionConfigurations","fields":{"primary_key":"s"}},"xks_key_configuration":"s"}}
+kms:getKey kms_key {"rules":{"multi_region_configuration":{"name":"s","fields":{"primary_key":"s"}},"xks_key_configuration":"s"}}
 kms:getPublicKey kms_public_key
 kms:getSecret kms_secret {"rules":{"secret":"s"}}
 kms:getSecrets kms_secrets {"rules":{"secret":"s"}}
@@ -1284,7 +1284,7 @@ lakeformation:DataLakeSettings lakeformation_data_lake_settings {"rules":{"autho
 lakeformation:IdentityCenterConfiguration lakeformation_identity_center_configuration
 lakeformation:LfTag lakeformation_lf_tag
 lakeformation:LfTagExpression lakeformation_lf_tag_expression* {"rules":{"expression":"s"}}
-lakeformation:OptIn lakeformation_opt_in {"rules":{"condition":"s","principal":"s","resource_data":{"name":"resourceDatas","fields":"xjuPaOlA"}}}
+lakeformation:OptIn lakeformation_opt_in {"rules":{"condition":"s","principal":"s","resource_data":{"name":"s","fields":"xjuPaOlA"}}}
 lakeformation:Permissions lakeformation_permissions {"rules":{"permissions_with_grant_option":"s","lf_tag_policy":{"fields":{"expression":"s"}}}}
 lakeformation:Resource lakeformation_resource
 lakeformation:ResourceLfTag lakeformation_resource_lf_tag {"rules":{"database":1,"lf_tag":1,"table":1,"table_with_columns":{"shape":"flat","fields":{"column_wildcard":1}}}}
@@ -1308,14 +1308,14 @@ lambda:ProvisionedConcurrencyConfig lambda_provisioned_concurrency_config
 lambda:RuntimeManagementConfig lambda_runtime_management_config
 lambda:getAlias lambda_alias
 lambda:getCodeSigningConfig lambda_code_signing_config
-lambda:getFunction lambda_function {"rules":{"capacity_provider_config":{"name":"capacityProviderConfigs","fields":{"lambda_managed_instances_capacity_provider_config":"s"}},"dead_letter_config":1,"durable_config":"s","environment":1,"ephemeral_storage":"s","file_system_config":"s","logging_config":"s","tenancy_config":"s","tracing_config":1,"vpc_config":1}}
+lambda:getFunction lambda_function {"rules":{"capacity_provider_config":{"name":"s","fields":{"lambda_managed_instances_capacity_provider_config":"s"}},"dead_letter_config":1,"durable_config":"s","environment":1,"ephemeral_storage":"s","file_system_config":"s","logging_config":"s","tenancy_config":"s","tracing_config":1,"vpc_config":1}}
 lambda:getFunctionUrl lambda_function_url
 lambda:getFunctions lambda_functions
 lambda:getInvocation lambda_invocation
 lambda:getLayerVersion lambda_layer_version
-lb:Listener lb_listener {"rules":{"default_action":{"name":"defaultActions","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}}}}
+lb:Listener lb_listener {"rules":{"default_action":{"name":"s","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}}}}
 lb:ListenerCertificate lb_listener_certificate
-lb:ListenerRule lb_listener_rule {"rules":{"action":{"name":"actions","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}},"condition":{"name":"conditions","fields":{"query_string":"s"}},"transform":"s"}}
+lb:ListenerRule lb_listener_rule {"rules":{"action":{"name":"s","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}},"condition":{"name":"s","fields":{"query_string":"s"}},"transform":"s"}}
 lb:LoadBalancer lb {"rules":{"subnet_mapping":"s"}}
 lb:TargetGroup lb_target_group {"rules":{"target_failover":"s","target_health_state":"s"}}
 lb:TargetGroupAttachment lb_target_group_attachment
@@ -1323,21 +1323,21 @@ lb:TrustStore lb_trust_store
 lb:TrustStoreRevocation lb_trust_store_revocation
 lb:getHostedZoneId lb_hosted_zone_id
 lb:getLbs lbs
-lb:getListener lb_listener {"rules":{"default_action":{"name":"defaultActions","fields":"KifMRtxO"},"mutual_authentication":"s"}}
-lb:getListenerRule lb_listener_rule {"rules":{"action":{"name":"actions","fields":"Jha4NCms"},"condition":{"name":"conditions","fields":"1FE8gPZM"},"transform":{"name":"transforms","fields":"cVI1fMvR"}}}
+lb:getListener lb_listener {"rules":{"default_action":{"name":"s","fields":"iImPS7ID"},"mutual_authentication":"s"}}
+lb:getListenerRule lb_listener_rule {"rules":{"action":{"name":"s","fields":"6ubq2pQ7"},"condition":{"name":"s","fields":"Duro3PqD"},"transform":{"name":"s","fields":"TILUtIBB"}}}
 lb:getLoadBalancer lb {"rules":{"access_logs":1,"subnet_mapping":"s"}}
 lb:getTargetGroup lb_target_group {"rules":{"health_check":1,"stickiness":1}}
 lb:getTrustStore lb_trust_store
 lex:Bot lex_bot* {"rules":{"abort_statement":{"fields":{"message":"s"}},"clarification_prompt":{"fields":{"message":"s"}},"intent":"s"}}
 lex:BotAlias lex_bot_alias*
-lex:Intent lex_intent* {"rules":{"conclusion_statement":{"fields":{"message":"s"}},"confirmation_prompt":{"fields":{"message":"s"}},"follow_up_prompt":{"fields":{"prompt":{"fields":{"message":"s"}},"rejection_statement":{"fields":{"message":"s"}}}},"rejection_statement":{"fields":{"message":"s"}},"slot":{"name":"slots","fields":{"value_elicitation_prompt":{"fields":{"message":"s"}}}}}}
+lex:Intent lex_intent* {"rules":{"conclusion_statement":{"fields":{"message":"s"}},"confirmation_prompt":{"fields":{"message":"s"}},"follow_up_prompt":{"fields":{"prompt":{"fields":{"message":"s"}},"rejection_statement":{"fields":{"message":"s"}}}},"rejection_statement":{"fields":{"message":"s"}},"slot":{"name":"s","fields":{"value_elicitation_prompt":{"fields":{"message":"s"}}}}}}
 lex:SlotType lex_slot_type* {"rules":{"enumeration_value":"s"}}
 lex:V2modelsBot lexv2models_bot* {"rules":{"data_privacy":"dataPrivacies"}}
 lex:V2modelsBotLocale lexv2models_bot_locale {"rules":{"voice_settings":1}}
 lex:V2modelsBotVersion lexv2models_bot_version
-lex:V2modelsIntent lexv2models_intent* {"rules":{"closing_setting":{"shape":"flat","fields":"nkNUz1zi"},"confirmation_setting":{"shape":"flat","fields":"5HgqsR4j"},"dialog_code_hook":1,"fulfillment_code_hook":{"shape":"flat","fields":"R5HbnZdA"},"initial_response_setting":{"shape":"flat","fields":"FIRl39pV"},"input_context":"s","kendra_configuration":1,"output_context":"s","qna_intent_configuration":{"shape":"flat","fields":"rjCMs0M6"},"sample_utterance":"s","slot_priority":"slotPriorities"}}
-lex:V2modelsSlot lexv2models_slot* {"rules":{"multiple_values_setting":"s","obfuscation_setting":"s","sub_slot_setting":{"name":"subSlotSettings","fields":"K24O51EA"},"value_elicitation_setting":{"shape":"flat","fields":"rs8WVcCF"}}}
-lex:V2modelsSlotType lexv2models_slot_type* {"rules":{"composite_slot_type_setting":{"name":"compositeSlotTypeSettings","was":{"shape":"flat"}},"external_source_setting":{"name":"externalSourceSettings","fields":{"grammar_slot_type_setting":{"name":"grammarSlotTypeSettings","fields":{"source":"s"}}},"was":{"shape":"flat","fields":{"grammar_slot_type_setting":{"shape":"flat","fields":{"source":1}}}}},"slot_type_values":{"fields":{"sample_value":"s"}},"value_selection_setting":{"shape":"flat","fields":{"advanced_recognition_setting":"s","regex_filter":"s"}}}}
+lex:V2modelsIntent lexv2models_intent* {"rules":{"closing_setting":{"shape":"flat","fields":"5Hxtowd4"},"confirmation_setting":{"shape":"flat","fields":"s38QQlcl"},"dialog_code_hook":1,"fulfillment_code_hook":{"shape":"flat","fields":"vJv_AWHk"},"initial_response_setting":{"shape":"flat","fields":"BZROE_Dx"},"input_context":"s","kendra_configuration":1,"output_context":"s","qna_intent_configuration":{"shape":"flat","fields":"rjCMs0M6"},"sample_utterance":"s","slot_priority":"slotPriorities"}}
+lex:V2modelsSlot lexv2models_slot* {"rules":{"multiple_values_setting":"s","obfuscation_setting":"s","sub_slot_setting":{"name":"s","fields":{"slot_specification":{"name":"s","fields":{"value_elicitation_setting":{"name":"s","fields":"nCEnwhMD"}}}}},"value_elicitation_setting":{"shape":"flat","fields":"APq3zKEl"}}}
+lex:V2modelsSlotType lexv2models_slot_type* {"rules":{"composite_slot_type_setting":{"name":"s","was":{"shape":"flat"}},"external_source_setting":{"name":"s","fields":{"grammar_slot_type_setting":{"name":"s","fields":{"source":"s"}}},"was":{"shape":"flat","fields":{"grammar_slot_type_setting":{"shape":"flat","fields":{"source":1}}}}},"slot_type_values":{"fields":{"sample_value":"s"}},"value_selection_setting":{"shape":"flat","fields":{"advanced_recognition_setting":"s","regex_filter":"s"}}}}
 lex:getBot lex_bot
 lex:getBotAlias lex_bot_alias
 lex:getIntent lex_intent
@@ -1347,14 +1347,14 @@ licensemanager:LicenseConfiguration licensemanager_license_configuration*
 licensemanager:LicenseGrant licensemanager_grant*
 licensemanager:LicenseGrantAccepter licensemanager_grant_accepter
 licensemanager:getLicenseGrants licensemanager_grants {"rules":{"filter":"s"}}
-licensemanager:getReceivedLicense licensemanager_received_license {"rules":{"consumption_configuration":{"name":"consumptionConfigurations","fields":{"borrow_configuration":"s","provisional_configuration":"s"}},"issuer":"s","license_metadata":"s","received_metadata":"s","validity":"validities"}}
+licensemanager:getReceivedLicense licensemanager_received_license {"rules":{"consumption_configuration":{"name":"s","fields":{"borrow_configuration":"s","provisional_configuration":"s"}},"issuer":"s","license_metadata":"s","received_metadata":"s","validity":"validities"}}
 licensemanager:getReceivedLicenses licensemanager_received_licenses {"rules":{"filter":"s"}}
 lightsail:Bucket lightsail_bucket*
 lightsail:BucketAccessKey lightsail_bucket_access_key
 lightsail:BucketResourceAccess lightsail_bucket_resource_access
 lightsail:Certificate lightsail_certificate*
 lightsail:ContainerService lightsail_container_service* {"rules":{"public_domain_names":{"fields":{"certificate":"s"}}}}
-lightsail:ContainerServiceDeploymentVersion lightsail_container_service_deployment_version {"rules":{"container":{"name":"containers","fields":{"command":"s"}}}}
+lightsail:ContainerServiceDeploymentVersion lightsail_container_service_deployment_version {"rules":{"container":{"name":"s","fields":{"command":"s"}}}}
 lightsail:Database lightsail_database
 lightsail:Disk lightsail_disk*
 lightsail:Disk_attachment lightsail_disk_attachment
@@ -1396,7 +1396,7 @@ macie2:Member macie2_member
 macie2:OrganizationAdminAccount macie2_organization_admin_account
 macie2:OrganizationConfiguration macie2_organization_configuration
 macie:CustomDataIdentifier macie2_custom_data_identifier
-macie:FindingsFilter macie2_findings_filter {"rules":{"finding_criteria":{"fields":{"criterion":{"name":"criterions","fields":{"eq":"s","eq_exact_match":"eqExactMatches","neq":"s"}}}}}}
+macie:FindingsFilter macie2_findings_filter {"rules":{"finding_criteria":{"fields":{"criterion":{"name":"s","fields":{"eq":"s","eq_exact_match":"eqExactMatches","neq":"s"}}}}}}
 mediaconvert:Queue media_convert_queue*
 mediaconvert:getQueue media_convert_queue
 medialive:Channel medialive_channel* {"rules":{"input_attachments":{"fields":"4L1dni3-"}}}
@@ -1430,7 +1430,7 @@ mq:getInstanceTypeOfferings mq_broker_instance_type_offerings
 msk:Cluster msk_cluster {"autoName":"cluster_name"}
 msk:ClusterPolicy msk_cluster_policy
 msk:Configuration msk_configuration*
-msk:Replicator msk_replicator {"rules":{"kafka_cluster":"s","replication_info_list":{"fields":"iXqvS2e6"}}}
+msk:Replicator msk_replicator {"rules":{"kafka_cluster":"s","replication_info_list":{"fields":"hmoJbQnJ"}}}
 msk:ScramSecretAssociation msk_scram_secret_association {"rules":{"secret_arn_list":"s"}}
 msk:ServerlessCluster msk_serverless_cluster {"autoName":"cluster_name","rules":{"vpc_config":"s"}}
 msk:SingleScramSecretAssociation msk_single_scram_secret_association
@@ -1438,7 +1438,7 @@ msk:Topic msk_topic*
 msk:VpcConnection msk_vpc_connection
 msk:getBootstrapBrokers msk_bootstrap_brokers
 msk:getBrokerNodes msk_broker_nodes {"rules":{"node_info_list":"s"}}
-msk:getCluster msk_cluster {"rules":{"broker_node_group_info":{"name":"brokerNodeGroupInfos","fields":"4lRH2mBS"}}}
+msk:getCluster msk_cluster {"rules":{"broker_node_group_info":{"name":"s","fields":"_rZbt4qR"}}}
 msk:getConfiguration msk_configuration
 msk:getKafkaVersion msk_kafka_version
 msk:getTopic msk_topic
@@ -1449,7 +1449,7 @@ mskconnect:WorkerConfiguration mskconnect_worker_configuration*
 mskconnect:getConnector mskconnect_connector
 mskconnect:getCustomPlugin mskconnect_custom_plugin
 mskconnect:getWorkerConfiguration mskconnect_worker_configuration
-mwaa:Environment mwaa_environment* {"rules":{"last_updated":{"name":"lastUpdateds","fields":{"error":"s"}}}}
+mwaa:Environment mwaa_environment* {"rules":{"last_updated":{"name":"s","fields":{"error":"s"}}}}
 neptune:Cluster neptune_cluster
 neptune:ClusterEndpoint neptune_cluster_endpoint
 neptune:ClusterInstance neptune_cluster_instance
@@ -1463,18 +1463,18 @@ neptune:getEngineVersion neptune_engine_version
 neptune:getOrderableDbInstance neptune_orderable_db_instance
 neptunegraph:Graph neptunegraph_graph {"rules":{"vector_search_configuration":1}}
 networkfirewall:Firewall networkfirewall_firewall* {"rules":{"firewall_status":{"name":"firewallStatuses","fields":{"sync_states":{"fields":{"attachment":"s"}}}},"availability_zone_mapping":"s","subnet_mapping":"s"}}
-networkfirewall:FirewallPolicy networkfirewall_firewall_policy* {"rules":{"firewall_policy":{"fields":"eo3CyTJ3"}}}
+networkfirewall:FirewallPolicy networkfirewall_firewall_policy* {"rules":{"firewall_policy":{"fields":"coy9bqWp"}}}
 networkfirewall:FirewallTransitGatewayAttachmentAccepter networkfirewall_firewall_transit_gateway_attachment_accepter
 networkfirewall:LoggingConfiguration networkfirewall_logging_configuration {"rules":{"logging_configuration":{"fields":{"log_destination_config":"s"}}}}
 networkfirewall:ResourcePolicy networkfirewall_resource_policy
-networkfirewall:RuleGroup networkfirewall_rule_group* {"rules":{"rule_group":{"fields":"4MxPjmNQ"}}}
-networkfirewall:TlsInspectionConfiguration networkfirewall_tls_inspection_configuration* {"rules":{"certificate_authority":"certificateAuthorities","encryption_configuration":"s","tls_inspection_configuration":{"shape":"flat","fields":{"server_certificate_configuration":{"shape":"flat","fields":"cJPK-V-C"}}}}}
-networkfirewall:VpcEndpointAssociation networkfirewall_vpc_endpoint_association {"rules":{"vpc_endpoint_association_status":{"name":"vpcEndpointAssociationStatuses","fields":{"association_sync_state":{"name":"associationSyncStates","fields":{"attachment":"s"}}}},"subnet_mapping":1}}
+networkfirewall:RuleGroup networkfirewall_rule_group* {"rules":{"rule_group":{"fields":"OF3vkh-n"}}}
+networkfirewall:TlsInspectionConfiguration networkfirewall_tls_inspection_configuration* {"rules":{"certificate_authority":"certificateAuthorities","encryption_configuration":"s","tls_inspection_configuration":{"shape":"flat","fields":{"server_certificate_configuration":{"shape":"flat","fields":"J7wQ6TsO"}}}}}
+networkfirewall:VpcEndpointAssociation networkfirewall_vpc_endpoint_association {"rules":{"vpc_endpoint_association_status":{"name":"vpcEndpointAssociationStatuses","fields":{"association_sync_state":{"name":"s","fields":{"attachment":"s"}}}},"subnet_mapping":1}}
 networkfirewall:getFirewall networkfirewall_firewall {"rules":{"availability_zone_mapping":"s","encryption_configuration":"s","firewall_status":{"name":"firewallStatuses","fields":{"capacity_usage_summary":"capacityUsageSummaries","sync_states":{"fields":{"attachment":"s"}}}},"subnet_mapping":"s"}}
-networkfirewall:getFirewallPolicy networkfirewall_firewall_policy {"rules":{"firewall_policy":{"name":"firewallPolicies","fields":"M5lHkMnx"}}}
+networkfirewall:getFirewallPolicy networkfirewall_firewall_policy {"rules":{"firewall_policy":{"name":"firewallPolicies","fields":"x0LbYLMO"}}}
 networkfirewall:getResourcePolicy networkfirewall_resource_policy
 networkflowmonitor:Monitor networkflowmonitor_monitor {"rules":{"local_resource":"s","remote_resource":"s"}}
-networkflowmonitor:Scope networkflowmonitor_scope {"rules":{"target":{"name":"targets","fields":{"target_identifier":{"shape":"flat","fields":{"target_id":1}}}}}}
+networkflowmonitor:Scope networkflowmonitor_scope {"rules":{"target":{"name":"s","fields":{"target_identifier":{"shape":"flat","fields":{"target_id":1}}}}}}
 networkmanager:AttachmentAccepter networkmanager_attachment_accepter
 networkmanager:AttachmentRoutingPolicyLabel networkmanager_attachment_routing_policy_label
 networkmanager:ConnectAttachment networkmanager_connect_attachment
@@ -1522,7 +1522,7 @@ notifications:OrganizationsAccess notifications_organizations_access
 oam:Link oam_link
 oam:Sink oam_sink*
 oam:SinkPolicy oam_sink_policy
-oam:getLink oam_link {"rules":{"link_configuration":{"name":"linkConfigurations","fields":{"log_group_configuration":"s","metric_configuration":"s"}}}}
+oam:getLink oam_link {"rules":{"link_configuration":{"name":"s","fields":{"log_group_configuration":"s","metric_configuration":"s"}}}}
 oam:getLinks oam_links
 oam:getSink oam_sink
 oam:getSinks oam_sinks
@@ -1538,9 +1538,9 @@ odb:CloudExadataInfrastructure odb_cloud_exadata_infrastructure {"rules":{"custo
 odb:CloudVmCluster odb_cloud_vm_cluster {"rules":{"iorm_config_cache":"s","data_collection_options":1}}
 odb:Network odb_network {"rules":{"cross_region_s3_restore_sources_access":"crossRegionS3RestoreSourcesAccesses","managed_services":{"fields":"BB8YEHp_"}}}
 odb:NetworkPeeringConnection odb_network_peering_connection
-odb:getCloudAutonomousVmCluster odb_cloud_autonomous_vm_cluster {"rules":{"maintenance_window":{"name":"maintenanceWindows","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
+odb:getCloudAutonomousVmCluster odb_cloud_autonomous_vm_cluster {"rules":{"maintenance_window":{"name":"s","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
 odb:getCloudAutonomousVmClusters odb_cloud_autonomous_vm_clusters
-odb:getCloudExadataInfrastructure odb_cloud_exadata_infrastructure {"rules":{"customer_contacts_to_send_to_oci":"s","maintenance_window":{"name":"maintenanceWindows","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
+odb:getCloudExadataInfrastructure odb_cloud_exadata_infrastructure {"rules":{"customer_contacts_to_send_to_oci":"s","maintenance_window":{"name":"s","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
 odb:getCloudExadataInfrastructures odb_cloud_exadata_infrastructures
 odb:getCloudVmCluster odb_cloud_vm_cluster {"rules":{"iorm_config_cache":"s"}}
 odb:getCloudVmClusters odb_cloud_vm_clusters
@@ -1571,7 +1571,7 @@ opensearch:ServerlessSecurityConfig opensearchserverless_security_config* {"rule
 opensearch:ServerlessSecurityPolicy opensearchserverless_security_policy*
 opensearch:ServerlessVpcEndpoint opensearchserverless_vpc_endpoint*
 opensearch:VpcEndpoint opensearch_vpc_endpoint
-opensearch:getDomain opensearch_domain {"rules":{"auto_tune_options":{"fields":{"maintenance_schedule":{"name":"maintenanceSchedules","fields":{"duration":"s"}}}},"cluster_config":{"name":"clusterConfigs","fields":{"node_options":{"fields":{"node_config":"s"}},"zone_awareness_config":"s"}},"encryption_at_rest":"s","node_to_node_encryption":"s","off_peak_window_options":{"shape":"flat","fields":{"off_peak_window":{"name":"offPeakWindows","fields":{"window_start_time":"s"}}}}}}
+opensearch:getDomain opensearch_domain {"rules":{"auto_tune_options":{"fields":{"maintenance_schedule":{"name":"s","fields":{"duration":"s"}}}},"cluster_config":{"name":"s","fields":{"node_options":{"fields":{"node_config":"s"}},"zone_awareness_config":"s"}},"encryption_at_rest":"s","node_to_node_encryption":"s","off_peak_window_options":{"shape":"flat","fields":{"off_peak_window":{"name":"s","fields":{"window_start_time":"s"}}}}}}
 opensearch:getServerlessAccessPolicy opensearchserverless_access_policy
 opensearch:getServerlessCollection opensearchserverless_collection
 opensearch:getServerlessCollectionGroup opensearchserverless_collection_group
@@ -1613,7 +1613,7 @@ outposts:getOutpostInstanceTypes outposts_outpost_instance_types
 outposts:getOutposts outposts_outposts
 outposts:getSite outposts_site
 outposts:getSites outposts_sites
-paymentcryptography:Key paymentcryptography_key {"rules":{"key_attributes":{"fields":{"key_modes_of_use":{"name":"keyModesOfUses","was":{"shape":"flat"}}}}}}
+paymentcryptography:Key paymentcryptography_key {"rules":{"key_attributes":{"fields":{"key_modes_of_use":{"name":"s","was":{"shape":"flat"}}}}}}
 paymentcryptography:KeyAlias paymentcryptography_key_alias
 pinpoint:AdmChannel pinpoint_adm_channel
 pinpoint:ApnsChannel pinpoint_apns_channel
@@ -1623,14 +1623,14 @@ pinpoint:ApnsVoipSandboxChannel pinpoint_apns_voip_sandbox_channel
 pinpoint:App pinpoint_app
 pinpoint:BaiduChannel pinpoint_baidu_channel
 pinpoint:EmailChannel pinpoint_email_channel
-pinpoint:EmailTemplate pinpoint_email_template {"rules":{"email_template":{"name":"emailTemplates","fields":{"header":"s"}}}}
+pinpoint:EmailTemplate pinpoint_email_template {"rules":{"email_template":{"name":"s","fields":{"header":"s"}}}}
 pinpoint:EventStream pinpoint_event_stream
 pinpoint:GcmChannel pinpoint_gcm_channel
 pinpoint:SmsChannel pinpoint_sms_channel
 pinpoint:Smsvoicev2ConfigurationSet pinpointsmsvoicev2_configuration_set*
 pinpoint:Smsvoicev2OptOutList pinpointsmsvoicev2_opt_out_list*
 pinpoint:Smsvoicev2PhoneNumber pinpointsmsvoicev2_phone_number
-pipes:Pipe pipes_pipe {"rules":{"enrichment_parameters":{"fields":{"http_parameters":{"fields":{"path_parameter_values":1}}}},"log_configuration":{"fields":{"include_execution_data":"s"}},"source_parameters":{"fields":{"filter_criteria":{"fields":{"filter":"s"}}}},"target_parameters":{"fields":"U4cW4sBG"}}}
+pipes:Pipe pipes_pipe {"rules":{"enrichment_parameters":{"fields":{"http_parameters":{"fields":{"path_parameter_values":1}}}},"log_configuration":{"fields":{"include_execution_data":"s"}},"source_parameters":{"fields":{"filter_criteria":{"fields":{"filter":"s"}}}},"target_parameters":{"fields":"wmwlj3pe"}}}
 polly:getVoices polly_voices
 pricing:getProduct pricing_product
 qbusiness:Application qbusiness_application {"rules":{"attachments_configuration":1,"encryption_configuration":1}}
@@ -1663,11 +1663,11 @@ quicksight:User quicksight_user
 quicksight:UserCustomPermission quicksight_user_custom_permission
 quicksight:VpcConnection quicksight_vpc_connection*
 quicksight:getAnalysis quicksight_analysis
-quicksight:getDataSet quicksight_data_set {"rules":{"column_groups":{"fields":{"geo_spatial_column_group":"s"}},"data_set_usage_configuration":"s","logical_table_map":{"name":"logicalTableMaps","fields":{"data_transforms":{"fields":"lG5KehCr"},"source":{"name":"sources","fields":{"join_instruction":"s"}}}},"physical_table_map":{"name":"physicalTableMaps","fields":{"custom_sql":"s","relational_table":"s","s3_source":"s"}},"row_level_permission_data_set":"s","row_level_permission_tag_configuration":"s"}}
+quicksight:getDataSet quicksight_data_set {"rules":{"column_groups":{"fields":{"geo_spatial_column_group":"s"}},"data_set_usage_configuration":"s","logical_table_map":{"name":"s","fields":{"data_transforms":{"fields":"FqbdSeyV"},"source":{"name":"s","fields":{"join_instruction":"s"}}}},"physical_table_map":{"name":"s","fields":{"custom_sql":"s","relational_table":"s","s3_source":"s"}},"row_level_permission_data_set":"s","row_level_permission_tag_configuration":"s"}}
 quicksight:getQuicksightAnalysis quicksight_analysis
 quicksight:getQuicksightGroup quicksight_group
 quicksight:getQuicksightUser quicksight_user
-quicksight:getTheme quicksight_theme {"rules":{"configuration":{"name":"configurations","fields":"nq1Yf0E1"}}}
+quicksight:getTheme quicksight_theme {"rules":{"configuration":{"name":"s","fields":"JhO606Kg"}}}
 ram:Permission ram_permission*
 ram:PrincipalAssociation ram_principal_association
 ram:ResourceAssociation ram_resource_association
@@ -1728,7 +1728,7 @@ redshift:ClusterIamRoles redshift_cluster_iam_roles
 redshift:ClusterSnapshot redshift_cluster_snapshot
 redshift:DataShareAuthorization redshift_data_share_authorization
 redshift:DataShareConsumerAssociation redshift_data_share_consumer_association
-redshift:EndpointAccess redshift_endpoint_access {"rules":{"vpc_endpoint":{"name":"vpcEndpoints","fields":{"network_interface":"s"}}}}
+redshift:EndpointAccess redshift_endpoint_access {"rules":{"vpc_endpoint":{"name":"s","fields":{"network_interface":"s"}}}}
 redshift:EndpointAuthorization redshift_endpoint_authorization
 redshift:EventSubscription redshift_event_subscription*
 redshift:HsmClientCertificate redshift_hsm_client_certificate
@@ -1755,18 +1755,18 @@ redshift:getProducerDataShares redshift_producer_data_shares
 redshift:getSubnetGroup redshift_subnet_group
 redshiftdata:Statement redshiftdata_statement
 redshiftserverless:CustomDomainAssociation redshiftserverless_custom_domain_association
-redshiftserverless:EndpointAccess redshiftserverless_endpoint_access {"rules":{"vpc_endpoint":{"name":"vpcEndpoints","fields":{"network_interface":"s"}}}}
+redshiftserverless:EndpointAccess redshiftserverless_endpoint_access {"rules":{"vpc_endpoint":{"name":"s","fields":{"network_interface":"s"}}}}
 redshiftserverless:Namespace redshiftserverless_namespace
 redshiftserverless:ResourcePolicy redshiftserverless_resource_policy
 redshiftserverless:Snapshot redshiftserverless_snapshot {"rules":{"accounts_with_provisioned_restore_access":"accountsWithProvisionedRestoreAccesses","accounts_with_restore_access":"accountsWithRestoreAccesses"}}
 redshiftserverless:UsageLimit redshiftserverless_usage_limit
-redshiftserverless:Workgroup redshiftserverless_workgroup {"rules":{"endpoint":{"name":"endpoints","fields":{"vpc_endpoint":{"name":"vpcEndpoints","fields":{"network_interface":"s"}}}},"config_parameter":"s"}}
+redshiftserverless:Workgroup redshiftserverless_workgroup {"rules":{"endpoint":{"name":"s","fields":{"vpc_endpoint":{"name":"s","fields":{"network_interface":"s"}}}},"config_parameter":"s"}}
 redshiftserverless:getCredentials redshiftserverless_credentials
 redshiftserverless:getNamespace redshiftserverless_namespace
-redshiftserverless:getWorkgroup redshiftserverless_workgroup {"rules":{"endpoint":{"name":"endpoints","fields":{"vpc_endpoint":{"name":"vpcEndpoints","fields":{"network_interface":"s"}}}}}}
+redshiftserverless:getWorkgroup redshiftserverless_workgroup {"rules":{"endpoint":{"name":"s","fields":{"vpc_endpoint":{"name":"s","fields":{"network_interface":"s"}}}}}}
 rekognition:Collection rekognition_collection
 rekognition:Project rekognition_project*
-rekognition:StreamProcessor rekognition_stream_processor* {"rules":{"data_sharing_preference":1,"input":{"shape":"flat","fields":{"kinesis_video_stream":1}},"notification_channel":1,"output":{"shape":"flat","fields":{"kinesis_data_stream":1,"s3_destination":1}},"regions_of_interest":{"name":"regionsOfInterests","fields":{"bounding_box":1,"polygon":"s"}},"settings":{"shape":"flat","fields":{"connected_home":1,"face_search":1}}}}
+rekognition:StreamProcessor rekognition_stream_processor* {"rules":{"data_sharing_preference":1,"input":{"shape":"flat","fields":{"kinesis_video_stream":1}},"notification_channel":1,"output":{"shape":"flat","fields":{"kinesis_data_stream":1,"s3_destination":1}},"regions_of_interest":{"name":"s","fields":{"bounding_box":1,"polygon":"s"}},"settings":{"shape":"flat","fields":{"connected_home":1,"face_search":1}}}}
 resiliencehub:ResiliencyPolicy resiliencehub_resiliency_policy* {"rules":{"policy":{"shape":"flat","fields":{"az":1,"hardware":1,"region":1,"software":1}}}}
 resourceexplorer:Index resourceexplorer2_index
 resourceexplorer:View resourceexplorer2_view* {"rules":{"filters":1,"included_property":"includedProperties"}}
@@ -1787,7 +1787,7 @@ route53:ProfilesProfile route53profiles_profile*
 route53:ProfilesResourceAssociation route53profiles_resource_association*
 route53:QueryLog route53_query_log
 route53:Record route53_record {"rules":{"alias":{"name":"aliases","shape":"list"},"failover_routing_policy":{"name":"failoverRoutingPolicies","shape":"list"},"geolocation_routing_policy":{"name":"geolocationRoutingPolicies","shape":"list"},"latency_routing_policy":{"name":"latencyRoutingPolicies","shape":"list"},"weighted_routing_policy":{"name":"weightedRoutingPolicies","shape":"list"}}}
-route53:RecordsExclusive route53_records_exclusive {"rules":{"resource_record_set":{"name":"resourceRecordSets","fields":"Yl88mWjy"}}}
+route53:RecordsExclusive route53_records_exclusive {"rules":{"resource_record_set":{"name":"s","fields":"Yl88mWjy"}}}
 route53:ResolverConfig route53_resolver_config
 route53:ResolverDnsSecConfig route53_resolver_dnssec_config
 route53:ResolverEndpoint route53_resolver_endpoint* {"rules":{"ip_address":"ipAddresses"}}
@@ -1817,11 +1817,11 @@ route53:getResolverFirewallRuleGroupAssociation route53_resolver_firewall_rule_g
 route53:getResolverFirewallRules route53_resolver_firewall_rules
 route53:getResolverRule route53_resolver_rule
 route53:getResolverRules route53_resolver_rules
-route53:getTrafficPolicyDocument route53_traffic_policy_document {"rules":{"endpoint":"s","rule":{"name":"rules","fields":{"geo_proximity_location":"s","location":"s","region":"s"}}}}
+route53:getTrafficPolicyDocument route53_traffic_policy_document {"rules":{"endpoint":"s","rule":{"name":"s","fields":{"geo_proximity_location":"s","location":"s","region":"s"}}}}
 route53:getZone route53_zone
 route53:getZones route53_zones
 route53domains:DelegationSignerRecord route53domains_delegation_signer_record {"rules":{"signing_attributes":1}}
-route53domains:Domain route53domains_domain {"rules":{"billing_contact":{"name":"billingContacts","fields":{"extra_param":"s"}},"name_server":"s","status_list":"s","admin_contact":{"shape":"flat","fields":{"extra_param":"s"}},"registrant_contact":{"shape":"flat","fields":{"extra_param":"s"}},"tech_contact":{"shape":"flat","fields":{"extra_param":"s"}}}}
+route53domains:Domain route53domains_domain {"rules":{"billing_contact":{"name":"s","fields":{"extra_param":"s"}},"name_server":"s","status_list":"s","admin_contact":{"shape":"flat","fields":{"extra_param":"s"}},"registrant_contact":{"shape":"flat","fields":{"extra_param":"s"}},"tech_contact":{"shape":"flat","fields":{"extra_param":"s"}}}}
 route53domains:RegisteredDomain route53domains_registered_domain {"rules":{"status_list":"s","name_server":"s"}}
 route53recoverycontrol:Cluster route53recoverycontrolconfig_cluster*
 route53recoverycontrol:ControlPanel route53recoverycontrolconfig_control_panel*
@@ -1836,7 +1836,7 @@ rum:MetricsDestination rum_metrics_destination
 s3:AccessPoint s3_access_point*
 s3:AccountPublicAccessBlock s3_account_public_access_block
 s3:AnalyticsConfiguration s3_bucket_analytics_configuration*
-s3:Bucket s3_bucket {"rules":{"cors_rule":"s","grant":"s","lifecycle_rule":{"name":"lifecycleRules","fields":{"noncurrent_version_transition":"s","transition":"s"}},"logging":{"was":{"name":"loggings","shape":"list"}}}}
+s3:Bucket s3_bucket {"rules":{"cors_rule":"s","grant":"s","lifecycle_rule":{"name":"s","fields":{"noncurrent_version_transition":"s","transition":"s"}},"logging":{"was":{"name":"s","shape":"list"}}}}
 s3:BucketAbac s3_bucket_abac {"rules":{"abac_status":1}}
 s3:BucketAccelerateConfiguration s3_bucket_accelerate_configuration
 s3:BucketAccelerateConfigurationV2 s3_bucket_accelerate_configuration
@@ -1845,8 +1845,8 @@ s3:BucketAclV2 s3_bucket_acl {"rules":{"access_control_policy":{"fields":{"grant
 s3:BucketCorsConfiguration s3_bucket_cors_configuration {"rules":{"cors_rule":"s"}}
 s3:BucketCorsConfigurationV2 s3_bucket_cors_configuration {"rules":{"cors_rule":"s"}}
 s3:BucketIntelligentTieringConfiguration s3_bucket_intelligent_tiering_configuration* {"rules":{"tiering":"s"}}
-s3:BucketLifecycleConfiguration s3_bucket_lifecycle_configuration {"rules":{"rule":{"name":"rules","fields":"hSzD5ihR"}}}
-s3:BucketLifecycleConfigurationV2 s3_bucket_lifecycle_configuration {"rules":{"rule":{"name":"rules","fields":"hSzD5ihR"}}}
+s3:BucketLifecycleConfiguration s3_bucket_lifecycle_configuration {"rules":{"rule":{"name":"s","fields":"hSzD5ihR"}}}
+s3:BucketLifecycleConfigurationV2 s3_bucket_lifecycle_configuration {"rules":{"rule":{"name":"s","fields":"hSzD5ihR"}}}
 s3:BucketLogging s3_bucket_logging {"rules":{"target_grant":"s"}}
 s3:BucketLoggingV2 s3_bucket_logging {"rules":{"target_grant":"s"}}
 s3:BucketMetadataConfiguration s3_bucket_metadata_configuration {"rules":{"metadata_configuration":{"shape":"flat","fields":"Zxzg5uFR"}}}
@@ -1864,7 +1864,7 @@ s3:BucketRequestPaymentConfiguration s3_bucket_request_payment_configuration
 s3:BucketRequestPaymentConfigurationV2 s3_bucket_request_payment_configuration
 s3:BucketServerSideEncryptionConfiguration s3_bucket_server_side_encryption_configuration {"rules":{"rule":"s"}}
 s3:BucketServerSideEncryptionConfigurationV2 s3_bucket_server_side_encryption_configuration {"rules":{"rule":"s"}}
-s3:BucketV2 s3_bucket {"rules":{"cors_rule":"s","grant":"s","lifecycle_rule":{"name":"lifecycleRules","fields":"srsAJ7UB"},"logging":{"name":"loggings","shape":"list"},"object_lock_configuration":{"fields":{"rule":{"name":"rules","shape":"list","fields":{"default_retention":{"name":"defaultRetentions","shape":"list"}}}}},"replication_configuration":{"name":"replicationConfigurations","shape":"list","fields":{"rules":{"fields":"N5MjPGOU"}}},"server_side_encryption_configuration":{"name":"serverSideEncryptionConfigurations","shape":"list","fields":"NE6Xys6u"},"versioning":{"name":"versionings","shape":"list"},"website":{"name":"websites","shape":"list"}}}
+s3:BucketV2 s3_bucket {"rules":{"cors_rule":"s","grant":"s","lifecycle_rule":{"name":"s","fields":"c_JSdJVi"},"logging":{"name":"s","shape":"list"},"object_lock_configuration":{"fields":{"rule":{"name":"s","shape":"list","fields":{"default_retention":{"name":"s","shape":"list"}}}}},"replication_configuration":{"name":"s","shape":"list","fields":{"rules":{"fields":"nIYFXF1n"}}},"server_side_encryption_configuration":{"name":"s","shape":"list","fields":{"rule":{"name":"s","shape":"list","fields":{"apply_server_side_encryption_by_default":{"name":"s","shape":"list"}}}}},"versioning":{"name":"s","shape":"list"},"website":{"name":"s","shape":"list"}}}
 s3:BucketVersioning s3_bucket_versioning
 s3:BucketVersioningV2 s3_bucket_versioning
 s3:BucketWebsiteConfiguration s3_bucket_website_configuration {"rules":{"routing_rule":{"name":"routingRuleDetails","shape":"flat"}}}
@@ -1884,10 +1884,10 @@ s3:getAccessPoint s3_access_point {"rules":{"public_access_block_configuration":
 s3:getAccountPublicAccessBlock s3_account_public_access_block
 s3:getBucket s3_bucket
 s3:getBucketObject s3_bucket_object
-s3:getBucketObjectLockConfiguration s3_bucket_object_lock_configuration {"rules":{"rule":{"name":"rules","fields":{"default_retention":"s"}}}}
+s3:getBucketObjectLockConfiguration s3_bucket_object_lock_configuration {"rules":{"rule":{"name":"s","fields":{"default_retention":"s"}}}}
 s3:getBucketObjects s3_bucket_objects
 s3:getBucketPolicy s3_bucket_policy
-s3:getBucketReplicationConfiguration s3_bucket_replication_configuration {"rules":{"rule":{"name":"rules","fields":"AWFDAVXW"}}}
+s3:getBucketReplicationConfiguration s3_bucket_replication_configuration {"rules":{"rule":{"name":"s","fields":"fNCqWzEa"}}}
 s3:getCanonicalUserId canonical_user_id
 s3:getDirectoryBuckets s3_directory_buckets
 s3:getFilesAccessPoint s3files_access_point {"rules":{"posix_user":"s","root_directory":"rootDirectories"}}
@@ -1921,9 +1921,9 @@ s3tables:TableBucketPolicy s3tables_table_bucket_policy
 s3tables:TableBucketReplication s3tables_table_bucket_replication {"rules":{"rule":{"shape":"flat","fields":{"destination":"s"}}}}
 s3tables:TablePolicy s3tables_table_policy*
 s3tables:TableReplication s3tables_table_replication {"rules":{"rule":{"shape":"flat","fields":{"destination":"s"}}}}
-sagemaker:Algorithm sagemaker_algorithm {"rules":{"inference_specification":{"shape":"flat","fields":{"containers":{"fields":"xDikuhZN"}}},"training_specification":{"shape":"flat","fields":{"additional_s3_data_source":1,"supported_hyper_parameters":{"fields":{"range":{"shape":"flat","fields":"4eIput9H"}}}}},"validation_specification":{"shape":"flat","fields":{"validation_profiles":{"shape":"flat","fields":"ZOKr71xr"}}}}}
+sagemaker:Algorithm sagemaker_algorithm {"rules":{"inference_specification":{"shape":"flat","fields":{"containers":{"fields":"xDikuhZN"}}},"training_specification":{"shape":"flat","fields":{"additional_s3_data_source":1,"supported_hyper_parameters":{"fields":{"range":{"shape":"flat","fields":"4eIput9H"}}}}},"validation_specification":{"shape":"flat","fields":{"validation_profiles":{"shape":"flat","fields":"fUJhXndO"}}}}}
 sagemaker:App sagemaker_app
-sagemaker:AppImageConfig sagemaker_app_image_config {"rules":{"code_editor_app_image_config":{"fields":{"container_config":{"fields":{"container_entrypoint":"s"}}}},"jupyter_lab_image_config":{"fields":{"container_config":{"fields":{"container_entrypoint":"s"}}}},"kernel_gateway_image_config":{"fields":{"kernel_spec":{"name":"kernelSpecs","was":{"shape":"flat"}}}}}}
+sagemaker:AppImageConfig sagemaker_app_image_config {"rules":{"code_editor_app_image_config":{"fields":{"container_config":{"fields":{"container_entrypoint":"s"}}}},"jupyter_lab_image_config":{"fields":{"container_config":{"fields":{"container_entrypoint":"s"}}}},"kernel_gateway_image_config":{"fields":{"kernel_spec":{"name":"s","was":{"shape":"flat"}}}}}}
 sagemaker:CodeRepository sagemaker_code_repository
 sagemaker:DataQualityJobDefinition sagemaker_data_quality_job_definition
 sagemaker:Device sagemaker_device
@@ -1935,13 +1935,13 @@ sagemaker:FeatureGroup sagemaker_feature_group {"rules":{"feature_definition":"s
 sagemaker:FlowDefinition sagemaker_flow_definition
 sagemaker:Hub sagemaker_hub
 sagemaker:HumanTaskUI sagemaker_human_task_ui
-sagemaker:HyperParameterTuningJob sagemaker_hyper_parameter_tuning_job* {"rules":{"autotune":1,"config":{"shape":"flat","fields":"rVKcruI8"},"training_job_definition":{"shape":"flat","fields":"9CVuaUh9"},"training_job_definitions":{"fields":"9CVuaUh9"},"warm_start_config":1}}
+sagemaker:HyperParameterTuningJob sagemaker_hyper_parameter_tuning_job* {"rules":{"autotune":1,"config":{"shape":"flat","fields":"rVKcruI8"},"training_job_definition":{"shape":"flat","fields":"yAyx4HVj"},"training_job_definitions":{"fields":"yAyx4HVj"},"warm_start_config":1}}
 sagemaker:Image sagemaker_image
 sagemaker:ImageVersion sagemaker_image_version
 sagemaker:LabelingJob sagemaker_labeling_job {"rules":{"human_task_config":{"shape":"flat","fields":"nLlZbGzX"},"input_config":{"shape":"flat","fields":{"data_attributes":1,"data_source":{"shape":"flat","fields":{"s3_data_source":1,"sns_data_source":1}}}},"labeling_job_algorithms_config":{"shape":"flat","fields":{"labeling_job_resource_config":{"shape":"flat","fields":{"vpc_config":1}}}},"output_config":1}}
 sagemaker:MlflowApp sagemaker_mlflow_app* {"rules":{"default_domain_id_list":"s"}}
 sagemaker:MlflowTrackingServer sagemaker_mlflow_tracking_server
-sagemaker:Model sagemaker_model {"rules":{"container":{"name":"containers","fields":"pOGeufho"},"primary_container":{"fields":"pOGeufho"}}}
+sagemaker:Model sagemaker_model {"rules":{"container":{"name":"s","fields":"x4QiHW-s"},"primary_container":{"fields":"x4QiHW-s"}}}
 sagemaker:ModelCard sagemaker_model_card {"rules":{"security_config":1}}
 sagemaker:ModelCardExportJob sagemaker_model_card_export_job {"rules":{"output_config":1}}
 sagemaker:ModelPackageGroup sagemaker_model_package_group
@@ -1954,8 +1954,8 @@ sagemaker:Project sagemaker_project {"rules":{"service_catalog_provisioning_deta
 sagemaker:ServicecatalogPortfolioStatus sagemaker_servicecatalog_portfolio_status
 sagemaker:Space sagemaker_space {"rules":{"space_settings":{"fields":"ii5m5_x2"}}}
 sagemaker:StudioLifecycleConfig sagemaker_studio_lifecycle_config
-sagemaker:TrainingJob sagemaker_training_job {"rules":{"algorithm_specification":{"shape":"flat","fields":{"container_entrypoint":"s","training_image_config":{"shape":"flat","fields":{"training_repository_auth_config":1}}}},"checkpoint_config":1,"debug_hook_config":1,"experiment_config":1,"infra_check_config":1,"input_data_config":{"name":"inputDataConfigs","fields":"u-XJgqgN"},"mlflow_config":1,"model_package_config":1,"output_data_config":1,"profiler_config":1,"remote_debug_config":1,"resource_config":{"shape":"flat","fields":{"instance_placement_config":1}},"retry_strategy":1,"serverless_job_config":1,"session_chaining_config":1,"stopping_condition":1,"tensor_board_output_config":1,"vpc_config":1}}
-sagemaker:UserProfile sagemaker_user_profile {"rules":{"user_settings":{"fields":"i_0Wq3rg"}}}
+sagemaker:TrainingJob sagemaker_training_job {"rules":{"algorithm_specification":{"shape":"flat","fields":{"container_entrypoint":"s","training_image_config":{"shape":"flat","fields":{"training_repository_auth_config":1}}}},"checkpoint_config":1,"debug_hook_config":1,"experiment_config":1,"infra_check_config":1,"input_data_config":{"name":"s","fields":"u-XJgqgN"},"mlflow_config":1,"model_package_config":1,"output_data_config":1,"profiler_config":1,"remote_debug_config":1,"resource_config":{"shape":"flat","fields":{"instance_placement_config":1}},"retry_strategy":1,"serverless_job_config":1,"session_chaining_config":1,"stopping_condition":1,"tensor_board_output_config":1,"vpc_config":1}}
+sagemaker:UserProfile sagemaker_user_profile {"rules":{"user_settings":{"fields":"owlEU1Oe"}}}
 sagemaker:Workforce sagemaker_workforce
 sagemaker:Workteam sagemaker_workteam {"rules":{"member_definition":"s"}}
 sagemaker:getPrebuiltEcrImage sagemaker_prebuilt_ecr_image
@@ -1983,9 +1983,9 @@ securityhub:Account securityhub_account
 securityhub:AccountV2 securityhub_account_v2
 securityhub:ActionTarget securityhub_action_target*
 securityhub:AggregatorV2 securityhub_aggregator_v2
-securityhub:AutomationRule securityhub_automation_rule {"rules":{"actions":{"fields":{"finding_fields_update":{"shape":"flat","fields":{"note":1,"severity":1,"workflow":1}}}},"criteria":{"shape":"flat","fields":"sRgwp1VI"}}}
+securityhub:AutomationRule securityhub_automation_rule {"rules":{"actions":{"fields":{"finding_fields_update":{"shape":"flat","fields":{"note":1,"severity":1,"workflow":1}}}},"criteria":{"shape":"flat","fields":"YK8FVi3r"}}}
 securityhub:AutomationRuleV2 securityhub_automation_rule_v2 {"rules":{"action":{"shape":"flat","fields":{"external_integration_configuration":1,"finding_fields_update":1}},"criteria":1}}
-securityhub:ConfigurationPolicy securityhub_configuration_policy* {"rules":{"configuration_policy":{"fields":"sQ2KaWfr"}}}
+securityhub:ConfigurationPolicy securityhub_configuration_policy* {"rules":{"configuration_policy":{"fields":{"security_controls_configuration":{"fields":{"security_control_custom_parameter":{"name":"s","fields":"37YRq1b4"}}}}}}}
 securityhub:ConfigurationPolicyAssociation securityhub_configuration_policy_association
 securityhub:ConnectorV2 securityhub_connector_v2* {"rules":{"health":"s","connector_provider":{"shape":"flat","fields":{"jira_cloud":1,"service_now":1}}}}
 securityhub:FindingAggregator securityhub_finding_aggregator
@@ -2004,7 +2004,7 @@ securityhub:getStandardsControlAssociations securityhub_standards_control_associ
 securitylake:AwsLogSource securitylake_aws_log_source {"rules":{"source":1}}
 securitylake:CustomLogSource securitylake_custom_log_source {"rules":{"configuration":{"shape":"flat","fields":{"crawler_configuration":1,"provider_identity":1}}}}
 securitylake:DataLake securitylake_data_lake {"rules":{"configuration":{"shape":"flat","fields":"siuxS7yB"}}}
-securitylake:Subscriber securitylake_subscriber {"rules":{"source":{"name":"sources","fields":{"aws_log_source_resource":1,"custom_log_source_resource":{"shape":"flat","fields":{"provider":"s"}}},"was":{"shape":"flat","fields":{"aws_log_source_resource":1,"custom_log_source_resource":{"shape":"flat","fields":{"provider":"s"}}}}},"subscriber_identity":1}}
+securitylake:Subscriber securitylake_subscriber {"rules":{"source":{"name":"s","fields":{"aws_log_source_resource":1,"custom_log_source_resource":{"shape":"flat","fields":{"provider":"s"}}},"was":{"shape":"flat","fields":{"aws_log_source_resource":1,"custom_log_source_resource":{"shape":"flat","fields":{"provider":"s"}}}}},"subscriber_identity":1}}
 securitylake:SubscriberNotification securitylake_subscriber_notification {"rules":{"configuration":{"shape":"flat","fields":{"https_notification_configuration":1,"sqs_notification_configuration":1}}}}
 serverlessrepository:CloudFormationStack serverlessapplicationrepository_cloudformation_stack*
 serverlessrepository:getApplication serverlessapplicationrepository_application
@@ -2098,10 +2098,10 @@ shield:ProtectionGroup shield_protection_group
 shield:ProtectionHealthCheckAssociation shield_protection_health_check_association
 shield:Subscription shield_subscription
 shield:getProtection shield_protection
-signer:SigningJob signer_signing_job {"rules":{"revocation_record":"s","signed_object":{"name":"signedObjects","fields":{"s3":"s"}}}}
+signer:SigningJob signer_signing_job {"rules":{"revocation_record":"s","signed_object":{"name":"s","fields":{"s3":"s"}}}}
 signer:SigningProfile signer_signing_profile {"rules":{"revocation_record":"s"}}
 signer:SigningProfilePermission signer_signing_profile_permission
-signer:getSigningJob signer_signing_job {"rules":{"revocation_record":"s","signed_object":{"name":"signedObjects","fields":{"s3":"s"}},"source":{"name":"sources","fields":{"s3":"s"}}}}
+signer:getSigningJob signer_signing_job {"rules":{"revocation_record":"s","signed_object":{"name":"s","fields":{"s3":"s"}},"source":{"name":"s","fields":{"s3":"s"}}}}
 signer:getSigningProfile signer_signing_profile {"rules":{"revocation_record":"s","signature_validity_period":"s","signing_material":"s"}}
 sns:DataProtectionPolicy sns_topic_data_protection_policy
 sns:PlatformApplication sns_platform_application*
@@ -2125,29 +2125,29 @@ ssm:MaintenanceWindow ssm_maintenance_window*
 ssm:MaintenanceWindowTarget ssm_maintenance_window_target*
 ssm:MaintenanceWindowTask ssm_maintenance_window_task* {"rules":{"task_invocation_parameters":{"fields":{"automation_parameters":{"fields":{"parameter":"s"}},"run_command_parameters":{"fields":{"parameter":"s"}}}}}}
 ssm:Parameter ssm_parameter*
-ssm:PatchBaseline ssm_patch_baseline* {"rules":{"approval_rule":{"name":"approvalRules","fields":{"patch_filter":"s"}},"global_filter":"s","source":"s"}}
+ssm:PatchBaseline ssm_patch_baseline* {"rules":{"approval_rule":{"name":"s","fields":{"patch_filter":"s"}},"global_filter":"s","source":"s"}}
 ssm:PatchGroup ssm_patch_group
 ssm:QuicksetupConfigurationManager ssmquicksetup_configuration_manager* {"rules":{"configuration_definition":1}}
 ssm:ResourceDataSync ssm_resource_data_sync*
 ssm:ServiceSetting ssm_service_setting
-ssm:getContactsRotation ssmcontacts_rotation {"rules":{"recurrence":{"name":"recurrences","fields":"BCl5oL7U"}}}
+ssm:getContactsRotation ssmcontacts_rotation {"rules":{"recurrence":{"name":"s","fields":"BCl5oL7U"}}}
 ssm:getDocument ssm_document
 ssm:getInstances ssm_instances {"rules":{"filter":"s"}}
 ssm:getMaintenanceWindows ssm_maintenance_windows {"rules":{"filter":"s"}}
 ssm:getParameter ssm_parameter
 ssm:getParametersByPath ssm_parameters_by_path
-ssm:getPatchBaseline ssm_patch_baseline {"rules":{"approval_rule":{"name":"approvalRules","fields":{"patch_filter":"s"}},"global_filter":"s","source":"s"}}
+ssm:getPatchBaseline ssm_patch_baseline {"rules":{"approval_rule":{"name":"s","fields":{"patch_filter":"s"}},"global_filter":"s","source":"s"}}
 ssm:getPatchBaselines ssm_patch_baselines {"rules":{"filter":"s"}}
 ssmcontacts:Contact ssmcontacts_contact
 ssmcontacts:ContactChannel ssmcontacts_contact_channel*
-ssmcontacts:Plan ssmcontacts_plan {"rules":{"stage":{"name":"stages","fields":{"target":"s"}}}}
+ssmcontacts:Plan ssmcontacts_plan {"rules":{"stage":{"name":"s","fields":{"target":"s"}}}}
 ssmcontacts:getContact ssmcontacts_contact
 ssmcontacts:getContactChannel ssmcontacts_contact_channel {"rules":{"delivery_address":"deliveryAddresses"}}
-ssmcontacts:getPlan ssmcontacts_plan {"rules":{"stage":{"name":"stages","fields":{"target":{"name":"targets","fields":{"channel_target_info":"s","contact_target_info":"s"}}}}}}
+ssmcontacts:getPlan ssmcontacts_plan {"rules":{"stage":{"name":"s","fields":{"target":{"name":"s","fields":{"channel_target_info":"s","contact_target_info":"s"}}}}}}
 ssmincidents:ReplicationSet ssmincidents_replication_set
-ssmincidents:ResponsePlan ssmincidents_response_plan* {"rules":{"chat_channel":"s","action":{"fields":{"ssm_automation":{"name":"ssmAutomations","fields":{"parameter":"s"}}}},"incident_template":{"fields":{"notification_target":"s"}},"integration":{"fields":{"pagerduty":"pagerduties"}}}}
+ssmincidents:ResponsePlan ssmincidents_response_plan* {"rules":{"chat_channel":"s","action":{"fields":{"ssm_automation":{"name":"s","fields":{"parameter":"s"}}}},"incident_template":{"fields":{"notification_target":"s"}},"integration":{"fields":{"pagerduty":"pagerduties"}}}}
 ssmincidents:getReplicationSet ssmincidents_replication_set
-ssmincidents:getResponsePlan ssmincidents_response_plan {"rules":{"action":{"name":"actions","fields":{"ssm_automation":{"name":"ssmAutomations","fields":{"parameter":"s"}}}},"chat_channel":"s","incident_template":{"name":"incidentTemplates","fields":{"notification_target":"s"}},"integration":{"name":"integrations","fields":{"pagerduty":"pagerduties"}}}}
+ssmincidents:getResponsePlan ssmincidents_response_plan {"rules":{"action":{"name":"s","fields":{"ssm_automation":{"name":"s","fields":{"parameter":"s"}}}},"chat_channel":"s","incident_template":{"name":"s","fields":{"notification_target":"s"}},"integration":{"name":"s","fields":{"pagerduty":"pagerduties"}}}}
 ssoadmin:AccountAssignment ssoadmin_account_assignment
 ssoadmin:Application ssoadmin_application* {"rules":{"portal_options":{"shape":"flat","fields":{"sign_in_options":1}}}}
 ssoadmin:ApplicationAccessScope ssoadmin_application_access_scope
@@ -2155,7 +2155,7 @@ ssoadmin:ApplicationAssignment ssoadmin_application_assignment
 ssoadmin:ApplicationAssignmentConfiguration ssoadmin_application_assignment_configuration
 ssoadmin:CustomerManagedPolicyAttachment ssoadmin_customer_managed_policy_attachment
 ssoadmin:CustomerManagedPolicyAttachmentsExclusive ssoadmin_customer_managed_policy_attachments_exclusive {"rules":{"customer_managed_policy_reference":"s"}}
-ssoadmin:InstanceAccessControlAttributes ssoadmin_instance_access_control_attributes {"rules":{"attribute":{"name":"attributes","fields":{"value":{"name":"values","fields":{"source":"s"}}}}}}
+ssoadmin:InstanceAccessControlAttributes ssoadmin_instance_access_control_attributes {"rules":{"attribute":{"name":"s","fields":{"value":{"name":"s","fields":{"source":"s"}}}}}}
 ssoadmin:ManagedPolicyAttachment ssoadmin_managed_policy_attachment
 ssoadmin:ManagedPolicyAttachmentsExclusive ssoadmin_managed_policy_attachments_exclusive
 ssoadmin:PermissionSet ssoadmin_permission_set*
@@ -2188,11 +2188,11 @@ synthetics:getRuntimeVersion synthetics_runtime_version
 synthetics:getRuntimeVersions synthetics_runtime_versions
 timestreaminfluxdb:DbCluster timestreaminfluxdb_db_cluster* {"rules":{"log_delivery_configuration":{"shape":"flat","fields":{"s3_configuration":1}},"maintenance_schedule":1}}
 timestreaminfluxdb:DbInstance timestreaminfluxdb_db_instance* {"rules":{"log_delivery_configuration":{"shape":"flat","fields":{"s3_configuration":1}},"maintenance_schedule":1}}
-timestreamquery:ScheduledQuery timestreamquery_scheduled_query* {"rules":{"error_report_configuration":{"shape":"flat","fields":{"s3_configuration":1}},"last_run_summary":{"name":"lastRunSummaries","fields":"3OzGmU77"},"notification_configuration":{"shape":"flat","fields":{"sns_configuration":1}},"recently_failed_runs":{"fields":"3OzGmU77"},"schedule_configuration":1,"target_configuration":{"shape":"flat","fields":{"timestream_configuration":{"shape":"flat","fields":"9YoQBiYH"}}}}}
+timestreamquery:ScheduledQuery timestreamquery_scheduled_query* {"rules":{"error_report_configuration":{"shape":"flat","fields":{"s3_configuration":1}},"last_run_summary":{"name":"lastRunSummaries","fields":"dPh2tPpT"},"notification_configuration":{"shape":"flat","fields":{"sns_configuration":1}},"recently_failed_runs":{"fields":"dPh2tPpT"},"schedule_configuration":1,"target_configuration":{"shape":"flat","fields":{"timestream_configuration":{"shape":"flat","fields":"xKUAEKfy"}}}}}
 timestreamwrite:Database timestreamwrite_database
 timestreamwrite:Table timestreamwrite_table
 timestreamwrite:getDatabase timestreamwrite_database
-timestreamwrite:getTable timestreamwrite_table {"rules":{"magnetic_store_write_properties":{"fields":"d4YrpcSo"},"schema":{"name":"schemas","fields":{"composite_partition_key":"s"}}}}
+timestreamwrite:getTable timestreamwrite_table {"rules":{"magnetic_store_write_properties":{"fields":{"magnetic_store_rejected_data_location":{"name":"s","fields":{"s3_configuration":"s"}}}},"schema":{"name":"s","fields":{"composite_partition_key":"s"}}}}
 transcribe:LanguageModel transcribe_language_model
 transcribe:MedicalVocabulary transcribe_medical_vocabulary
 transcribe:Vocabulary transcribe_vocabulary
@@ -2210,7 +2210,7 @@ transfer:User transfer_user
 transfer:WebApp transfer_web_app {"rules":{"endpoint_details":{"shape":"flat","fields":{"vpc":1}},"identity_provider_details":{"shape":"flat","fields":{"identity_center_config":1}}}}
 transfer:WebAppCustomization transfer_web_app_customization
 transfer:Workflow transfer_workflow
-transfer:getConnector transfer_connector {"rules":{"as2_config":"s","egress_config":{"name":"egressConfigs","fields":{"vpc_lattice":"s"}},"sftp_config":"s"}}
+transfer:getConnector transfer_connector {"rules":{"as2_config":"s","egress_config":{"name":"s","fields":{"vpc_lattice":"s"}},"sftp_config":"s"}}
 transfer:getServer transfer_server
 uxc:AccountCustomizations uxc_account_customizations
 uxc:getServices uxc_services
@@ -2255,7 +2255,7 @@ vpclattice:ServiceNetworkVpcAssociation vpclattice_service_network_vpc_associati
 vpclattice:TargetGroup vpclattice_target_group*
 vpclattice:TargetGroupAttachment vpclattice_target_group_attachment
 vpclattice:getAuthPolicy vpclattice_auth_policy
-vpclattice:getListener vpclattice_listener {"rules":{"default_action":{"name":"defaultActions","fields":{"fixed_response":"s","forward":"s"}}}}
+vpclattice:getListener vpclattice_listener {"rules":{"default_action":{"name":"s","fields":{"fixed_response":"s","forward":"s"}}}}
 vpclattice:getResourcePolicy vpclattice_resource_policy
 vpclattice:getService vpclattice_service {"rules":{"dns_entry":"dnsEntries"}}
 vpclattice:getServiceNetwork vpclattice_service_network
@@ -2298,14 +2298,14 @@ wafregional:getWebAcl wafregional_web_acl
 wafv2:ApiKey wafv2_api_key
 wafv2:IpSet wafv2_ip_set
 wafv2:RegexPatternSet wafv2_regex_pattern_set {"rules":{"regular_expression":"s"}}
-wafv2:RuleGroup wafv2_rule_group {"rules":{"custom_response_body":"customResponseBodies","rule":{"name":"rules","fields":{"action":{"fields":"2eS1qIQH"},"rule_label":"s","statement":{"fields":"fIQfH0eT"}}}}}
-wafv2:WebAcl wafv2_web_acl {"rules":{"association_config":{"fields":{"request_body":{"name":"requestBodies","fields":"-dj_4QIL"}}},"custom_response_body":"customResponseBodies","data_protection_config":{"fields":{"data_protection":"s"}},"default_action":{"fields":"PdHOmQEF"},"rule":{"name":"rules","fields":{"action":{"fields":"2eS1qIQH"},"rule_label":"s","statement":{"fields":"t412C0ZT"}}}}}
+wafv2:RuleGroup wafv2_rule_group {"rules":{"custom_response_body":"customResponseBodies","rule":{"name":"s","fields":{"action":{"fields":"2eS1qIQH"},"rule_label":"s","statement":{"fields":"MW5tb5E4"}}}}}
+wafv2:WebAcl wafv2_web_acl {"rules":{"association_config":{"fields":{"request_body":{"name":"requestBodies","fields":"qSpQ2xZG"}}},"custom_response_body":"customResponseBodies","data_protection_config":{"fields":{"data_protection":"s"}},"default_action":{"fields":"PdHOmQEF"},"rule":{"name":"s","fields":{"action":{"fields":"2eS1qIQH"},"rule_label":"s","statement":{"fields":"-FPYljkN"}}}}}
 wafv2:WebAclAssociation wafv2_web_acl_association
-wafv2:WebAclLoggingConfiguration wafv2_web_acl_logging_configuration {"rules":{"logging_filter":{"fields":{"filter":{"name":"filters","fields":{"condition":"s"}}}}}}
-wafv2:WebAclRule wafv2_web_acl_rule* {"rules":{"action":{"shape":"flat","fields":"H5T8TMJb"},"captcha_config":{"shape":"flat","fields":{"immunity_time_property":1}},"challenge_config":{"shape":"flat","fields":{"immunity_time_property":1}},"override_action":{"shape":"flat","fields":{"count":1,"none":1}},"rule_label":"s","statement":{"shape":"flat","fields":"Qo5jzc69"},"visibility_config":1}}
-wafv2:WebAclRuleGroupAssociation wafv2_web_acl_rule_group_association {"rules":{"managed_rule_group":{"shape":"flat","fields":"VE-iQx23"},"rule_group_reference":{"shape":"flat","fields":{"rule_action_override":{"name":"ruleActionOverrides","fields":{"action_to_use":{"shape":"flat","fields":"H5T8TMJb"}}}}},"visibility_config":1}}
+wafv2:WebAclLoggingConfiguration wafv2_web_acl_logging_configuration {"rules":{"logging_filter":{"fields":{"filter":{"name":"s","fields":{"condition":"s"}}}}}}
+wafv2:WebAclRule wafv2_web_acl_rule* {"rules":{"action":{"shape":"flat","fields":"H5T8TMJb"},"captcha_config":{"shape":"flat","fields":{"immunity_time_property":1}},"challenge_config":{"shape":"flat","fields":{"immunity_time_property":1}},"override_action":{"shape":"flat","fields":{"count":1,"none":1}},"rule_label":"s","statement":{"shape":"flat","fields":"I5f4spSx"},"visibility_config":1}}
+wafv2:WebAclRuleGroupAssociation wafv2_web_acl_rule_group_association {"rules":{"managed_rule_group":{"shape":"flat","fields":"8DdrrnZ_"},"rule_group_reference":{"shape":"flat","fields":{"rule_action_override":{"name":"s","fields":{"action_to_use":{"shape":"flat","fields":"H5T8TMJb"}}}}},"visibility_config":1}}
 wafv2:getIpSet wafv2_ip_set
-wafv2:getManagedRuleGroup wafv2_managed_rule_group {"rules":{"rules":{"fields":{"action":{"name":"actions","fields":"ajaIk3N3"}}}}}
+wafv2:getManagedRuleGroup wafv2_managed_rule_group {"rules":{"rules":{"fields":{"action":{"name":"s","fields":"CSbfp6Ws"}}}}}
 wafv2:getRegexPatternSet wafv2_regex_pattern_set {"rules":{"regular_expression":"s"}}
 wafv2:getRuleGroup wafv2_rule_group
 wafv2:getWebAcl wafv2_web_acl
@@ -2318,7 +2318,7 @@ workspaces:ConnectionAlias workspaces_connection_alias
 workspaces:Directory workspaces_directory
 workspaces:IpGroup workspaces_ip_group*
 workspaces:WebBrowserSettings workspacesweb_browser_settings
-workspaces:WebDataProtectionSettings workspacesweb_data_protection_settings {"rules":{"inline_redaction_configuration":{"shape":"flat","fields":"6BVa4gqs"}}}
+workspaces:WebDataProtectionSettings workspacesweb_data_protection_settings {"rules":{"inline_redaction_configuration":{"shape":"flat","fields":{"inline_redaction_pattern":{"name":"s","fields":{"custom_pattern":1,"redaction_place_holder":"s"}}}}}}
 workspaces:WebIpAccessSettings workspacesweb_ip_access_settings {"rules":{"ip_rule":"s"}}
 workspaces:WebNetworkSettings workspacesweb_network_settings
 workspaces:WebUserAccessLoggingSettings workspacesweb_user_access_logging_settings
@@ -2330,7 +2330,7 @@ workspaces:getImage workspaces_image
 workspaces:getWorkspace workspaces_workspace
 workspacesweb:BrowserSettings workspacesweb_browser_settings
 workspacesweb:BrowserSettingsAssociation workspacesweb_browser_settings_association
-workspacesweb:DataProtectionSettings workspacesweb_data_protection_settings {"rules":{"inline_redaction_configuration":{"shape":"flat","fields":"6BVa4gqs"}}}
+workspacesweb:DataProtectionSettings workspacesweb_data_protection_settings {"rules":{"inline_redaction_configuration":{"shape":"flat","fields":{"inline_redaction_pattern":{"name":"s","fields":{"custom_pattern":1,"redaction_place_holder":"s"}}}}}}
 workspacesweb:DataProtectionSettingsAssociation workspacesweb_data_protection_settings_association
 workspacesweb:IdentityProvider workspacesweb_identity_provider
 workspacesweb:IpAccessSettings workspacesweb_ip_access_settings {"rules":{"ip_rule":"s"}}
@@ -2355,225 +2355,211 @@ xray:TraceSegmentDestination xray_trace_segment_destination
 `,
   shared: `
 -44ieCfd {"accelerator_count":"s","accelerator_total_memory_mib":"s","memory_gib_per_vcpu":"s","memory_mib":"s","network_interface_count":"s","total_local_storage_gb":"s","vcpu_count":"s"}
+-FPYljkN {"and_statement":{"fields":{"statement":{"name":"s","fields":"FV5gzJQm"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"managed_rule_group_statement":{"fields":"zNPc5Wny"},"not_statement":{"fields":{"statement":{"shape":"flat","fields":"E2BYgGn4","was":{"name":"s","fields":"kNegLs8_"}}}},"or_statement":{"fields":{"statement":{"name":"s","fields":"FV5gzJQm"}}},"rate_based_statement":{"fields":{"custom_key":{"name":"s","fields":"smcUcCy2"},"scope_down_statement":{"fields":"FV5gzJQm"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"rule_group_reference_statement":{"fields":{"rule_action_override":{"name":"s","fields":{"action_to_use":{"fields":"2eS1qIQH"}}}}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
 -NLjNJuh {"transform_input":{"shape":"flat","fields":{"data_source":{"shape":"flat","fields":{"s3_data_source":1}}}},"transform_output":1,"transform_resources":1}
--dj_4QIL {"api_gateway":{"was":{"name":"apiGateways","shape":"list"}},"app_runner_service":{"was":{"name":"appRunnerServices","shape":"list"}},"cloudfront":{"was":{"name":"cloudfronts","shape":"list"}},"cognito_user_pool":{"was":{"name":"cognitoUserPools","shape":"list"}},"verified_access_instance":{"was":{"name":"verifiedAccessInstances","shape":"list"}}}
+-Yp5LkQ2 {"guardrail_configuration":1,"source_configuration":{"shape":"flat","fields":{"inline":{"shape":"flat","fields":"83XKScja"},"resource":1}}}
+-vBf8hLa {"failure_conditional":{"shape":"flat","fields":"wL4B2K0f"},"failure_next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"s","fields":{"value":1}}}}}},"failure_response":{"shape":"flat","fields":"s9XJMf7-"},"success_conditional":{"shape":"flat","fields":"wL4B2K0f"},"success_next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"s","fields":{"value":1}}}}}},"success_response":{"shape":"flat","fields":"s9XJMf7-"},"timeout_conditional":{"shape":"flat","fields":"wL4B2K0f"},"timeout_next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"s","fields":{"value":1}}}}}},"timeout_response":{"shape":"flat","fields":"s9XJMf7-"}}
 0elERnKw {"condition":{"fields":{"condition_on_value":{"fields":{"string_list_value":"s"}}}},"target":{"fields":{"target_document_attribute_value":{"fields":{"string_list_value":"s"}}}}}
 0rIzvzPt {"aws_account_id":"s","code_repository_project_name":"s","code_repository_provider_type":"s","code_vulnerability_detector_name":"s","code_vulnerability_file_path":"s","component_id":"s","component_type":"s","ec2_instance_image_id":"s","ec2_instance_subnet_id":"s","ec2_instance_vpc_id":"s","ecr_image_architecture":"s","ecr_image_hash":"ecrImageHashes","ecr_image_in_use_count":"s","ecr_image_last_in_use_at":"s","ecr_image_pushed_at":"s","ecr_image_registry":"ecrImageRegistries","ecr_image_repository_name":"s","epss_score":"s","exploit_available":"s","finding_arn":"s","finding_status":"findingStatuses","finding_type":"s","first_observed_at":"s","fix_available":"s","inspector_score":"s","lambda_function_execution_role_arn":"s","lambda_function_last_modified_at":"s","lambda_function_name":"s","lambda_function_runtime":"s","last_observed_at":"s","network_protocol":"s","port_range":"s","resource_id":"s","resource_type":"s","severity":"severities","title":"s","updated_at":"s","vendor_severity":"vendorSeverities","vulnerability_id":"s","vulnerability_source":"s","vulnerable_packages":{"fields":"K8C2Tx_0"}}
 0uYcfCzW {"bucket_criteria":{"fields":{"excludes":{"fields":{"and":"s"}},"includes":{"fields":{"and":"s"}}}},"scoping":{"fields":{"excludes":{"fields":{"and":"s"}},"includes":{"fields":{"and":"s"}}}}}
 18NdAYqj {"lake_formation":{"shape":"flat","fields":{"lake_formation_query":1}},"redshift":{"shape":"flat","fields":{"connect":1}},"s3_access_grants":{"shape":"flat","fields":{"read_write_access":1}}}
 1Cgc1K_s {"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
-1FE8gPZM {"host_header":{"name":"hostHeaders","was":{"shape":"flat"}},"http_header":{"name":"httpHeaders","was":{"shape":"flat"}},"http_request_method":{"name":"httpRequestMethods","was":{"shape":"flat"}},"path_pattern":{"name":"pathPatterns","was":{"shape":"flat"}},"query_string":{"name":"queryStrings","was":{"shape":"flat"}},"source_ip":{"name":"sourceIps","was":{"shape":"flat"}}}
+1K2e4PjC {"managed_rule_group_configs":{"fields":"ncr_kyN8"},"rule_action_override":{"name":"s","fields":{"action_to_use":{"shape":"flat","fields":"H5T8TMJb"}}},"scope_down_statement":{"shape":"flat","fields":"TFGGkF_S"}}
 1NNo_WjL {"content_security_policy":"contentSecurityPolicies","referrer_policy":"referrerPolicies","strict_transport_security":"strictTransportSecurities","xss_protection":"s"}
-1X3sz-Mw {"and":{"name":"ands","fields":{"and":"s","or":"s"}},"not":{"fields":{"and":"s","or":"s"}},"or":{"name":"ors","fields":{"and":"s","or":"s"}}}
-1av844-9 {"access_log":{"name":"accessLogs","fields":{"file":{"name":"files","fields":{"format":{"name":"formats","fields":{"json":"s"}}}}}}}
-2bwGlbOS {"and_statement":{"fields":{"statement":{"name":"statements","fields":"8DVeN7GQ"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"shape":"flat","fields":"8DVeN7GQ"}}},"or_statement":{"fields":{"statement":{"name":"statements","fields":"8DVeN7GQ"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
+1nHqST6b {"connection_pool":{"name":"s","fields":{"grpc":"s","http":"s","http2":"s","tcp":"s"}},"health_check":"s","outlier_detection":{"name":"s","fields":{"base_ejection_duration":"s","interval":"s"}},"port_mapping":"s","timeout":{"name":"s","fields":"aSHP7dml"},"tls":{"fields":{"certificate":{"name":"s","fields":{"acm":"s","file":"s"}},"validation":{"name":"s","fields":"SDT-an5O"}}}}
 2eS1qIQH {"allow":{"fields":{"custom_request_handling":{"fields":{"insert_header":"s"}}}},"block":{"fields":{"custom_response":{"fields":{"response_header":"s"}}}},"captcha":{"fields":{"custom_request_handling":{"fields":{"insert_header":"s"}}}},"challenge":{"fields":{"custom_request_handling":{"fields":{"insert_header":"s"}}}},"count":{"fields":{"custom_request_handling":{"fields":{"insert_header":"s"}}}}}
-3OzGmU77 {"error_report_location":{"name":"errorReportLocations","fields":{"s3_report_location":"s"}},"query_insights_response":{"name":"queryInsightsResponses","fields":"bEywinrC"}}
-3Q1je7mh {"action_definition":{"name":"actionDefinitions","fields":{"publish_metric_action":{"name":"publishMetricActions","fields":{"dimension":"s"}}}}}
-3QmnQ_Ul {"and_statement":{"shape":"flat","fields":{"statement":{"name":"statements","fields":"s0W93cyd"}}},"asn_match_statement":{"shape":"flat","fields":{"asn_list":"s","forwarded_ip_config":1}},"byte_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"geo_match_statement":{"shape":"flat","fields":{"forwarded_ip_config":1}},"ip_set_reference_statement":{"shape":"flat","fields":{"ip_set_forwarded_ip_config":1}},"label_match_statement":1,"managed_rule_group_statement":{"shape":"flat","fields":"dcr0tykt"},"not_statement":{"shape":"flat","fields":{"statement":{"shape":"flat","fields":"s0W93cyd"}}},"or_statement":{"shape":"flat","fields":{"statement":{"name":"statements","fields":"s0W93cyd"}}},"rate_based_statement":{"shape":"flat","fields":"_uVCNUq5"},"regex_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"rule_group_reference_statement":{"shape":"flat","fields":"G_YcZOkP"},"size_constraint_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"sqli_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"xss_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}}}
+2ya4vT8x {"and_statement":{"shape":"flat","fields":{"statement":{"name":"s","fields":"Ho4vGifZ"}}},"asn_match_statement":{"shape":"flat","fields":{"asn_list":"s","forwarded_ip_config":1}},"byte_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"geo_match_statement":{"shape":"flat","fields":{"forwarded_ip_config":1}},"ip_set_reference_statement":{"shape":"flat","fields":{"ip_set_forwarded_ip_config":1}},"label_match_statement":1,"managed_rule_group_statement":{"shape":"flat","fields":"1K2e4PjC"},"not_statement":{"shape":"flat","fields":{"statement":{"shape":"flat","fields":"Ho4vGifZ"}}},"or_statement":{"shape":"flat","fields":{"statement":{"name":"s","fields":"Ho4vGifZ"}}},"rate_based_statement":{"shape":"flat","fields":"JMCt0psn"},"regex_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"rule_group_reference_statement":{"shape":"flat","fields":"jbuq9Pjm"},"size_constraint_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"sqli_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"xss_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}}}
+37YRq1b4 {"parameter":{"name":"s","fields":{"enum_list":{"fields":{"value":"s"}},"int_list":{"fields":{"value":"s"}},"string_list":{"fields":{"value":"s"}}}}}
+3OtUbt13 {"action":{"name":"s","fields":{"weighted_target":"s"}},"match":{"name":"matches","fields":"CoMdLpi9"},"retry_policy":{"name":"retryPolicies","fields":{"per_retry_timeout":"s"}},"timeout":{"name":"s","fields":{"idle":"s","per_request":"s"}}}
 3Y1blNTm {"destination_logs_configuration":{"shape":"flat","fields":{"backup_configuration":1,"log_group_name_configuration":1,"logs_encryption_configuration":1}}}
 3f7NlBc2 {"customized_capacity_metric_specification":{"fields":"kyYpIA44"},"customized_load_metric_specification":{"fields":"kyYpIA44"},"customized_scaling_metric_specification":{"fields":"kyYpIA44"}}
-3jCJmYJT {"stateful_rule":{"name":"statefulRules","fields":{"rule_option":"s"}},"stateless_rules_and_custom_actions":{"fields":"vEC8HYQ7"}}
-3pp-Q95Y {"agent":1,"collector":1,"condition":{"shape":"flat","fields":{"condition":"s"}},"inline_code":1,"input":1,"iterator":1,"knowledge_base":{"shape":"flat","fields":{"guardrail_configuration":1,"inference_configuration":{"shape":"flat","fields":{"text":1}}}},"lambda_function":1,"lex":1,"output":1,"prompt":{"shape":"flat","fields":"JmgVOm2o"},"retrieval":{"shape":"flat","fields":{"service_configuration":{"shape":"flat","fields":{"s3":1}}}},"storage":{"shape":"flat","fields":{"service_configuration":{"shape":"flat","fields":{"s3":1}}}}}
 3yKkmvE5 {"crawler_configuration":{"shape":"flat","fields":{"crawler_limits":1}},"source_configuration":{"shape":"flat","fields":{"url_configuration":1}}}
 4L1dni3- {"automatic_input_failover_settings":{"fields":{"failover_condition":"s"}},"input_settings":{"fields":{"audio_selector":"s","caption_selector":"s"}}}
-4MxPjmNQ {"reference_sets":{"fields":{"ip_set_references":{"fields":{"ip_set_reference":"s"}}}},"rule_variables":{"fields":"EQZZdmZY"},"rules_source":{"fields":"3jCJmYJT"}}
 4eIput9H {"categorical_parameter_range_specification":1,"continuous_parameter_range_specification":1,"integer_parameter_range_specification":1}
-4lRH2mBS {"connectivity_info":{"name":"connectivityInfos","fields":"Oe6TpcGl"},"storage_info":{"name":"storageInfos","fields":{"ebs_storage_info":{"name":"ebsStorageInfos","fields":{"provisioned_throughput":"s"}}}}}
-54giv7DT {"api_gateway":{"shape":"flat","fields":{"api_gateway_tool_configuration":{"shape":"flat","fields":{"tool_filter":"s","tool_override":"s"}}}},"lambda":{"shape":"flat","fields":{"tool_schema":{"shape":"flat","fields":"EDTnEPMR"}}},"mcp_server":1,"open_api_schema":{"shape":"flat","fields":{"inline_payload":1,"s3":1}},"smithy_model":{"shape":"flat","fields":{"inline_payload":1,"s3":1}}}
-5FNcSVPz {"grpc_route":{"name":"grpcRoutes","fields":"LFVuNjpi"},"http2_route":{"name":"http2Routes","fields":"doWe0wWY"},"http_route":{"name":"httpRoutes","fields":"doWe0wWY"},"tcp_route":{"name":"tcpRoutes","fields":"KKmZttlo"}}
-5HgqsR4j {"code_hook":{"shape":"flat","fields":{"post_code_hook_specification":{"shape":"flat","fields":"CKe-59pL"}}},"confirmation_conditional":{"shape":"flat","fields":"GE0zrI6z"},"confirmation_next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"slots","fields":{"value":1}}}}}},"confirmation_response":{"shape":"flat","fields":"K7JDdAIM"},"declination_conditional":{"shape":"flat","fields":"GE0zrI6z"},"declination_next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"slots","fields":{"value":1}}}}}},"declination_response":{"shape":"flat","fields":"K7JDdAIM"},"elicitation_code_hook":1,"failure_conditional":{"shape":"flat","fields":"GE0zrI6z"},"failure_next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"slots","fields":{"value":1}}}}}},"failure_response":{"shape":"flat","fields":"K7JDdAIM"},"prompt_specification":{"shape":"flat","fields":"XtM56fvY"}}
-5L7oeFtQ {"tls":{"fields":{"certificate":{"name":"certificates","fields":{"file":"s"}},"validation":{"name":"validations","fields":"ZKSmC4r2"}}}}
+5Hxtowd4 {"closing_response":{"shape":"flat","fields":"s9XJMf7-"},"conditional":{"shape":"flat","fields":"wL4B2K0f"},"next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"s","fields":{"value":1}}}}}}}
 5vS9CCKh {"input":{"fields":{"input_schema":{"fields":{"record_column":"s"}},"input_starting_position_configuration":"s"}},"output":"s","reference_data_source":{"fields":{"reference_schema":{"fields":{"record_column":"s"}}}}}
-6BVa4gqs {"inline_redaction_pattern":{"name":"inlineRedactionPatterns","fields":{"custom_pattern":1,"redaction_place_holder":"s"}}}
 6LzOHNtM {"chunking_configuration":{"shape":"flat","fields":"lUKYqqIi"},"custom_transformation_configuration":{"shape":"flat","fields":"zcbpN1_E"},"parsing_configuration":{"shape":"flat","fields":"NnOP6yEU"}}
-6gv0tDLL {"asn_match_statement":{"shape":"flat","fields":{"asn_list":"s","forwarded_ip_config":1}},"byte_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"geo_match_statement":{"shape":"flat","fields":{"forwarded_ip_config":1}},"ip_set_reference_statement":{"shape":"flat","fields":{"ip_set_forwarded_ip_config":1}},"label_match_statement":1,"regex_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"size_constraint_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"sqli_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"xss_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}}}
+6fgR5X3k {"grpc_route":{"name":"s","fields":"CdmdrjvY"},"http2_route":{"name":"s","fields":"3OtUbt13"},"http_route":{"name":"s","fields":"3OtUbt13"},"tcp_route":{"name":"s","fields":{"action":{"name":"s","fields":{"weighted_target":"s"}},"match":"matches","timeout":{"name":"s","fields":{"idle":"s"}}}}}
 6i-KMMCp {"client_policy":{"fields":{"tls":{"fields":{"validation":{"fields":{"subject_alternative_names":{"fields":{"match":{"fields":{"exact":"s"}}}}}}}}}}}
 6idantji {"first_entry":{"name":"firstEntries","fields":{"icmp_type_code":"s","port_range":"s"}},"last_entry":{"name":"lastEntries","fields":{"icmp_type_code":"s","port_range":"s"}}}
-7hyj-SlH {"header":{"name":"headers","fields":{"match":{"name":"matches","fields":{"range":"s"}}}},"path":"s","query_parameter":{"name":"queryParameters","fields":{"match":"matches"}}}
-8DVeN7GQ {"and_statement":{"fields":{"statement":{"name":"statements","fields":"1Cgc1K_s"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"shape":"flat","fields":"1Cgc1K_s"}}},"or_statement":{"fields":{"statement":{"name":"statements","fields":"1Cgc1K_s"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
-9CVuaUh9 {"retry_strategy":"retryStrategies","algorithm_specification":1,"checkpoint_config":1,"hyper_parameter_ranges":1,"hyper_parameter_tuning_resource_config":1,"input_data_config":{"name":"inputDataConfigs","fields":"u-XJgqgN"},"output_data_config":1,"resource_config":{"shape":"flat","fields":{"instance_placement_config":1}},"stopping_condition":1,"tuning_objective":1,"vpc_config":1}
+6ubq2pQ7 {"authenticate_cognito":{"name":"s","was":{"shape":"flat"}},"authenticate_oidc":{"name":"s","was":{"shape":"flat"}},"fixed_response":{"name":"s","was":{"shape":"flat"}},"forward":{"name":"s","fields":{"stickiness":"stickinesses","target_group":"s"},"was":{"shape":"flat","fields":{"stickiness":1,"target_group":"s"}}},"jwt_validation":{"name":"s","fields":{"additional_claim":"s"}},"redirect":{"name":"s","was":{"shape":"flat"}}}
+83XKScja {"inference_configuration":{"shape":"flat","fields":{"text":1}},"template_configuration":{"shape":"flat","fields":{"chat":{"shape":"flat","fields":"NGVy8pBL"},"text":{"shape":"flat","fields":{"cache_point":1,"input_variable":"s"}}}}}
+8DdrrnZ_ {"managed_rule_group_configs":{"shape":"flat","fields":"vOqv0YIC"},"rule_action_override":{"name":"s","fields":{"action_to_use":{"shape":"flat","fields":"H5T8TMJb"}}}}
+8OeM7Jk1 {"filesystem_configuration":{"name":"s","fields":{"efs_access_point":"s","s3_files_access_point":"s","session_storage":"s"}},"lifecycle_configuration":"s","network_configuration":{"name":"s","fields":{"network_mode_config":"s"}}}
+8tuibRB2 {"backend":{"name":"s","fields":{"virtual_service":{"fields":"6i-KMMCp"}}},"backend_defaults":{"fields":"6i-KMMCp"},"listener":{"name":"s","fields":"XGRFx2XX"},"logging":{"fields":{"access_log":{"fields":{"file":{"fields":{"format":{"fields":{"json":"s"}}}}}}}}}
 9QQmeAkE {"rule_definition":{"fields":{"match_attributes":{"fields":{"destination":"s","destination_port":"s","source":"s","source_port":"s","tcp_flag":"s"}}}}}
-9YoQBiYH {"dimension_mapping":"s","mixed_measure_mapping":{"name":"mixedMeasureMappings","fields":{"multi_measure_attribute_mapping":"s"}},"multi_measure_mappings":{"shape":"flat","fields":{"multi_measure_attribute_mapping":"s"}}}
-AWFDAVXW {"delete_marker_replication":"s","destination":{"name":"destinations","fields":"x4E_jnwi"},"existing_object_replication":"s","filter":{"name":"filters","fields":{"and":{"name":"ands","fields":{"tag":"s"}},"tag":"s"}},"source_selection_criteria":"s"}
-Ago2b0FC {"access_control_translation":{"name":"accessControlTranslations","shape":"list"},"metrics":{"shape":"list"},"replication_time":{"name":"replicationTimes","shape":"list"}}
+APq3zKEl {"default_value_specification":{"name":"s","fields":{"default_value_list":"s"}},"prompt_specification":{"shape":"flat","fields":"Aexku_OO"},"sample_utterance":"s","slot_resolution_setting":"s","wait_and_continue_specification":{"name":"s","fields":"mHAPFHOG"}}
+AUBwPzr8 {"embedding_model_configuration":{"shape":"flat","fields":{"bedrock_embedding_model_configuration":1}},"supplemental_data_storage_configuration":{"shape":"flat","fields":{"storage_location":{"name":"s","fields":{"s3_location":1}}}}}
+Aexku_OO {"message_group":{"name":"s","fields":{"message":{"shape":"flat","fields":"c_03bYGT"},"variation":{"name":"s","fields":"c_03bYGT"}}},"prompt_attempts_specification":{"name":"s","fields":"C2kChwlP"}}
 ApaEtSD6 {"mongo_db_atlas_configuration":{"shape":"flat","fields":{"field_mapping":1}},"neptune_analytics_configuration":{"shape":"flat","fields":{"field_mapping":1}},"opensearch_managed_cluster_configuration":{"shape":"flat","fields":{"field_mapping":1}},"opensearch_serverless_configuration":{"shape":"flat","fields":{"field_mapping":1}},"pinecone_configuration":{"shape":"flat","fields":{"field_mapping":1}},"rds_configuration":{"shape":"flat","fields":{"field_mapping":1}},"redis_enterprise_cloud_configuration":{"shape":"flat","fields":{"field_mapping":1}},"s3_vectors_configuration":1}
 BB8YEHp_ {"cross_region_s3_restore_sources_access":"crossRegionS3RestoreSourcesAccesses","kms_access":"kmsAccesses","managed_s3_backup_access":"managedS3BackupAccesses","s3_access":"s3Accesses","service_network_endpoint":"s","sts_access":"stsAccesses","zero_etl_access":"zeroEtlAccesses"}
 BCl5oL7U {"monthly_settings":{"fields":{"hand_off_time":"s"}},"shift_coverages":{"fields":{"coverage_times":{"fields":{"end":"s","start":"s"}}}},"weekly_settings":{"fields":{"hand_off_time":"s"}}}
-BDO10dDJ {"launch_template_specification":"s","override":{"name":"overrides","fields":{"instance_requirements":{"fields":"-44ieCfd"},"launch_template_specification":"s"}}}
-BNbjFpzO {"subject_alternative_names":{"fields":{"match":{"name":"matches","fields":{"exact":"s"}}}},"trust":{"name":"trusts","fields":{"file":"s"}}}
+BZROE_Dx {"code_hook":{"shape":"flat","fields":{"post_code_hook_specification":{"shape":"flat","fields":"-vBf8hLa"}}},"conditional":{"shape":"flat","fields":"wL4B2K0f"},"initial_response":{"shape":"flat","fields":"s9XJMf7-"},"next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"s","fields":{"value":1}}}}}}}
 C2kChwlP {"allowed_input_types":1,"audio_and_dtmf_input_specification":{"shape":"flat","fields":{"audio_specification":1,"dtmf_specification":1}},"text_input_specification":1}
-CKBcJwhe {"custom_jwt_authorizer":{"shape":"flat","fields":{"allowed_audience":"s","custom_claim":{"name":"customClaims","fields":"VSwMjtdd"}}}}
-CKe-59pL {"failure_conditional":{"shape":"flat","fields":"GE0zrI6z"},"failure_next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"slots","fields":{"value":1}}}}}},"failure_response":{"shape":"flat","fields":"K7JDdAIM"},"success_conditional":{"shape":"flat","fields":"GE0zrI6z"},"success_next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"slots","fields":{"value":1}}}}}},"success_response":{"shape":"flat","fields":"K7JDdAIM"},"timeout_conditional":{"shape":"flat","fields":"GE0zrI6z"},"timeout_next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"slots","fields":{"value":1}}}}}},"timeout_response":{"shape":"flat","fields":"K7JDdAIM"}}
-CPzbAOzW {"condition":1,"next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"slots","fields":{"value":1}}}}}},"response":{"shape":"flat","fields":"K7JDdAIM"}}
+CSbfp6Ws {"allow":{"name":"s","fields":{"custom_request_handling":{"name":"s","fields":{"insert_header":"s"}}}},"block":{"name":"s","fields":{"custom_response":{"name":"s","fields":{"response_header":"s"}}}},"captcha":{"name":"s","fields":{"custom_request_handling":{"name":"s","fields":{"insert_header":"s"}}}},"challenge":{"name":"s","fields":{"custom_request_handling":{"name":"s","fields":{"insert_header":"s"}}}},"count":{"name":"s","fields":{"custom_request_handling":{"name":"s","fields":{"insert_header":"s"}}}}}
+CdmdrjvY {"action":{"name":"s","fields":{"weighted_target":"s"}},"match":{"name":"matches","fields":{"metadata":{"name":"s","fields":{"match":{"name":"matches","fields":{"range":"s"}}}}}},"retry_policy":{"name":"retryPolicies","fields":{"per_retry_timeout":"s"}},"timeout":{"name":"s","fields":{"idle":"s","per_request":"s"}}}
+CoMdLpi9 {"header":{"name":"s","fields":{"match":{"name":"matches","fields":{"range":"s"}}}},"path":"s","query_parameter":{"name":"s","fields":{"match":"matches"}}}
 D8fjRCmR {"create_s3_data_access_from_s3_bucket":{"shape":"flat","fields":{"asset_source":{"shape":"flat","fields":{"kms_keys_to_grant":"s"}}}},"import_assets_from_s3":{"shape":"flat","fields":{"asset_source":1}},"import_assets_from_signed_url":1}
 DA4IBaJi {"s3_bucket_destination":{"fields":{"encryption":{"fields":{"sse_s3":"s"}}}},"storage_lens_table_destination":{"fields":{"encryption":{"fields":{"sse_s3":"s"}}}}}
-DVGxTcvR {"certificate":{"name":"certificates","fields":{"acm":"s","file":"s"}},"validation":{"name":"validations","fields":"BNbjFpzO"}}
-DW0eSLFb {"resource_locations":1,"action":{"fields":{"cross_region_copy":"crossRegionCopies"}},"event_source":{"fields":{"parameters":{"fields":{"snapshot_owner":"s"}}}},"schedule":{"name":"schedules","fields":{"create_rule":{"fields":{"times":1}},"cross_region_copy_rule":"s"}}}
-EDTnEPMR {"inline_payload":{"name":"inlinePayloads","fields":{"input_schema":{"shape":"flat","fields":"eKcJZKFy"},"output_schema":{"shape":"flat","fields":"eKcJZKFy"}}},"s3":1}
+Duro3PqD {"host_header":{"name":"s","was":{"shape":"flat"}},"http_header":{"name":"s","was":{"shape":"flat"}},"http_request_method":{"name":"s","was":{"shape":"flat"}},"path_pattern":{"name":"s","was":{"shape":"flat"}},"query_string":{"name":"s","was":{"shape":"flat"}},"source_ip":{"name":"s","was":{"shape":"flat"}}}
+E2BYgGn4 {"and_statement":{"fields":{"statement":{"name":"s","fields":"wJq2Mflt"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"shape":"flat","fields":"wJq2Mflt"}}},"or_statement":{"fields":{"statement":{"name":"s","fields":"wJq2Mflt"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
 EIdUf-Vq {"internal_access":{"fields":{"analysis_rule":{"fields":{"inclusion":"s"}}}},"unused_access":{"fields":{"analysis_rule":{"fields":{"exclusion":"s"}}}}}
 EQZZdmZY {"ip_sets":{"fields":{"ip_set":{"fields":{"definition":"s"}}}},"port_sets":{"fields":{"port_set":{"fields":{"definition":"s"}}}}}
 EWwaAE7Q {"bedrock_knowledge_store_configuration":{"shape":"flat","fields":{"exact_response_fields":1}},"kendra_configuration":1,"opensearch_configuration":{"shape":"flat","fields":{"exact_response_fields":1}}}
 EcwWZxBf {"monthly_settings":{"fields":{"hand_off_time":1}},"shift_coverages":{"fields":{"coverage_times":{"fields":{"end":1,"start":1}}}},"weekly_settings":{"fields":{"hand_off_time":1}}}
-Ei1k7Iab {"tool":{"name":"tools","fields":{"cache_point":1,"tool_spec":{"shape":"flat","fields":{"input_schema":1}}}},"tool_choice":{"shape":"flat","fields":{"any":1,"auto":1,"tool":1}}}
-FIRl39pV {"code_hook":{"shape":"flat","fields":{"post_code_hook_specification":{"shape":"flat","fields":"CKe-59pL"}}},"conditional":{"shape":"flat","fields":"GE0zrI6z"},"initial_response":{"shape":"flat","fields":"K7JDdAIM"},"next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"slots","fields":{"value":1}}}}}}}
-FiljMZ3h {"command":"s","environment":"s","ephemeral_storage":"s","fargate_platform_configuration":"s","log_configuration":"s","network_configuration":"s","runtime_platform":"s","volumes":{"fields":{"efs_volume_configuration":{"name":"efsVolumeConfigurations","fields":{"authorization_config":"s"}},"host":"s"}}}
+EshmiGP6 {"custom_jwt_authorizer":{"shape":"flat","fields":{"allowed_audience":"s","custom_claim":{"name":"s","fields":"VSwMjtdd"}}}}
+FV5gzJQm {"and_statement":{"fields":{"statement":{"name":"s","fields":"arOhtSTF"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"shape":"flat","fields":"wJq2Mflt","was":{"name":"s","fields":"YbUK7xVn"}}}},"or_statement":{"fields":{"statement":{"name":"s","fields":"arOhtSTF"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
+FqbdSeyV {"cast_column_type_operation":"s","create_columns_operation":"s","filter_operation":"s","project_operation":"s","rename_column_operation":"s","tag_column_operation":{"name":"s","fields":{"tags":{"fields":{"column_description":"s"}}}},"untag_column_operation":"s"}
 FqzdmKof {"aws_account_id":"s","aws_account_name":"s","company_name":"s","compliance_associated_standards_id":"s","compliance_security_control_id":"s","compliance_security_control_parameters_name":"s","compliance_security_control_parameters_value":"s","compliance_status":"complianceStatuses","confidence":"s","created_at":"s","criticality":"criticalities","description":"s","finding_provider_fields_confidence":"s","finding_provider_fields_criticality":"findingProviderFieldsCriticalities","finding_provider_fields_related_findings_id":"s","finding_provider_fields_related_findings_product_arn":"s","finding_provider_fields_severity_label":"s","finding_provider_fields_severity_original":"s","first_observed_at":"s","generator_id":"s","id":"s","keyword":"s","last_observed_at":"s","malware_name":"s","malware_path":"s","malware_state":"s","malware_type":"s","network_destination_domain":"s","network_destination_ipv4":"s","network_destination_ipv6":"s","network_destination_port":"s","network_direction":"s","network_protocol":"s","network_source_domain":"s","network_source_ipv4":"s","network_source_ipv6":"s","network_source_mac":"s","network_source_port":"s","note_text":"s","note_updated_at":"s","note_updated_by":"noteUpdatedBies","process_launched_at":"s","process_name":"s","process_parent_pid":"s","process_path":"s","process_pid":"s","process_terminated_at":"s","product_arn":"s","product_name":"s","recommendation_text":"s","record_state":"s","related_findings_id":"s","related_findings_product_arn":"s","resource_aws_ec2_instance_iam_instance_profile_arn":"s","resource_aws_ec2_instance_image_id":"s","resource_aws_ec2_instance_key_name":"s","resource_aws_ec2_instance_launched_at":"s","resource_aws_ec2_instance_subnet_id":"s","resource_aws_ec2_instance_type":"s","resource_aws_ec2_instance_vpc_id":"s","resource_aws_iam_access_key_created_at":"s","resource_aws_iam_access_key_status":"resourceAwsIamAccessKeyStatuses","resource_aws_iam_access_key_user_name":"s","resource_aws_s3_bucket_owner_id":"s","resource_aws_s3_bucket_owner_name":"s","resource_container_image_id":"s","resource_container_image_name":"s","resource_container_launched_at":"s","resource_container_name":"s","resource_details_other":"s","resource_id":"s","resource_partition":"s","resource_region":"s","resource_type":"s","severity_label":"s","source_url":"s","threat_intel_indicator_category":"threatIntelIndicatorCategories","threat_intel_indicator_last_observed_at":"s","threat_intel_indicator_source":"s","threat_intel_indicator_source_url":"s","threat_intel_indicator_type":"s","threat_intel_indicator_value":"s","title":"s","type":"s","updated_at":"s","verification_state":"s","workflow_status":"workflowStatuses"}
-GE0zrI6z {"conditional_branch":{"name":"conditionalBranches","fields":"CPzbAOzW"},"default_branch":{"shape":"flat","fields":"lrS7T8rw"}}
+G54aQZln {"container_override":{"name":"s","fields":{"command":"s","environment":"s","environment_file":"s","resource_requirement":"s"}},"inference_accelerator_override":"s"}
+G63UmDfg {"access_control_translation":"s","encryption_configuration":"s","metrics":{"fields":{"event_threshold":"s"}},"replication_time":{"name":"s","fields":{"time":"s"}}}
 GEx6pQZ6 {"asn":1,"cookie":{"shape":"flat","fields":{"text_transformation":"s"}},"forwarded_ip":1,"header":{"shape":"flat","fields":{"text_transformation":"s"}},"http_method":1,"ip":1,"ja3_fingerprint":1,"ja4_fingerprint":1,"label_namespace":1,"query_argument":{"shape":"flat","fields":{"text_transformation":"s"}},"query_string":{"shape":"flat","fields":{"text_transformation":"s"}},"uri_path":{"shape":"flat","fields":{"text_transformation":"s"}}}
-GTe0hrSp {"message_group":{"name":"messageGroups","fields":{"message":{"shape":"flat","fields":"VSSjtPvg"},"variation":{"name":"variations","fields":"VSSjtPvg"}}}}
-G_YcZOkP {"excluded_rule":"s","rule_action_override":{"name":"ruleActionOverrides","fields":{"action_to_use":{"shape":"flat","fields":"H5T8TMJb"}}}}
+GFTw95CK {"api_gateway":{"shape":"flat","fields":{"api_gateway_tool_configuration":{"shape":"flat","fields":{"tool_filter":"s","tool_override":"s"}}}},"lambda":{"shape":"flat","fields":{"tool_schema":{"shape":"flat","fields":"OVcpg2Jz"}}},"mcp_server":1,"open_api_schema":{"shape":"flat","fields":{"inline_payload":1,"s3":1}},"smithy_model":{"shape":"flat","fields":{"inline_payload":1,"s3":1}}}
+GKqrXQE1 {"connection_pool":{"name":"s","fields":{"grpc":"s","http":"s","http2":"s"}},"health_check":"s","port_mapping":"s","tls":{"fields":{"certificate":{"name":"s","fields":{"acm":"s","file":"s"}},"validation":{"name":"s","fields":"SDT-an5O"}}}}
 H5T8TMJb {"allow":{"shape":"flat","fields":{"custom_request_handling":{"shape":"flat","fields":{"insert_header":"s"}}}},"block":{"shape":"flat","fields":{"custom_response":{"shape":"flat","fields":{"response_header":"s"}}}},"captcha":{"shape":"flat","fields":{"custom_request_handling":{"shape":"flat","fields":{"insert_header":"s"}}}},"challenge":{"shape":"flat","fields":{"custom_request_handling":{"shape":"flat","fields":{"insert_header":"s"}}}},"count":{"shape":"flat","fields":{"custom_request_handling":{"shape":"flat","fields":{"insert_header":"s"}}}}}
-Jha4NCms {"authenticate_cognito":{"name":"authenticateCognitos","was":{"shape":"flat"}},"authenticate_oidc":{"name":"authenticateOidcs","was":{"shape":"flat"}},"fixed_response":{"name":"fixedResponses","was":{"shape":"flat"}},"forward":{"name":"forwards","fields":{"stickiness":"stickinesses","target_group":"s"},"was":{"shape":"flat","fields":{"stickiness":1,"target_group":"s"}}},"jwt_validation":{"name":"jwtValidations","fields":{"additional_claim":"s"}},"redirect":{"name":"redirects","was":{"shape":"flat"}}}
-Jlvg5rSy {"parameter":{"name":"parameters","fields":{"enum_list":{"fields":{"value":"s"}},"int_list":{"fields":{"value":"s"}},"string_list":{"fields":{"value":"s"}}}}}
-JmgVOm2o {"guardrail_configuration":1,"source_configuration":{"shape":"flat","fields":{"inline":{"shape":"flat","fields":"kIHJ9bYe"},"resource":1}}}
-K24O51EA {"slot_specification":{"name":"slotSpecifications","fields":{"value_elicitation_setting":{"name":"valueElicitationSettings","fields":"mNBdHvok"}}}}
-K7JDdAIM {"message_group":{"name":"messageGroups","fields":{"message":{"shape":"flat","fields":"mLzYKQ7V"},"variation":{"name":"variations","fields":"mLzYKQ7V"}}}}
+HTpJmy1F {"tool":{"name":"s","fields":{"cache_point":1,"tool_spec":{"shape":"flat","fields":{"input_schema":1}}}},"tool_choice":{"shape":"flat","fields":{"any":1,"auto":1,"tool":1}}}
+Ho4vGifZ {"and_statement":{"shape":"flat","fields":{"statement":{"name":"s","fields":"J18qA4LY"}}},"asn_match_statement":{"shape":"flat","fields":{"asn_list":"s","forwarded_ip_config":1}},"byte_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"geo_match_statement":{"shape":"flat","fields":{"forwarded_ip_config":1}},"ip_set_reference_statement":{"shape":"flat","fields":{"ip_set_forwarded_ip_config":1}},"label_match_statement":1,"managed_rule_group_statement":{"shape":"flat","fields":"1K2e4PjC"},"not_statement":{"shape":"flat","fields":{"statement":{"shape":"flat","fields":"J18qA4LY"}}},"or_statement":{"shape":"flat","fields":{"statement":{"name":"s","fields":"J18qA4LY"}}},"rate_based_statement":{"shape":"flat","fields":"JMCt0psn"},"regex_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"rule_group_reference_statement":{"shape":"flat","fields":"jbuq9Pjm"},"size_constraint_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"sqli_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"xss_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}}}
+I5f4spSx {"and_statement":{"shape":"flat","fields":{"statement":{"name":"s","fields":"2ya4vT8x"}}},"asn_match_statement":{"shape":"flat","fields":{"asn_list":"s","forwarded_ip_config":1}},"byte_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"geo_match_statement":{"shape":"flat","fields":{"forwarded_ip_config":1}},"ip_set_reference_statement":{"shape":"flat","fields":{"ip_set_forwarded_ip_config":1}},"label_match_statement":1,"managed_rule_group_statement":{"shape":"flat","fields":"1K2e4PjC"},"not_statement":{"shape":"flat","fields":{"statement":{"shape":"flat","fields":"2ya4vT8x"}}},"or_statement":{"shape":"flat","fields":{"statement":{"name":"s","fields":"2ya4vT8x"}}},"rate_based_statement":{"shape":"flat","fields":"JMCt0psn"},"regex_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"rule_group_reference_statement":{"shape":"flat","fields":"jbuq9Pjm"},"size_constraint_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"sqli_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"xss_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}}}
+IjHHNHYp {"query_engine_configuration":{"shape":"flat","fields":"tMdFmgr0"},"query_generation_configuration":{"shape":"flat","fields":"NR2bIVn4"},"storage_configuration":{"shape":"flat","fields":{"aws_data_catalog_configuration":1,"redshift_configuration":1}}}
+IzBWB0zy {"query_spatial_coverage":{"name":"s","fields":{"max":{"name":"maxes","fields":{"partition_key":"s"}}}},"query_temporal_range":{"name":"s","fields":{"max":"maxes"}}}
+J18qA4LY {"asn_match_statement":{"shape":"flat","fields":{"asn_list":"s","forwarded_ip_config":1}},"byte_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"geo_match_statement":{"shape":"flat","fields":{"forwarded_ip_config":1}},"ip_set_reference_statement":{"shape":"flat","fields":{"ip_set_forwarded_ip_config":1}},"label_match_statement":1,"managed_rule_group_statement":{"shape":"flat","fields":"1K2e4PjC"},"rate_based_statement":{"shape":"flat","fields":"JMCt0psn"},"regex_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"rule_group_reference_statement":{"shape":"flat","fields":"jbuq9Pjm"},"size_constraint_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"sqli_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"xss_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}}}
+J7wQ6TsO {"check_certificate_revocation_status":1,"scope":{"name":"s","fields":{"destination":"s","source":"s"}},"server_certificate":"s"}
+JMCt0psn {"custom_keys":{"fields":"GEx6pQZ6"},"forwarded_ip_config":1,"scope_down_statement":{"shape":"flat","fields":"TFGGkF_S"}}
+JhO606Kg {"data_color_palette":{"name":"s","fields":{"min_max_gradient":"s"}},"sheet":{"name":"s","fields":{"tile":{"name":"s","fields":{"border":"s"}},"tile_layout":{"name":"s","fields":{"gutter":"s","margin":"s"}}}},"typography":"typographies","ui_color_palette":"s"}
+K7O35Pnu {"capacity_provider_strategy":"capacityProviderStrategies","overrides":{"fields":"G54aQZln"},"placement_constraint":"s","placement_strategy":"placementStrategies"}
 K8C2Tx_0 {"architecture":1,"epoch":"epoches","file_path":1,"name":1,"release":1,"source_lambda_layer_arn":1,"source_layer_hash":1,"version":1}
-KKmZttlo {"action":{"name":"actions","fields":{"weighted_target":"s"}},"match":"matches","timeout":{"name":"timeouts","fields":{"idle":"s"}}}
-KifMRtxO {"authenticate_cognito":"s","authenticate_oidc":"s","fixed_response":"s","forward":{"name":"forwards","fields":{"stickiness":"stickinesses","target_group":"s"}},"jwt_validation":{"name":"jwtValidations","fields":{"additional_claim":"s"}},"redirect":"s"}
-LB28KYYg {"rewrite":{"name":"rewrites","fields":{"hostname":"s","path":"s","prefix":"prefixes"}},"target":{"name":"targets","fields":{"virtual_service":"s"}}}
-LFVuNjpi {"action":{"name":"actions","fields":{"weighted_target":"s"}},"match":{"name":"matches","fields":{"metadata":{"name":"metadatas","fields":{"match":{"name":"matches","fields":{"range":"s"}}}}}},"retry_policy":{"name":"retryPolicies","fields":{"per_retry_timeout":"s"}},"timeout":{"name":"timeouts","fields":{"idle":"s","per_request":"s"}}}
+KLSgoWwh {"docker_volume_configuration":"s","efs_volume_configuration":{"name":"s","fields":{"authorization_config":"s"}},"fsx_windows_file_server_volume_configuration":{"name":"s","fields":{"authorization_config":"s"}},"s3files_volume_configuration":"s"}
 LQe_8bkm {"monitoring_job_definition":{"fields":{"monitoring_app_specification":{"fields":{"container_entrypoint":"s"}},"stopping_condition":"s"}}}
 LalT2QgP {"cross_region_s3_restore_sources_access":"crossRegionS3RestoreSourcesAccesses","kms_access":"kmsAccesses","managed_s3_backup_access":"managedS3BackupAccesses","s3_access":"s3Accesses","service_network_endpoint":"s","sts_access":"stsAccesses","zero_tl_access":"zeroTlAccesses"}
-M5lHkMnx {"policy_variables":{"fields":{"rule_variables":{"fields":{"ip_set":{"name":"ipSets","fields":{"definition":"s"}}}}}},"stateful_rule_group_reference":{"name":"statefulRuleGroupReferences","fields":{"override":"s"}},"stateless_custom_action":{"name":"statelessCustomActions","fields":"3Q1je7mh"},"stateless_rule_group_reference":"s"}
-MG45loje {"parameter_definition":{"name":"parameterDefinitions","fields":{"definition":{"name":"definitions","fields":{"string_schema":"s"}}}}}
-N5MjPGOU {"destination":{"name":"destinations","shape":"list","fields":"Ago2b0FC"},"filter":{"name":"filters","shape":"list"},"source_selection_criteria":{"name":"sourceSelectionCriterias","shape":"list","fields":{"sse_kms_encrypted_objects":{"shape":"list"}}}}
-NE6Xys6u {"rule":{"name":"rules","shape":"list","fields":{"apply_server_side_encryption_by_default":{"name":"applyServerSideEncryptionByDefaults","shape":"list"}}}}
-NKOgwDVT {"connection_pool":{"name":"connectionPools","fields":{"grpc":"s","http":"s","http2":"s"}},"health_check":"s","port_mapping":"s","tls":{"fields":"DVGxTcvR"}}
-NZHFj60e {"connection":{"name":"connections","fields":{"configuration":{"shape":"flat","fields":{"conditional":1,"data":1}}}},"node":{"name":"nodes","fields":{"configuration":{"shape":"flat","fields":"3pp-Q95Y"},"input":"s","output":"s"}}}
+ME1rixIc {"condition":1,"next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"s","fields":{"value":1}}}}}},"response":{"shape":"flat","fields":"s9XJMf7-"}}
+MMkvQzlX {"connection":{"name":"s","fields":{"configuration":{"shape":"flat","fields":{"conditional":1,"data":1}}}},"node":{"name":"s","fields":{"configuration":{"shape":"flat","fields":"wNulAzrc"},"input":"s","output":"s"}}}
+MW5tb5E4 {"and_statement":{"fields":{"statement":{"name":"s","fields":"kNegLs8_"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"name":"s","fields":"kNegLs8_"}}},"or_statement":{"fields":{"statement":{"name":"s","fields":"kNegLs8_"}}},"rate_based_statement":{"fields":{"custom_key":{"name":"s","fields":"smcUcCy2"},"scope_down_statement":{"fields":"kNegLs8_"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
+MwO-X7T6 {"custom_action":{"name":"s","fields":{"action_definition":{"fields":{"publish_metric_action":{"fields":{"dimension":"s"}}}}}},"stateless_rule":{"name":"s","fields":"9QQmeAkE"}}
+NGVy8pBL {"input_variable":"s","message":{"name":"s","fields":{"content":{"shape":"flat","fields":{"cache_point":1}}}},"system":{"name":"s","fields":{"cache_point":1}},"tool_configuration":{"shape":"flat","fields":"HTpJmy1F"}}
+NR2bIVn4 {"generation_context":{"shape":"flat","fields":{"curated_query":"curatedQueries","table":{"name":"s","fields":{"column":"s"}}}}}
 NnOP6yEU {"bedrock_data_automation_configuration":1,"bedrock_foundation_model_configuration":{"shape":"flat","fields":{"parsing_prompt":1}}}
 O8kxyvSG {"ecs_parameters":{"fields":{"capacity_provider_strategy":"capacityProviderStrategies","placement_strategy":"placementStrategies"}},"sagemaker_pipeline_parameters":{"fields":{"pipeline_parameter":"s"}}}
-Oe6TpcGl {"public_access":"publicAccesses","vpc_connectivity":{"name":"vpcConnectivities","fields":{"client_authentication":{"name":"clientAuthentications","fields":{"sasl":"s"}}}}}
-OzZ0ctzX {"backend_defaults":{"fields":{"client_policy":{"name":"clientPolicies","fields":"5L7oeFtQ"}}},"listener":{"name":"listeners","fields":"NKOgwDVT"},"logging":{"name":"loggings","fields":"1av844-9"}}
-P2njq6nM {"kinesis_firehose_config":"s","kinesis_stream_config":"s","kinesis_video_stream_config":{"name":"kinesisVideoStreamConfigs","fields":{"encryption_config":"s"}},"s3_config":{"name":"s3Configs","fields":{"encryption_config":"s"}}}
+OF3vkh-n {"reference_sets":{"fields":{"ip_set_references":{"fields":{"ip_set_reference":"s"}}}},"rule_variables":{"fields":"EQZZdmZY"},"rules_source":{"fields":{"stateful_rule":{"name":"s","fields":{"rule_option":"s"}},"stateless_rules_and_custom_actions":{"fields":"MwO-X7T6"}}}}
+OIE1HwTS {"next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"s","fields":{"value":1}}}}}},"response":{"shape":"flat","fields":"s9XJMf7-"}}
+OVcpg2Jz {"inline_payload":{"name":"s","fields":{"input_schema":{"shape":"flat","fields":"eKcJZKFy"},"output_schema":{"shape":"flat","fields":"eKcJZKFy"}}},"s3":1}
+OYoT5mNg {"command":"s","environment":"s","ephemeral_storage":"s","fargate_platform_configuration":"s","log_configuration":"s","network_configuration":"s","runtime_platform":"s","volumes":{"fields":{"efs_volume_configuration":{"name":"s","fields":{"authorization_config":"s"}},"host":"s"}}}
+OZqWMwfz {"kendra_knowledge_base_configuration":1,"sql_knowledge_base_configuration":{"shape":"flat","fields":{"redshift_configuration":{"shape":"flat","fields":"IjHHNHYp"}}},"vector_knowledge_base_configuration":{"shape":"flat","fields":"AUBwPzr8"}}
 PEZCzD4n {"cognito_user_pool_configuration":{"shape":"flat","fields":{"group_configuration":1}},"open_id_connect_configuration":{"shape":"flat","fields":{"group_configuration":1,"token_selection":{"shape":"flat","fields":{"access_token_only":1,"identity_token_only":1}}}}}
 PdHOmQEF {"allow":{"fields":{"custom_request_handling":{"fields":{"insert_header":"s"}}}},"block":{"fields":{"custom_response":{"fields":{"response_header":"s"}}}}}
-Pzek8jTM {"acl":"s","acl_rule":{"name":"aclRules","fields":{"port_range":"s"}},"attached_to":"s","classic_load_balancer_listener":"s","component":"s","customer_gateway":"s","destination":"s","destination_vpc":"s","elastic_load_balancer_listener":"s","ingress_route_table":"s","internet_gateway":"s","nat_gateway":"s","network_interface":"s","prefix_list":"s","route_table":"s","route_table_route":"s","security_group_rule":{"name":"securityGroupRules","fields":{"port_range":"s"}},"source_vpc":"s","subnet":"s","subnet_route_table":"s","transit_gateway":"s","transit_gateway_attachment":"s","transit_gateway_route_table":"s","transit_gateway_route_table_route":"s","vpc":"s","vpc_endpoint":"s","vpc_peering_connection":"s","vpn_connection":"s","vpn_gateway":"s"}
-QDEAQiwa {"kendra_knowledge_base_configuration":1,"sql_knowledge_base_configuration":{"shape":"flat","fields":{"redshift_configuration":{"shape":"flat","fields":"on2dqz_S"}}},"vector_knowledge_base_configuration":{"shape":"flat","fields":"haGdpr9u"}}
-QdsaT-vs {"arc_routing_control_config":{"name":"arcRoutingControlConfigs","fields":{"region_and_routing_controls":{"fields":{"routing_control":"s"}}}},"custom_action_lambda_config":{"name":"customActionLambdaConfigs","fields":{"lambda":"s","ungraceful":"s"}},"document_db_config":{"name":"documentDbConfigs","fields":{"ungraceful":"s"}},"ec2_asg_capacity_increase_config":{"name":"ec2AsgCapacityIncreaseConfigs","fields":{"asg":"s","ungraceful":1}},"ecs_capacity_increase_config":{"name":"ecsCapacityIncreaseConfigs","fields":{"service":"s","ungraceful":1}},"eks_resource_scaling_config":{"name":"eksResourceScalingConfigs","fields":{"kubernetes_resource_type":"s","ungraceful":"s"}},"execution_approval_config":"s","global_aurora_config":{"name":"globalAuroraConfigs","fields":{"ungraceful":"s"}},"region_switch_plan_config":"s","route53_health_check_config":{"name":"route53HealthCheckConfigs","fields":{"record_set":"s"}}}
-Qo5jzc69 {"and_statement":{"shape":"flat","fields":{"statement":{"name":"statements","fields":"3QmnQ_Ul"}}},"asn_match_statement":{"shape":"flat","fields":{"asn_list":"s","forwarded_ip_config":1}},"byte_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"geo_match_statement":{"shape":"flat","fields":{"forwarded_ip_config":1}},"ip_set_reference_statement":{"shape":"flat","fields":{"ip_set_forwarded_ip_config":1}},"label_match_statement":1,"managed_rule_group_statement":{"shape":"flat","fields":"dcr0tykt"},"not_statement":{"shape":"flat","fields":{"statement":{"shape":"flat","fields":"3QmnQ_Ul"}}},"or_statement":{"shape":"flat","fields":{"statement":{"name":"statements","fields":"3QmnQ_Ul"}}},"rate_based_statement":{"shape":"flat","fields":"_uVCNUq5"},"regex_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"rule_group_reference_statement":{"shape":"flat","fields":"G_YcZOkP"},"size_constraint_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"sqli_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"xss_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}}}
-R5HbnZdA {"fulfillment_updates_specification":{"shape":"flat","fields":{"start_response":{"shape":"flat","fields":"K7JDdAIM"},"update_response":{"shape":"flat","fields":"K7JDdAIM"}}},"post_fulfillment_status_specification":{"shape":"flat","fields":"CKe-59pL"}}
-R6x60VAC {"and":{"name":"ands","fields":"ZcKbYbFw"},"cost_category":"costCategories","dimension":"s","not":{"name":"nots","fields":"ZcKbYbFw"},"or":{"name":"ors","fields":"ZcKbYbFw"}}
+Pw59FgXq {"and":{"name":"s","fields":{"cost_category":"costCategories","dimension":"s"}},"cost_category":"costCategories","dimension":"s","not":{"name":"s","fields":{"cost_category":"costCategories","dimension":"s"}},"or":{"name":"s","fields":{"cost_category":"costCategories","dimension":"s"}}}
+QA4avFjI {"client_policy":{"name":"clientPolicies","fields":{"tls":{"fields":{"certificate":{"name":"s","fields":{"file":"s"}},"validation":{"name":"s","fields":"biTWlUA3"}}}}}}
+R3yRS-Pt {"arc_routing_control_config":{"name":"s","fields":{"region_and_routing_controls":{"fields":{"routing_control":"s"}}}},"custom_action_lambda_config":{"name":"s","fields":{"lambda":"s","ungraceful":"s"}},"document_db_config":{"name":"s","fields":{"ungraceful":"s"}},"ec2_asg_capacity_increase_config":{"name":"s","fields":{"asg":"s","ungraceful":1}},"ecs_capacity_increase_config":{"name":"s","fields":{"service":"s","ungraceful":1}},"eks_resource_scaling_config":{"name":"s","fields":{"kubernetes_resource_type":"s","ungraceful":"s"}},"execution_approval_config":"s","global_aurora_config":{"name":"s","fields":{"ungraceful":"s"}},"parallel_config":{"name":"s","fields":{"step":{"name":"s","fields":"YaZbnqRW"}}},"region_switch_plan_config":"s","route53_health_check_config":{"name":"s","fields":{"record_set":"s"}}}
 RA-RGont {"on_publish":{"shape":"flat","fields":{"integration":{"shape":"flat","fields":{"lambda_config":1}}}},"on_subscribe":{"shape":"flat","fields":{"integration":{"shape":"flat","fields":{"lambda_config":1}}}}}
 RB4tDxik {"destination":{"shape":"flat","fields":{"packet_header_statement":1,"resource_statement":1}},"source":{"shape":"flat","fields":{"packet_header_statement":1,"resource_statement":1}}}
+S177B_Ai {"public_access":"publicAccesses","vpc_connectivity":{"name":"vpcConnectivities","fields":{"client_authentication":{"name":"s","fields":{"sasl":"s"}}}}}
+SDT-an5O {"subject_alternative_names":{"fields":{"match":{"name":"matches","fields":{"exact":"s"}}}},"trust":{"name":"s","fields":{"file":"s"}}}
 SPdW7fzd {"action":{"shape":"flat","fields":{"include_resources":1}},"exclusion_rules":{"shape":"flat","fields":{"amis":{"shape":"flat","fields":{"last_launched":1}}}},"filter":1}
-TBC4tuQV {"all_query_arguments":1,"body":1,"cookies":{"shape":"flat","fields":{"match_pattern":{"name":"matchPatterns","fields":{"all":1}}}},"header_order":"s","headers":{"fields":{"match_pattern":{"shape":"flat","fields":{"all":1}}}},"ja3_fingerprint":1,"ja4_fingerprint":1,"json_body":{"shape":"flat","fields":{"match_pattern":{"shape":"flat","fields":{"all":1}}}},"method":1,"query_string":1,"single_header":1,"single_query_argument":1,"uri_fragment":1,"uri_path":1}
-TgUR4_fq {"header":{"name":"headers","fields":{"match":{"name":"matches","fields":{"range":"s"}}}},"hostname":"s","path":"s","query_parameter":{"name":"queryParameters","fields":{"match":"matches"}}}
-TrLv2sAN {"grpc_route":{"name":"grpcRoutes","fields":{"action":{"name":"actions","fields":{"target":{"name":"targets","fields":{"virtual_service":"s"}}}},"match":"matches"}},"http2_route":{"name":"http2Routes","fields":{"action":{"name":"actions","fields":"LB28KYYg"},"match":{"name":"matches","fields":"TgUR4_fq"}}},"http_route":{"name":"httpRoutes","fields":{"action":{"name":"actions","fields":"LB28KYYg"},"match":{"name":"matches","fields":"TgUR4_fq"}}}}
-U4cW4sBG {"batch_job_parameters":{"fields":{"container_overrides":{"fields":{"command":"s","environment":"s","resource_requirement":"s"}},"depends_on":"s"}},"ecs_task_parameters":{"fields":"unGmnVIa"},"http_parameters":{"fields":{"path_parameter_values":1}},"sagemaker_pipeline_parameters":{"fields":{"pipeline_parameter":"s"}}}
-UUS2rKBw {"message_group":{"name":"messageGroups","fields":{"message":{"shape":"flat","fields":"VSSjtPvg"},"variation":{"name":"variations","fields":"VSSjtPvg"}}},"prompt_attempts_specification":{"name":"promptAttemptsSpecifications","fields":"C2kChwlP"}}
+TFGGkF_S {"asn_match_statement":{"shape":"flat","fields":{"asn_list":"s","forwarded_ip_config":1}},"byte_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"geo_match_statement":{"shape":"flat","fields":{"forwarded_ip_config":1}},"ip_set_reference_statement":{"shape":"flat","fields":{"ip_set_forwarded_ip_config":1}},"label_match_statement":1,"regex_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"size_constraint_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"sqli_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}},"xss_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"j1xImC4F"},"text_transformation":"s"}}}
+TILUtIBB {"host_header_rewrite_config":{"name":"s","fields":{"rewrite":"s"}},"url_rewrite_config":{"name":"s","fields":{"rewrite":"s"}}}
 UbJ4oV6T {"s3":{"fields":{"s3_output_format_config":{"fields":{"prefix_config":{"fields":{"prefix_hierarchy":"prefixHierarchies"}}}}}},"upsolver":{"fields":{"s3_output_format_config":{"fields":{"prefix_config":{"fields":{"prefix_hierarchy":"prefixHierarchies"}}}}}}}
-UmkwuZ9T {"field_selector":{"name":"fieldSelectors","fields":{"ends_with":"s","not_ends_with":"s","not_starts_with":"s","starts_with":"s"}}}
 V9HfgNOB {"orphan_file_deletion_configuration":{"shape":"flat","fields":{"iceberg_configuration":1}},"retention_configuration":{"shape":"flat","fields":{"iceberg_configuration":1}}}
-VE-iQx23 {"managed_rule_group_configs":{"shape":"flat","fields":"vOqv0YIC"},"rule_action_override":{"name":"ruleActionOverrides","fields":{"action_to_use":{"shape":"flat","fields":"H5T8TMJb"}}}}
 VGfymRjG {"destination":{"shape":"flat","fields":{"packet_header_statement":1,"resource_statement":1}},"source":{"shape":"flat","fields":{"packet_header_statement":1,"resource_statement":1}},"through_resources":{"fields":{"resource_statement":1}}}
-VSSjtPvg {"custom_payload":{"shape":"flat","was":{"name":"customPayloads"}},"image_response_card":{"shape":"flat","fields":{"button":"s"}},"plain_text_message":1,"ssml_message":1}
 VSwMjtdd {"authorizing_claim_match_value":{"shape":"flat","fields":{"claim_match_value":{"shape":"flat","fields":{"match_value_string_list":"s"}}}}}
-WVda6RK4 {"argo_cd":{"shape":"flat","fields":{"aws_idc":1,"network_access":1,"rbac_role_mapping":{"name":"rbacRoleMappings","fields":{"identity":"identities"}}}}}
+WmbRx5sG {"grpc_route":{"name":"s","fields":{"action":{"name":"s","fields":{"target":{"name":"s","fields":{"virtual_service":"s"}}}},"match":"matches"}},"http2_route":{"name":"s","fields":{"action":{"name":"s","fields":"p80AN-0N"},"match":{"name":"matches","fields":"w8sRRs2H"}}},"http_route":{"name":"s","fields":{"action":{"name":"s","fields":"p80AN-0N"},"match":{"name":"matches","fields":"w8sRRs2H"}}}}
 XGRFx2XX {"connection_pool":{"fields":{"http":"s","http2":"s","tcp":"s"}},"tls":{"fields":{"validation":{"fields":{"subject_alternative_names":{"fields":{"match":{"fields":{"exact":"s"}}}}}}}}}
-XtM56fvY {"message_group":{"name":"messageGroups","fields":{"message":{"shape":"flat","fields":"mLzYKQ7V"},"variation":{"name":"variations","fields":"mLzYKQ7V"}}},"prompt_attempts_specification":{"name":"promptAttemptsSpecifications","fields":"C2kChwlP"}}
-YUrERQ6f {"asn_match_statement":{"shape":"flat","fields":{"asn_list":"s","forwarded_ip_config":1}},"byte_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"geo_match_statement":{"shape":"flat","fields":{"forwarded_ip_config":1}},"ip_set_reference_statement":{"shape":"flat","fields":{"ip_set_forwarded_ip_config":1}},"label_match_statement":1,"managed_rule_group_statement":{"shape":"flat","fields":"dcr0tykt"},"rate_based_statement":{"shape":"flat","fields":"_uVCNUq5"},"regex_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"rule_group_reference_statement":{"shape":"flat","fields":"G_YcZOkP"},"size_constraint_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"sqli_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"xss_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}}}
+Y345j3xs {"acl_rule":{"name":"s","fields":{"port_range":"s"}},"additional_details":{"fields":{"component":"s"}},"attached_to":"s","component":"s","destination_vpc":"s","inbound_header":"s","outbound_header":"s","route_table_route":"s","security_group_rule":{"name":"s","fields":{"port_range":"s"}},"source_vpc":"s","subnet":"s","transit_gateway":"s","transit_gateway_route_table_route":"s","vpc":"s"}
+YK8FVi3r {"aws_account_id":"s","aws_account_name":"s","company_name":"s","compliance_associated_standards_id":"s","compliance_security_control_id":"s","compliance_status":"complianceStatuses","confidence":"s","created_at":{"name":"s","fields":{"date_range":1}},"criticality":"criticalities","description":"s","first_observed_at":{"name":"s","fields":{"date_range":1}},"generator_id":"s","id":"s","last_observed_at":{"name":"s","fields":{"date_range":1}},"note_text":"s","note_updated_at":{"name":"s","fields":{"date_range":1}},"note_updated_by":"noteUpdatedBies","product_arn":"s","product_name":"s","record_state":"s","related_findings_id":"s","related_findings_product_arn":"s","resource_application_arn":"s","resource_application_name":"s","resource_details_other":"s","resource_id":"s","resource_partition":"s","resource_region":"s","resource_type":"s","severity_label":"s","source_url":"s","title":"s","type":"s","updated_at":{"name":"s","fields":{"date_range":1}},"verification_state":"s","workflow_status":"workflowStatuses"}
+YaZbnqRW {"arc_routing_control_config":{"name":"s","fields":{"region_and_routing_controls":{"fields":{"routing_control":"s"}}}},"custom_action_lambda_config":{"name":"s","fields":{"lambda":"s","ungraceful":"s"}},"document_db_config":{"name":"s","fields":{"ungraceful":"s"}},"ec2_asg_capacity_increase_config":{"name":"s","fields":{"asg":"s","ungraceful":1}},"ecs_capacity_increase_config":{"name":"s","fields":{"service":"s","ungraceful":1}},"eks_resource_scaling_config":{"name":"s","fields":{"kubernetes_resource_type":"s","ungraceful":"s"}},"execution_approval_config":"s","global_aurora_config":{"name":"s","fields":{"ungraceful":"s"}},"region_switch_plan_config":"s","route53_health_check_config":{"name":"s","fields":{"record_set":"s"}}}
+YbUK7xVn {"and_statement":{"fields":{"statement":{"name":"s","fields":"1Cgc1K_s"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"name":"s","fields":"1Cgc1K_s"}}},"or_statement":{"fields":{"statement":{"name":"s","fields":"1Cgc1K_s"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
 Yl88mWjy {"alias_target":1,"cidr_routing_config":1,"geolocation":1,"geoproximity_location":{"shape":"flat","fields":{"coordinates":1}}}
-Z1YTeKzr {"input_variable":"s","message":{"name":"messages","fields":{"content":{"shape":"flat","fields":{"cache_point":1}}}},"system":{"name":"systems","fields":{"cache_point":1}},"tool_configuration":{"shape":"flat","fields":"Ei1k7Iab"}}
-ZEQbkHMA {"tile":{"name":"tiles","fields":{"border":"s"}},"tile_layout":{"name":"tileLayouts","fields":{"gutter":"s","margin":"s"}}}
-ZKSmC4r2 {"subject_alternative_names":{"fields":{"match":{"name":"matches","fields":{"exact":"s"}}}},"trust":{"name":"trusts","fields":{"acm":"s","file":"s"}}}
-ZOKr71xr {"training_job_definition":{"shape":"flat","fields":"jhmKINpA"},"transform_job_definition":{"shape":"flat","fields":"-NLjNJuh"}}
-ZRy-prrg {"and_statement":{"fields":{"statement":{"name":"statements","fields":"nZBZZLao"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"shape":"flat","fields":"8DVeN7GQ","was":{"name":"statements","fields":"vT1IJeQ4"}}}},"or_statement":{"fields":{"statement":{"name":"statements","fields":"nZBZZLao"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
-ZcKbYbFw {"and":{"name":"ands","fields":{"cost_category":"costCategories","dimension":"s"}},"cost_category":"costCategories","dimension":"s","not":{"name":"nots","fields":{"cost_category":"costCategories","dimension":"s"}},"or":{"name":"ors","fields":{"cost_category":"costCategories","dimension":"s"}}}
-ZrgC9Hjq {"ami_distribution_configuration":{"name":"amiDistributionConfigurations","fields":{"launch_permission":"s"}},"container_distribution_configuration":{"name":"containerDistributionConfigurations","fields":{"target_repository":"targetRepositories"}},"fast_launch_configuration":{"name":"fastLaunchConfigurations","fields":{"launch_template":"s","snapshot_configuration":"s"}},"launch_template_configuration":"s","s3_export_configuration":"s","ssm_parameter_configuration":"s"}
+Z4l0TUO2 {"launch_template_specification":"s","override":{"name":"s","fields":{"instance_requirements":{"fields":"-44ieCfd"},"launch_template_specification":"s"}}}
+ZhdDiCdk {"backend_defaults":{"fields":"6i-KMMCp"},"listener":{"name":"s","fields":{"tls":{"fields":{"validation":{"fields":{"subject_alternative_names":{"fields":{"match":{"fields":{"exact":"s"}}}}}}}}}},"logging":{"fields":{"access_log":{"fields":{"file":{"fields":{"format":{"fields":{"json":"s"}}}}}}}}}
 Zxzg5uFR {"destination":"s","inventory_table_configuration":{"shape":"flat","fields":{"encryption_configuration":1}},"journal_table_configuration":{"shape":"flat","fields":{"encryption_configuration":1,"record_expiration":1}}}
-_-o1rnMu {"backend":{"name":"backends","fields":{"virtual_service":{"name":"virtualServices","fields":{"client_policy":{"name":"clientPolicies","fields":"5L7oeFtQ"}}}}},"backend_defaults":{"fields":{"client_policy":{"name":"clientPolicies","fields":"5L7oeFtQ"}}},"listener":{"name":"listeners","fields":"zjbu17ZP"},"logging":{"name":"loggings","fields":"1av844-9"},"service_discovery":{"name":"serviceDiscoveries","fields":{"aws_cloud_map":"s"}}}
-_6_H5Drs {"managed_rule_group_configs":{"fields":"sm_2IKn-"},"rule_action_override":{"name":"ruleActionOverrides","fields":{"action_to_use":{"fields":"2eS1qIQH"}}},"scope_down_statement":{"fields":"ZRy-prrg"}}
-_uVCNUq5 {"custom_keys":{"fields":"GEx6pQZ6"},"forwarded_ip_config":1,"scope_down_statement":{"shape":"flat","fields":"6gv0tDLL"}}
+_9v372wr {"argo_cd":{"shape":"flat","fields":{"aws_idc":1,"network_access":1,"rbac_role_mapping":{"name":"s","fields":{"identity":"identities"}}}}}
+_rZbt4qR {"connectivity_info":{"name":"s","fields":"S177B_Ai"},"storage_info":{"name":"s","fields":{"ebs_storage_info":{"name":"s","fields":{"provisioned_throughput":"s"}}}}}
 aIeuuLhP {"inline_configurations":{"fields":"0elERnKw"},"post_extraction_hook_configuration":{"fields":{"invocation_condition":{"fields":{"condition_on_value":{"fields":{"string_list_value":"s"}}}}}},"pre_extraction_hook_configuration":{"fields":{"invocation_condition":{"fields":{"condition_on_value":{"fields":{"string_list_value":"s"}}}}}}}
-ajaIk3N3 {"allow":{"name":"allows","fields":{"custom_request_handling":{"name":"customRequestHandlings","fields":{"insert_header":"s"}}}},"block":{"name":"blocks","fields":{"custom_response":{"name":"customResponses","fields":{"response_header":"s"}}}},"captcha":{"name":"captchas","fields":{"custom_request_handling":{"name":"customRequestHandlings","fields":{"insert_header":"s"}}}},"challenge":{"name":"challenges","fields":{"custom_request_handling":{"name":"customRequestHandlings","fields":{"insert_header":"s"}}}},"count":{"name":"counts","fields":{"custom_request_handling":{"name":"customRequestHandlings","fields":{"insert_header":"s"}}}}}
-bEywinrC {"query_spatial_coverage":{"name":"querySpatialCoverages","fields":{"max":{"name":"maxes","fields":{"partition_key":"s"}}}},"query_temporal_range":{"name":"queryTemporalRanges","fields":{"max":"maxes"}}}
+aSHP7dml {"grpc":{"name":"s","fields":{"idle":"s","per_request":"s"}},"http":{"name":"s","fields":{"idle":"s","per_request":"s"}},"http2":{"name":"s","fields":{"idle":"s","per_request":"s"}},"tcp":{"name":"s","fields":{"idle":"s"}}}
+arOhtSTF {"and_statement":{"fields":{"statement":{"name":"s","fields":"1Cgc1K_s"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"shape":"flat","fields":"1Cgc1K_s","was":{"name":"s","fields":"1Cgc1K_s"}}}},"or_statement":{"fields":{"statement":{"name":"s","fields":"1Cgc1K_s"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
 bIp3AVX3 {"instance_type_configs":{"fields":{"ebs_config":"s"}},"launch_specifications":{"fields":{"on_demand_specification":"s","spot_specification":"s"}}}
-bTIXJxnN {"gen_ai_resource":{"shape":"flat","fields":{"agent":1}},"inference_configuration":{"shape":"flat","fields":{"text":1}},"metadata":"s","template_configuration":{"shape":"flat","fields":{"chat":{"shape":"flat","fields":"Z1YTeKzr"},"text":{"shape":"flat","fields":{"cache_point":1,"input_variable":"s"}}}}}
 bhalGz_D {"custom_file_system_config":"s","jupyter_lab_app_settings":{"fields":{"code_repository":"codeRepositories","custom_image":"s"}},"jupyter_server_app_settings":{"fields":{"code_repository":"codeRepositories"}},"kernel_gateway_app_settings":{"fields":{"custom_image":"s"}}}
-cJPK-V-C {"check_certificate_revocation_status":1,"scope":{"name":"scopes","fields":{"destination":"s","source":"s"}},"server_certificate":"s"}
-cVI1fMvR {"host_header_rewrite_config":{"name":"hostHeaderRewriteConfigs","fields":{"rewrite":"s"}},"url_rewrite_config":{"name":"urlRewriteConfigs","fields":{"rewrite":"s"}}}
+biTWlUA3 {"subject_alternative_names":{"fields":{"match":{"name":"matches","fields":{"exact":"s"}}}},"trust":{"name":"s","fields":{"acm":"s","file":"s"}}}
 cZSTt4mS {"custom_oauth2_provider_config":{"shape":"flat","fields":{"oauth_discovery":{"shape":"flat","fields":{"authorization_server_metadata":1}}}},"github_oauth2_provider_config":{"shape":"flat","fields":{"oauth_discovery":{"name":"oauthDiscoveries","fields":{"authorization_server_metadata":"s"}}}},"google_oauth2_provider_config":{"shape":"flat","fields":{"oauth_discovery":{"name":"oauthDiscoveries","fields":{"authorization_server_metadata":"s"}}}},"microsoft_oauth2_provider_config":{"shape":"flat","fields":{"oauth_discovery":{"name":"oauthDiscoveries","fields":{"authorization_server_metadata":"s"}}}},"salesforce_oauth2_provider_config":{"shape":"flat","fields":{"oauth_discovery":{"name":"oauthDiscoveries","fields":{"authorization_server_metadata":"s"}}}},"slack_oauth2_provider_config":{"shape":"flat","fields":{"oauth_discovery":{"name":"oauthDiscoveries","fields":{"authorization_server_metadata":"s"}}}}}
-d4YrpcSo {"magnetic_store_rejected_data_location":{"name":"magneticStoreRejectedDataLocations","fields":{"s3_configuration":"s"}}}
+c_03bYGT {"custom_payload":{"shape":"flat","was":{"name":"s"}},"image_response_card":{"shape":"flat","fields":{"button":"s"}},"plain_text_message":1,"ssml_message":1}
+c_JSdJVi {"expiration":{"name":"s","shape":"list"},"noncurrent_version_expiration":{"name":"s","shape":"list"},"noncurrent_version_transition":"s","transition":"s"}
+coy9bqWp {"policy_variables":{"fields":{"rule_variables":{"fields":{"ip_set":{"fields":{"definition":"s"}}}}}},"stateful_rule_group_reference":"s","stateless_custom_action":{"name":"s","fields":{"action_definition":{"fields":{"publish_metric_action":{"fields":{"dimension":"s"}}}}}},"stateless_rule_group_reference":"s"}
 dA65bUHm {"forwarded_cookies":{"fields":{"cookies_allow_list":"s"}},"forwarded_headers":{"fields":{"headers_allow_list":"s"}},"forwarded_query_strings":{"fields":{"query_strings_allowed_list":"s"}}}
-dCE7_IKe {"add_keys":{"shape":"flat","fields":{"entry":"entries"}},"copy_value":{"shape":"flat","fields":{"entry":"entries"}},"csv":"s","date_time_converter":"s","grok":1,"list_to_map":"s","lower_case_string":"s","move_keys":{"fields":{"entry":"entries"}},"parse_cloudfront":1,"parse_json":"s","parse_key_value":"s","parse_postgres":1,"parse_route53":1,"parse_to_ocsf":1,"parse_vpc":1,"parse_waf":1,"rename_keys":{"fields":{"entry":"entries"}},"split_string":{"name":"splitStrings","fields":{"entry":"entries"}},"substitute_string":{"name":"substituteStrings","fields":{"entry":"entries"}},"trim_string":"s","type_converter":{"name":"typeConverters","fields":{"entry":"entries"}},"upper_case_string":"s"}
-dcr0tykt {"managed_rule_group_configs":{"fields":"ncr_kyN8"},"rule_action_override":{"name":"ruleActionOverrides","fields":{"action_to_use":{"shape":"flat","fields":"H5T8TMJb"}}},"scope_down_statement":{"shape":"flat","fields":"6gv0tDLL"}}
-doWe0wWY {"action":{"name":"actions","fields":{"weighted_target":"s"}},"match":{"name":"matches","fields":"7hyj-SlH"},"retry_policy":{"name":"retryPolicies","fields":{"per_retry_timeout":"s"}},"timeout":{"name":"timeouts","fields":{"idle":"s","per_request":"s"}}}
+dAfoRvF8 {"backend":{"name":"s","fields":{"virtual_service":{"name":"s","fields":"QA4avFjI"}}},"backend_defaults":{"fields":"QA4avFjI"},"listener":{"name":"s","fields":"1nHqST6b"},"logging":{"name":"s","fields":{"access_log":{"name":"s","fields":{"file":{"name":"s","fields":{"format":{"name":"s","fields":{"json":"s"}}}}}}}},"service_discovery":{"name":"serviceDiscoveries","fields":{"aws_cloud_map":"s"}}}
+dPh2tPpT {"error_report_location":{"name":"s","fields":{"s3_report_location":"s"}},"query_insights_response":{"name":"s","fields":"IzBWB0zy"}}
 eKcJZKFy {"items":{"shape":"flat","fields":{"items":1,"property":"properties"}},"property":{"name":"properties","fields":{"items":{"shape":"flat","fields":{"items":1,"property":"properties"}},"property":"properties"}}}
-eo3CyTJ3 {"policy_variables":{"fields":{"rule_variables":{"fields":{"ip_set":{"fields":{"definition":"s"}}}}}},"stateful_rule_group_reference":"s","stateless_custom_action":{"name":"statelessCustomActions","fields":{"action_definition":{"fields":{"publish_metric_action":{"fields":{"dimension":"s"}}}}}},"stateless_rule_group_reference":"s"}
-ezzjELQY {"acl_rule":{"name":"aclRules","fields":{"port_range":"s"}},"additional_details":{"fields":{"component":"s"}},"attached_to":"s","component":"s","destination_vpc":"s","inbound_header":"s","outbound_header":"s","route_table_route":"s","security_group_rule":{"name":"securityGroupRules","fields":{"port_range":"s"}},"source_vpc":"s","subnet":"s","transit_gateway":"s","transit_gateway_route_table_route":"s","vpc":"s"}
-fIQfH0eT {"and_statement":{"fields":{"statement":{"name":"statements","fields":"hJXK30kH"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"name":"statements","fields":"hJXK30kH"}}},"or_statement":{"fields":{"statement":{"name":"statements","fields":"hJXK30kH"}}},"rate_based_statement":{"fields":{"custom_key":{"name":"customKeys","fields":"smcUcCy2"},"scope_down_statement":{"fields":"hJXK30kH"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
-fo5o47DI {"auth_provider":{"name":"authProviders","fields":{"cognito_config":1,"lambda_authorizer_config":1,"openid_connect_config":1}},"connection_auth_mode":"s","default_publish_auth_mode":"s","default_subscribe_auth_mode":"s","log_config":1}
-fsfL06g5 {"filesystem_configuration":{"name":"filesystemConfigurations","fields":{"efs_access_point":"s","s3_files_access_point":"s","session_storage":"s"}},"lifecycle_configuration":"s","network_configuration":{"name":"networkConfigurations","fields":{"network_mode_config":"s"}}}
+fNCqWzEa {"delete_marker_replication":"s","destination":{"name":"s","fields":"G63UmDfg"},"existing_object_replication":"s","filter":{"name":"s","fields":{"and":{"name":"s","fields":{"tag":"s"}},"tag":"s"}},"source_selection_criteria":"s"}
+fUJhXndO {"training_job_definition":{"shape":"flat","fields":"ufZzvITe"},"transform_job_definition":{"shape":"flat","fields":"-NLjNJuh"}}
 h1f1fY51 {"code_editor_app_settings":{"fields":{"custom_image":"s"}},"custom_file_system_config":"s","jupyter_lab_app_settings":{"fields":{"code_repository":"codeRepositories","custom_image":"s"}},"jupyter_server_app_settings":{"fields":{"code_repository":"codeRepositories"}},"kernel_gateway_app_settings":{"fields":{"custom_image":"s"}},"r_session_app_settings":{"fields":{"custom_image":"s"}}}
 h4FpR9nz {"capacity_provider_strategy":"capacityProviderStrategies","ordered_placement_strategy":"orderedPlacementStrategies","placement_constraint":"s"}
-h6QeWP6r {"backend_defaults":{"fields":"6i-KMMCp"},"listener":{"name":"listeners","fields":{"tls":{"fields":{"validation":{"fields":{"subject_alternative_names":{"fields":{"match":{"fields":{"exact":"s"}}}}}}}}}},"logging":{"fields":{"access_log":{"fields":{"file":{"fields":{"format":{"fields":{"json":"s"}}}}}}}}}
 hI0JZetp {"crawler_configuration":{"shape":"flat","fields":{"filter_configuration":{"shape":"flat","fields":{"pattern_object_filter":"s"}}}},"source_configuration":1}
-hJXK30kH {"and_statement":{"fields":{"statement":{"name":"statements","fields":"vT1IJeQ4"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"name":"statements","fields":"vT1IJeQ4"}}},"or_statement":{"fields":{"statement":{"name":"statements","fields":"vT1IJeQ4"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
 hSzD5ihR {"abort_incomplete_multipart_upload":1,"expiration":1,"filter":{"shape":"flat","fields":{"and":1,"tag":1}},"noncurrent_version_expiration":1,"noncurrent_version_transition":"s","transition":"s"}
-haGdpr9u {"embedding_model_configuration":{"shape":"flat","fields":{"bedrock_embedding_model_configuration":1}},"supplemental_data_storage_configuration":{"shape":"flat","fields":{"storage_location":{"name":"storageLocations","fields":{"s3_location":1}}}}}
-iQpxviAp {"continue_response":{"name":"continueResponses","fields":"K7JDdAIM"},"still_waiting_response":{"name":"stillWaitingResponses","fields":"K7JDdAIM"},"waiting_response":{"name":"waitingResponses","fields":"K7JDdAIM"}}
+hWuv699E {"ami_distribution_configuration":{"name":"s","fields":{"launch_permission":"s"}},"container_distribution_configuration":{"name":"s","fields":{"target_repository":"targetRepositories"}},"fast_launch_configuration":{"name":"s","fields":{"launch_template":"s","snapshot_configuration":"s"}},"launch_template_configuration":"s","s3_export_configuration":"s","ssm_parameter_configuration":"s"}
+hmoJbQnJ {"consumer_group_replication":{"name":"s","fields":{"consumer_groups_to_exclude":"s","consumer_groups_to_replicate":"s"}},"topic_replication":{"name":"s","fields":{"topics_to_exclude":"s","topics_to_replicate":"s"}}}
+iEgX_gAf {"resource_locations":1,"action":{"fields":{"cross_region_copy":"crossRegionCopies"}},"event_source":{"fields":{"parameters":{"fields":{"snapshot_owner":"s"}}}},"schedule":{"name":"s","fields":{"create_rule":{"fields":{"times":1}},"cross_region_copy_rule":"s"}}}
+iImPS7ID {"authenticate_cognito":"s","authenticate_oidc":"s","fixed_response":"s","forward":{"name":"s","fields":{"stickiness":"stickinesses","target_group":"s"}},"jwt_validation":{"name":"s","fields":{"additional_claim":"s"}},"redirect":"s"}
+iKByA8cB {"access_control_translation":{"name":"s","shape":"list"},"metrics":{"shape":"list"},"replication_time":{"name":"s","shape":"list"}}
 iRkjHAH4 {"action":"s","before_entry":{"fields":{"condition":{"fields":{"rule":"s"}}}},"on_failure":{"fields":{"condition":{"fields":{"rule":"s"}}}},"on_success":{"fields":{"condition":{"fields":{"rule":"s"}}}}}
-iXqvS2e6 {"consumer_group_replication":{"name":"consumerGroupReplications","fields":{"consumer_groups_to_exclude":"s","consumer_groups_to_replicate":"s"}},"topic_replication":{"name":"topicReplications","fields":{"topics_to_exclude":"s","topics_to_replicate":"s"}}}
-i_0Wq3rg {"code_editor_app_settings":{"fields":{"custom_image":"s"}},"custom_file_system_config":{"name":"customFileSystemConfigs","fields":{"efs_file_system_config":"s"}},"jupyter_lab_app_settings":{"fields":{"code_repository":"codeRepositories","custom_image":"s"}},"jupyter_server_app_settings":{"fields":{"code_repository":"codeRepositories"}},"kernel_gateway_app_settings":{"fields":{"custom_image":"s"}},"r_session_app_settings":{"fields":{"custom_image":"s"}}}
+ic0P6r47 {"message_group":{"name":"s","fields":{"message":{"shape":"flat","fields":"c_03bYGT"},"variation":{"name":"s","fields":"c_03bYGT"}}}}
 ii5m5_x2 {"custom_file_system":"s","jupyter_lab_app_settings":{"fields":{"code_repository":"codeRepositories"}},"jupyter_server_app_settings":{"fields":{"code_repository":"codeRepositories"}},"kernel_gateway_app_settings":{"fields":{"custom_image":"s"}}}
-iy75g39H {"grpc":{"name":"grpcs","fields":{"idle":"s","per_request":"s"}},"http":{"name":"https","fields":{"idle":"s","per_request":"s"}},"http2":{"name":"http2s","fields":{"idle":"s","per_request":"s"}},"tcp":{"name":"tcps","fields":{"idle":"s"}}}
-jKsS64Mf {"log_configuration":{"fields":{"secret_option":"s"}},"service":{"name":"services","fields":{"client_alias":{"shape":"list"}}}}
-jhmKINpA {"input_data_config":{"name":"inputDataConfigs","fields":"u-XJgqgN"},"output_data_config":1,"resource_config":{"shape":"flat","fields":{"instance_placement_config":1}},"stopping_condition":1}
-kIHJ9bYe {"inference_configuration":{"shape":"flat","fields":{"text":1}},"template_configuration":{"shape":"flat","fields":{"chat":{"shape":"flat","fields":"Z1YTeKzr"},"text":{"shape":"flat","fields":{"cache_point":1,"input_variable":"s"}}}}}
+j1xImC4F {"all_query_arguments":1,"body":1,"cookies":{"shape":"flat","fields":{"match_pattern":{"name":"s","fields":{"all":1}}}},"header_order":"s","headers":{"fields":{"match_pattern":{"shape":"flat","fields":{"all":1}}}},"ja3_fingerprint":1,"ja4_fingerprint":1,"json_body":{"shape":"flat","fields":{"match_pattern":{"shape":"flat","fields":{"all":1}}}},"method":1,"query_string":1,"single_header":1,"single_query_argument":1,"uri_fragment":1,"uri_path":1}
+jbuq9Pjm {"excluded_rule":"s","rule_action_override":{"name":"s","fields":{"action_to_use":{"shape":"flat","fields":"H5T8TMJb"}}}}
+jrAJUV2V {"gen_ai_resource":{"shape":"flat","fields":{"agent":1}},"inference_configuration":{"shape":"flat","fields":{"text":1}},"metadata":"s","template_configuration":{"shape":"flat","fields":{"chat":{"shape":"flat","fields":"NGVy8pBL"},"text":{"shape":"flat","fields":{"cache_point":1,"input_variable":"s"}}}}}
+k7vv6gP2 {"and":{"name":"s","fields":{"and":"s","or":"s"}},"not":{"fields":{"and":"s","or":"s"}},"or":{"name":"s","fields":{"and":"s","or":"s"}}}
+kNegLs8_ {"and_statement":{"fields":{"statement":{"name":"s","fields":"YbUK7xVn"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"name":"s","fields":"YbUK7xVn"}}},"or_statement":{"fields":{"statement":{"name":"s","fields":"YbUK7xVn"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
 krcwnoj7 {"code_configuration":{"shape":"flat","fields":{"entry_point":"s","code":{"shape":"flat","fields":{"s3":1}}}},"container_configuration":1}
 kyYpIA44 {"metric_data_query":{"name":"metricDataQueries","fields":{"metric_stat":{"fields":{"metric":{"fields":{"dimension":"s"}}}}}}}
 l9uXK-n_ {"invocation_http_parameters":{"fields":{"body":"bodies","header":"s","query_string":"s"}},"oauth":{"fields":{"oauth_http_parameters":{"fields":{"body":"bodies","header":"s","query_string":"s"}}}}}
-lG5KehCr {"cast_column_type_operation":"s","create_columns_operation":"s","filter_operation":"s","project_operation":"s","rename_column_operation":"s","tag_column_operation":{"name":"tagColumnOperations","fields":{"tags":{"fields":{"column_description":"s"}}}},"untag_column_operation":"s"}
 lUKYqqIi {"fixed_size_chunking_configuration":1,"hierarchical_chunking_configuration":{"shape":"flat","fields":{"level_configuration":"s"}},"semantic_chunking_configuration":1}
 lYeNiT3h {"confluence_configuration":{"shape":"flat","fields":"hI0JZetp"},"s3_configuration":1,"salesforce_configuration":{"shape":"flat","fields":"hI0JZetp"},"share_point_configuration":{"shape":"flat","fields":"hI0JZetp"},"web_configuration":{"shape":"flat","fields":"3yKkmvE5"}}
 lmDq_H08 {"containers":{"fields":{"command":"s","env":"s"}},"image_pull_secret":"s","init_containers":{"fields":{"command":"s","env":"s"}}}
-lrS7T8rw {"next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"slots","fields":{"value":1}}}}}},"response":{"shape":"flat","fields":"K7JDdAIM"}}
+m70sPRiB {"continue_response":{"name":"s","fields":"s9XJMf7-"},"still_waiting_response":{"name":"s","fields":"s9XJMf7-"},"waiting_response":{"name":"s","fields":"s9XJMf7-"}}
+mHAPFHOG {"continue_response":{"name":"s","fields":"ic0P6r47"},"still_waiting_response":{"name":"s","fields":"ic0P6r47"},"waiting_response":{"name":"s","fields":"ic0P6r47"}}
 mLzYKQ7V {"custom_payload":1,"image_response_card":{"shape":"flat","fields":{"button":"s"}},"plain_text_message":1,"ssml_message":1}
-mNBdHvok {"default_value_specification":{"name":"defaultValueSpecifications","fields":{"default_value_list":"s"}},"prompt_specification":{"shape":"flat","fields":"XtM56fvY"},"sample_utterance":"s","wait_and_continue_specification":{"name":"waitAndContinueSpecifications","fields":"iQpxviAp"}}
 mR7lIdu0 {"grpc_route":{"fields":{"action":{"fields":{"weighted_target":"s"}},"match":{"fields":{"metadata":"s"}}}},"http2_route":{"fields":{"action":{"fields":{"weighted_target":"s"}},"match":{"fields":{"header":"s","query_parameter":"s"}}}},"http_route":{"fields":{"action":{"fields":{"weighted_target":"s"}},"match":{"fields":{"header":"s","query_parameter":"s"}}}},"tcp_route":{"fields":{"action":{"fields":{"weighted_target":"s"}}}}}
+md36M9tW {"kinesis_firehose_config":"s","kinesis_stream_config":"s","kinesis_video_stream_config":{"name":"s","fields":{"encryption_config":"s"}},"s3_config":{"name":"s","fields":{"encryption_config":"s"}}}
+nCEnwhMD {"default_value_specification":{"name":"s","fields":{"default_value_list":"s"}},"prompt_specification":{"shape":"flat","fields":"t0F71KS_"},"sample_utterance":"s","wait_and_continue_specification":{"name":"s","fields":"m70sPRiB"}}
+nIYFXF1n {"destination":{"name":"s","shape":"list","fields":"iKByA8cB"},"filter":{"name":"s","shape":"list"},"source_selection_criteria":{"name":"s","shape":"list","fields":{"sse_kms_encrypted_objects":{"shape":"list"}}}}
 nLlZbGzX {"annotation_consolidation_config":1,"public_workforce_task_price":{"shape":"flat","fields":{"amount_in_usd":1}},"ui_config":1}
-nZBZZLao {"and_statement":{"fields":{"statement":{"name":"statements","fields":"1Cgc1K_s"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"shape":"flat","fields":"1Cgc1K_s","was":{"name":"statements","fields":"1Cgc1K_s"}}}},"or_statement":{"fields":{"statement":{"name":"statements","fields":"1Cgc1K_s"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
 ncr_kyN8 {"aws_managed_rules_acfp_rule_set":{"shape":"flat","fields":"tYrnPouE"},"aws_managed_rules_anti_ddos_rule_set":{"shape":"flat","fields":"syX2TJ45"},"aws_managed_rules_atp_rule_set":{"shape":"flat","fields":"ySy4_mDS"},"aws_managed_rules_bot_control_rule_set":1,"password_field":1,"username_field":1}
-nkNUz1zi {"closing_response":{"shape":"flat","fields":"K7JDdAIM"},"conditional":{"shape":"flat","fields":"GE0zrI6z"},"next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"slots","fields":{"value":1}}}}}}}
-nq1Yf0E1 {"data_color_palette":{"name":"dataColorPalettes","fields":{"min_max_gradient":"s"}},"sheet":{"name":"sheets","fields":"ZEQbkHMA"},"typography":"typographies","ui_color_palette":"s"}
-oA2NUbss {"arc_routing_control_config":{"name":"arcRoutingControlConfigs","fields":{"region_and_routing_controls":{"fields":{"routing_control":"s"}}}},"custom_action_lambda_config":{"name":"customActionLambdaConfigs","fields":{"lambda":"s","ungraceful":"s"}},"document_db_config":{"name":"documentDbConfigs","fields":{"ungraceful":"s"}},"ec2_asg_capacity_increase_config":{"name":"ec2AsgCapacityIncreaseConfigs","fields":{"asg":"s","ungraceful":1}},"ecs_capacity_increase_config":{"name":"ecsCapacityIncreaseConfigs","fields":{"service":"s","ungraceful":1}},"eks_resource_scaling_config":{"name":"eksResourceScalingConfigs","fields":{"kubernetes_resource_type":"s","ungraceful":"s"}},"execution_approval_config":"s","global_aurora_config":{"name":"globalAuroraConfigs","fields":{"ungraceful":"s"}},"parallel_config":{"name":"parallelConfigs","fields":{"step":{"name":"steps","fields":"QdsaT-vs"}}},"region_switch_plan_config":"s","route53_health_check_config":{"name":"route53HealthCheckConfigs","fields":{"record_set":"s"}}}
-oZjP-xJA {"container_override":{"name":"containerOverrides","fields":{"command":"s","environment":"s","environment_file":"s","resource_requirement":"s"}},"inference_accelerator_override":"s"}
-on2dqz_S {"query_engine_configuration":{"shape":"flat","fields":"tMdFmgr0"},"query_generation_configuration":{"shape":"flat","fields":"orAnXDc9"},"storage_configuration":{"shape":"flat","fields":{"aws_data_catalog_configuration":1,"redshift_configuration":1}}}
-orAnXDc9 {"generation_context":{"shape":"flat","fields":{"curated_query":"curatedQueries","table":{"name":"tables","fields":{"column":"s"}}}}}
+owlEU1Oe {"code_editor_app_settings":{"fields":{"custom_image":"s"}},"custom_file_system_config":{"name":"s","fields":{"efs_file_system_config":"s"}},"jupyter_lab_app_settings":{"fields":{"code_repository":"codeRepositories","custom_image":"s"}},"jupyter_server_app_settings":{"fields":{"code_repository":"codeRepositories"}},"kernel_gateway_app_settings":{"fields":{"custom_image":"s"}},"r_session_app_settings":{"fields":{"custom_image":"s"}}}
 p7aCHdzq {"agentcore_browser":1,"agentcore_code_interpreter":1,"agentcore_gateway":{"shape":"flat","fields":{"outbound_auth":{"shape":"flat","fields":{"oauth":1}}}},"inline_function":1,"remote_mcp":1}
+p80AN-0N {"rewrite":{"name":"s","fields":{"hostname":"s","path":"s","prefix":"prefixes"}},"target":{"name":"s","fields":{"virtual_service":"s"}}}
 pBzvHOoI {"containers":{"fields":{"command":"s","env":"s","security_context":"s"}},"init_containers":{"fields":{"command":"s","env":"s","security_context":"s"}},"metadata":"s","volumes":{"fields":{"empty_dir":"s","host_path":"s","secret":"s"}}}
-pOGeufho {"additional_model_data_source":{"name":"additionalModelDataSources","fields":{"s3_data_source":"s"}},"model_data_source":{"fields":{"s3_data_source":"s"}}}
-qB1mlUIL {"docker_volume_configuration":"s","efs_volume_configuration":{"name":"efsVolumeConfigurations","fields":{"authorization_config":"s"}},"fsx_windows_file_server_volume_configuration":{"name":"fsxWindowsFileServerVolumeConfigurations","fields":{"authorization_config":"s"}},"s3files_volume_configuration":"s"}
+qSpQ2xZG {"api_gateway":{"was":{"name":"s","shape":"list"}},"app_runner_service":{"was":{"name":"s","shape":"list"}},"cloudfront":{"was":{"name":"s","shape":"list"}},"cognito_user_pool":{"was":{"name":"s","shape":"list"}},"verified_access_instance":{"was":{"name":"s","shape":"list"}}}
+rMEmJCA1 {"and":{"name":"s","fields":"Pw59FgXq"},"cost_category":"costCategories","dimension":"s","not":{"name":"s","fields":"Pw59FgXq"},"or":{"name":"s","fields":"Pw59FgXq"}}
 rVKcruI8 {"objective":1,"parameter_ranges":1,"resource_limits":1,"strategy_config":{"shape":"flat","fields":{"hyperband_strategy_config":1}},"tuning_job_completion_criteria":{"shape":"flat","fields":{"best_objective_not_improving":1,"convergence_detected":1}}}
 rjCMs0M6 {"bedrock_model_configuration":{"shape":"flat","fields":{"guardrail":1}},"data_source_configuration":{"shape":"flat","fields":"EWwaAE7Q"}}
-rs8WVcCF {"default_value_specification":{"name":"defaultValueSpecifications","fields":{"default_value_list":"s"}},"prompt_specification":{"shape":"flat","fields":"UUS2rKBw"},"sample_utterance":"s","slot_resolution_setting":"s","wait_and_continue_specification":{"name":"waitAndContinueSpecifications","fields":"zowJoEmc"}}
-s0W93cyd {"and_statement":{"shape":"flat","fields":{"statement":{"name":"statements","fields":"YUrERQ6f"}}},"asn_match_statement":{"shape":"flat","fields":{"asn_list":"s","forwarded_ip_config":1}},"byte_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"geo_match_statement":{"shape":"flat","fields":{"forwarded_ip_config":1}},"ip_set_reference_statement":{"shape":"flat","fields":{"ip_set_forwarded_ip_config":1}},"label_match_statement":1,"managed_rule_group_statement":{"shape":"flat","fields":"dcr0tykt"},"not_statement":{"shape":"flat","fields":{"statement":{"shape":"flat","fields":"YUrERQ6f"}}},"or_statement":{"shape":"flat","fields":{"statement":{"name":"statements","fields":"YUrERQ6f"}}},"rate_based_statement":{"shape":"flat","fields":"_uVCNUq5"},"regex_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"rule_group_reference_statement":{"shape":"flat","fields":"G_YcZOkP"},"size_constraint_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"sqli_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}},"xss_match_statement":{"shape":"flat","fields":{"field_to_match":{"shape":"flat","fields":"TBC4tuQV"},"text_transformation":"s"}}}
-sQ2KaWfr {"security_controls_configuration":{"fields":{"security_control_custom_parameter":{"name":"securityControlCustomParameters","fields":"Jlvg5rSy"}}}}
+s38QQlcl {"code_hook":{"shape":"flat","fields":{"post_code_hook_specification":{"shape":"flat","fields":"-vBf8hLa"}}},"confirmation_conditional":{"shape":"flat","fields":"wL4B2K0f"},"confirmation_next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"s","fields":{"value":1}}}}}},"confirmation_response":{"shape":"flat","fields":"s9XJMf7-"},"declination_conditional":{"shape":"flat","fields":"wL4B2K0f"},"declination_next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"s","fields":{"value":1}}}}}},"declination_response":{"shape":"flat","fields":"s9XJMf7-"},"elicitation_code_hook":1,"failure_conditional":{"shape":"flat","fields":"wL4B2K0f"},"failure_next_step":{"shape":"flat","fields":{"dialog_action":1,"intent":{"shape":"flat","fields":{"slot":{"name":"s","fields":{"value":1}}}}}},"failure_response":{"shape":"flat","fields":"s9XJMf7-"},"prompt_specification":{"shape":"flat","fields":"t0F71KS_"}}
+s9XJMf7- {"message_group":{"name":"s","fields":{"message":{"shape":"flat","fields":"mLzYKQ7V"},"variation":{"name":"s","fields":"mLzYKQ7V"}}}}
 sRZTN92j {"attribute_types_selector":{"fields":{"address":"addresses","email_address":"emailAddresses","phone_number":"s"}},"matching_rules":{"fields":{"rule":"s"}}}
-sRgwp1VI {"aws_account_id":"s","aws_account_name":"s","company_name":"s","compliance_associated_standards_id":"s","compliance_security_control_id":"s","compliance_status":"complianceStatuses","confidence":"s","created_at":{"name":"createdAts","fields":{"date_range":1}},"criticality":"criticalities","description":"s","first_observed_at":{"name":"firstObservedAts","fields":{"date_range":1}},"generator_id":"s","id":"s","last_observed_at":{"name":"lastObservedAts","fields":{"date_range":1}},"note_text":"s","note_updated_at":{"name":"noteUpdatedAts","fields":{"date_range":1}},"note_updated_by":"noteUpdatedBies","product_arn":"s","product_name":"s","record_state":"s","related_findings_id":"s","related_findings_product_arn":"s","resource_application_arn":"s","resource_application_name":"s","resource_details_other":"s","resource_id":"s","resource_partition":"s","resource_region":"s","resource_type":"s","severity_label":"s","source_url":"s","title":"s","type":"s","updated_at":{"name":"updatedAts","fields":{"date_range":1}},"verification_state":"s","workflow_status":"workflowStatuses"}
 siuxS7yB {"encryption_configuration":"s","lifecycle_configuration":{"shape":"flat","fields":{"expiration":1,"transition":"s"}},"replication_configuration":1}
 sm_2IKn- {"aws_managed_rules_anti_ddos_rule_set":{"fields":{"client_side_action_config":{"fields":{"challenge":{"fields":{"exempt_uri_regular_expression":"s"}}}}}}}
 smcUcCy2 {"cookie":{"fields":{"text_transformation":"s"}},"header":{"fields":{"text_transformation":"s"}},"query_argument":{"fields":{"text_transformation":"s"}},"query_string":{"fields":{"text_transformation":"s"}},"uri_path":{"fields":{"text_transformation":"s"}}}
-srsAJ7UB {"expiration":{"name":"expirations","shape":"list"},"noncurrent_version_expiration":{"name":"noncurrentVersionExpirations","shape":"list"},"noncurrent_version_transition":"s","transition":"s"}
 syX2TJ45 {"client_side_action_config":{"shape":"flat","fields":{"challenge":{"shape":"flat","fields":{"exempt_uri_regular_expression":"s"}}}}}
-t412C0ZT {"and_statement":{"fields":{"statement":{"name":"statements","fields":"ZRy-prrg"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"managed_rule_group_statement":{"fields":"_6_H5Drs"},"not_statement":{"fields":{"statement":{"shape":"flat","fields":"2bwGlbOS","was":{"name":"statements","fields":"hJXK30kH"}}}},"or_statement":{"fields":{"statement":{"name":"statements","fields":"ZRy-prrg"}}},"rate_based_statement":{"fields":{"custom_key":{"name":"customKeys","fields":"smcUcCy2"},"scope_down_statement":{"fields":"ZRy-prrg"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"rule_group_reference_statement":{"fields":{"rule_action_override":{"name":"ruleActionOverrides","fields":{"action_to_use":{"fields":"2eS1qIQH"}}}}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
+t0F71KS_ {"message_group":{"name":"s","fields":{"message":{"shape":"flat","fields":"mLzYKQ7V"},"variation":{"name":"s","fields":"mLzYKQ7V"}}},"prompt_attempts_specification":{"name":"s","fields":"C2kChwlP"}}
+tBu2jezy {"add_keys":{"shape":"flat","fields":{"entry":"entries"}},"copy_value":{"shape":"flat","fields":{"entry":"entries"}},"csv":"s","date_time_converter":"s","grok":1,"list_to_map":"s","lower_case_string":"s","move_keys":{"fields":{"entry":"entries"}},"parse_cloudfront":1,"parse_json":"s","parse_key_value":"s","parse_postgres":1,"parse_route53":1,"parse_to_ocsf":1,"parse_vpc":1,"parse_waf":1,"rename_keys":{"fields":{"entry":"entries"}},"split_string":{"name":"s","fields":{"entry":"entries"}},"substitute_string":{"name":"s","fields":{"entry":"entries"}},"trim_string":"s","type_converter":{"name":"s","fields":{"entry":"entries"}},"upper_case_string":"s"}
 tMdFmgr0 {"provisioned_configuration":{"shape":"flat","fields":{"auth_configuration":1}},"serverless_configuration":{"shape":"flat","fields":{"auth_configuration":1}}}
 tYrnPouE {"request_inspection":{"shape":"flat","fields":{"address_fields":1,"email_field":1,"password_field":1,"phone_number_fields":1,"username_field":1}},"response_inspection":{"shape":"flat","fields":{"body_contains":1,"header":1,"json":1,"status_code":1}}}
 u-XJgqgN {"data_source":{"shape":"flat","fields":{"file_system_data_source":1,"s3_data_source":{"shape":"flat","fields":{"hub_access_config":1,"model_access_config":1}}}},"shuffle_config":1}
-unGmnVIa {"capacity_provider_strategy":"capacityProviderStrategies","overrides":{"fields":"oZjP-xJA"},"placement_constraint":"s","placement_strategy":"placementStrategies"}
-vEC8HYQ7 {"custom_action":{"name":"customActions","fields":{"action_definition":{"fields":{"publish_metric_action":{"fields":{"dimension":"s"}}}}}},"stateless_rule":{"name":"statelessRules","fields":"9QQmeAkE"}}
+ufZzvITe {"input_data_config":{"name":"s","fields":"u-XJgqgN"},"output_data_config":1,"resource_config":{"shape":"flat","fields":{"instance_placement_config":1}},"stopping_condition":1}
+vEzzeRqT {"backend_defaults":{"fields":"QA4avFjI"},"listener":{"name":"s","fields":"GKqrXQE1"},"logging":{"name":"s","fields":{"access_log":{"name":"s","fields":{"file":{"name":"s","fields":{"format":{"name":"s","fields":{"json":"s"}}}}}}}}}
+vJv_AWHk {"fulfillment_updates_specification":{"shape":"flat","fields":{"start_response":{"shape":"flat","fields":"s9XJMf7-"},"update_response":{"shape":"flat","fields":"s9XJMf7-"}}},"post_fulfillment_status_specification":{"shape":"flat","fields":"-vBf8hLa"}}
 vOqv0YIC {"aws_managed_rules_acfp_rule_set":{"shape":"flat","fields":"tYrnPouE"},"aws_managed_rules_anti_ddos_rule_set":{"shape":"flat","fields":"syX2TJ45"},"aws_managed_rules_atp_rule_set":{"shape":"flat","fields":"ySy4_mDS"},"aws_managed_rules_bot_control_rule_set":1}
-vT1IJeQ4 {"and_statement":{"fields":{"statement":{"name":"statements","fields":"1Cgc1K_s"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"name":"statements","fields":"1Cgc1K_s"}}},"or_statement":{"fields":{"statement":{"name":"statements","fields":"1Cgc1K_s"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
-wC6HK-Ea {"backend":{"name":"backends","fields":{"virtual_service":{"fields":"6i-KMMCp"}}},"backend_defaults":{"fields":"6i-KMMCp"},"listener":{"name":"listeners","fields":"XGRFx2XX"},"logging":{"fields":{"access_log":{"fields":{"file":{"fields":{"format":{"fields":{"json":"s"}}}}}}}}}
-x4E_jnwi {"access_control_translation":"s","encryption_configuration":"s","metrics":{"fields":{"event_threshold":"s"}},"replication_time":{"name":"replicationTimes","fields":{"time":"s"}}}
+w8sRRs2H {"header":{"name":"s","fields":{"match":{"name":"matches","fields":{"range":"s"}}}},"hostname":"s","path":"s","query_parameter":{"name":"s","fields":{"match":"matches"}}}
+wJq2Mflt {"and_statement":{"fields":{"statement":{"name":"s","fields":"1Cgc1K_s"}}},"asn_match_statement":{"fields":{"asn_list":"s"}},"byte_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"not_statement":{"fields":{"statement":{"shape":"flat","fields":"1Cgc1K_s"}}},"or_statement":{"fields":{"statement":{"name":"s","fields":"1Cgc1K_s"}}},"regex_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"regex_pattern_set_reference_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"size_constraint_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"sqli_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}},"xss_match_statement":{"fields":{"field_to_match":{"fields":{"cookies":{"fields":{"match_pattern":"s"}},"header_order":"s"}},"text_transformation":"s"}}}
+wL4B2K0f {"conditional_branch":{"name":"conditionalBranches","fields":"ME1rixIc"},"default_branch":{"shape":"flat","fields":"OIE1HwTS"}}
+wNulAzrc {"agent":1,"collector":1,"condition":{"shape":"flat","fields":{"condition":"s"}},"inline_code":1,"input":1,"iterator":1,"knowledge_base":{"shape":"flat","fields":{"guardrail_configuration":1,"inference_configuration":{"shape":"flat","fields":{"text":1}}}},"lambda_function":1,"lex":1,"output":1,"prompt":{"shape":"flat","fields":"-Yp5LkQ2"},"retrieval":{"shape":"flat","fields":{"service_configuration":{"shape":"flat","fields":{"s3":1}}}},"storage":{"shape":"flat","fields":{"service_configuration":{"shape":"flat","fields":{"s3":1}}}}}
+wmwlj3pe {"batch_job_parameters":{"fields":{"container_overrides":{"fields":{"command":"s","environment":"s","resource_requirement":"s"}},"depends_on":"s"}},"ecs_task_parameters":{"fields":"K7O35Pnu"},"http_parameters":{"fields":{"path_parameter_values":1}},"sagemaker_pipeline_parameters":{"fields":{"pipeline_parameter":"s"}}}
+x0LbYLMO {"policy_variables":{"fields":{"rule_variables":{"fields":{"ip_set":{"name":"s","fields":{"definition":"s"}}}}}},"stateful_rule_group_reference":{"name":"s","fields":{"override":"s"}},"stateless_custom_action":{"name":"s","fields":{"action_definition":{"name":"s","fields":{"publish_metric_action":{"name":"s","fields":{"dimension":"s"}}}}}},"stateless_rule_group_reference":"s"}
+x4QiHW-s {"additional_model_data_source":{"name":"s","fields":{"s3_data_source":"s"}},"model_data_source":{"fields":{"s3_data_source":"s"}}}
 xDikuhZN {"additional_s3_data_source":1,"base_model":1,"model_data_source":{"shape":"flat","fields":{"s3_data_source":{"shape":"flat","fields":{"hub_access_config":1,"model_access_config":1}}}},"model_input":1}
+xKUAEKfy {"dimension_mapping":"s","mixed_measure_mapping":{"name":"s","fields":{"multi_measure_attribute_mapping":"s"}},"multi_measure_mappings":{"shape":"flat","fields":{"multi_measure_attribute_mapping":"s"}}}
 xjuPaOlA {"catalog":"s","data_cells_filter":"s","data_location":"s","database":1,"lf_tag":1,"lf_tag_expression":"s","lf_tag_policy":{"name":"lfTagPolicies","fields":{"expression":"s"}},"table":1,"table_with_columns":{"shape":"flat","fields":{"column_wildcard":1}}}
+xs7-zA30 {"acl":"s","acl_rule":{"name":"s","fields":{"port_range":"s"}},"attached_to":"s","classic_load_balancer_listener":"s","component":"s","customer_gateway":"s","destination":"s","destination_vpc":"s","elastic_load_balancer_listener":"s","ingress_route_table":"s","internet_gateway":"s","nat_gateway":"s","network_interface":"s","prefix_list":"s","route_table":"s","route_table_route":"s","security_group_rule":{"name":"s","fields":{"port_range":"s"}},"source_vpc":"s","subnet":"s","subnet_route_table":"s","transit_gateway":"s","transit_gateway_attachment":"s","transit_gateway_route_table":"s","transit_gateway_route_table_route":"s","vpc":"s","vpc_endpoint":"s","vpc_peering_connection":"s","vpn_connection":"s","vpn_gateway":"s"}
+xw7E33yL {"auth_provider":{"name":"s","fields":{"cognito_config":1,"lambda_authorizer_config":1,"openid_connect_config":1}},"connection_auth_mode":"s","default_publish_auth_mode":"s","default_subscribe_auth_mode":"s","log_config":1}
+yAyx4HVj {"retry_strategy":"retryStrategies","algorithm_specification":1,"checkpoint_config":1,"hyper_parameter_ranges":1,"hyper_parameter_tuning_resource_config":1,"input_data_config":{"name":"s","fields":"u-XJgqgN"},"output_data_config":1,"resource_config":{"shape":"flat","fields":{"instance_placement_config":1}},"stopping_condition":1,"tuning_objective":1,"vpc_config":1}
 ySy4_mDS {"request_inspection":{"shape":"flat","fields":{"password_field":1,"username_field":1}},"response_inspection":{"shape":"flat","fields":{"body_contains":1,"header":1,"json":1,"status_code":1}}}
+zNPc5Wny {"managed_rule_group_configs":{"fields":"sm_2IKn-"},"rule_action_override":{"name":"s","fields":{"action_to_use":{"fields":"2eS1qIQH"}}},"scope_down_statement":{"fields":"FV5gzJQm"}}
 zP6WqOl- {"http2_route":{"fields":{"match":{"fields":{"header":"s","query_parameter":"s"}}}},"http_route":{"fields":{"match":{"fields":{"header":"s","query_parameter":"s"}}}}}
 zcbpN1_E {"intermediate_storage":{"shape":"flat","fields":{"s3_location":1}},"transformation":{"shape":"flat","fields":{"transformation_function":{"shape":"flat","fields":{"transformation_lambda_configuration":1}}}}}
-zjbu17ZP {"connection_pool":{"name":"connectionPools","fields":{"grpc":"s","http":"s","http2":"s","tcp":"s"}},"health_check":"s","outlier_detection":{"name":"outlierDetections","fields":{"base_ejection_duration":"s","interval":"s"}},"port_mapping":"s","timeout":{"name":"timeouts","fields":"iy75g39H"},"tls":{"fields":"DVGxTcvR"}}
-zowJoEmc {"continue_response":{"name":"continueResponses","fields":"GTe0hrSp"},"still_waiting_response":{"name":"stillWaitingResponses","fields":"GTe0hrSp"},"waiting_response":{"name":"waitingResponses","fields":"GTe0hrSp"}}
 `,
 };

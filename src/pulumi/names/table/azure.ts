@@ -14,7 +14,7 @@ aifoundry:Project ai_foundry_project*
 analysisservices:Server analysis_services_server* {"rules":{"ipv4_firewall_rule":"s"}}
 apimanagement:Api api_management_api*
 apimanagement:ApiDiagnostic api_management_api_diagnostic {"rules":{"backend_request":{"fields":{"headers_to_log":"s"}},"backend_response":{"fields":{"headers_to_log":"s"}},"frontend_request":{"fields":{"headers_to_log":"s"}},"frontend_response":{"fields":{"headers_to_log":"s"}}}}
-apimanagement:ApiOperation api_management_api_operation {"rules":{"request":{"fields":"AQy-PZNr"},"response":{"name":"responses","fields":"P3nVzMKY"},"template_parameter":{"name":"templateParameters","fields":{"example":"s"}}}}
+apimanagement:ApiOperation api_management_api_operation {"rules":{"request":{"fields":"vISwFF0M"},"response":{"name":"s","fields":"MmeB10i6"},"template_parameter":{"name":"s","fields":{"example":"s"}}}}
 apimanagement:ApiOperationPolicy api_management_api_operation_policy
 apimanagement:ApiOperationTag api_management_api_operation_tag*
 apimanagement:ApiPolicy api_management_api_policy
@@ -72,7 +72,7 @@ apimanagement:getGateway api_management_gateway {"rules":{"location_data":"s"}}
 apimanagement:getGatewayHostNameConfiguration api_management_gateway_host_name_configuration
 apimanagement:getGroup api_management_group
 apimanagement:getProduct api_management_product
-apimanagement:getService api_management {"rules":{"additional_location":"s","hostname_configuration":{"name":"hostnameConfigurations","fields":{"developer_portal":"s","management":"s","portal":"s","proxy":"proxies","scm":"s"}},"identity":"identities","tenant_access":"tenantAccesses"}}
+apimanagement:getService api_management {"rules":{"additional_location":"s","hostname_configuration":{"name":"s","fields":{"developer_portal":"s","management":"s","portal":"s","proxy":"proxies","scm":"s"}},"identity":"identities","tenant_access":"tenantAccesses"}}
 apimanagement:getSubscription api_management_subscription
 apimanagement:getUser api_management_user
 apimanagement:getWorkspace api_management_workspace
@@ -126,32 +126,32 @@ appplatform:SpringCloudNewRelicApplicationPerformanceMonitoring spring_cloud_new
 appplatform:SpringCloudService spring_cloud_service* {"rules":{"config_server_git_setting":{"fields":{"repository":{"name":"repositories","fields":{"pattern":"s"}}}},"container_registry":"containerRegistries"}}
 appplatform:SpringCloudStorage spring_cloud_storage*
 appplatform:getSpringCloudApp spring_cloud_app {"rules":{"identity":"identities","persistent_disk":"s"}}
-appplatform:getSpringCloudService spring_cloud_service {"rules":{"config_server_git_setting":{"name":"configServerGitSettings","fields":"8hOarVj4"}}}
+appplatform:getSpringCloudService spring_cloud_service {"rules":{"config_server_git_setting":{"name":"s","fields":"8hOarVj4"}}}
 appservice:ActiveSlot app_service_active_slot
 appservice:AppConnection function_app_connection*
-appservice:AppFlexConsumption function_app_flex_consumption* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","always_ready":"alwaysReadies","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"2eQYn5Ta"}}}
-appservice:AppService app_service* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","connection_string":"s","site_config":{"fields":"2eQYn5Ta"},"storage_account":"s"}}
+appservice:AppFlexConsumption function_app_flex_consumption* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","always_ready":"alwaysReadies","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}}}}
+appservice:AppService app_service* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}},"storage_account":"s"}}
 appservice:Certificate app_service_certificate*
 appservice:CertificateBinding app_service_certificate_binding
 appservice:CertificateOrder app_service_certificate_order*
 appservice:Connection app_service_connection*
 appservice:CustomHostnameBinding app_service_custom_hostname_binding
 appservice:EnvironmentV3 app_service_environment_v3* {"rules":{"cluster_setting":"s"}}
-appservice:FunctionApp function_app* {"rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":"2eQYn5Ta"}}}
+appservice:FunctionApp function_app* {"rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}}}}
 appservice:FunctionAppActiveSlot function_app_active_slot
 appservice:FunctionAppFunction function_app_function* {"rules":{"file":"s"}}
 appservice:FunctionAppHybridConnection function_app_hybrid_connection
-appservice:FunctionAppSlot function_app_slot* {"rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":"2eQYn5Ta"}}}
+appservice:FunctionAppSlot function_app_slot* {"rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}}}}
 appservice:HybridConnection app_service_hybrid_connection
-appservice:LinuxFunctionApp linux_function_app* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"RFX0MQ8H"},"storage_account":"s"}}
-appservice:LinuxFunctionAppSlot linux_function_app_slot* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"RFX0MQ8H"},"storage_account":"s"}}
-appservice:LinuxWebApp linux_web_app* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"HBTG4HXM"},"storage_account":"s"}}
-appservice:LinuxWebAppSlot linux_web_app_slot* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"HBTG4HXM"},"storage_account":"s"}}
+appservice:LinuxFunctionApp linux_function_app* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"pnRh3eVa"},"storage_account":"s"}}
+appservice:LinuxFunctionAppSlot linux_function_app_slot* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"pnRh3eVa"},"storage_account":"s"}}
+appservice:LinuxWebApp linux_web_app* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"2IVi7yqr"},"storage_account":"s"}}
+appservice:LinuxWebAppSlot linux_web_app_slot* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"2IVi7yqr"},"storage_account":"s"}}
 appservice:ManagedCertificate app_service_managed_certificate
 appservice:Plan app_service_plan*
 appservice:PublicCertificate app_service_public_certificate
 appservice:ServicePlan service_plan*
-appservice:Slot app_service_slot* {"rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":"2eQYn5Ta"},"storage_account":"s"}}
+appservice:Slot app_service_slot* {"rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}},"storage_account":"s"}}
 appservice:SlotCustomHostnameBinding app_service_slot_custom_hostname_binding
 appservice:SlotVirtualNetworkSwiftConnection app_service_slot_virtual_network_swift_connection
 appservice:SourceCodeToken app_service_source_control_token
@@ -166,24 +166,24 @@ appservice:StaticWebAppFunctionAppRegistration static_web_app_function_app_regis
 appservice:VirtualNetworkSwiftConnection app_service_virtual_network_swift_connection
 appservice:WebAppActiveSlot web_app_active_slot
 appservice:WebAppHybridConnection web_app_hybrid_connection
-appservice:WindowsFunctionApp windows_function_app* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"2eQYn5Ta"},"storage_account":"s"}}
-appservice:WindowsFunctionAppSlot windows_function_app_slot* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"2eQYn5Ta"},"storage_account":"s"}}
-appservice:WindowsWebApp windows_web_app* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"c5380zI2"},"storage_account":"s"}}
-appservice:WindowsWebAppSlot windows_web_app_slot* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"c5380zI2"},"storage_account":"s"}}
-appservice:getAppService app_service {"rules":{"connection_string":"s","outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"siteConfigs","fields":"vuTzYdXP"},"site_credential":"s","source_control":"s"}}
+appservice:WindowsFunctionApp windows_function_app* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}},"storage_account":"s"}}
+appservice:WindowsFunctionAppSlot windows_function_app_slot* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}},"storage_account":"s"}}
+appservice:WindowsWebApp windows_web_app* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"KzWlHQe5"},"storage_account":"s"}}
+appservice:WindowsWebAppSlot windows_web_app_slot* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"KzWlHQe5"},"storage_account":"s"}}
+appservice:getAppService app_service {"rules":{"connection_string":"s","outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"s","fields":{"ip_restriction":{"name":"s","fields":"GXufI0lD"},"scm_ip_restriction":{"name":"s","fields":"GXufI0lD"}}},"site_credential":"s","source_control":"s"}}
 appservice:getAppServicePlan app_service_plan {"rules":{"sku":1}}
 appservice:getCertificate app_service_certificate
 appservice:getCertificateOrder app_service_certificate_order
 appservice:getEnvironmentV3 app_service_environment_v3 {"rules":{"cluster_setting":"s"}}
-appservice:getFunctionApp function_app {"rules":{"connection_string":"s","identity":"identities","site_config":{"name":"siteConfigs","fields":"kcl7I4j7"},"site_credential":"s","source_control":"s"}}
+appservice:getFunctionApp function_app {"rules":{"connection_string":"s","identity":"identities","site_config":{"name":"s","fields":{"cors":1,"ip_restriction":{"name":"s","fields":"GXufI0lD"},"scm_ip_restriction":{"name":"s","fields":"GXufI0lD"}}},"site_credential":"s","source_control":"s"}}
 appservice:getFunctionAppHostKeys function_app_host_keys
-appservice:getLinuxFunctionApp linux_function_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"authSettingsV2s","fields":"m0zC3INQ"},"backup":{"name":"backups","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"siteConfigs","fields":"rq1eJBMn"},"site_credential":"s"}}
-appservice:getLinuxWebApp linux_web_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"authSettingsV2s","fields":"m0zC3INQ"},"backup":{"name":"backups","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","logs":{"fields":"7S2TrOlz"},"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"siteConfigs","fields":"nIbPZv00"},"site_credential":"s","storage_account":"s"}}
+appservice:getLinuxFunctionApp linux_function_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"s","fields":"m0zC3INQ"},"backup":{"name":"s","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"s","fields":"MjZ5oAxZ"},"site_credential":"s"}}
+appservice:getLinuxWebApp linux_web_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"s","fields":"m0zC3INQ"},"backup":{"name":"s","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","logs":{"fields":"7S2TrOlz"},"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"s","fields":"TEmTdS80"},"site_credential":"s","storage_account":"s"}}
 appservice:getServicePlan service_plan
 appservice:getSourceControlToken source_control_token
 appservice:getStaticWebApp static_web_app {"rules":{"basic_auth":"s","identity":"identities"}}
-appservice:getWindowsFunctionApp windows_function_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"authSettingsV2s","fields":"m0zC3INQ"},"backup":{"name":"backups","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"siteConfigs","fields":"bZyMBd05"},"site_credential":"s"}}
-appservice:getWindowsWebApp windows_web_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"authSettingsV2s","fields":"m0zC3INQ"},"backup":{"name":"backups","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","logs":{"fields":"7S2TrOlz"},"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"siteConfigs","fields":"fvmmnn_X"},"site_credential":"s","storage_account":"s"}}
+appservice:getWindowsFunctionApp windows_function_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"s","fields":"m0zC3INQ"},"backup":{"name":"s","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"s","fields":"DbQMqlKq"},"site_credential":"s"}}
+appservice:getWindowsWebApp windows_web_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"s","fields":"m0zC3INQ"},"backup":{"name":"s","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","logs":{"fields":"7S2TrOlz"},"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"s","fields":"3fKs6m6p"},"site_credential":"s","storage_account":"s"}}
 arc:PrivateLinkScope arc_private_link_scope*
 arc:ResourceBridgeAppliance arc_resource_bridge_appliance*
 arc:getResourceBridgeAppliance arc_resource_bridge_appliance {"rules":{"identity":"identities"}}
@@ -194,7 +194,7 @@ arckubernetes:ProvisionedCluster arc_kubernetes_provisioned_cluster*
 arcmachine:ArcMachine arc_machine*
 arcmachine:AutomanageConfigurationAssignment arc_machine_automanage_configuration_assignment
 arcmachine:Extension arc_machine_extension*
-arcmachine:get arc_machine {"rules":{"agent":{"name":"agents","fields":{"extensions_allow_list":"s","extensions_block_list":"s","proxy_bypass":"proxyBypasses"}},"cloud_metadata":"s","identity":"identities","location_data":"s","os_profile":{"name":"osProfiles","fields":{"linux":{"name":"linuxes","fields":{"patch":"patches"}},"windows":{"fields":{"patch":"patches"}}}},"service_status":{"name":"serviceStatuses","fields":{"extension_service":"s","guest_configuration_service":"s"}}}}
+arcmachine:get arc_machine {"rules":{"agent":{"name":"s","fields":{"extensions_allow_list":"s","extensions_block_list":"s","proxy_bypass":"proxyBypasses"}},"cloud_metadata":"s","identity":"identities","location_data":"s","os_profile":{"name":"s","fields":{"linux":{"name":"linuxes","fields":{"patch":"patches"}},"windows":{"fields":{"patch":"patches"}}}},"service_status":{"name":"serviceStatuses","fields":{"extension_service":"s","guest_configuration_service":"s"}}}}
 armmsi:FederatedIdentityCredential federated_identity_credential* {"rules":{"audience":1}}
 attestation:Provider attestation_provider*
 attestation:getProvider attestation_provider
@@ -258,11 +258,11 @@ batch:Account batch_account* {"rules":{"encryption":1,"network_profile":{"fields
 batch:Application batch_application*
 batch:Certificate batch_certificate
 batch:Job batch_job*
-batch:Pool batch_pool* {"rules":{"certificate":{"name":"certificates","fields":{"visibility":"visibilities"}},"disk_encryption":"s","mount":{"name":"mounts","fields":{"azure_file_share":"s","cifs_mount":"s","nfs_mount":"s"}},"network_configuration":{"fields":{"endpoint_configuration":"s"}},"node_placement":"s","start_task":{"fields":{"container":{"name":"containers","fields":{"registry":"registries"}},"resource_file":"s"}},"task_scheduling_policy":"taskSchedulingPolicies","user_accounts":{"fields":{"linux_user_configuration":"s","windows_user_configuration":"s"}}}}
+batch:Pool batch_pool* {"rules":{"certificate":{"name":"s","fields":{"visibility":"visibilities"}},"disk_encryption":"s","mount":{"name":"s","fields":{"azure_file_share":"s","cifs_mount":"s","nfs_mount":"s"}},"network_configuration":{"fields":{"endpoint_configuration":"s"}},"node_placement":"s","start_task":{"fields":{"container":{"name":"s","fields":{"registry":"registries"}},"resource_file":"s"}},"task_scheduling_policy":"taskSchedulingPolicies","user_accounts":{"fields":{"linux_user_configuration":"s","windows_user_configuration":"s"}}}}
 batch:getAccount batch_account {"rules":{"encryption":"s","key_vault_reference":"s"}}
 batch:getApplication batch_application
 batch:getCertificate batch_certificate
-batch:getPool batch_pool {"rules":{"auto_scale":"s","certificate":{"name":"certificates","fields":{"visibility":"visibilities"}},"container_configuration":"s","disk_encryption":"s","fixed_scale":"s","mount":{"name":"mounts","fields":{"azure_blob_file_system":"s","azure_file_share":"s","cifs_mount":"s","nfs_mount":"s"}},"network_configuration":{"name":"networkConfigurations","fields":{"endpoint_configuration":"s"}},"node_placement":"s","start_task":{"name":"startTasks","fields":"LgjXLQP-"},"storage_image_reference":"s","task_scheduling_policy":"taskSchedulingPolicies","user_accounts":{"fields":{"linux_user_configuration":"s","windows_user_configuration":"s"}}}}
+batch:getPool batch_pool {"rules":{"auto_scale":"s","certificate":{"name":"s","fields":{"visibility":"visibilities"}},"container_configuration":"s","disk_encryption":"s","fixed_scale":"s","mount":{"name":"s","fields":{"azure_blob_file_system":"s","azure_file_share":"s","cifs_mount":"s","nfs_mount":"s"}},"network_configuration":{"name":"s","fields":{"endpoint_configuration":"s"}},"node_placement":"s","start_task":{"name":"s","fields":"eQdBcl0B"},"storage_image_reference":"s","task_scheduling_policy":"taskSchedulingPolicies","user_accounts":{"fields":{"linux_user_configuration":"s","windows_user_configuration":"s"}}}}
 billing:AccountCostManagementExport billing_account_cost_management_export*
 billing:getEnrollmentAccountScope billing_enrollment_account_scope
 billing:getMcaAccountScope billing_mca_account_scope
@@ -285,29 +285,29 @@ bot:Connection bot_connection*
 bot:Healthbot healthbot*
 bot:ServiceAzureBot bot_service_azure_bot*
 bot:WebApp bot_web_app*
-cdn:Endpoint cdn_endpoint* {"rules":{"content_types_to_compress":"contentTypesToCompresses","delivery_rule":{"name":"deliveryRules","fields":"d2-p2cVf"},"geo_filter":"s","global_delivery_rule":{"fields":{"modify_request_header_action":"s","modify_response_header_action":"s"}},"origin":"s"}}
+cdn:Endpoint cdn_endpoint* {"rules":{"content_types_to_compress":"contentTypesToCompresses","delivery_rule":{"name":"s","fields":"d2-p2cVf"},"geo_filter":"s","global_delivery_rule":{"fields":{"modify_request_header_action":"s","modify_response_header_action":"s"}},"origin":"s"}}
 cdn:EndpointCustomDomain cdn_endpoint_custom_domain*
 cdn:FrontdoorCustomDomain cdn_frontdoor_custom_domain* {"rules":{"tls":{"fields":{"cipher_suite":{"fields":{"custom_ciphers":{"fields":{"tls12":"s","tls13":"s"}}}}}}}}
 cdn:FrontdoorCustomDomainAssociation cdn_frontdoor_custom_domain_association
 cdn:FrontdoorEndpoint cdn_frontdoor_endpoint*
-cdn:FrontdoorFirewallPolicy cdn_frontdoor_firewall_policy* {"rules":{"custom_rule":{"name":"customRules","fields":{"match_condition":"s"}},"log_scrubbing":{"fields":{"scrubbing_rule":"s"}},"managed_rule":{"name":"managedRules","fields":"1RF8yEYo"}}}
+cdn:FrontdoorFirewallPolicy cdn_frontdoor_firewall_policy* {"rules":{"custom_rule":{"name":"s","fields":{"match_condition":"s"}},"log_scrubbing":{"fields":{"scrubbing_rule":"s"}},"managed_rule":{"name":"s","fields":{"exclusion":"s","override":{"name":"s","fields":{"exclusion":"s","rule":{"name":"s","fields":{"exclusion":"s"}}}}}}}}
 cdn:FrontdoorOrigin cdn_frontdoor_origin*
 cdn:FrontdoorOriginGroup cdn_frontdoor_origin_group*
 cdn:FrontdoorProfile cdn_frontdoor_profile* {"rules":{"log_scrubbing_rule":"s"}}
 cdn:FrontdoorRoute cdn_frontdoor_route* {"rules":{"patterns_to_match":"patternsToMatches","cache":{"fields":{"content_types_to_compress":"contentTypesToCompresses"}}}}
-cdn:FrontdoorRule cdn_frontdoor_rule* {"rules":{"actions":{"fields":{"request_header_action":"s","response_header_action":"s"}},"conditions":{"fields":"8_jPS6x6"}}}
+cdn:FrontdoorRule cdn_frontdoor_rule* {"rules":{"actions":{"fields":{"request_header_action":"s","response_header_action":"s"}},"conditions":{"fields":"jMaWnIYO"}}}
 cdn:FrontdoorRuleSet cdn_frontdoor_rule_set*
 cdn:FrontdoorSecret cdn_frontdoor_secret* {"rules":{"secret":{"fields":{"customer_certificate":"s"}}}}
 cdn:FrontdoorSecurityPolicy cdn_frontdoor_security_policy* {"rules":{"security_policies":{"fields":{"firewall":{"fields":{"association":{"fields":{"patterns_to_match":1,"domain":"s"}}}}}}}}
 cdn:Profile cdn_profile*
-cdn:getFrontdoorCustomDomain cdn_frontdoor_custom_domain {"rules":{"tls":{"fields":{"cipher_suite":{"name":"cipherSuites","fields":{"custom_ciphers":{"fields":{"tls12":"s","tls13":"s"}}}}}}}}
+cdn:getFrontdoorCustomDomain cdn_frontdoor_custom_domain {"rules":{"tls":{"fields":{"cipher_suite":{"name":"s","fields":{"custom_ciphers":{"fields":{"tls12":"s","tls13":"s"}}}}}}}}
 cdn:getFrontdoorEndpoint cdn_frontdoor_endpoint
 cdn:getFrontdoorFirewallPolicy cdn_frontdoor_firewall_policy
 cdn:getFrontdoorOriginGroup cdn_frontdoor_origin_group {"rules":{"health_probe":"s","load_balancing":"s"}}
 cdn:getFrontdoorProfile cdn_frontdoor_profile {"rules":{"identity":1,"log_scrubbing_rule":"s"}}
 cdn:getFrontdoorRuleSet cdn_frontdoor_rule_set
-cdn:getFrontdoorSecret cdn_frontdoor_secret {"rules":{"secret":{"name":"secrets","fields":{"customer_certificate":"s"}}}}
-cdn:getFrontdoorSecurityPolicy cdn_frontdoor_security_policy {"rules":{"security_policies":{"fields":"uO5dHJE3"}}}
+cdn:getFrontdoorSecret cdn_frontdoor_secret {"rules":{"secret":{"name":"s","fields":{"customer_certificate":"s"}}}}
+cdn:getFrontdoorSecurityPolicy cdn_frontdoor_security_policy {"rules":{"security_policies":{"fields":"7h7rsD4A"}}}
 cdn:getProfile cdn_profile
 chaosstudio:Capability chaos_studio_capability {"rules":{"urn":"capabilityUrn"}}
 chaosstudio:Experiment chaos_studio_experiment* {"rules":{"steps":{"fields":{"branch":"branches"}}}}
@@ -343,16 +343,16 @@ compute:GalleryApplicationAssignment virtual_machine_gallery_application_assignm
 compute:GalleryApplicationVersion gallery_application_version* {"rules":{"target_region":"s"}}
 compute:Image image* {"rules":{"data_disk":"s"}}
 compute:ImplicitDataDiskFromSource virtual_machine_implicit_data_disk_from_source*
-compute:LinuxVirtualMachine linux_virtual_machine* {"rules":{"admin_ssh_key":"s","gallery_application":"s","secret":{"name":"secrets","fields":{"certificate":"s"}}}}
-compute:LinuxVirtualMachineScaleSet linux_virtual_machine_scale_set* {"rules":{"admin_ssh_key":"s","data_disk":"s","extension":"s","gallery_application":"s","network_interface":{"name":"networkInterfaces","fields":"cI1f5ZJK"},"secret":{"name":"secrets","fields":{"certificate":"s"}}}}
+compute:LinuxVirtualMachine linux_virtual_machine* {"rules":{"admin_ssh_key":"s","gallery_application":"s","secret":{"name":"s","fields":{"certificate":"s"}}}}
+compute:LinuxVirtualMachineScaleSet linux_virtual_machine_scale_set* {"rules":{"admin_ssh_key":"s","data_disk":"s","extension":"s","gallery_application":"s","network_interface":{"name":"s","fields":{"ip_configuration":{"name":"s","fields":{"public_ip_address":{"name":"publicIpAddresses","fields":{"ip_tag":"s"}}}}}},"secret":{"name":"s","fields":{"certificate":"s"}}}}
 compute:ManagedDisk managed_disk*
 compute:ManagedDiskSasToken managed_disk_sas_token
-compute:OrchestratedVirtualMachineScaleSet orchestrated_virtual_machine_scale_set* {"rules":{"data_disk":"s","extension":{"name":"extensions","fields":{"extensions_to_provision_after_vm_creation":"s"}},"network_interface":{"name":"networkInterfaces","fields":"cI1f5ZJK"},"os_profile":{"fields":"FUHMOiRr"}}}
+compute:OrchestratedVirtualMachineScaleSet orchestrated_virtual_machine_scale_set* {"rules":{"data_disk":"s","extension":{"name":"s","fields":{"extensions_to_provision_after_vm_creation":"s"}},"network_interface":{"name":"s","fields":{"ip_configuration":{"name":"s","fields":{"public_ip_address":{"name":"publicIpAddresses","fields":{"ip_tag":"s"}}}}}},"os_profile":{"fields":"_N1pfLLF"}}}
 compute:PacketCapture virtual_machine_packet_capture* {"rules":{"filter":"s"}}
 compute:RestorePoint virtual_machine_restore_point*
 compute:RestorePointCollection virtual_machine_restore_point_collection*
 compute:RunCommand virtual_machine_run_command* {"rules":{"instance_view":"s","parameter":"s","protected_parameter":"s"}}
-compute:ScaleSet virtual_machine_scale_set* {"rules":{"extension":"s","network_profile":{"name":"networkProfiles","fields":{"ip_configuration":"s"}},"os_profile_windows_config":{"fields":{"additional_unattend_config":"s","winrm":"s"}},"storage_profile_data_disk":"s"}}
+compute:ScaleSet virtual_machine_scale_set* {"rules":{"extension":"s","network_profile":{"name":"s","fields":{"ip_configuration":"s"}},"os_profile_windows_config":{"fields":{"additional_unattend_config":"s","winrm":"s"}},"storage_profile_data_disk":"s"}}
 compute:ScaleSetPacketCapture virtual_machine_scale_set_packet_capture* {"rules":{"filter":"s"}}
 compute:ScaleSetStandbyPool virtual_machine_scale_set_standby_pool*
 compute:SharedImage shared_image* {"rules":{"disk_types_not_allowed":"s"}}
@@ -362,8 +362,8 @@ compute:Snapshot snapshot*
 compute:SshPublicKey ssh_public_key*
 compute:VirtualMachine virtual_machine* {"rules":{"zones":1,"os_profile_windows_config":{"fields":{"additional_unattend_config":"s","winrm":"s"}},"storage_data_disk":"s"}}
 compute:VirtualMachineScaleSetExtension virtual_machine_scale_set_extension*
-compute:WindowsVirtualMachine windows_virtual_machine* {"rules":{"additional_unattend_content":"s","gallery_application":"s","secret":{"name":"secrets","fields":{"certificate":"s"}},"winrm_listener":"s"}}
-compute:WindowsVirtualMachineScaleSet windows_virtual_machine_scale_set* {"rules":{"additional_unattend_content":"s","data_disk":"s","extension":"s","gallery_application":"s","network_interface":{"name":"networkInterfaces","fields":"cI1f5ZJK"},"secret":{"name":"secrets","fields":{"certificate":"s"}},"winrm_listener":"s"}}
+compute:WindowsVirtualMachine windows_virtual_machine* {"rules":{"additional_unattend_content":"s","gallery_application":"s","secret":{"name":"s","fields":{"certificate":"s"}},"winrm_listener":"s"}}
+compute:WindowsVirtualMachineScaleSet windows_virtual_machine_scale_set* {"rules":{"additional_unattend_content":"s","data_disk":"s","extension":"s","gallery_application":"s","network_interface":{"name":"s","fields":{"ip_configuration":{"name":"s","fields":{"public_ip_address":{"name":"publicIpAddresses","fields":{"ip_tag":"s"}}}}}},"secret":{"name":"s","fields":{"certificate":"s"}},"winrm_listener":"s"}}
 compute:getAvailabilitySet availability_set
 compute:getBastionHost bastion_host {"rules":{"ip_configuration":"s"}}
 compute:getConfidentialLedger confidential_ledger {"rules":{"azuread_based_service_principal":"s","certificate_based_security_principal":"s"}}
@@ -374,8 +374,8 @@ compute:getDiskEncryptionSet disk_encryption_set {"rules":{"identity":"identitie
 compute:getImage image {"rules":{"data_disk":"s","os_disk":"s"}}
 compute:getImages images {"rules":{"images":{"fields":{"data_disk":"s","os_disk":"s"}}}}
 compute:getManagedDisk managed_disk {"rules":{"encryption_settings":{"fields":{"disk_encryption_key":"s","key_encryption_key":"s"}}}}
-compute:getManagedDisks managed_disks {"rules":{"disk":{"name":"disks","fields":{"encryption_settings":{"fields":{"disk_encryption_key":"s","key_encryption_key":"s"}}}}}}
-compute:getOrchestratedVirtualMachineScaleSet orchestrated_virtual_machine_scale_set {"rules":{"identity":"identities","network_interface":{"name":"networkInterfaces","fields":"cI1f5ZJK"}}}
+compute:getManagedDisks managed_disks {"rules":{"disk":{"name":"s","fields":{"encryption_settings":{"fields":{"disk_encryption_key":"s","key_encryption_key":"s"}}}}}}
+compute:getOrchestratedVirtualMachineScaleSet orchestrated_virtual_machine_scale_set {"rules":{"identity":"identities","network_interface":{"name":"s","fields":{"ip_configuration":{"name":"s","fields":{"public_ip_address":{"name":"publicIpAddresses","fields":{"ip_tag":"s"}}}}}}}}
 compute:getPlatformImage platform_image
 compute:getSharedImage shared_image {"rules":{"identifier":"s","purchase_plan":"s"}}
 compute:getSharedImageGallery shared_image_gallery
@@ -384,7 +384,7 @@ compute:getSharedImageVersions shared_image_versions {"rules":{"images":{"fields
 compute:getSnapshot snapshot {"rules":{"encryption_settings":{"fields":{"disk_encryption_key":"s","key_encryption_key":"s"}}}}
 compute:getSshPublicKey ssh_public_key
 compute:getVirtualMachine virtual_machine {"rules":{"identity":"identities"}}
-compute:getVirtualMachineScaleSet virtual_machine_scale_set {"rules":{"identity":"identities","network_interface":{"name":"networkInterfaces","fields":"cI1f5ZJK"}}}
+compute:getVirtualMachineScaleSet virtual_machine_scale_set {"rules":{"identity":"identities","network_interface":{"name":"s","fields":{"ip_configuration":{"name":"s","fields":{"public_ip_address":{"name":"publicIpAddresses","fields":{"ip_tag":"s"}}}}}}}}
 confidentialledger:Ledger confidential_ledger* {"rules":{"azuread_based_service_principal":"s","certificate_based_security_principal":"s"}}
 connections:ApiConnection api_connection*
 connections:getApiConnection api_connection
@@ -392,9 +392,9 @@ connections:getManagedApi managed_api
 consumption:BudgetManagementGroup consumption_budget_management_group* {"rules":{"filter":{"fields":{"dimension":"s","tag":"s"}},"notification":"s"}}
 consumption:BudgetResourceGroup consumption_budget_resource_group* {"rules":{"filter":{"fields":{"dimension":"s","tag":"s"}},"notification":"s"}}
 consumption:BudgetSubscription consumption_budget_subscription* {"rules":{"filter":{"fields":{"dimension":"s","tag":"s"}},"notification":"s"}}
-consumption:getBudgetResourceGroup consumption_budget_resource_group {"rules":{"filter":{"name":"filters","fields":{"dimension":"s","not":{"name":"nots","fields":{"dimension":"s","tag":"s"}},"tag":"s"}},"notification":"s","time_period":"s"}}
-consumption:getBudgetSubscription consumption_budget_subscription {"rules":{"filter":{"name":"filters","fields":{"dimension":"s","not":{"name":"nots","fields":{"dimension":"s","tag":"s"}},"tag":"s"}},"notification":"s","time_period":"s"}}
-containerapp:App container_app* {"rules":{"ingress":{"fields":{"custom_domain":"s","ip_security_restriction":"s","traffic_weight":"s"}},"registry":"registries","secret":"s","template":{"fields":"poN-MxxF"}}}
+consumption:getBudgetResourceGroup consumption_budget_resource_group {"rules":{"filter":{"name":"s","fields":{"dimension":"s","not":{"name":"s","fields":{"dimension":"s","tag":"s"}},"tag":"s"}},"notification":"s","time_period":"s"}}
+consumption:getBudgetSubscription consumption_budget_subscription {"rules":{"filter":{"name":"s","fields":{"dimension":"s","not":{"name":"s","fields":{"dimension":"s","tag":"s"}},"tag":"s"}},"notification":"s","time_period":"s"}}
+containerapp:App container_app* {"rules":{"ingress":{"fields":{"custom_domain":"s","ip_security_restriction":"s","traffic_weight":"s"}},"registry":"registries","secret":"s","template":{"fields":"WfIRVDA6"}}}
 containerapp:CustomDomain container_app_custom_domain*
 containerapp:Environment container_app_environment* {"rules":{"workload_profile":"s"}}
 containerapp:EnvironmentCertificate container_app_environment_certificate*
@@ -402,8 +402,8 @@ containerapp:EnvironmentCustomDomain container_app_environment_custom_domain
 containerapp:EnvironmentDaprComponent container_app_environment_dapr_component* {"rules":{"metadata":"s","secret":"s"}}
 containerapp:EnvironmentManagedCertificate container_app_environment_managed_certificate*
 containerapp:EnvironmentStorage container_app_environment_storage*
-containerapp:Job container_app_job* {"rules":{"event_trigger_config":{"fields":{"scale":{"name":"scales","fields":{"rules":{"fields":{"authentication":"s"}}}}}},"registry":"registries","secret":"s","template":{"fields":"09tbQF6k"}}}
-containerapp:getApp container_app {"rules":{"dapr":"s","identity":"identities","ingress":{"name":"ingresses","fields":{"custom_domain":"s","ip_security_restriction":"s","traffic_weight":"s"}},"registry":"registries","secret":"s","template":{"name":"templates","fields":"poN-MxxF"}}}
+containerapp:Job container_app_job* {"rules":{"event_trigger_config":{"fields":{"scale":{"name":"s","fields":{"rules":{"fields":{"authentication":"s"}}}}}},"registry":"registries","secret":"s","template":{"fields":"tKgRJIoj"}}}
+containerapp:getApp container_app {"rules":{"dapr":"s","identity":"identities","ingress":{"name":"ingresses","fields":{"custom_domain":"s","ip_security_restriction":"s","traffic_weight":"s"}},"registry":"registries","secret":"s","template":{"name":"s","fields":"WfIRVDA6"}}}
 containerapp:getEnvironment container_app_environment
 containerapp:getEnvironmentCertificate container_app_environment_certificate
 containerapp:getEnvironmentStorage container_app_environment_storage
@@ -411,10 +411,10 @@ containerservice:ClusterDeploymentSafeguard kubernetes_cluster_deployment_safegu
 containerservice:ClusterTrustedAccessRoleBinding kubernetes_cluster_trusted_access_role_binding*
 containerservice:ConnectedRegistry container_connected_registry* {"rules":{"notification":"s"}}
 containerservice:FleetMember kubernetes_fleet_member*
-containerservice:FleetUpdateRun kubernetes_fleet_update_run* {"rules":{"stage":{"name":"stages","fields":{"group":"s"}}}}
-containerservice:FleetUpdateStrategy kubernetes_fleet_update_strategy* {"rules":{"stage":{"name":"stages","fields":{"group":"s"}}}}
+containerservice:FleetUpdateRun kubernetes_fleet_update_run* {"rules":{"stage":{"name":"s","fields":{"group":"s"}}}}
+containerservice:FleetUpdateStrategy kubernetes_fleet_update_strategy* {"rules":{"stage":{"name":"s","fields":{"group":"s"}}}}
 containerservice:FluxConfiguration kubernetes_flux_configuration* {"rules":{"kustomizations":{"fields":{"depends_on":"s","post_build":{"fields":{"substitute_from":"s"}}}}}}
-containerservice:Group container_group* {"rules":{"exposed_port":"s","subnet_ids":1,"container":{"name":"containers","fields":"0crWD5Kr"},"image_registry_credential":"s","init_container":{"name":"initContainers","fields":{"security":"securities","volume":"s"}}}}
+containerservice:Group container_group* {"rules":{"exposed_port":"s","subnet_ids":1,"container":{"name":"s","fields":"0crWD5Kr"},"image_registry_credential":"s","init_container":{"name":"s","fields":{"security":"securities","volume":"s"}}}}
 containerservice:KubernetesCluster kubernetes_cluster* {"rules":{"custom_ca_trust_certificates_base64":"s","kube_admin_config":"s","kube_config":"s","aci_connector_linux":{"fields":{"connector_identity":"connectorIdentities"}},"http_proxy_config":{"fields":{"no_proxy":"noProxies"}},"ingress_application_gateway":{"fields":{"ingress_application_gateway_identity":"ingressApplicationGatewayIdentities"}},"key_vault_secrets_provider":{"fields":{"secret_identity":"secretIdentities"}},"maintenance_window":{"fields":{"allowed":"s","not_allowed":"s"}},"maintenance_window_auto_upgrade":{"fields":{"not_allowed":"s"}},"maintenance_window_node_os":{"fields":{"not_allowed":"s"}},"oms_agent":{"fields":{"oms_agent_identity":"omsAgentIdentities"}},"web_app_routing":{"fields":{"web_app_routing_identity":"webAppRoutingIdentities"}}}}
 containerservice:KubernetesClusterExtension kubernetes_cluster_extension* {"rules":{"aks_assigned_identity":"aksAssignedIdentities"}}
 containerservice:KubernetesClusterNodePool kubernetes_cluster_node_pool*
@@ -433,7 +433,7 @@ containerservice:TokenPassword container_registry_token_password
 containerservice:getClusterNodePool kubernetes_cluster_node_pool
 containerservice:getFleetManager kubernetes_fleet_manager
 containerservice:getGroup container_group {"rules":{"identity":"identities"}}
-containerservice:getKubernetesCluster kubernetes_cluster {"rules":{"aci_connector_linux":"aciConnectorLinuxes","agent_pool_profile":"s","azure_active_directory_role_based_access_control":"s","bootstrap_profile":"s","identity":"identities","ingress_application_gateway":{"name":"ingressApplicationGateways","fields":{"ingress_application_gateway_identity":"ingressApplicationGatewayIdentities"}},"key_management_service":"s","key_vault_secrets_provider":{"name":"keyVaultSecretsProviders","fields":{"secret_identity":"secretIdentities"}},"kube_admin_config":"s","kube_config":"s","kubelet_identity":"kubeletIdentities","linux_profile":{"name":"linuxProfiles","fields":{"ssh_key":"s"}},"microsoft_defender":"s","network_profile":"s","oms_agent":{"name":"omsAgents","fields":{"oms_agent_identity":"omsAgentIdentities"}},"service_mesh_profile":{"name":"serviceMeshProfiles","fields":{"certificate_authority":"certificateAuthorities"}},"service_principal":"s","storage_profile":"s","windows_profile":"s"}}
+containerservice:getKubernetesCluster kubernetes_cluster {"rules":{"aci_connector_linux":"aciConnectorLinuxes","agent_pool_profile":"s","azure_active_directory_role_based_access_control":"s","bootstrap_profile":"s","identity":"identities","ingress_application_gateway":{"name":"s","fields":{"ingress_application_gateway_identity":"ingressApplicationGatewayIdentities"}},"key_management_service":"s","key_vault_secrets_provider":{"name":"s","fields":{"secret_identity":"secretIdentities"}},"kube_admin_config":"s","kube_config":"s","kubelet_identity":"kubeletIdentities","linux_profile":{"name":"s","fields":{"ssh_key":"s"}},"microsoft_defender":"s","network_profile":"s","oms_agent":{"name":"s","fields":{"oms_agent_identity":"omsAgentIdentities"}},"service_mesh_profile":{"name":"s","fields":{"certificate_authority":"certificateAuthorities"}},"service_principal":"s","storage_profile":"s","windows_profile":"s"}}
 containerservice:getKubernetesNodePoolSnapshot kubernetes_node_pool_snapshot
 containerservice:getKubernetesServiceVersions kubernetes_service_versions
 containerservice:getRegistry container_registry
@@ -530,7 +530,7 @@ databricks:getWorkspace databricks_workspace {"rules":{"enhanced_security_compli
 databricks:getWorkspacePrivateEndpointConnection databricks_workspace_private_endpoint_connection
 datadog:Monitor datadog_monitor*
 datadog:MonitorSsoConfiguration datadog_monitor_sso_configuration*
-datadog:MonitorTagRule datadog_monitor_tag_rule* {"rules":{"log":{"name":"logs","fields":{"filter":"s"}},"metric":{"name":"metrics","fields":{"filter":"s"}}}}
+datadog:MonitorTagRule datadog_monitor_tag_rule* {"rules":{"log":{"name":"s","fields":{"filter":"s"}},"metric":{"name":"s","fields":{"filter":"s"}}}}
 datafactory:CredentialServicePrincipal data_factory_credential_service_principal*
 datafactory:CredentialUserManagedIdentity data_factory_credential_user_managed_identity*
 datafactory:CustomDataset data_factory_custom_dataset*
@@ -583,7 +583,7 @@ datafactory:TriggerCustomEvent data_factory_trigger_custom_event* {"rules":{"pip
 datafactory:TriggerSchedule data_factory_trigger_schedule* {"rules":{"pipeline":"s","schedule":{"fields":{"days_of_month":"s","days_of_week":"s","monthly":"monthlies"}}}}
 datafactory:TriggerTumblingWindow data_factory_trigger_tumbling_window* {"rules":{"trigger_dependency":"triggerDependencies"}}
 datafactory:getFactory data_factory {"rules":{"github_configuration":"s","identity":"identities","vsts_configuration":"s"}}
-datafactory:getTriggerSchedule data_factory_trigger_schedule {"rules":{"schedule":{"name":"schedules","fields":{"days_of_month":"s","days_of_week":"s","monthly":"monthlies"}}}}
+datafactory:getTriggerSchedule data_factory_trigger_schedule {"rules":{"schedule":{"name":"s","fields":{"days_of_month":"s","days_of_week":"s","monthly":"monthlies"}}}}
 datafactory:getTriggerSchedules data_factory_trigger_schedules
 dataprotection:BackupInstanceBlogStorage data_protection_backup_instance_blob_storage*
 dataprotection:BackupInstanceDataLakeStorage data_protection_backup_instance_data_lake_storage*
@@ -592,13 +592,13 @@ dataprotection:BackupInstanceKubernetesCluster data_protection_backup_instance_k
 dataprotection:BackupInstanceMysqlFlexibleServer data_protection_backup_instance_mysql_flexible_server*
 dataprotection:BackupInstancePostgresql data_protection_backup_instance_postgresql*
 dataprotection:BackupInstancePostgresqlFlexibleServer data_protection_backup_instance_postgresql_flexible_server*
-dataprotection:BackupPolicyBlobStorage data_protection_backup_policy_blob_storage* {"rules":{"retention_rule":{"name":"retentionRules","fields":{"criteria":{"fields":{"days_of_month":"s","days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}}}}}}
-dataprotection:BackupPolicyDataLakeStorage data_protection_backup_policy_data_lake_storage* {"rules":{"backup_schedule":"s","retention_rule":{"name":"retentionRules","fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}}}}
+dataprotection:BackupPolicyBlobStorage data_protection_backup_policy_blob_storage* {"rules":{"retention_rule":{"name":"s","fields":{"criteria":{"fields":{"days_of_month":"s","days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}}}}}}
+dataprotection:BackupPolicyDataLakeStorage data_protection_backup_policy_data_lake_storage* {"rules":{"backup_schedule":"s","retention_rule":{"name":"s","fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}}}}
 dataprotection:BackupPolicyDisk data_protection_backup_policy_disk* {"rules":{"retention_rule":"s"}}
-dataprotection:BackupPolicyKubernetesCluster data_protection_backup_policy_kubernetes_cluster* {"rules":{"default_retention_rule":{"fields":{"life_cycle":"s"}},"retention_rule":{"name":"retentionRules","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}},"life_cycle":"s"}}}}
-dataprotection:BackupPolicyMysqlFlexibleServer data_protection_backup_policy_mysql_flexible_server* {"rules":{"default_retention_rule":{"fields":{"life_cycle":"s"}},"retention_rule":{"name":"retentionRules","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}},"life_cycle":"s"}}}}
-dataprotection:BackupPolicyPostgresql data_protection_backup_policy_postgresql* {"rules":{"retention_rule":{"name":"retentionRules","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}}}}}}
-dataprotection:BackupPolicyPostgresqlFlexibleServer data_protection_backup_policy_postgresql_flexible_server* {"rules":{"default_retention_rule":{"fields":{"life_cycle":"s"}},"retention_rule":{"name":"retentionRules","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}},"life_cycle":"s"}}}}
+dataprotection:BackupPolicyKubernetesCluster data_protection_backup_policy_kubernetes_cluster* {"rules":{"default_retention_rule":{"fields":{"life_cycle":"s"}},"retention_rule":{"name":"s","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}},"life_cycle":"s"}}}}
+dataprotection:BackupPolicyMysqlFlexibleServer data_protection_backup_policy_mysql_flexible_server* {"rules":{"default_retention_rule":{"fields":{"life_cycle":"s"}},"retention_rule":{"name":"s","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}},"life_cycle":"s"}}}}
+dataprotection:BackupPolicyPostgresql data_protection_backup_policy_postgresql* {"rules":{"retention_rule":{"name":"s","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}}}}}}
+dataprotection:BackupPolicyPostgresqlFlexibleServer data_protection_backup_policy_postgresql_flexible_server* {"rules":{"default_retention_rule":{"fields":{"life_cycle":"s"}},"retention_rule":{"name":"s","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}},"life_cycle":"s"}}}}
 dataprotection:BackupVault data_protection_backup_vault*
 dataprotection:BackupVaultCustomerManagedKey data_protection_backup_vault_customer_managed_key
 dataprotection:ResourceGuard data_protection_resource_guard* {"rules":{"vault_critical_operation_exclusion_list":"s"}}
@@ -618,7 +618,7 @@ datashare:getShare data_share {"rules":{"snapshot_schedule":"s"}}
 desktopvirtualization:Application virtual_desktop_application*
 desktopvirtualization:ApplicationGroup virtual_desktop_application_group*
 desktopvirtualization:HostPool virtual_desktop_host_pool* {"rules":{"scheduled_agent_updates":{"fields":{"schedule":"s"}}}}
-desktopvirtualization:ScalingPlan virtual_desktop_scaling_plan* {"rules":{"host_pool":"s","schedule":{"name":"schedules","fields":{"days_of_week":"s"}}}}
+desktopvirtualization:ScalingPlan virtual_desktop_scaling_plan* {"rules":{"host_pool":"s","schedule":{"name":"s","fields":{"days_of_week":"s"}}}}
 desktopvirtualization:ScalingPlanHostPoolAssociation virtual_desktop_scaling_plan_host_pool_association
 desktopvirtualization:Workspace virtual_desktop_workspace*
 desktopvirtualization:WorkspaceApplicationGroupAssociation virtual_desktop_workspace_application_group_association
@@ -642,7 +642,7 @@ devcenter:getCatalog dev_center_catalog {"rules":{"catalog_adogit":"s","catalog_
 devcenter:getDevBoxDefinition dev_center_dev_box_definition
 devcenter:getEnvironmentType dev_center_environment_type
 devcenter:getGallery dev_center_gallery
-devcenter:getManagedDevOpsPool managed_devops_pool {"rules":{"azure_devops_organization":{"name":"azureDevopsOrganizations","fields":{"organization":"s","permission":{"name":"permissions","fields":{"administrator_account":"s"}}}},"identity":"identities","stateful_agent":{"name":"statefulAgents","fields":"-d-LOrvc"},"stateless_agent":{"name":"statelessAgents","fields":"-d-LOrvc"},"virtual_machine_scale_set_fabric":{"name":"virtualMachineScaleSetFabrics","fields":{"image":"s","security":{"name":"securities","fields":{"key_vault_management":"s"}},"storage":"s"}}}}
+devcenter:getManagedDevOpsPool managed_devops_pool {"rules":{"azure_devops_organization":{"name":"s","fields":{"organization":"s","permission":{"name":"s","fields":{"administrator_account":"s"}}}},"identity":"identities","stateful_agent":{"name":"s","fields":{"automatic_resource_prediction":"s","manual_resource_prediction":{"name":"s","fields":"NQjBpIk4"}}},"stateless_agent":{"name":"s","fields":{"automatic_resource_prediction":"s","manual_resource_prediction":{"name":"s","fields":"NQjBpIk4"}}},"virtual_machine_scale_set_fabric":{"name":"s","fields":{"image":"s","security":{"name":"securities","fields":{"key_vault_management":"s"}},"storage":"s"}}}}
 devcenter:getNetworkConnection dev_center_network_connection
 devcenter:getProject dev_center_project {"rules":{"identity":"identities"}}
 devcenter:getProjectEnvironmentType dev_center_project_environment_type {"rules":{"identity":"identities","user_role_assignment":"s"}}
@@ -701,7 +701,7 @@ elasticsan:getVolumeSnapshot elastic_san_volume_snapshot
 eventgrid:Domain eventgrid_domain* {"rules":{"inbound_ip_rule":"s"}}
 eventgrid:DomainTopic eventgrid_domain_topic*
 eventgrid:EventSubscription eventgrid_event_subscription* {"rules":{"advanced_filter":{"fields":"sdI-fSeD"},"delivery_property":"deliveryProperties"}}
-eventgrid:Namespace eventgrid_namespace* {"rules":{"inbound_ip_rule":"s","topic_spaces_configuration":{"name":"topicSpacesConfigurations","fields":{"alternative_authentication_name_source":"s","dynamic_routing_enrichment":"s","static_routing_enrichment":"s"}}}}
+eventgrid:Namespace eventgrid_namespace* {"rules":{"inbound_ip_rule":"s","topic_spaces_configuration":{"name":"s","fields":{"alternative_authentication_name_source":"s","dynamic_routing_enrichment":"s","static_routing_enrichment":"s"}}}}
 eventgrid:NamespaceTopic eventgrid_namespace_topic*
 eventgrid:PartnerConfiguration eventgrid_partner_configuration {"rules":{"partner_authorization":"s"}}
 eventgrid:PartnerNamespace eventgrid_partner_namespace* {"rules":{"inbound_ip_rule":"s"}}
@@ -752,9 +752,9 @@ extendedlocation:getCustomLocation extended_location_custom_location {"rules":{"
 fabric:Capacity fabric_capacity*
 fluidrelay:Server fluid_relay_server*
 frontdoor:CustomHttpsConfiguration frontdoor_custom_https_configuration
-frontdoor:FirewallPolicy frontdoor_firewall_policy* {"rules":{"custom_rule":{"name":"customRules","fields":{"match_condition":"s"}},"managed_rule":{"name":"managedRules","fields":"1RF8yEYo"}}}
+frontdoor:FirewallPolicy frontdoor_firewall_policy* {"rules":{"custom_rule":{"name":"s","fields":{"match_condition":"s"}},"managed_rule":{"name":"s","fields":{"exclusion":"s","override":{"name":"s","fields":{"exclusion":"s","rule":{"name":"s","fields":{"exclusion":"s"}}}}}}}}
 frontdoor:Frontdoor frontdoor* {"rules":{"explicit_resource_order":"s","backend_pool_load_balancing":"s"}}
-frontdoor:RulesEngine frontdoor_rules_engine* {"rules":{"rule":{"name":"rules","fields":"02UQpAa9"}}}
+frontdoor:RulesEngine frontdoor_rules_engine* {"rules":{"rule":{"name":"s","fields":"kIsUx5Y1"}}}
 graph:ServicesAccount graph_services_account*
 graph:getServicesAccount graph_services_account
 hdinsight:HBaseCluster hdinsight_hbase_cluster* {"rules":{"disk_encryption":"s","roles":{"fields":{"worker_node":{"fields":{"autoscale":{"fields":{"recurrence":{"fields":{"schedule":"s"}}}}}}}},"storage_account":"s"}}
@@ -763,13 +763,13 @@ hdinsight:InteractiveQueryCluster hdinsight_interactive_query_cluster* {"rules":
 hdinsight:KafkaCluster hdinsight_kafka_cluster* {"rules":{"disk_encryption":"s","storage_account":"s"}}
 hdinsight:SparkCluster hdinsight_spark_cluster* {"rules":{"disk_encryption":"s","roles":{"fields":{"worker_node":{"fields":{"autoscale":{"fields":{"recurrence":{"fields":{"schedule":"s"}}}}}}}},"storage_account":"s"}}
 hdinsight:getCluster hdinsight_cluster {"rules":{"gateway":"s"}}
-healthcare:DicomService healthcare_dicom_service* {"rules":{"authentication":{"name":"authentications","fields":{"audience":"s"}},"private_endpoint":"s"}}
+healthcare:DicomService healthcare_dicom_service* {"rules":{"authentication":{"name":"s","fields":{"audience":"s"}},"private_endpoint":"s"}}
 healthcare:FhirService healthcare_fhir_service* {"rules":{"container_registry_login_server_url":"s","oci_artifact":"s"}}
 healthcare:MedtechService healthcare_medtech_service*
 healthcare:MedtechServiceFhirDestination healthcare_medtech_service_fhir_destination*
 healthcare:Service healthcare_service*
 healthcare:Workspace healthcare_workspace* {"rules":{"private_endpoint_connection":"s"}}
-healthcare:getDicomService healthcare_dicom_service {"rules":{"authentication":{"name":"authentications","fields":{"audience":"s"}},"identity":"identities","private_endpoint":"s","storage":"s"}}
+healthcare:getDicomService healthcare_dicom_service {"rules":{"authentication":{"name":"s","fields":{"audience":"s"}},"identity":"identities","private_endpoint":"s","storage":"s"}}
 healthcare:getFhirService healthcare_fhir_service {"rules":{"authentication":"s","container_registry_login_server_url":"s","identity":"identities"}}
 healthcare:getMedtechService healthcare_medtech_service {"rules":{"identity":"identities"}}
 healthcare:getService healthcare_service {"rules":{"authentication_configuration":"s","cors_configuration":"s"}}
@@ -792,7 +792,7 @@ iot:EndpointStorageContainer iothub_endpoint_storage_container*
 iot:Enrichment iothub_enrichment
 iot:FallbackRoute iothub_fallback_route {"rules":{"endpoint_names":1}}
 iot:FileUpload iothub_file_upload
-iot:IoTHub iothub* {"rules":{"endpoint":"s","enrichment":"s","route":"s","shared_access_policy":"sharedAccessPolicies","cloud_to_device":{"fields":{"feedback":"s"}},"network_rule_set":{"name":"networkRuleSets","fields":{"ip_rule":"s"}}}}
+iot:IoTHub iothub* {"rules":{"endpoint":"s","enrichment":"s","route":"s","shared_access_policy":"sharedAccessPolicies","cloud_to_device":{"fields":{"feedback":"s"}},"network_rule_set":{"name":"s","fields":{"ip_rule":"s"}}}}
 iot:IotHubCertificate iothub_dps_certificate*
 iot:IotHubDeviceUpdateAccount iothub_device_update_account*
 iot:IotHubDeviceUpdateInstance iothub_device_update_instance*
@@ -824,7 +824,7 @@ keyvault:ManagedStorageAccount key_vault_managed_storage_account*
 keyvault:ManagedStorageAccountSasTokenDefinition key_vault_managed_storage_account_sas_token_definition*
 keyvault:Secret key_vault_secret*
 keyvault:getAccessPolicy key_vault_access_policy
-keyvault:getCertificate key_vault_certificate {"rules":{"certificate_policy":{"name":"certificatePolicies","fields":"B0LPKdd5"}}}
+keyvault:getCertificate key_vault_certificate {"rules":{"certificate_policy":{"name":"certificatePolicies","fields":"s-tU_PKl"}}}
 keyvault:getCertificateData key_vault_certificate_data
 keyvault:getCertificateIssuer key_vault_certificate_issuer {"rules":{"admin":"s"}}
 keyvault:getCertificates key_vault_certificates
@@ -863,9 +863,9 @@ lb:getLB lb {"rules":{"frontend_ip_configuration":"s"}}
 lb:getLBOutboundRule lb_outbound_rule {"rules":{"frontend_ip_configuration":"s"}}
 lb:getLBRule lb_rule
 lighthouse:Assignment lighthouse_assignment
-lighthouse:Definition lighthouse_definition* {"rules":{"authorization":"s","eligible_authorization":{"name":"eligibleAuthorizations","fields":{"just_in_time_access_policy":{"fields":{"approver":"s"}}}}}}
+lighthouse:Definition lighthouse_definition* {"rules":{"authorization":"s","eligible_authorization":{"name":"s","fields":{"just_in_time_access_policy":{"fields":{"approver":"s"}}}}}}
 loadtest:LoadTest load_test*
-loadtest:get load_test {"rules":{"encryption":{"name":"encryptions","fields":{"identity":"identities"}},"identity":"identities"}}
+loadtest:get load_test {"rules":{"encryption":{"name":"s","fields":{"identity":"identities"}},"identity":"identities"}}
 loganalytics:Cluster log_analytics_cluster*
 loganalytics:ClusterCustomerManagedKey log_analytics_cluster_customer_managed_key
 loganalytics:DataExportRule log_analytics_data_export_rule*
@@ -890,13 +890,13 @@ logicapps:IntegrationAccountMap logic_app_integration_account_map*
 logicapps:IntegrationAccountPartner logic_app_integration_account_partner* {"rules":{"business_identity":"businessIdentities"}}
 logicapps:IntegrationAccountSchema logic_app_integration_account_schema*
 logicapps:IntegrationAccountSession logic_app_integration_account_session*
-logicapps:Standard logic_app_standard* {"rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":"2eQYn5Ta"}}}
+logicapps:Standard logic_app_standard* {"rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}}}}
 logicapps:TriggerCustom logic_app_trigger_custom*
 logicapps:TriggerHttpRequest logic_app_trigger_http_request*
 logicapps:TriggerRecurrence logic_app_trigger_recurrence*
 logicapps:Workflow logic_app_workflow* {"rules":{"access_control":{"fields":"yaJsCGMp"}}}
 logicapps:getIntegrationAccount logic_app_integration_account
-logicapps:getStandard logic_app_standard {"rules":{"connection_string":"s","identity":"identities","site_config":{"shape":"flat","fields":"MNDyzZsp"},"site_credential":"s"}}
+logicapps:getStandard logic_app_standard {"rules":{"connection_string":"s","identity":"identities","site_config":{"shape":"flat","fields":{"cors":1,"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}},"site_credential":"s"}}
 logicapps:getWorkflow logic_app_workflow {"rules":{"identity":"identities"}}
 machinelearning:ComputeCluster machine_learning_compute_cluster*
 machinelearning:ComputeInstance machine_learning_compute_instance*
@@ -924,7 +924,7 @@ managedlustre:FileSystem managed_lustre_file_system*
 managedredis:AccessPolicyAssignment managed_redis_access_policy_assignment
 managedredis:GeoReplication managed_redis_geo_replication
 managedredis:ManagedRedis managed_redis* {"rules":{"default_database":{"fields":{"module":"s"}}}}
-managedredis:get managed_redis {"rules":{"customer_managed_key":"s","default_database":{"name":"defaultDatabases","fields":{"module":"s"}},"identity":"identities"}}
+managedredis:get managed_redis {"rules":{"customer_managed_key":"s","default_database":{"name":"s","fields":{"module":"s"}},"identity":"identities"}}
 managedredis:getAccessPolicyAssignment managed_redis_access_policy_assignment
 management:Group management_group
 management:GroupPolicyAssignment management_group_policy_assignment* {"rules":{"non_compliance_message":"s","overrides":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}},"resource_selectors":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}}}}
@@ -955,31 +955,31 @@ monitoring:ActionGroup monitor_action_group* {"rules":{"arm_role_receiver":"s","
 monitoring:ActivityLogAlert monitor_activity_log_alert* {"rules":{"action":"s","criteria":{"fields":{"resource_health":{"fields":{"current":"s","previous":"previouses","reason":"s"}}}}}}
 monitoring:AlertProcessingRuleActionGroup monitor_alert_processing_rule_action_group* {"rules":{"schedule":{"fields":{"recurrence":{"fields":"tlCzBKFZ"}}}}}
 monitoring:AlertProcessingRuleSuppression monitor_alert_processing_rule_suppression* {"rules":{"schedule":{"fields":{"recurrence":{"fields":"tlCzBKFZ"}}}}}
-monitoring:AlertPrometheusRuleGroup monitor_alert_prometheus_rule_group* {"rules":{"rule":{"name":"rules","fields":{"action":"s"}}}}
-monitoring:AutoscaleSetting monitor_autoscale_setting* {"rules":{"notification":{"fields":{"webhook":"s"}},"profile":{"name":"profiles","fields":{"recurrence":{"fields":{"hours":1,"minutes":1}},"rule":"s"}}}}
+monitoring:AlertPrometheusRuleGroup monitor_alert_prometheus_rule_group* {"rules":{"rule":{"name":"s","fields":{"action":"s"}}}}
+monitoring:AutoscaleSetting monitor_autoscale_setting* {"rules":{"notification":{"fields":{"webhook":"s"}},"profile":{"name":"s","fields":{"recurrence":{"fields":{"hours":1,"minutes":1}},"rule":"s"}}}}
 monitoring:DataCollectionEndpoint monitor_data_collection_endpoint*
-monitoring:DataCollectionRule monitor_data_collection_rule* {"rules":{"data_flow":"s","data_sources":{"fields":"IhYjc2bo"},"destinations":{"fields":{"monitor_account":"s","storage_blob":"s","storage_blob_direct":"s","storage_table_direct":"s"}},"stream_declaration":{"name":"streamDeclarations","fields":{"column":"s"}}}}
+monitoring:DataCollectionRule monitor_data_collection_rule* {"rules":{"data_flow":"s","data_sources":{"fields":"d_xJSnvJ"},"destinations":{"fields":{"monitor_account":"s","storage_blob":"s","storage_blob_direct":"s","storage_table_direct":"s"}},"stream_declaration":{"name":"s","fields":{"column":"s"}}}}
 monitoring:DataCollectionRuleAssociation monitor_data_collection_rule_association*
 monitoring:DiagnosticSetting monitor_diagnostic_setting* {"rules":{"enabled_log":"s","enabled_metric":"s","metric":"s"}}
-monitoring:MetricAlert monitor_metric_alert* {"rules":{"action":"s","criteria":{"name":"criterias","fields":{"dimension":"s"}},"dynamic_criteria":{"fields":{"dimension":"s"}}}}
+monitoring:MetricAlert monitor_metric_alert* {"rules":{"action":"s","criteria":{"name":"s","fields":{"dimension":"s"}},"dynamic_criteria":{"fields":{"dimension":"s"}}}}
 monitoring:PrivateLinkScope monitor_private_link_scope*
 monitoring:PrivateLinkScopedService monitor_private_link_scoped_service*
 monitoring:ScheduledQueryRulesAlert monitor_scheduled_query_rules_alert* {"rules":{"action":{"fields":{"action_group":"s"}}}}
-monitoring:ScheduledQueryRulesAlertV2 monitor_scheduled_query_rules_alert_v2* {"rules":{"scopes":1,"criteria":{"name":"criterias","fields":{"dimension":"s"}}}}
+monitoring:ScheduledQueryRulesAlertV2 monitor_scheduled_query_rules_alert_v2* {"rules":{"scopes":1,"criteria":{"name":"s","fields":{"dimension":"s"}}}}
 monitoring:ScheduledQueryRulesLog monitor_scheduled_query_rules_log* {"rules":{"criteria":{"fields":{"dimension":"s"}}}}
 monitoring:SmartDetectorAlertRule monitor_smart_detector_alert_rule*
 monitoring:Workspace monitor_workspace*
-monitoring:getActionGroup monitor_action_group {"rules":{"arm_role_receiver":"s","automation_runbook_receiver":"s","azure_app_push_receiver":"s","azure_function_receiver":"s","email_receiver":"s","event_hub_receiver":"s","itsm_receiver":"s","logic_app_receiver":"s","sms_receiver":"s","voice_receiver":"s","webhook_receiver":{"name":"webhookReceivers","fields":{"aad_auth":"s"}}}}
+monitoring:getActionGroup monitor_action_group {"rules":{"arm_role_receiver":"s","automation_runbook_receiver":"s","azure_app_push_receiver":"s","azure_function_receiver":"s","email_receiver":"s","event_hub_receiver":"s","itsm_receiver":"s","logic_app_receiver":"s","sms_receiver":"s","voice_receiver":"s","webhook_receiver":{"name":"s","fields":{"aad_auth":"s"}}}}
 monitoring:getDataCollectionEndpoint monitor_data_collection_endpoint
-monitoring:getDataCollectionRule monitor_data_collection_rule {"rules":{"data_flow":"s","data_sources":{"fields":"9y60WaYw"},"destinations":{"fields":"XzHEWP0j"},"identity":"identities","stream_declaration":{"name":"streamDeclarations","fields":{"column":"s"}}}}
+monitoring:getDataCollectionRule monitor_data_collection_rule {"rules":{"data_flow":"s","data_sources":{"fields":"9J4vknCp"},"destinations":{"fields":"XzHEWP0j"},"identity":"identities","stream_declaration":{"name":"s","fields":{"column":"s"}}}}
 monitoring:getDiagnosticCategories monitor_diagnostic_categories
-monitoring:getScheduledQueryRulesAlert monitor_scheduled_query_rules_alert {"rules":{"action":{"name":"actions","fields":{"action_group":"s"}},"trigger":{"name":"triggers","fields":{"metric_trigger":"s"}}}}
-monitoring:getScheduledQueryRulesLog monitor_scheduled_query_rules_log {"rules":{"criteria":{"name":"criterias","fields":{"dimension":"s"}}}}
+monitoring:getScheduledQueryRulesAlert monitor_scheduled_query_rules_alert {"rules":{"action":{"name":"s","fields":{"action_group":"s"}},"trigger":{"name":"s","fields":{"metric_trigger":"s"}}}}
+monitoring:getScheduledQueryRulesLog monitor_scheduled_query_rules_log {"rules":{"criteria":{"name":"s","fields":{"dimension":"s"}}}}
 monitoring:getWorkspace monitor_workspace
 msi:UserAssignedIdentity user_assigned_identity*
 mssql:Database mssql_database*
 mssql:DatabaseExtendedAuditingPolicy mssql_database_extended_auditing_policy
-mssql:DatabaseVulnerabilityAssessmentRuleBaseline mssql_database_vulnerability_assessment_rule_baseline {"rules":{"baseline_result":{"name":"baselineResults","fields":{"result":"s"}}}}
+mssql:DatabaseVulnerabilityAssessmentRuleBaseline mssql_database_vulnerability_assessment_rule_baseline {"rules":{"baseline_result":{"name":"s","fields":{"result":"s"}}}}
 mssql:ElasticPool mssql_elasticpool*
 mssql:FailoverGroup mssql_failover_group* {"rules":{"partner_server":"s"}}
 mssql:FirewallRule mssql_firewall_rule*
@@ -1028,9 +1028,9 @@ netapp:BackupVault netapp_backup_vault*
 netapp:Pool netapp_pool*
 netapp:Snapshot netapp_snapshot*
 netapp:SnapshotPolicy netapp_snapshot_policy* {"rules":{"monthly_schedule":{"fields":{"days_of_month":"s"}},"weekly_schedule":{"fields":{"days_of_week":"s"}}}}
-netapp:Volume netapp_volume* {"rules":{"export_policy_rule":{"name":"exportPolicyRules","fields":{"protocol":1,"protocols_enabled":1}}}}
-netapp:VolumeGroupOracle netapp_volume_group_oracle* {"rules":{"volume":{"name":"volumes","fields":{"protocols":1,"export_policy_rule":"s"}}}}
-netapp:VolumeGroupSapHana netapp_volume_group_sap_hana* {"rules":{"volume":{"name":"volumes","fields":{"protocols":1,"export_policy_rule":"s"}}}}
+netapp:Volume netapp_volume* {"rules":{"export_policy_rule":{"name":"s","fields":{"protocol":1,"protocols_enabled":1}}}}
+netapp:VolumeGroupOracle netapp_volume_group_oracle* {"rules":{"volume":{"name":"s","fields":{"protocols":1,"export_policy_rule":"s"}}}}
+netapp:VolumeGroupSapHana netapp_volume_group_sap_hana* {"rules":{"volume":{"name":"s","fields":{"protocols":1,"export_policy_rule":"s"}}}}
 netapp:VolumeQuotaRule netapp_volume_quota_rule*
 netapp:getAccount netapp_account
 netapp:getAccountEncryption netapp_account_encryption
@@ -1038,12 +1038,12 @@ netapp:getBackupPolicy netapp_backup_policy
 netapp:getBackupVault netapp_backup_vault
 netapp:getPool netapp_pool
 netapp:getSnapshot netapp_snapshot
-netapp:getSnapshotPolicy netapp_snapshot_policy {"rules":{"daily_schedule":"s","hourly_schedule":"s","monthly_schedule":{"name":"monthlySchedules","fields":{"days_of_month":"s"}},"weekly_schedule":{"name":"weeklySchedules","fields":{"days_of_week":"s"}}}}
+netapp:getSnapshotPolicy netapp_snapshot_policy {"rules":{"daily_schedule":"s","hourly_schedule":"s","monthly_schedule":{"name":"s","fields":{"days_of_month":"s"}},"weekly_schedule":{"name":"s","fields":{"days_of_week":"s"}}}}
 netapp:getVolume netapp_volume {"rules":{"data_protection_advanced_ransomware":"s","data_protection_backup_policy":"dataProtectionBackupPolicies","data_protection_replication":"s"}}
-netapp:getVolumeGroupOracle netapp_volume_group_oracle {"rules":{"volume":{"name":"volumes","fields":"96YSayTu"}}}
-netapp:getVolumeGroupSapHana netapp_volume_group_sap_hana {"rules":{"volume":{"name":"volumes","fields":"96YSayTu"}}}
+netapp:getVolumeGroupOracle netapp_volume_group_oracle {"rules":{"volume":{"name":"s","fields":"96YSayTu"}}}
+netapp:getVolumeGroupSapHana netapp_volume_group_sap_hana {"rules":{"volume":{"name":"s","fields":"96YSayTu"}}}
 netapp:getVolumeQuotaRule netapp_volume_quota_rule
-network:ApplicationGateway application_gateway* {"rules":{"private_endpoint_connection":"s","authentication_certificate":"s","backend":"s","backend_address_pool":"s","backend_http_settings":{"fields":{"authentication_certificate":"s"}},"custom_error_configuration":"s","frontend_ip_configuration":"s","frontend_port":"s","gateway_ip_configuration":"s","http_listener":{"name":"httpListeners","fields":{"custom_error_configuration":"s"}},"listener":"s","private_link_configuration":{"name":"privateLinkConfigurations","fields":{"ip_configuration":"s"}},"probe":{"name":"probes","fields":{"match":{"fields":{"status_code":"s"}}}},"redirect_configuration":"s","request_routing_rule":"s","rewrite_rule_set":{"name":"rewriteRuleSets","fields":"Xau8JWy1"},"routing_rule":"s","ssl_certificate":"s","ssl_profile":"s","trusted_client_certificate":"s","trusted_root_certificate":"s","url_path_map":{"name":"urlPathMaps","fields":{"path_rule":"s"}},"waf_configuration":{"fields":{"disabled_rule_group":"s","exclusion":"s"}}}}
+network:ApplicationGateway application_gateway* {"rules":{"private_endpoint_connection":"s","authentication_certificate":"s","backend":"s","backend_address_pool":"s","backend_http_settings":{"fields":{"authentication_certificate":"s"}},"custom_error_configuration":"s","frontend_ip_configuration":"s","frontend_port":"s","gateway_ip_configuration":"s","http_listener":{"name":"s","fields":{"custom_error_configuration":"s"}},"listener":"s","private_link_configuration":{"name":"s","fields":{"ip_configuration":"s"}},"probe":{"name":"s","fields":{"match":{"fields":{"status_code":"s"}}}},"redirect_configuration":"s","request_routing_rule":"s","rewrite_rule_set":{"name":"s","fields":"ESG9AsrQ"},"routing_rule":"s","ssl_certificate":"s","ssl_profile":"s","trusted_client_certificate":"s","trusted_root_certificate":"s","url_path_map":{"name":"s","fields":{"path_rule":"s"}},"waf_configuration":{"fields":{"disabled_rule_group":"s","exclusion":"s"}}}}
 network:ApplicationSecurityGroup application_security_group*
 network:BgpConnection virtual_hub_bgp_connection*
 network:DdosProtectionPlan network_ddos_protection_plan*
@@ -1056,18 +1056,18 @@ network:ExpressRouteGateway express_route_gateway*
 network:ExpressRoutePort express_route_port*
 network:ExpressRoutePortAuthorization express_route_port_authorization*
 network:Firewall firewall* {"rules":{"ip_configuration":"s"}}
-network:FirewallApplicationRuleCollection firewall_application_rule_collection* {"rules":{"rule":{"name":"rules","fields":{"protocol":"s"}}}}
+network:FirewallApplicationRuleCollection firewall_application_rule_collection* {"rules":{"rule":{"name":"s","fields":{"protocol":"s"}}}}
 network:FirewallNatRuleCollection firewall_nat_rule_collection* {"rules":{"rule":"s"}}
 network:FirewallNetworkRuleCollection firewall_network_rule_collection* {"rules":{"rule":"s"}}
 network:FirewallPolicy firewall_policy* {"rules":{"insights":{"fields":{"log_analytics_workspace":"s"}},"intrusion_detection":{"fields":{"traffic_bypass":"trafficBypasses"}}}}
-network:FirewallPolicyRuleCollectionGroup firewall_policy_rule_collection_group* {"rules":{"application_rule_collection":{"name":"applicationRuleCollections","fields":{"rule":"s"}},"nat_rule_collection":{"name":"natRuleCollections","fields":{"rule":{"name":"rules","fields":{"destination_ports":1}}}},"network_rule_collection":{"name":"networkRuleCollections","fields":{"rule":"s"}}}}
+network:FirewallPolicyRuleCollectionGroup firewall_policy_rule_collection_group* {"rules":{"application_rule_collection":{"name":"s","fields":{"rule":"s"}},"nat_rule_collection":{"name":"s","fields":{"rule":{"name":"s","fields":{"destination_ports":1}}}},"network_rule_collection":{"name":"s","fields":{"rule":"s"}}}}
 network:IPGroup ip_group*
 network:IPGroupCIDR ip_group_cidr
 network:LocalNetworkGateway local_network_gateway* {"rules":{"address_space":"s"}}
 network:NatGateway nat_gateway*
 network:NatGatewayPublicIpAssociation nat_gateway_public_ip_association
 network:NatGatewayPublicIpPrefixAssociation nat_gateway_public_ip_prefix_association
-network:NetworkConnectionMonitor network_connection_monitor* {"rules":{"endpoint":{"name":"endpoints","fields":{"filter":{"fields":{"item":"s"}}}},"test_configuration":{"name":"testConfigurations","fields":{"http_configuration":{"fields":{"request_header":"s"}}}},"test_group":"s"}}
+network:NetworkConnectionMonitor network_connection_monitor* {"rules":{"endpoint":{"name":"s","fields":{"filter":{"fields":{"item":"s"}}}},"test_configuration":{"name":"s","fields":{"http_configuration":{"fields":{"request_header":"s"}}}},"test_group":"s"}}
 network:NetworkInterface network_interface* {"rules":{"ip_configuration":"s"}}
 network:NetworkInterfaceApplicationGatewayBackendAddressPoolAssociation network_interface_application_gateway_backend_address_pool_association
 network:NetworkInterfaceApplicationSecurityGroupAssociation network_interface_application_security_group_association
@@ -1106,7 +1106,7 @@ network:PublicIp public_ip*
 network:PublicIpPrefix public_ip_prefix*
 network:Route route*
 network:RouteFilter route_filter* {"rules":{"rule":1}}
-network:RouteMap route_map* {"rules":{"rule":{"name":"rules","fields":"e3fAj5tZ"}}}
+network:RouteMap route_map* {"rules":{"rule":{"name":"s","fields":"eyl5QG5Y"}}}
 network:RouteServer route_server*
 network:RouteServerBgpConnection route_server_bgp_connection*
 network:RouteTable route_table* {"rules":{"route":"s"}}
@@ -1126,20 +1126,20 @@ network:VirtualHubConnection virtual_hub_connection* {"rules":{"routing":{"field
 network:VirtualHubIp virtual_hub_ip*
 network:VirtualHubRouteTable virtual_hub_route_table* {"rules":{"route":"s"}}
 network:VirtualHubRouteTableRoute virtual_hub_route_table_route*
-network:VirtualNetwork virtual_network* {"rules":{"address_space":"s","subnet":{"name":"subnets","fields":{"delegation":{"shape":"flat","fields":{"service_delegation":1}}}},"ip_address_pool":"s"}}
+network:VirtualNetwork virtual_network* {"rules":{"address_space":"s","subnet":{"name":"s","fields":{"delegation":{"shape":"flat","fields":{"service_delegation":1}}}},"ip_address_pool":"s"}}
 network:VirtualNetworkDnsServers virtual_network_dns_servers
-network:VirtualNetworkGateway virtual_network_gateway* {"rules":{"ip_configuration":"s","policy_group":{"name":"policyGroups","fields":{"policy_member":"s"}},"vpn_client_configuration":{"fields":"SEG8ARwX"}}}
+network:VirtualNetworkGateway virtual_network_gateway* {"rules":{"ip_configuration":"s","policy_group":{"name":"s","fields":{"policy_member":"s"}},"vpn_client_configuration":{"fields":"SEG8ARwX"}}}
 network:VirtualNetworkGatewayConnection virtual_network_gateway_connection* {"rules":{"traffic_selector_policy":1}}
 network:VirtualNetworkGatewayNatRule virtual_network_gateway_nat_rule* {"rules":{"external_mapping":"s","internal_mapping":"s"}}
 network:VirtualNetworkPeering virtual_network_peering*
 network:VirtualWan virtual_wan*
 network:VnpGatewayNatRule vpn_gateway_nat_rule* {"rules":{"external_mapping":"s","internal_mapping":"s"}}
 network:VpnGateway vpn_gateway* {"rules":{"ip_configuration":"s"}}
-network:VpnGatewayConnection vpn_gateway_connection* {"rules":{"traffic_selector_policy":"trafficSelectorPolicies","vpn_link":{"name":"vpnLinks","fields":{"custom_bgp_address":"customBgpAddresses","ipsec_policy":"ipsecPolicies"}}}}
+network:VpnGatewayConnection vpn_gateway_connection* {"rules":{"traffic_selector_policy":"trafficSelectorPolicies","vpn_link":{"name":"s","fields":{"custom_bgp_address":"customBgpAddresses","ipsec_policy":"ipsecPolicies"}}}}
 network:VpnServerConfiguration vpn_server_configuration* {"rules":{"azure_active_directory_authentication":"s","client_revoked_certificate":"s","client_root_certificate":"s","radius":{"fields":{"client_root_certificate":"s","server":"s","server_root_certificate":"s"}}}}
 network:VpnServerConfigurationPolicyGroup vpn_server_configuration_policy_group* {"rules":{"policy":"policies"}}
 network:VpnSite vpn_site* {"rules":{"link":"s"}}
-network:getApplicationGateway application_gateway {"rules":{"authentication_certificate":"s","autoscale_configuration":"s","backend":"s","backend_address_pool":"s","backend_http_settings":{"fields":{"authentication_certificate":"s","connection_draining":"s"}},"custom_error_configuration":"s","frontend_ip_configuration":"s","frontend_port":"s","gateway_ip_configuration":"s","global":"s","http_listener":{"name":"httpListeners","fields":{"custom_error_configuration":"s"}},"identity":"identities","listener":"s","private_endpoint_connection":"s","private_link_configuration":{"name":"privateLinkConfigurations","fields":{"ip_configuration":"s"}},"probe":{"name":"probes","fields":{"match":{"name":"matches","fields":{"status_code":"s"}}}},"redirect_configuration":"s","request_routing_rule":"s","rewrite_rule_set":{"name":"rewriteRuleSets","fields":"MXiwKYRi"},"routing_rule":"s","sku":"s","ssl_certificate":"s","ssl_policy":"sslPolicies","ssl_profile":{"name":"sslProfiles","fields":{"ssl_policy":"sslPolicies"}},"trusted_client_certificate":"s","trusted_root_certificate":"s","url_path_map":{"name":"urlPathMaps","fields":{"path_rule":"s"}},"waf_configuration":{"name":"wafConfigurations","fields":{"disabled_rule_group":"s","exclusion":"s"}}}}
+network:getApplicationGateway application_gateway {"rules":{"authentication_certificate":"s","autoscale_configuration":"s","backend":"s","backend_address_pool":"s","backend_http_settings":{"fields":{"authentication_certificate":"s","connection_draining":"s"}},"custom_error_configuration":"s","frontend_ip_configuration":"s","frontend_port":"s","gateway_ip_configuration":"s","global":"s","http_listener":{"name":"s","fields":{"custom_error_configuration":"s"}},"identity":"identities","listener":"s","private_endpoint_connection":"s","private_link_configuration":{"name":"s","fields":{"ip_configuration":"s"}},"probe":{"name":"s","fields":{"match":{"name":"matches","fields":{"status_code":"s"}}}},"redirect_configuration":"s","request_routing_rule":"s","rewrite_rule_set":{"name":"s","fields":"eM64B2LF"},"routing_rule":"s","sku":"s","ssl_certificate":"s","ssl_policy":"sslPolicies","ssl_profile":{"name":"s","fields":{"ssl_policy":"sslPolicies"}},"trusted_client_certificate":"s","trusted_root_certificate":"s","url_path_map":{"name":"s","fields":{"path_rule":"s"}},"waf_configuration":{"name":"s","fields":{"disabled_rule_group":"s","exclusion":"s"}}}}
 network:getApplicationSecurityGroup application_security_group
 network:getExpressRouteCircuit express_route_circuit {"rules":{"sku":1}}
 network:getFirewall firewall {"rules":{"ip_configuration":"s","management_ip_configuration":"s","virtual_hub":"s"}}
@@ -1167,12 +1167,12 @@ network:getRouteTable route_table {"rules":{"route":"s"}}
 network:getServiceTags network_service_tags
 network:getSubnet subnet
 network:getTrafficManager traffic_manager_geographical_location
-network:getTrafficManagerProfile traffic_manager_profile {"rules":{"dns_config":"s","monitor_config":{"name":"monitorConfigs","fields":{"custom_header":"s"}}}}
+network:getTrafficManagerProfile traffic_manager_profile {"rules":{"dns_config":"s","monitor_config":{"name":"s","fields":{"custom_header":"s"}}}}
 network:getVirtualHub virtual_hub
-network:getVirtualHubConnection virtual_hub_connection {"rules":{"routing":{"name":"routings","fields":{"propagated_route_table":"s","static_vnet_route":"s"}}}}
+network:getVirtualHubConnection virtual_hub_connection {"rules":{"routing":{"name":"s","fields":{"propagated_route_table":"s","static_vnet_route":"s"}}}}
 network:getVirtualHubRouteTable virtual_hub_route_table {"rules":{"route":"s"}}
 network:getVirtualNetwork virtual_network {"rules":{"address_space":"s"}}
-network:getVirtualNetworkGateway virtual_network_gateway {"rules":{"custom_route":"s","ip_configuration":"s","vpn_client_configuration":{"name":"vpnClientConfigurations","fields":{"address_space":"s","revoked_certificate":"s","root_certificate":"s"}}}}
+network:getVirtualNetworkGateway virtual_network_gateway {"rules":{"custom_route":"s","ip_configuration":"s","vpn_client_configuration":{"name":"s","fields":{"address_space":"s","revoked_certificate":"s","root_certificate":"s"}}}}
 network:getVirtualNetworkPeering virtual_network_peering
 network:getVirtualWan virtual_wan
 network:getVpnGateway vpn_gateway {"rules":{"bgp_settings":{"fields":"VqYQ7-uK"},"ip_configuration":"s"}}
@@ -1188,7 +1188,7 @@ nginx:Deployment nginx_deployment* {"rules":{"auto_scale_profile":"s","frontend_
 nginx:getApiKey nginx_api_key
 nginx:getCertificate nginx_certificate
 nginx:getConfiguration nginx_configuration {"rules":{"config_file":"s","protected_file":"s"}}
-nginx:getDeployment nginx_deployment {"rules":{"auto_scale_profile":"s","frontend_private":"s","frontend_public":{"name":"frontendPublics","fields":{"ip_address":"ipAddresses"}},"identity":"identities","logging_storage_account":"s","network_interface":"s","web_application_firewall":{"name":"webApplicationFirewalls","fields":"MNykt6Qi"}}}
+nginx:getDeployment nginx_deployment {"rules":{"auto_scale_profile":"s","frontend_private":"s","frontend_public":{"name":"s","fields":{"ip_address":"ipAddresses"}},"identity":"identities","logging_storage_account":"s","network_interface":"s","web_application_firewall":{"name":"s","fields":"MNykt6Qi"}}}
 notificationhub:AuthorizationRule notification_hub_authorization_rule*
 notificationhub:Hub notification_hub*
 notificationhub:Namespace notification_hub_namespace*
@@ -1203,7 +1203,7 @@ oracle:AutonomousDatabaseBackup oracle_autonomous_database_backup*
 oracle:AutonomousDatabaseCloneFromBackup oracle_autonomous_database_clone_from_backup*
 oracle:AutonomousDatabaseCloneFromDatabase oracle_autonomous_database_clone_from_database*
 oracle:CloudVmCluster oracle_cloud_vm_cluster* {"rules":{"file_system_configuration":"s"}}
-oracle:ExadataInfrastructure oracle_exadata_infrastructure* {"rules":{"maintenance_window":{"name":"maintenanceWindows","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
+oracle:ExadataInfrastructure oracle_exadata_infrastructure* {"rules":{"maintenance_window":{"name":"s","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
 oracle:ExascaleDatabaseStorageVault oracle_exascale_database_storage_vault*
 oracle:ResourceAnchor oracle_resource_anchor*
 oracle:getAdbsCharacterSets oracle_adbs_character_sets
@@ -1218,7 +1218,7 @@ oracle:getDatabaseSystemVersions oracle_database_system_versions
 oracle:getDbNodes oracle_db_nodes
 oracle:getDbServers oracle_db_servers
 oracle:getDbSystemShapes oracle_db_system_shapes
-oracle:getExadataInfrastructure oracle_exadata_infrastructure {"rules":{"defined_file_system_configuration":"s","estimated_patching_time":"s","maintenance_window":{"name":"maintenanceWindows","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
+oracle:getExadataInfrastructure oracle_exadata_infrastructure {"rules":{"defined_file_system_configuration":"s","estimated_patching_time":"s","maintenance_window":{"name":"s","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
 oracle:getExascaleDatabaseStorageVault oracle_exascale_database_storage_vault {"rules":{"high_capacity_database_storage":"s"}}
 oracle:getGiVersions oracle_gi_versions
 oracle:getResourceAnchor oracle_resource_anchor
@@ -1244,7 +1244,7 @@ pim:ActiveRoleAssignment pim_active_role_assignment
 pim:EligibleRoleAssignment pim_eligible_role_assignment
 pim:RoleManagementPolicy role_management_policy {"rules":{"activation_rules":{"fields":{"approval_stage":{"fields":{"primary_approver":"s"}}}}}}
 pim:getRoleAssignments role_assignments
-pim:getRoleManagementPolicy role_management_policy {"rules":{"activation_rules":{"fields":{"approval_stage":{"name":"approvalStages","fields":{"primary_approver":"s"}}}}}}
+pim:getRoleManagementPolicy role_management_policy {"rules":{"activation_rules":{"fields":{"approval_stage":{"name":"s","fields":{"primary_approver":"s"}}}}}}
 policy:Definition policy_definition*
 policy:PolicySetDefinition policy_set_definition* {"rules":{"policy_definition_group":"s","policy_definition_reference":"s"}}
 policy:VirtualMachineConfigurationAssignment policy_virtual_machine_configuration_assignment* {"rules":{"configuration":{"fields":{"parameter":"s"}}}}
@@ -1340,7 +1340,7 @@ securitycenter:AdvancedThreatProtection advanced_threat_protection
 securitycenter:Assessment security_center_assessment
 securitycenter:AssessmentPolicy security_center_assessment_policy
 securitycenter:AutoProvisioning security_center_auto_provisioning
-securitycenter:Automation security_center_automation* {"rules":{"action":"s","source":{"name":"sources","fields":{"rule_set":{"name":"ruleSets","fields":{"rule":"s"}}}}}}
+securitycenter:Automation security_center_automation* {"rules":{"action":"s","source":{"name":"s","fields":{"rule_set":{"name":"s","fields":{"rule":"s"}}}}}}
 securitycenter:Contact security_center_contact*
 securitycenter:ServerVulnerabilityAssessmentVirtualMachine security_center_server_vulnerability_assessment_virtual_machine
 securitycenter:ServerVulnerabilityAssessmentsSetting security_center_server_vulnerability_assessments_setting
@@ -1350,11 +1350,11 @@ securitycenter:SubscriptionPricing security_center_subscription_pricing {"rules"
 securitycenter:Workspace security_center_workspace
 sentinel:AlertRuleAnomalyBuiltIn sentinel_alert_rule_anomaly_built_in {"rules":{"multi_select_observation":"s","prioritized_exclude_observation":"s","required_data_connector":"s","single_select_observation":"s","threshold_observation":"s"}}
 sentinel:AlertRuleAnomalyDuplicate sentinel_alert_rule_anomaly_duplicate {"rules":{"required_data_connector":"s","multi_select_observation":"s","prioritized_exclude_observation":"s","single_select_observation":"s","threshold_observation":"s"}}
-sentinel:AlertRuleFusion sentinel_alert_rule_fusion* {"rules":{"source":{"name":"sources","fields":{"sub_type":{"name":"subTypes","fields":{"severities_allowed":"s"}}}}}}
+sentinel:AlertRuleFusion sentinel_alert_rule_fusion* {"rules":{"source":{"name":"s","fields":{"sub_type":{"name":"s","fields":{"severities_allowed":"s"}}}}}}
 sentinel:AlertRuleMachineLearningBehaviorAnalytics sentinel_alert_rule_machine_learning_behavior_analytics*
 sentinel:AlertRuleMsSecurityIncident sentinel_alert_rule_ms_security_incident* {"rules":{"display_name_exclude_filter":"s","display_name_filter":"s","severity_filter":"s"}}
-sentinel:AlertRuleNrt sentinel_alert_rule_nrt* {"rules":{"alert_details_override":{"name":"alertDetailsOverrides","fields":{"dynamic_property":"dynamicProperties"}},"entity_mapping":{"name":"entityMappings","fields":{"field_mapping":"s"}},"sentinel_entity_mapping":"s"}}
-sentinel:AlertRuleScheduled sentinel_alert_rule_scheduled* {"rules":{"alert_details_override":{"name":"alertDetailsOverrides","fields":{"dynamic_property":"dynamicProperties"}},"entity_mapping":{"name":"entityMappings","fields":{"field_mapping":"s"}},"sentinel_entity_mapping":"s"}}
+sentinel:AlertRuleNrt sentinel_alert_rule_nrt* {"rules":{"alert_details_override":{"name":"s","fields":{"dynamic_property":"dynamicProperties"}},"entity_mapping":{"name":"s","fields":{"field_mapping":"s"}},"sentinel_entity_mapping":"s"}}
+sentinel:AlertRuleScheduled sentinel_alert_rule_scheduled* {"rules":{"alert_details_override":{"name":"s","fields":{"dynamic_property":"dynamicProperties"}},"entity_mapping":{"name":"s","fields":{"field_mapping":"s"}},"sentinel_entity_mapping":"s"}}
 sentinel:AlertRuleThreatIntelligence sentinel_alert_rule_threat_intelligence*
 sentinel:AuthomationRule sentinel_automation_rule* {"rules":{"action_incident":"s","action_incident_task":"s","action_playbook":"s"}}
 sentinel:AutomationRule sentinel_automation_rule* {"rules":{"action_incident":"s","action_incident_task":"s","action_playbook":"s"}}
@@ -1404,7 +1404,7 @@ servicebus:getTopic servicebus_topic
 servicebus:getTopicAuthorizationRule servicebus_topic_authorization_rule
 servicefabric:Cluster service_fabric_cluster* {"rules":{"client_certificate_common_name":"s","client_certificate_thumbprint":"s","node_type":"s"}}
 servicefabric:ManagedCluster service_fabric_managed_cluster* {"rules":{"authentication":{"fields":{"certificate":"s"}},"custom_fabric_setting":"s","lb_rule":"s","node_type":"s"}}
-signalr:Service signalr_service* {"rules":{"upstream_endpoint":{"name":"upstreamEndpoints","fields":{"category_pattern":"s","event_pattern":"s","hub_pattern":"s"}}}}
+signalr:Service signalr_service* {"rules":{"upstream_endpoint":{"name":"s","fields":{"category_pattern":"s","event_pattern":"s","hub_pattern":"s"}}}}
 signalr:ServiceCustomCertificate signalr_service_custom_certificate*
 signalr:ServiceCustomDomain signalr_service_custom_domain*
 signalr:ServiceNetworkAcl signalr_service_network_acl {"rules":{"private_endpoint":"s"}}
@@ -1418,20 +1418,20 @@ siterecovery:HypervNetworkMapping site_recovery_hyperv_network_mapping*
 siterecovery:NetworkMapping site_recovery_network_mapping*
 siterecovery:ProtectionContainer site_recovery_protection_container*
 siterecovery:ProtectionContainerMapping site_recovery_protection_container_mapping*
-siterecovery:ReplicatedVM site_recovery_replicated_vm* {"rules":{"managed_disk":{"name":"managedDisks","fields":{"target_disk_encryption":{"shape":"flat","fields":{"disk_encryption_key":1,"key_encryption_key":1}}}},"network_interface":"s","unmanaged_disk":"s"}}
+siterecovery:ReplicatedVM site_recovery_replicated_vm* {"rules":{"managed_disk":{"name":"s","fields":{"target_disk_encryption":{"shape":"flat","fields":{"disk_encryption_key":1,"key_encryption_key":1}}}},"network_interface":"s","unmanaged_disk":"s"}}
 siterecovery:ReplicationPolicy site_recovery_replication_policy*
-siterecovery:ReplicationRecoveryPlan site_recovery_replication_recovery_plan* {"rules":{"boot_recovery_group":{"name":"bootRecoveryGroups","fields":{"post_action":"s","pre_action":"s"}},"failover_recovery_group":{"fields":{"post_action":"s","pre_action":"s"}},"shutdown_recovery_group":{"fields":{"post_action":"s","pre_action":"s"}}}}
+siterecovery:ReplicationRecoveryPlan site_recovery_replication_recovery_plan* {"rules":{"boot_recovery_group":{"name":"s","fields":{"post_action":"s","pre_action":"s"}},"failover_recovery_group":{"fields":{"post_action":"s","pre_action":"s"}},"shutdown_recovery_group":{"fields":{"post_action":"s","pre_action":"s"}}}}
 siterecovery:VMWareReplicationPolicy site_recovery_vmware_replication_policy*
 siterecovery:VmwareReplicatedVm site_recovery_vmware_replicated_vm* {"rules":{"managed_disk":"s","network_interface":"s"}}
 siterecovery:VmwareReplicationPolicyAssociation site_recovery_vmware_replication_policy_association*
 siterecovery:getFabric site_recovery_fabric
 siterecovery:getProtectionContainer site_recovery_protection_container
 siterecovery:getReplicationPolicy site_recovery_replication_policy
-siterecovery:getReplicationRecoveryPlan site_recovery_replication_recovery_plan {"rules":{"recovery_group":{"name":"recoveryGroups","fields":{"post_action":"s","pre_action":"s"}}}}
+siterecovery:getReplicationRecoveryPlan site_recovery_replication_recovery_plan {"rules":{"recovery_group":{"name":"s","fields":{"post_action":"s","pre_action":"s"}}}}
 stack:HciCluster stack_hci_cluster*
-stack:HciDeploymentSetting stack_hci_deployment_setting {"rules":{"scale_unit":{"name":"scaleUnits","fields":"MzRN8Qd_"}}}
+stack:HciDeploymentSetting stack_hci_deployment_setting {"rules":{"scale_unit":{"name":"s","fields":"uAQrNN5P"}}}
 stack:HciExtension stack_hci_extension*
-stack:HciLogicalNetwork stack_hci_logical_network* {"rules":{"subnet":{"fields":{"ip_pool":"s","route":{"name":"routes","shape":"list"}}}}}
+stack:HciLogicalNetwork stack_hci_logical_network* {"rules":{"subnet":{"fields":{"ip_pool":"s","route":{"name":"s","shape":"list"}}}}}
 stack:HciMarketplaceGalleryImage stack_hci_marketplace_gallery_image*
 stack:HciNetworkInterface stack_hci_network_interface*
 stack:HciStoragePath stack_hci_storage_path*
@@ -1451,7 +1451,7 @@ storage:DataLakeGen2Filesystem storage_data_lake_gen2_filesystem* {"rules":{"ace
 storage:DataLakeGen2Path storage_data_lake_gen2_path {"rules":{"ace":"s"}}
 storage:EncryptionScope storage_encryption_scope*
 storage:LocalUser storage_account_local_user* {"rules":{"permission_scope":"s","ssh_authorized_key":"s"}}
-storage:ManagementPolicy storage_management_policy {"rules":{"rule":{"name":"rules","fields":{"filters":{"fields":{"prefix_match":"prefixMatches","match_blob_index_tag":"s"}}}}}}
+storage:ManagementPolicy storage_management_policy {"rules":{"rule":{"name":"s","fields":{"filters":{"fields":{"prefix_match":"prefixMatches","match_blob_index_tag":"s"}}}}}}
 storage:Mover storage_mover*
 storage:MoverAgent storage_mover_agent*
 storage:MoverJobDefinition storage_mover_job_definition*
@@ -1460,34 +1460,34 @@ storage:MoverSourceEndpoint storage_mover_source_endpoint*
 storage:MoverTargetEndpoint storage_mover_target_endpoint*
 storage:ObjectReplication storage_object_replication {"rules":{"rules":{"fields":{"filter_out_blobs_with_prefix":"filterOutBlobsWithPrefixes"}}}}
 storage:Queue storage_queue*
-storage:Share storage_share* {"rules":{"acl":{"name":"acls","fields":{"access_policy":"accessPolicies"}}}}
+storage:Share storage_share* {"rules":{"acl":{"name":"s","fields":{"access_policy":"accessPolicies"}}}}
 storage:ShareDirectory storage_share_directory*
 storage:ShareFile storage_share_file*
 storage:Sync storage_sync*
 storage:SyncCloudEndpoint storage_sync_cloud_endpoint*
 storage:SyncGroup storage_sync_group*
 storage:SyncServerEndpoint storage_sync_server_endpoint*
-storage:Table storage_table* {"rules":{"acl":{"name":"acls","fields":{"access_policy":"accessPolicies"}}}}
+storage:Table storage_table* {"rules":{"acl":{"name":"s","fields":{"access_policy":"accessPolicies"}}}}
 storage:TableEntity storage_table_entity
-storage:getAccount storage_account {"rules":{"azure_files_authentication":{"name":"azureFilesAuthentications","fields":{"active_directory":"activeDirectories"}},"custom_domain":"s","identity":"identities"}}
+storage:getAccount storage_account {"rules":{"azure_files_authentication":{"name":"s","fields":{"active_directory":"activeDirectories"}},"custom_domain":"s","identity":"identities"}}
 storage:getAccountBlobContainerSAS storage_account_blob_container_sas
 storage:getAccountSAS storage_account_sas
 storage:getBlob storage_blob
 storage:getContainers storage_containers
 storage:getEncryptionScope storage_encryption_scope
-storage:getPolicy storage_management_policy {"rules":{"rule":{"name":"rules","fields":"KNrySxOg"}}}
+storage:getPolicy storage_management_policy {"rules":{"rule":{"name":"s","fields":"KNrySxOg"}}}
 storage:getQueue storage_queue
-storage:getShare storage_share {"rules":{"acl":{"name":"acls","fields":{"access_policy":"accessPolicies"}}}}
+storage:getShare storage_share {"rules":{"acl":{"name":"s","fields":{"access_policy":"accessPolicies"}}}}
 storage:getStorageContainer storage_container
 storage:getSync storage_sync
 storage:getSyncGroup storage_sync_group
-storage:getTable storage_table {"rules":{"acl":{"name":"acls","fields":{"access_policy":"accessPolicies"}}}}
+storage:getTable storage_table {"rules":{"acl":{"name":"s","fields":{"access_policy":"accessPolicies"}}}}
 storage:getTableEntities storage_table_entities {"rules":{"select":"s"}}
 storage:getTableEntity storage_table_entity
 streamanalytics:Cluster stream_analytics_cluster*
 streamanalytics:FunctionJavaScriptUDF stream_analytics_function_javascript_udf* {"rules":{"input":"s"}}
 streamanalytics:FunctionJavascriptUda stream_analytics_function_javascript_uda* {"rules":{"input":"s"}}
-streamanalytics:Job stream_analytics_job* {"rules":{"job_storage_account":{"name":"jobStorageAccounts","shape":"list"}}}
+streamanalytics:Job stream_analytics_job* {"rules":{"job_storage_account":{"name":"s","shape":"list"}}}
 streamanalytics:JobSchedule stream_analytics_job_schedule
 streamanalytics:JobStorageAccount stream_analytics_job_storage_account
 streamanalytics:ManagedPrivateEndpoint stream_analytics_managed_private_endpoint*
@@ -1520,7 +1520,7 @@ synapse:SqlPool synapse_sql_pool*
 synapse:SqlPoolExtendedAuditingPolicy synapse_sql_pool_extended_auditing_policy
 synapse:SqlPoolSecurityAlertPolicy synapse_sql_pool_security_alert_policy
 synapse:SqlPoolVulnerabilityAssessment synapse_sql_pool_vulnerability_assessment
-synapse:SqlPoolVulnerabilityAssessmentBaseline synapse_sql_pool_vulnerability_assessment_baseline* {"rules":{"baseline":{"name":"baselines","fields":{"result":"s"}}}}
+synapse:SqlPoolVulnerabilityAssessmentBaseline synapse_sql_pool_vulnerability_assessment_baseline* {"rules":{"baseline":{"name":"s","fields":{"result":"s"}}}}
 synapse:SqlPoolWorkloadClassifier synapse_sql_pool_workload_classifier*
 synapse:SqlPoolWorkloadGroup synapse_sql_pool_workload_group*
 synapse:Workspace synapse_workspace*
@@ -1544,11 +1544,11 @@ trafficmanager:getGeographicalLocation traffic_manager_geographical_location
 trustedsigning:Account trusted_signing_account*
 trustedsigning:getAccount trusted_signing_account
 videoindexer:Account video_indexer_account*
-waf:Policy web_application_firewall_policy* {"rules":{"managed_rules":{"fields":"0JM1c2Zt"},"policy_settings":{"fields":{"log_scrubbing":{"fields":{"rule":"s"}}}}}}
+waf:Policy web_application_firewall_policy* {"rules":{"managed_rules":{"fields":"s0VBUOqT"},"policy_settings":{"fields":{"log_scrubbing":{"fields":{"rule":"s"}}}}}}
 waf:getFirewallPolicy web_application_firewall_policy
 webpubsub:CustomCertificate web_pubsub_custom_certificate*
 webpubsub:CustomDomain web_pubsub_custom_domain*
-webpubsub:Hub web_pubsub_hub* {"rules":{"event_handler":"s","event_listener":{"name":"eventListeners","fields":{"system_event_name_filter":"s","user_event_name_filter":"s"}}}}
+webpubsub:Hub web_pubsub_hub* {"rules":{"event_handler":"s","event_listener":{"name":"s","fields":{"system_event_name_filter":"s","user_event_name_filter":"s"}}}}
 webpubsub:NetworkAcl web_pubsub_network_acl {"rules":{"private_endpoint":"s"}}
 webpubsub:Service web_pubsub*
 webpubsub:SharedPrivateLinkResource web_pubsub_shared_private_link_resource*
@@ -1557,67 +1557,59 @@ webpubsub:getPrivateLinkResource web_pubsub_private_link_resource
 webpubsub:getService web_pubsub
 workloadssap:DiscoveryVirtualInstance workloads_sap_discovery_virtual_instance*
 workloadssap:SingleNodeVirtualInstance workloads_sap_single_node_virtual_instance* {"rules":{"single_server_configuration":{"fields":{"disk_volume_configuration":"s","virtual_machine_resource_names":{"fields":{"data_disk":"s"}}}}}}
-workloadssap:ThreeTierVirtualInstance workloads_sap_three_tier_virtual_instance* {"rules":{"three_tier_configuration":{"fields":{"database_server_configuration":{"fields":{"disk_volume_configuration":"s"}},"resource_names":{"fields":"5nQ2o-Fv"}}}}}
+workloadssap:ThreeTierVirtualInstance workloads_sap_three_tier_virtual_instance* {"rules":{"three_tier_configuration":{"fields":{"database_server_configuration":{"fields":{"disk_volume_configuration":"s"}},"resource_names":{"fields":"8ojcUkEN"}}}}}
 `,
   shared: `
--d-LOrvc {"automatic_resource_prediction":"s","manual_resource_prediction":{"name":"manualResourcePredictions","fields":"NQjBpIk4"}}
-02UQpAa9 {"action":{"fields":{"request_header":"s","response_header":"s"}},"match_condition":{"name":"matchConditions","fields":{"transform":"s","value":"s"}}}
-09tbQF6k {"container":{"name":"containers","fields":"GgQzYXZA"},"init_container":{"name":"initContainers","fields":{"command":"s","env":"s"}},"volume":"s"}
-0JM1c2Zt {"exclusion":{"name":"exclusions","fields":{"excluded_rule_set":{"fields":{"rule_group":"s"}}}},"managed_rule_set":{"name":"managedRuleSets","fields":{"rule_group_override":{"name":"ruleGroupOverrides","fields":{"rule":"s"}}}}}
 0crWD5Kr {"liveness_probe":{"fields":{"exec":"s","http_get":"s"}},"readiness_probe":{"fields":{"exec":"s","http_get":"s"}},"security":"securities","volume":"s"}
-1RF8yEYo {"exclusion":"s","override":{"name":"overrides","fields":{"exclusion":"s","rule":{"name":"rules","fields":{"exclusion":"s"}}}}}
-2eQYn5Ta {"ip_restriction":{"name":"ipRestrictions","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"scmIpRestrictions","fields":"Q3Bbmman"}}
+2IVi7yqr {"auto_heal_setting":{"fields":{"trigger":{"fields":{"slow_request_with_path":"s","status_code":"s"}}}},"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}
 3ezo9V1L {"connection_from_ips_not_allowed":"s","connection_to_ips_not_allowed":"s","local_users_not_allowed":"s","processes_not_allowed":"s"}
-5nQ2o-Fv {"application_server":{"fields":{"virtual_machine":{"name":"virtualMachines","fields":{"data_disk":"s"}}}},"central_server":{"fields":{"virtual_machine":{"name":"virtualMachines","fields":{"data_disk":"s"}}}},"database_server":{"fields":{"virtual_machine":{"name":"virtualMachines","fields":{"data_disk":"s"}}}}}
+3fKs6m6p {"application_stack":"s","auto_heal_setting":{"name":"s","fields":"nwj2WV07"},"handler_mapping":"s","ip_restriction":{"name":"s","fields":{"headers":{"fields":{"x_azure_fdid":"s","x_fd_health_probe":"s","x_forwarded_for":"s","x_forwarded_host":"s"}}}},"scm_ip_restriction":{"name":"s","fields":{"headers":{"fields":{"x_azure_fdid":"s","x_fd_health_probe":"s","x_forwarded_for":"s","x_forwarded_host":"s"}}}},"virtual_application":{"name":"s","fields":{"virtual_directory":"virtualDirectories"}}}
 7S2TrOlz {"application_logs":{"fields":{"azure_blob_storage":"s"}},"http_logs":{"fields":{"azure_blob_storage":"s","file_system":"s"}}}
-8_jPS6x6 {"client_port_condition":"s","cookies_condition":"s","host_name_condition":"s","http_version_condition":"s","is_device_condition":{"name":"isDeviceConditions","fields":{"match_values":1}},"post_args_condition":"s","query_string_condition":"s","remote_address_condition":"s","request_body_condition":"s","request_header_condition":"s","request_method_condition":"s","request_scheme_condition":{"name":"requestSchemeConditions","fields":{"match_values":1}},"request_uri_condition":"s","server_port_condition":"s","socket_address_condition":"s","ssl_protocol_condition":"s","url_file_extension_condition":"s","url_filename_condition":"s","url_path_condition":"s"}
+7h7rsD4A {"firewall":{"name":"s","fields":{"association":{"name":"s","fields":{"domain":"s","patterns_to_match":"patternsToMatches"}}}}}
 8hOarVj4 {"http_basic_auth":"s","repository":{"name":"repositories","fields":{"http_basic_auth":"s","pattern":"s","ssh_auth":"s"}},"ssh_auth":"s"}
-8ncfOzkF {"action":"s","trigger":{"name":"triggers","fields":{"slow_request":"s","slow_request_with_path":"s","status_code":"s"}}}
+8ojcUkEN {"application_server":{"fields":{"virtual_machine":{"name":"s","fields":{"data_disk":"s"}}}},"central_server":{"fields":{"virtual_machine":{"name":"s","fields":{"data_disk":"s"}}}},"database_server":{"fields":{"virtual_machine":{"name":"s","fields":{"data_disk":"s"}}}}}
 96YSayTu {"data_protection_replication":"s","data_protection_snapshot_policy":"dataProtectionSnapshotPolicies","export_policy_rule":"s"}
-9y60WaYw {"data_import":{"name":"dataImports","fields":{"event_hub_data_source":"s"}},"extension":"s","iis_log":"s","log_file":{"name":"logFiles","fields":{"settings":{"fields":{"text":"s"}}}},"performance_counter":"s","platform_telemetry":"platformTelemetries","prometheus_forwarder":{"name":"prometheusForwarders","fields":{"label_include_filter":"s"}},"syslog":"s","windows_event_log":"s","windows_firewall_log":"s"}
-AQy-PZNr {"header":{"name":"headers","fields":{"example":"s"}},"query_parameter":{"name":"queryParameters","fields":{"example":"s"}},"representation":{"name":"representations","fields":{"example":"s","form_parameter":{"name":"formParameters","fields":{"example":"s"}}}}}
-B0LPKdd5 {"lifetime_action":{"name":"lifetimeActions","fields":{"action":"s","trigger":"s"}},"x509_certificate_properties":{"fields":{"extended_key_usage":"s","key_usage":"s"}}}
-FUHMOiRr {"linux_configuration":{"fields":{"admin_ssh_key":"s","secret":{"name":"secrets","fields":{"certificate":"s"}}}},"windows_configuration":{"fields":{"additional_unattend_content":"s","secret":{"name":"secrets","fields":{"certificate":"s"}},"winrm_listener":"s"}}}
+9J4vknCp {"data_import":{"name":"s","fields":{"event_hub_data_source":"s"}},"extension":"s","iis_log":"s","log_file":{"name":"s","fields":{"settings":{"fields":{"text":"s"}}}},"performance_counter":"s","platform_telemetry":"platformTelemetries","prometheus_forwarder":{"name":"s","fields":{"label_include_filter":"s"}},"syslog":"s","windows_event_log":"s","windows_firewall_log":"s"}
+DbQMqlKq {"application_stack":"s","ip_restriction":{"name":"s","fields":{"headers":{"fields":{"x_azure_fdid":"s","x_fd_health_probe":"s","x_forwarded_for":"s","x_forwarded_host":"s"}}}},"scm_ip_restriction":{"name":"s","fields":{"headers":{"fields":{"x_azure_fdid":"s","x_fd_health_probe":"s","x_forwarded_for":"s","x_forwarded_host":"s"}}}}}
+ESG9AsrQ {"rewrite_rule":{"name":"s","fields":{"condition":"s","request_header_configuration":"s","response_header_configuration":"s"}}}
 GXufI0lD {"headers":{"shape":"flat","fields":{"x_azure_fdid":"s","x_fd_health_probe":"s","x_forwarded_for":"s","x_forwarded_host":"s"}}}
-GgQzYXZA {"command":"s","env":"s","liveness_probe":{"name":"livenessProbes","fields":{"header":"s"}},"readiness_probe":{"name":"readinessProbes","fields":{"header":"s"}},"startup_probe":{"name":"startupProbes","fields":{"header":"s"}}}
-HBTG4HXM {"auto_heal_setting":{"fields":{"trigger":{"fields":{"slow_request_with_path":"s","status_code":"s"}}}},"ip_restriction":{"name":"ipRestrictions","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"scmIpRestrictions","fields":"Q3Bbmman"}}
-IhYjc2bo {"data_import":{"fields":{"event_hub_data_source":"s"}},"extension":"s","iis_log":"s","log_file":"s","performance_counter":"s","platform_telemetry":"platformTelemetries","prometheus_forwarder":{"name":"prometheusForwarders","fields":{"label_include_filter":"s"}},"syslog":"s","windows_event_log":"s","windows_firewall_log":"s"}
+IvcdnSEc {"command":"s","env":"s","liveness_probe":{"name":"s","fields":{"header":"s"}},"readiness_probe":{"name":"s","fields":{"header":"s"}},"startup_probe":{"name":"s","fields":{"header":"s"}}}
 KIIlTS-4 {"linux":{"name":"linuxes","fields":{"classifications_to_include":"s","package_names_mask_to_exclude":"s","package_names_mask_to_include":"s"}},"windows":{"fields":{"classifications_to_include":"s","kb_numbers_to_exclude":"s","kb_numbers_to_include":"s"}}}
 KNrySxOg {"actions":{"fields":{"base_blob":"s","snapshot":"s","version":"s"}},"filters":{"fields":{"match_blob_index_tag":"s","prefix_match":"prefixMatches"}}}
-LgjXLQP- {"container":{"name":"containers","fields":{"registry":"registries"}},"resource_file":"s","user_identity":{"name":"userIdentities","fields":{"auto_user":"s"}}}
-MNDyzZsp {"cors":1,"ip_restriction":{"name":"ipRestrictions","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"scmIpRestrictions","fields":"Q3Bbmman"}}
+KzWlHQe5 {"auto_heal_setting":{"fields":{"trigger":{"fields":{"slow_request_with_path":"s","status_code":"s"}}}},"handler_mapping":"s","ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"},"virtual_application":{"name":"s","fields":{"virtual_directory":"virtualDirectories"}}}
 MNykt6Qi {"status":{"name":"statuses","fields":{"attack_signatures_package":"s","bot_signatures_package":"s","threat_campaigns_package":"s"}}}
 MWAKrzUT {"external_tables_to_exclude":"s","external_tables_to_include":"s","functions_to_exclude":"s","functions_to_include":"s","materialized_views_to_exclude":"s","materialized_views_to_include":"s","tables_to_exclude":"s","tables_to_include":"s"}
-MXiwKYRi {"rewrite_rule":{"name":"rewriteRules","fields":{"condition":"s","request_header_configuration":"s","response_header_configuration":"s","url":"s"}}}
-MzRN8Qd_ {"host_network":{"fields":{"intent":{"name":"intents","fields":{"adapter":"s","traffic_type":"s"}},"storage_network":"s"}},"infrastructure_network":{"name":"infrastructureNetworks","fields":{"dns_server":"s","ip_pool":"s"}},"physical_node":"s"}
+MjZ5oAxZ {"application_stack":{"name":"s","fields":{"docker":"s"}},"ip_restriction":{"name":"s","fields":{"headers":{"fields":{"x_azure_fdid":"s","x_fd_health_probe":"s","x_forwarded_for":"s","x_forwarded_host":"s"}}}},"scm_ip_restriction":{"name":"s","fields":{"headers":{"fields":{"x_azure_fdid":"s","x_fd_health_probe":"s","x_forwarded_for":"s","x_forwarded_host":"s"}}}}}
+MmeB10i6 {"header":{"name":"s","fields":{"example":"s"}},"representation":{"name":"s","fields":{"example":"s","form_parameter":{"name":"s","fields":{"example":"s"}}}}}
 NQjBpIk4 {"friday_schedule":"s","monday_schedule":"s","saturday_schedule":"s","sunday_schedule":"s","thursday_schedule":"s","tuesday_schedule":"s","wednesday_schedule":"s"}
-P3nVzMKY {"header":{"name":"headers","fields":{"example":"s"}},"representation":{"name":"representations","fields":{"example":"s","form_parameter":{"name":"formParameters","fields":{"example":"s"}}}}}
 Q3Bbmman {"headers":{"shape":"flat","fields":{"x_azure_fdid":"s","x_fd_health_probe":1,"x_forwarded_for":"s","x_forwarded_host":"s"}}}
-RFX0MQ8H {"application_stack":{"fields":{"docker":"s"}},"ip_restriction":{"name":"ipRestrictions","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"scmIpRestrictions","fields":"Q3Bbmman"}}
 SEG8ARwX {"address_space":"s","radius_server":"s","revoked_certificate":"s","root_certificate":"s","virtual_network_gateway_client_connection":"s"}
+TEmTdS80 {"application_stack":"s","auto_heal_setting":{"name":"s","fields":{"action":"s","trigger":{"name":"s","fields":{"slow_request":"s","slow_request_with_path":"s","status_code":"s"}}}},"ip_restriction":{"name":"s","fields":{"headers":{"fields":{"x_azure_fdid":"s","x_fd_health_probe":"s","x_forwarded_for":"s","x_forwarded_host":"s"}}}},"scm_ip_restriction":{"name":"s","fields":{"headers":{"fields":{"x_azure_fdid":"s","x_fd_health_probe":"s","x_forwarded_for":"s","x_forwarded_host":"s"}}}}}
 VqYQ7-uK {"instance_0_bgp_peering_address":"instance0BgpPeeringAddresses","instance_1_bgp_peering_address":"instance1BgpPeeringAddresses"}
-Weh5RUSs {"action":{"name":"actions","fields":{"custom_action":"s"}},"trigger":{"name":"triggers","fields":{"slow_request":"s","slow_request_with_path":"s","status_code":"s"}}}
-Xau8JWy1 {"rewrite_rule":{"name":"rewriteRules","fields":{"condition":"s","request_header_configuration":"s","response_header_configuration":"s"}}}
+WfIRVDA6 {"azure_queue_scale_rule":{"name":"s","fields":{"authentication":"s"}},"container":{"name":"s","fields":"IvcdnSEc"},"custom_scale_rule":{"name":"s","fields":{"authentication":"s"}},"http_scale_rule":{"name":"s","fields":{"authentication":"s"}},"init_container":{"name":"s","fields":{"command":"s","env":"s"}},"tcp_scale_rule":{"name":"s","fields":{"authentication":"s"}},"volume":"s"}
 XzHEWP0j {"event_hub":1,"event_hub_direct":1,"monitor_account":"s","storage_blob":"s","storage_blob_direct":"s","storage_table_direct":"s"}
-bZyMBd05 {"application_stack":"s","ip_restriction":{"name":"ipRestrictions","fields":{"headers":{"fields":{"x_azure_fdid":"s","x_fd_health_probe":"s","x_forwarded_for":"s","x_forwarded_host":"s"}}}},"scm_ip_restriction":{"name":"scmIpRestrictions","fields":{"headers":{"fields":{"x_azure_fdid":"s","x_fd_health_probe":"s","x_forwarded_for":"s","x_forwarded_host":"s"}}}}}
-c5380zI2 {"auto_heal_setting":{"fields":{"trigger":{"fields":{"slow_request_with_path":"s","status_code":"s"}}}},"handler_mapping":"s","ip_restriction":{"name":"ipRestrictions","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"scmIpRestrictions","fields":"Q3Bbmman"},"virtual_application":{"name":"virtualApplications","fields":{"virtual_directory":"virtualDirectories"}}}
-cI1f5ZJK {"ip_configuration":{"name":"ipConfigurations","fields":{"public_ip_address":{"name":"publicIpAddresses","fields":{"ip_tag":"s"}}}}}
+_N1pfLLF {"linux_configuration":{"fields":{"admin_ssh_key":"s","secret":{"name":"s","fields":{"certificate":"s"}}}},"windows_configuration":{"fields":{"additional_unattend_content":"s","secret":{"name":"s","fields":{"certificate":"s"}},"winrm_listener":"s"}}}
 d2-p2cVf {"cookies_condition":"s","http_version_condition":"s","modify_request_header_action":"s","modify_response_header_action":"s","post_arg_condition":"s","query_string_condition":"s","remote_address_condition":"s","request_body_condition":"s","request_header_condition":"s","request_uri_condition":"s","url_file_extension_condition":"s","url_file_name_condition":"s","url_path_condition":"s"}
-e3fAj5tZ {"action":{"name":"actions","fields":{"parameter":{"name":"parameters","fields":{"as_path":"s","community":"communities","route_prefix":"routePrefixes"}}}},"match_criterion":{"name":"matchCriterions","fields":{"as_path":"s","community":"communities","route_prefix":"routePrefixes"}}}
+d_xJSnvJ {"data_import":{"fields":{"event_hub_data_source":"s"}},"extension":"s","iis_log":"s","log_file":"s","performance_counter":"s","platform_telemetry":"platformTelemetries","prometheus_forwarder":{"name":"s","fields":{"label_include_filter":"s"}},"syslog":"s","windows_event_log":"s","windows_firewall_log":"s"}
+eM64B2LF {"rewrite_rule":{"name":"s","fields":{"condition":"s","request_header_configuration":"s","response_header_configuration":"s","url":"s"}}}
+eQdBcl0B {"container":{"name":"s","fields":{"registry":"registries"}},"resource_file":"s","user_identity":{"name":"userIdentities","fields":{"auto_user":"s"}}}
+eyl5QG5Y {"action":{"name":"s","fields":{"parameter":{"name":"s","fields":{"as_path":"s","community":"communities","route_prefix":"routePrefixes"}}}},"match_criterion":{"name":"s","fields":{"as_path":"s","community":"communities","route_prefix":"routePrefixes"}}}
 fEP7dIJa {"composite_index":{"name":"compositeIndices","fields":{"index":"indices"}},"excluded_path":"s","included_path":"s","spatial_index":"spatialIndices"}
-fvmmnn_X {"application_stack":"s","auto_heal_setting":{"name":"autoHealSettings","fields":"Weh5RUSs"},"handler_mapping":"s","ip_restriction":{"name":"ipRestrictions","fields":{"headers":{"fields":{"x_azure_fdid":"s","x_fd_health_probe":"s","x_forwarded_for":"s","x_forwarded_host":"s"}}}},"scm_ip_restriction":{"name":"scmIpRestrictions","fields":{"headers":{"fields":{"x_azure_fdid":"s","x_fd_health_probe":"s","x_forwarded_for":"s","x_forwarded_host":"s"}}}},"virtual_application":{"name":"virtualApplications","fields":{"virtual_directory":"virtualDirectories"}}}
 hM3GUGjB {"edge_node":{"fields":{"install_script_action":"s"}},"worker_node":{"fields":{"autoscale":{"fields":{"recurrence":{"fields":{"schedule":"s"}}}}}}}
-kcl7I4j7 {"cors":1,"ip_restriction":{"name":"ipRestrictions","fields":"GXufI0lD"},"scm_ip_restriction":{"name":"scmIpRestrictions","fields":"GXufI0lD"}}
+jMaWnIYO {"client_port_condition":"s","cookies_condition":"s","host_name_condition":"s","http_version_condition":"s","is_device_condition":{"name":"s","fields":{"match_values":1}},"post_args_condition":"s","query_string_condition":"s","remote_address_condition":"s","request_body_condition":"s","request_header_condition":"s","request_method_condition":"s","request_scheme_condition":{"name":"s","fields":{"match_values":1}},"request_uri_condition":"s","server_port_condition":"s","socket_address_condition":"s","ssl_protocol_condition":"s","url_file_extension_condition":"s","url_filename_condition":"s","url_path_condition":"s"}
+kIsUx5Y1 {"action":{"fields":{"request_header":"s","response_header":"s"}},"match_condition":{"name":"s","fields":{"transform":"s","value":"s"}}}
 lo11H8vb {"api_management":1,"app_configuration":1,"application_insights":1,"cognitive_account":1,"databricks_workspace":1,"key_vault":1,"log_analytics_workspace":1,"machine_learning":1,"managed_disk":1,"netapp":1,"postgresql_flexible_server":1,"recovery_service":1,"recovery_services_vaults":1,"resource_group":1,"storage":1,"subscription":1,"template_deployment":1,"virtual_machine":1,"virtual_machine_scale_set":1}
 m0zC3INQ {"active_directory_v2":"s","apple_v2":"s","azure_static_web_app_v2":"s","custom_oidc_v2":"s","facebook_v2":"s","github_v2":"s","google_v2":"s","login":"s","microsoft_v2":"s","twitter_v2":"s"}
-nIbPZv00 {"application_stack":"s","auto_heal_setting":{"name":"autoHealSettings","fields":"8ncfOzkF"},"ip_restriction":{"name":"ipRestrictions","fields":{"headers":{"fields":{"x_azure_fdid":"s","x_fd_health_probe":"s","x_forwarded_for":"s","x_forwarded_host":"s"}}}},"scm_ip_restriction":{"name":"scmIpRestrictions","fields":{"headers":{"fields":{"x_azure_fdid":"s","x_fd_health_probe":"s","x_forwarded_for":"s","x_forwarded_host":"s"}}}}}
+nwj2WV07 {"action":{"name":"s","fields":{"custom_action":"s"}},"trigger":{"name":"s","fields":{"slow_request":"s","slow_request_with_path":"s","status_code":"s"}}}
 pVoRl4F3 {"allowed_caller_ip_address_range":"s","open_authentication_policy":{"name":"openAuthenticationPolicies","fields":{"claim":"s"}}}
-poN-MxxF {"azure_queue_scale_rule":{"name":"azureQueueScaleRules","fields":{"authentication":"s"}},"container":{"name":"containers","fields":"GgQzYXZA"},"custom_scale_rule":{"name":"customScaleRules","fields":{"authentication":"s"}},"http_scale_rule":{"name":"httpScaleRules","fields":{"authentication":"s"}},"init_container":{"name":"initContainers","fields":{"command":"s","env":"s"}},"tcp_scale_rule":{"name":"tcpScaleRules","fields":{"authentication":"s"}},"volume":"s"}
-rq1eJBMn {"application_stack":{"name":"applicationStacks","fields":{"docker":"s"}},"ip_restriction":{"name":"ipRestrictions","fields":{"headers":{"fields":{"x_azure_fdid":"s","x_fd_health_probe":"s","x_forwarded_for":"s","x_forwarded_host":"s"}}}},"scm_ip_restriction":{"name":"scmIpRestrictions","fields":{"headers":{"fields":{"x_azure_fdid":"s","x_fd_health_probe":"s","x_forwarded_for":"s","x_forwarded_host":"s"}}}}}
+pnRh3eVa {"application_stack":{"fields":{"docker":"s"}},"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}
+s-tU_PKl {"lifetime_action":{"name":"s","fields":{"action":"s","trigger":"s"}},"x509_certificate_properties":{"fields":{"extended_key_usage":"s","key_usage":"s"}}}
+s0VBUOqT {"exclusion":{"name":"s","fields":{"excluded_rule_set":{"fields":{"rule_group":"s"}}}},"managed_rule_set":{"name":"s","fields":{"rule_group_override":{"name":"s","fields":{"rule":"s"}}}}}
 sdI-fSeD {"is_not_null":"s","is_null_or_undefined":"s","number_greater_than":"s","number_in":"s","number_in_range":"s","number_less_than":"s","number_not_in":"s","number_not_in_range":"s","string_begins_with":"s","string_ends_with":"s","string_in":"s","string_not_begins_with":"s","string_not_ends_with":"s","string_not_in":"s"}
+tKgRJIoj {"container":{"name":"s","fields":"IvcdnSEc"},"init_container":{"name":"s","fields":{"command":"s","env":"s"}},"volume":"s"}
 tlCzBKFZ {"daily":"dailies","monthly":{"name":"monthlies","fields":{"days_of_month":"s"}},"weekly":{"name":"weeklies","fields":{"days_of_week":"s"}}}
-uO5dHJE3 {"firewall":{"name":"firewalls","fields":{"association":{"name":"associations","fields":{"domain":"s","patterns_to_match":"patternsToMatches"}}}}}
-vuTzYdXP {"ip_restriction":{"name":"ipRestrictions","fields":"GXufI0lD"},"scm_ip_restriction":{"name":"scmIpRestrictions","fields":"GXufI0lD"}}
+uAQrNN5P {"host_network":{"fields":{"intent":{"name":"s","fields":{"adapter":"s","traffic_type":"s"}},"storage_network":"s"}},"infrastructure_network":{"name":"s","fields":{"dns_server":"s","ip_pool":"s"}},"physical_node":"s"}
+vISwFF0M {"header":{"name":"s","fields":{"example":"s"}},"query_parameter":{"name":"s","fields":{"example":"s"}},"representation":{"name":"s","fields":{"example":"s","form_parameter":{"name":"s","fields":{"example":"s"}}}}}
 yaJsCGMp {"action":{"fields":{"allowed_caller_ip_address_range":"s"}},"content":{"fields":{"allowed_caller_ip_address_range":"s"}},"trigger":{"fields":"pVoRl4F3"},"workflow_management":{"fields":{"allowed_caller_ip_address_range":"s"}}}
 `,
 };

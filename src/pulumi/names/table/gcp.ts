@@ -34,11 +34,11 @@ accesscontextmanager:getSupportedServices access_context_manager_supported_servi
 activedirectory:Domain active_directory_domain {"rules":{"terraform_labels":"pulumiLabels"}}
 activedirectory:DomainTrust active_directory_domain_trust
 alloydb:Backup alloydb_backup {"rules":{"encryption_info":"s","expiry_quantity":"expiryQuantities","terraform_labels":"pulumiLabels"}}
-alloydb:Cluster alloydb_cluster {"rules":{"backup_source":"s","backupdr_backup_source":"s","continuous_backup_info":{"name":"continuousBackupInfos","fields":{"encryption_info":"s","schedule":"s"}},"encryption_info":"s","migration_source":"s","terraform_labels":"pulumiLabels","trial_metadata":"s","automated_backup_policy":{"fields":{"weekly_schedule":{"fields":{"days_of_week":"s"}}}}}}
+alloydb:Cluster alloydb_cluster {"rules":{"backup_source":"s","backupdr_backup_source":"s","continuous_backup_info":{"name":"s","fields":{"encryption_info":"s","schedule":"s"}},"encryption_info":"s","migration_source":"s","terraform_labels":"pulumiLabels","trial_metadata":"s","automated_backup_policy":{"fields":{"weekly_schedule":{"fields":{"days_of_week":"s"}}}}}}
 alloydb:Instance alloydb_instance {"rules":{"terraform_labels":"pulumiLabels"}}
 alloydb:User alloydb_user
-alloydb:getCluster alloydb_cluster {"rules":{"automated_backup_policy":{"name":"automatedBackupPolicies","fields":"ixnVCcxs"},"backup_source":"s","backupdr_backup_source":"s","continuous_backup_config":{"name":"continuousBackupConfigs","fields":{"encryption_config":"s"}},"continuous_backup_info":{"name":"continuousBackupInfos","fields":{"encryption_info":"s","schedule":"s"}},"dataplex_config":"s","encryption_config":"s","encryption_info":"s","initial_user":"s","maintenance_update_policy":{"name":"maintenanceUpdatePolicies","fields":{"maintenance_windows":{"fields":{"start_time":"s"}}}},"migration_source":"s","network_config":"s","psc_config":"s","restore_backup_source":"s","restore_backupdr_backup_source":"s","restore_backupdr_pitr_source":"s","restore_continuous_backup_source":"s","secondary_config":"s","terraform_labels":"pulumiLabels","trial_metadata":"s"}}
-alloydb:getInstance alloydb_instance {"rules":{"client_connection_config":{"name":"clientConnectionConfigs","fields":{"ssl_config":"s"}},"connection_pool_config":"s","machine_config":"s","network_config":"s","psc_instance_config":"s","query_insights_config":"s","read_pool_config":"s","terraform_labels":"pulumiLabels"}}
+alloydb:getCluster alloydb_cluster {"rules":{"automated_backup_policy":{"name":"automatedBackupPolicies","fields":"pd-TW5-d"},"backup_source":"s","backupdr_backup_source":"s","continuous_backup_config":{"name":"s","fields":{"encryption_config":"s"}},"continuous_backup_info":{"name":"s","fields":{"encryption_info":"s","schedule":"s"}},"dataplex_config":"s","encryption_config":"s","encryption_info":"s","initial_user":"s","maintenance_update_policy":{"name":"maintenanceUpdatePolicies","fields":{"maintenance_windows":{"fields":{"start_time":"s"}}}},"migration_source":"s","network_config":"s","psc_config":"s","restore_backup_source":"s","restore_backupdr_backup_source":"s","restore_backupdr_pitr_source":"s","restore_continuous_backup_source":"s","secondary_config":"s","terraform_labels":"pulumiLabels","trial_metadata":"s"}}
+alloydb:getInstance alloydb_instance {"rules":{"client_connection_config":{"name":"s","fields":{"ssl_config":"s"}},"connection_pool_config":"s","machine_config":"s","network_config":"s","psc_instance_config":"s","query_insights_config":"s","read_pool_config":"s","terraform_labels":"pulumiLabels"}}
 alloydb:getLocations alloydb_locations
 alloydb:getSupportedDatabaseFlags alloydb_supported_database_flags {"rules":{"supported_database_flags":{"fields":{"integer_restrictions":1,"string_restrictions":1}}}}
 apigee:AddonsConfig apigee_addons_config
@@ -68,8 +68,8 @@ apigee:Flowhook apigee_flowhook
 apigee:Instance apigee_instance* {"rules":{"consumer_accept_list":"s"}}
 apigee:InstanceAttachment apigee_instance_attachment
 apigee:KeystoresAliasesKeyCertFile apigee_keystores_aliases_key_cert_file {"rules":{"certs_info":"s"}}
-apigee:KeystoresAliasesPkcs12 apigee_keystores_aliases_pkcs12 {"rules":{"certs_info":{"name":"certsInfos","fields":{"cert_info":"s"}}}}
-apigee:KeystoresAliasesSelfSignedCert apigee_keystores_aliases_self_signed_cert {"rules":{"certs_info":{"name":"certsInfos","fields":{"cert_info":"s"}}}}
+apigee:KeystoresAliasesPkcs12 apigee_keystores_aliases_pkcs12 {"rules":{"certs_info":{"name":"s","fields":{"cert_info":"s"}}}}
+apigee:KeystoresAliasesSelfSignedCert apigee_keystores_aliases_self_signed_cert {"rules":{"certs_info":{"name":"s","fields":{"cert_info":"s"}}}}
 apigee:NatAddress apigee_nat_address*
 apigee:Organization apigee_organization {"rules":{"properties":{"fields":{"property":"properties"}}}}
 apigee:SecurityAction apigee_security_action
@@ -86,7 +86,7 @@ apihub:ApiHubInstance apihub_api_hub_instance {"rules":{"terraform_labels":"pulu
 apihub:Curation apihub_curation
 apihub:HostProjectRegistration apihub_host_project_registration
 apihub:Plugin apihub_plugin {"rules":{"actions_config":"s","config_template":{"fields":{"additional_config_template":"s"}}}}
-apihub:PluginInstance apihub_plugin_instance {"rules":{"actions":{"fields":{"hub_instance_action":{"name":"hubInstanceActions","fields":{"last_execution":"s"}}}}}}
+apihub:PluginInstance apihub_plugin_instance {"rules":{"actions":{"fields":{"hub_instance_action":{"name":"s","fields":{"last_execution":"s"}}}}}}
 appengine:Application app_engine_application {"rules":{"url_dispatch_rule":"s"}}
 appengine:ApplicationUrlDispatchRules app_engine_application_url_dispatch_rules
 appengine:DomainMapping app_engine_domain_mapping
@@ -98,9 +98,9 @@ appengine:StandardAppVersion app_engine_standard_app_version
 appengine:getDefaultServiceAccount app_engine_default_service_account
 apphub:Application apphub_application
 apphub:Boundary apphub_boundary
-apphub:Service apphub_service {"rules":{"service_properties":{"fields":"BnvPCAdt"},"service_reference":"s"}}
+apphub:Service apphub_service {"rules":{"service_properties":{"fields":"UXoH0eRf"},"service_reference":"s"}}
 apphub:ServiceProjectAttachment apphub_service_project_attachment
-apphub:Workload apphub_workload {"rules":{"workload_properties":{"fields":{"extended_metadata":{"name":"extendedMetadatas","fields":{"value":"s"}},"functional_type":"s","identity":"identities"}},"workload_reference":"s"}}
+apphub:Workload apphub_workload {"rules":{"workload_properties":{"fields":{"extended_metadata":{"name":"s","fields":{"value":"s"}},"functional_type":"s","identity":"identities"}},"workload_reference":"s"}}
 apphub:getApplication apphub_application {"rules":{"attributes":{"fields":{"criticality":"criticalities","environment":"s"}},"scope":"s"}}
 apphub:getDiscoveredService apphub_discovered_service {"rules":{"service_reference":"s"}}
 apphub:getDiscoveredWorkload apphub_discovered_workload {"rules":{"workload_reference":"s"}}
@@ -124,7 +124,7 @@ artifactregistry:getPackages artifact_registry_packages
 artifactregistry:getPythonPackage artifact_registry_python_package
 artifactregistry:getPythonPackages artifact_registry_python_packages
 artifactregistry:getRepositories artifact_registry_repositories
-artifactregistry:getRepository artifact_registry_repository {"rules":{"cleanup_policies":{"fields":{"condition":"s"}},"docker_config":"s","maven_config":"s","remote_repository_config":{"name":"remoteRepositoryConfigs","fields":"FZqyCAF1"},"terraform_labels":"pulumiLabels","virtual_repository_config":"s","vulnerability_scanning_config":"s"}}
+artifactregistry:getRepository artifact_registry_repository {"rules":{"cleanup_policies":{"fields":{"condition":"s"}},"docker_config":"s","maven_config":"s","remote_repository_config":{"name":"s","fields":"FZqyCAF1"},"terraform_labels":"pulumiLabels","virtual_repository_config":"s","vulnerability_scanning_config":"s"}}
 artifactregistry:getRepositoryIamPolicy artifact_registry_repository_iam_policy
 artifactregistry:getTag artifact_registry_tag
 artifactregistry:getTags artifact_registry_tags
@@ -132,20 +132,20 @@ artifactregistry:getVersion artifact_registry_version
 artifactregistry:getVersions artifact_registry_versions
 assuredworkloads:Workload assured_workloads_workload {"rules":{"compliance_status":{"name":"complianceStatuses","fields":{"acknowledged_violation_count":"s","active_violation_count":"s"}},"ekm_provisioning_response":"s","saa_enrollment_response":"s","terraform_labels":"pulumiLabels"}}
 backupdisasterrecovery:BackupPlan backup_dr_backup_plan {"rules":{"backup_rules":{"fields":{"standard_schedule":{"fields":{"days_of_month":"s","days_of_week":"s"}}}}}}
-backupdisasterrecovery:BackupPlanAssociation backup_dr_backup_plan_association {"rules":{"rules_config_info":{"name":"rulesConfigInfos","fields":{"last_backup_error":"s"}}}}
+backupdisasterrecovery:BackupPlanAssociation backup_dr_backup_plan_association {"rules":{"rules_config_info":{"name":"s","fields":{"last_backup_error":"s"}}}}
 backupdisasterrecovery:BackupVault backup_dr_backup_vault {"rules":{"terraform_labels":"pulumiLabels"}}
 backupdisasterrecovery:ManagementServer backup_dr_management_server* {"rules":{"management_uri":"s"}}
-backupdisasterrecovery:RestoreWorkload backup_dr_restore_workload* {"rules":{"target_resource":{"name":"targetResources","fields":{"gcp_resource":1}},"compute_instance_restore_properties":{"fields":{"disks":{"fields":{"license":"s","guest_os_feature":"s"}}}},"disk_restore_properties":{"fields":{"resource_policy":"resourcePolicies","guest_os_feature":"s"}}}}
+backupdisasterrecovery:RestoreWorkload backup_dr_restore_workload* {"rules":{"target_resource":{"name":"s","fields":{"gcp_resource":1}},"compute_instance_restore_properties":{"fields":{"disks":{"fields":{"license":"s","guest_os_feature":"s"}}}},"disk_restore_properties":{"fields":{"resource_policy":"resourcePolicies","guest_os_feature":"s"}}}}
 backupdisasterrecovery:ServiceConfig backup_dr_service_config
 backupdisasterrecovery:getBackup backup_dr_backup
-backupdisasterrecovery:getBackupPlan backup_dr_backup_plan {"rules":{"backup_rules":{"fields":"muWnKpvF"}}}
-backupdisasterrecovery:getBackupPlanAssociation backup_dr_backup_plan_association {"rules":{"rules_config_info":{"name":"rulesConfigInfos","fields":{"last_backup_error":"s"}}}}
-backupdisasterrecovery:getBackupPlanAssociations backup_dr_backup_plan_associations {"rules":{"associations":{"fields":{"rules_config_info":{"name":"rulesConfigInfos","fields":{"last_backup_error":"s"}}}}}}
+backupdisasterrecovery:getBackupPlan backup_dr_backup_plan {"rules":{"backup_rules":{"fields":"4uqYR7an"}}}
+backupdisasterrecovery:getBackupPlanAssociation backup_dr_backup_plan_association {"rules":{"rules_config_info":{"name":"s","fields":{"last_backup_error":"s"}}}}
+backupdisasterrecovery:getBackupPlanAssociations backup_dr_backup_plan_associations {"rules":{"associations":{"fields":{"rules_config_info":{"name":"s","fields":{"last_backup_error":"s"}}}}}}
 backupdisasterrecovery:getBackupVault backup_dr_backup_vault {"rules":{"encryption_config":"s","terraform_labels":"pulumiLabels"}}
-backupdisasterrecovery:getDataSource backup_dr_data_source {"rules":{"backup_config_info":{"name":"backupConfigInfos","fields":{"backup_appliance_backup_config":"s","gcp_backup_config":"s"}},"data_source_backup_appliance_application":"s","data_source_gcp_resource":"s"}}
+backupdisasterrecovery:getDataSource backup_dr_data_source {"rules":{"backup_config_info":{"name":"s","fields":{"backup_appliance_backup_config":"s","gcp_backup_config":"s"}},"data_source_backup_appliance_application":"s","data_source_gcp_resource":"s"}}
 backupdisasterrecovery:getDataSourceReference backup_dr_data_source_reference
 backupdisasterrecovery:getDataSourceReferences backup_dr_data_source_references
-backupdisasterrecovery:getDataSources backup_dr_data_sources {"rules":{"data_sources":{"fields":"gzjm3WXk"}}}
+backupdisasterrecovery:getDataSources backup_dr_data_sources {"rules":{"data_sources":{"fields":"v22o-IEv"}}}
 backupdisasterrecovery:getManagementServer backup_dr_management_server {"rules":{"management_uri":"s"}}
 beyondcorp:SecurityGateway beyondcorp_security_gateway
 beyondcorp:SecurityGatewayApplication beyondcorp_security_gateway_application
@@ -155,7 +155,7 @@ beyondcorp:SecurityGatewayApplicationIamPolicy beyondcorp_security_gateway_appli
 beyondcorp:SecurityGatewayIamBinding beyondcorp_security_gateway_iam_binding
 beyondcorp:SecurityGatewayIamMember beyondcorp_security_gateway_iam_member
 beyondcorp:SecurityGatewayIamPolicy beyondcorp_security_gateway_iam_policy
-beyondcorp:getSecurityGateway beyondcorp_security_gateway {"rules":{"hubs":{"fields":{"internet_gateway":"s"}},"logging":"s","proxy_protocol_config":{"name":"proxyProtocolConfigs","fields":{"contextual_headers":{"fields":{"device_info":"s","group_info":"s","user_info":"s"}}}},"service_discovery":{"name":"serviceDiscoveries","fields":{"api_gateway":{"name":"apiGateways","fields":{"resource_override":"s"}}}}}}
+beyondcorp:getSecurityGateway beyondcorp_security_gateway {"rules":{"hubs":{"fields":{"internet_gateway":"s"}},"logging":"s","proxy_protocol_config":{"name":"s","fields":{"contextual_headers":{"fields":{"device_info":"s","group_info":"s","user_info":"s"}}}},"service_discovery":{"name":"serviceDiscoveries","fields":{"api_gateway":{"name":"s","fields":{"resource_override":"s"}}}}}}
 beyondcorp:getSecurityGatewayApplicationIamPolicy beyondcorp_security_gateway_application_iam_policy
 beyondcorp:getSecurityGatewayIamPolicy beyondcorp_security_gateway_iam_policy
 biglake:Catalog biglake_catalog*
@@ -205,22 +205,22 @@ bigquery:RowAccessPolicy bigquery_row_access_policy
 bigquery:Table bigquery_table {"rules":{"clustering":"s","terraform_labels":"pulumiLabels","external_data_configuration":{"fields":{"bigtable_options":{"fields":{"column_family":{"name":"columnFamilies","fields":{"column":"s"}}}}}}}}
 bigquery:getConnectionIamPolicy bigquery_connection_iam_policy
 bigquery:getDatapolicyv2DataPolicyIamPolicy bigquery_datapolicyv2_data_policy_iam_policy
-bigquery:getDataset bigquery_dataset {"rules":{"access":{"name":"accesses","fields":{"condition":"s","dataset":{"name":"datasets","fields":{"dataset":"s"}},"routine":"s","view":"s"}},"default_encryption_configuration":"s","external_dataset_reference":"s","terraform_labels":"pulumiLabels"}}
+bigquery:getDataset bigquery_dataset {"rules":{"access":{"name":"accesses","fields":{"condition":"s","dataset":{"name":"s","fields":{"dataset":"s"}},"routine":"s","view":"s"}},"default_encryption_configuration":"s","external_dataset_reference":"s","terraform_labels":"pulumiLabels"}}
 bigquery:getDatasetIamPolicy bigquery_dataset_iam_policy
 bigquery:getDatasets bigquery_datasets
 bigquery:getDefaultServiceAccount bigquery_default_service_account
-bigquery:getTable bigquery_table {"rules":{"biglake_configuration":"s","clustering":"s","encryption_configuration":"s","external_catalog_table_options":{"fields":{"storage_descriptor":{"name":"storageDescriptors","fields":{"serde_info":"s"}}}},"external_data_configuration":{"name":"externalDataConfigurations","fields":{"bigtable_options":{"fields":{"column_family":{"name":"columnFamilies","fields":{"column":"s"}}}}}},"materialized_view":"s","range_partitioning":{"name":"rangePartitionings","fields":{"range":"s"}},"schema_foreign_type_info":"s","table_constraints":{"fields":{"foreign_keys":{"fields":{"referenced_table":"s"}},"primary_key":"s"}},"table_replication_info":"s","terraform_labels":"pulumiLabels","time_partitioning":"s","view":"s"}}
+bigquery:getTable bigquery_table {"rules":{"biglake_configuration":"s","clustering":"s","encryption_configuration":"s","external_catalog_table_options":{"fields":{"storage_descriptor":{"name":"s","fields":{"serde_info":"s"}}}},"external_data_configuration":{"name":"s","fields":{"bigtable_options":{"fields":{"column_family":{"name":"columnFamilies","fields":{"column":"s"}}}}}},"materialized_view":"s","range_partitioning":{"name":"s","fields":{"range":"s"}},"schema_foreign_type_info":"s","table_constraints":{"fields":{"foreign_keys":{"fields":{"referenced_table":"s"}},"primary_key":"s"}},"table_replication_info":"s","terraform_labels":"pulumiLabels","time_partitioning":"s","view":"s"}}
 bigquery:getTableIamPolicy bigquery_table_iam_policy
 bigquery:getTables bigquery_tables
 bigqueryanalyticshub:DataExchange bigquery_analytics_hub_data_exchange
 bigqueryanalyticshub:DataExchangeIamBinding bigquery_analytics_hub_data_exchange_iam_binding
 bigqueryanalyticshub:DataExchangeIamMember bigquery_analytics_hub_data_exchange_iam_member
 bigqueryanalyticshub:DataExchangeIamPolicy bigquery_analytics_hub_data_exchange_iam_policy
-bigqueryanalyticshub:Listing bigquery_analytics_hub_listing {"rules":{"commercial_info":{"name":"commercialInfos","fields":{"cloud_marketplace":"s"}}}}
+bigqueryanalyticshub:Listing bigquery_analytics_hub_listing {"rules":{"commercial_info":{"name":"s","fields":{"cloud_marketplace":"s"}}}}
 bigqueryanalyticshub:ListingIamBinding bigquery_analytics_hub_listing_iam_binding
 bigqueryanalyticshub:ListingIamMember bigquery_analytics_hub_listing_iam_member
 bigqueryanalyticshub:ListingIamPolicy bigquery_analytics_hub_listing_iam_policy
-bigqueryanalyticshub:ListingSubscription bigquery_analytics_hub_listing_subscription {"rules":{"commercial_info":{"name":"commercialInfos","fields":{"cloud_marketplace":"s"}},"linked_dataset_map":"s"}}
+bigqueryanalyticshub:ListingSubscription bigquery_analytics_hub_listing_subscription {"rules":{"commercial_info":{"name":"s","fields":{"cloud_marketplace":"s"}},"linked_dataset_map":"s"}}
 bigqueryanalyticshub:getDataExchangeIamPolicy bigquery_analytics_hub_data_exchange_iam_policy
 bigqueryanalyticshub:getListingIamPolicy bigquery_analytics_hub_listing_iam_policy
 bigquerydatapolicy:DataPolicy bigquery_datapolicy_data_policy
@@ -257,18 +257,18 @@ binaryauthorization:AttestorIamMember binary_authorization_attestor_iam_member
 binaryauthorization:AttestorIamPolicy binary_authorization_attestor_iam_policy
 binaryauthorization:Policy binary_authorization_policy {"rules":{"cluster_admission_rules":{"fields":{"require_attestations_by":"requireAttestationsBies"}},"default_admission_rule":{"fields":{"require_attestations_by":"requireAttestationsBies"}}}}
 binaryauthorization:getAttestorIamPolicy binary_authorization_attestor_iam_policy
-blockchainnodeengine:BlockchainNodes blockchain_node_engine_blockchain_nodes {"rules":{"connection_info":{"name":"connectionInfos","fields":{"endpoint_info":"s"}},"terraform_labels":"pulumiLabels"}}
+blockchainnodeengine:BlockchainNodes blockchain_node_engine_blockchain_nodes {"rules":{"connection_info":{"name":"s","fields":{"endpoint_info":"s"}},"terraform_labels":"pulumiLabels"}}
 certificateauthority:Authority privateca_certificate_authority {"rules":{"terraform_labels":"pulumiLabels","config":{"fields":{"x509_config":{"fields":"KE55--ki"}}}}}
 certificateauthority:CaPool privateca_ca_pool* {"rules":{"terraform_labels":"pulumiLabels","issuance_policy":{"fields":{"baseline_values":{"fields":"KE55--ki"}}}}}
 certificateauthority:CaPoolIamBinding privateca_ca_pool_iam_binding
 certificateauthority:CaPoolIamMember privateca_ca_pool_iam_member
 certificateauthority:CaPoolIamPolicy privateca_ca_pool_iam_policy
-certificateauthority:Certificate privateca_certificate* {"rules":{"certificate_description":{"name":"certificateDescriptions","fields":"pv_ZF8kZ"},"pem_certificate_chain":"s","terraform_labels":"pulumiLabels","config":{"fields":{"x509_config":{"fields":"KE55--ki"}}}}}
+certificateauthority:Certificate privateca_certificate* {"rules":{"certificate_description":{"name":"s","fields":"Vz9hxyYM"},"pem_certificate_chain":"s","terraform_labels":"pulumiLabels","config":{"fields":{"x509_config":{"fields":"KE55--ki"}}}}}
 certificateauthority:CertificateTemplate privateca_certificate_template* {"rules":{"terraform_labels":"pulumiLabels","passthrough_extensions":{"fields":{"additional_extensions":{"fields":{"object_id_path":"s"}}}},"predefined_values":{"fields":"KE55--ki"}}}
 certificateauthority:CertificateTemplateIamBinding privateca_certificate_template_iam_binding
 certificateauthority:CertificateTemplateIamMember privateca_certificate_template_iam_member
 certificateauthority:CertificateTemplateIamPolicy privateca_certificate_template_iam_policy
-certificateauthority:getAuthority privateca_certificate_authority {"rules":{"config":{"name":"configs","fields":"ziL73EHz"},"key_spec":"s","subordinate_config":{"name":"subordinateConfigs","fields":{"pem_issuer_chain":"s"}},"terraform_labels":"pulumiLabels"}}
+certificateauthority:getAuthority privateca_certificate_authority {"rules":{"config":{"name":"s","fields":"Fb5sF_qL"},"key_spec":"s","subordinate_config":{"name":"s","fields":{"pem_issuer_chain":"s"}},"terraform_labels":"pulumiLabels"}}
 certificateauthority:getCaPoolIamPolicy privateca_ca_pool_iam_policy
 certificateauthority:getCertificateTemplateIamPolicy privateca_certificate_template_iam_policy
 certificatemanager:Certificate certificate_manager_certificate* {"rules":{"terraform_labels":"pulumiLabels","managed":{"fields":{"authorization_attempt_info":"s","provisioning_issue":"s"}}}}
@@ -278,16 +278,16 @@ certificatemanager:CertificateMapEntry certificate_manager_certificate_map_entry
 certificatemanager:DnsAuthorization certificate_manager_dns_authorization* {"rules":{"dns_resource_record":"s","terraform_labels":"pulumiLabels"}}
 certificatemanager:TrustConfig certificate_manager_trust_config* {"rules":{"terraform_labels":"pulumiLabels"}}
 certificatemanager:getCertificateMap certificate_manager_certificate_map {"rules":{"terraform_labels":"pulumiLabels"}}
-certificatemanager:getCertificates certificate_manager_certificates {"rules":{"certificates":{"fields":"Q7PQ-ctJ"}}}
+certificatemanager:getCertificates certificate_manager_certificates {"rules":{"certificates":{"fields":"vLfg-QEZ"}}}
 certificatemanager:getDnsAuthorization certificate_manager_dns_authorization {"rules":{"dns_resource_record":"s","terraform_labels":"pulumiLabels"}}
 ces:Agent ces_agent
 ces:App ces_app {"rules":{"variable_declarations":{"fields":{"schema":{"fields":{"enum":"s","required":"s"}}}}}}
 ces:AppRootAgentAssociation ces_app_root_agent_association
-ces:AppVersion ces_app_version {"rules":{"snapshot":{"name":"snapshots","fields":"eqZdowhZ"}}}
+ces:AppVersion ces_app_version {"rules":{"snapshot":{"name":"s","fields":"nSEya3ck"}}}
 ces:Deployment ces_deployment
 ces:Example ces_example
 ces:Guardrail ces_guardrail {"rules":{"content_filter":{"fields":{"banned_contents_in_agent_response":"s","banned_contents_in_user_input":"s"}}}}
-ces:Tool ces_tool {"rules":{"open_api_tool":{"name":"openApiTools","fields":{"api_authentication":{"name":"apiAuthentications","fields":"pMEJTQGz"},"service_directory_config":"s","tls_config":"s"}},"system_tool":"s","client_function":{"fields":{"parameters":{"fields":{"enum":"s","required":"s"}},"response":{"fields":{"enum":"s","required":"s"}}}},"data_store_tool":{"fields":"NRcYE670"}}}
+ces:Tool ces_tool {"rules":{"open_api_tool":{"name":"s","fields":{"api_authentication":{"name":"s","fields":"pMEJTQGz"},"service_directory_config":"s","tls_config":"s"}},"system_tool":"s","client_function":{"fields":{"parameters":{"fields":{"enum":"s","required":"s"}},"response":{"fields":{"enum":"s","required":"s"}}}},"data_store_tool":{"fields":"NRcYE670"}}}
 ces:Toolset ces_toolset
 chronicle:DashboardChart chronicle_dashboard_chart {"rules":{"dashboard_chart":{"fields":"PlkvzZ7_"}}}
 chronicle:DataAccessLabel chronicle_data_access_label
@@ -305,9 +305,9 @@ cloudasset:OrganizationFeed cloud_asset_organization_feed
 cloudasset:ProjectFeed cloud_asset_project_feed
 cloudasset:getSearchAllResources cloud_asset_search_all_resources
 cloudbuild:BitbucketServerConfig cloudbuild_bitbucket_server_config
-cloudbuild:Trigger cloudbuild_trigger {"rules":{"build":{"fields":"S7kLZIge"}}}
+cloudbuild:Trigger cloudbuild_trigger {"rules":{"build":{"fields":"maus3hQd"}}}
 cloudbuild:WorkerPool cloudbuild_worker_pool*
-cloudbuild:getTrigger cloudbuild_trigger {"rules":{"approval_config":"s","bitbucket_server_trigger_config":{"name":"bitbucketServerTriggerConfigs","fields":{"pull_request":"s","push":"pushes"}},"build":{"name":"builds","fields":"tk-_awrt"},"developer_connect_event_config":{"name":"developerConnectEventConfigs","fields":{"pull_request":"s","push":"pushes"}},"git_file_source":"s","github":{"name":"githubs","fields":{"pull_request":"s","push":"pushes"}},"pubsub_config":"s","repository_event_config":{"name":"repositoryEventConfigs","fields":{"pull_request":"s","push":"pushes"}},"source_to_build":"s","trigger_template":"s","webhook_config":"s"}}
+cloudbuild:getTrigger cloudbuild_trigger {"rules":{"approval_config":"s","bitbucket_server_trigger_config":{"name":"s","fields":{"pull_request":"s","push":"pushes"}},"build":{"name":"s","fields":"n_hwEXgh"},"developer_connect_event_config":{"name":"s","fields":{"pull_request":"s","push":"pushes"}},"git_file_source":"s","github":{"name":"s","fields":{"pull_request":"s","push":"pushes"}},"pubsub_config":"s","repository_event_config":{"name":"s","fields":{"pull_request":"s","push":"pushes"}},"source_to_build":"s","trigger_template":"s","webhook_config":"s"}}
 cloudbuildv2:Connection cloudbuildv2_connection* {"rules":{"installation_state":"s"}}
 cloudbuildv2:ConnectionIAMBinding cloudbuildv2_connection_iam_binding*
 cloudbuildv2:ConnectionIAMMember cloudbuildv2_connection_iam_member*
@@ -319,7 +319,7 @@ clouddeploy:CustomTargetType clouddeploy_custom_target_type* {"rules":{"terrafor
 clouddeploy:CustomTargetTypeIamBinding clouddeploy_custom_target_type_iam_binding*
 clouddeploy:CustomTargetTypeIamMember clouddeploy_custom_target_type_iam_member*
 clouddeploy:CustomTargetTypeIamPolicy clouddeploy_custom_target_type_iam_policy*
-clouddeploy:DeliveryPipeline clouddeploy_delivery_pipeline* {"rules":{"condition":{"name":"conditions","fields":{"pipeline_ready_condition":"s","targets_present_condition":"s","targets_type_condition":"s"}},"terraform_labels":"pulumiLabels","serial_pipeline":{"fields":{"stages":{"fields":{"strategy":{"fields":{"canary":{"fields":"ZDt2H0Ak"},"standard":{"fields":"ipH8pv3O"}}}}}}}}}
+clouddeploy:DeliveryPipeline clouddeploy_delivery_pipeline* {"rules":{"condition":{"name":"s","fields":{"pipeline_ready_condition":"s","targets_present_condition":"s","targets_type_condition":"s"}},"terraform_labels":"pulumiLabels","serial_pipeline":{"fields":{"stages":{"fields":{"strategy":{"fields":{"canary":{"fields":"ZDt2H0Ak"},"standard":{"fields":"ipH8pv3O"}}}}}}}}}
 clouddeploy:DeliveryPipelineIamBinding clouddeploy_delivery_pipeline_iam_binding*
 clouddeploy:DeliveryPipelineIamMember clouddeploy_delivery_pipeline_iam_member*
 clouddeploy:DeliveryPipelineIamPolicy clouddeploy_delivery_pipeline_iam_policy*
@@ -336,13 +336,13 @@ cloudfunctions:Function cloudfunctions_function* {"rules":{"terraform_labels":"p
 cloudfunctions:FunctionIamBinding cloudfunctions_function_iam_binding
 cloudfunctions:FunctionIamMember cloudfunctions_function_iam_member
 cloudfunctions:FunctionIamPolicy cloudfunctions_function_iam_policy
-cloudfunctions:getFunction cloudfunctions_function {"rules":{"automatic_update_policy":"automaticUpdatePolicies","event_trigger":{"name":"eventTriggers","fields":{"failure_policy":"failurePolicies"}},"on_deploy_update_policy":"onDeployUpdatePolicies","source_repository":"sourceRepositories","terraform_labels":"pulumiLabels"}}
+cloudfunctions:getFunction cloudfunctions_function {"rules":{"automatic_update_policy":"automaticUpdatePolicies","event_trigger":{"name":"s","fields":{"failure_policy":"failurePolicies"}},"on_deploy_update_policy":"onDeployUpdatePolicies","source_repository":"sourceRepositories","terraform_labels":"pulumiLabels"}}
 cloudfunctions:getFunctionIamPolicy cloudfunctions_function_iam_policy
 cloudfunctionsv2:Function cloudfunctions2_function* {"rules":{"terraform_labels":"pulumiLabels","service_config":{"fields":{"direct_vpc_network_interface":"s"}}}}
 cloudfunctionsv2:FunctionIamBinding cloudfunctions2_function_iam_binding
 cloudfunctionsv2:FunctionIamMember cloudfunctions2_function_iam_member
 cloudfunctionsv2:FunctionIamPolicy cloudfunctions2_function_iam_policy
-cloudfunctionsv2:getFunction cloudfunctions2_function {"rules":{"build_config":{"name":"buildConfigs","fields":"aUQWbhgp"},"event_trigger":"s","service_config":{"name":"serviceConfigs","fields":{"direct_vpc_network_interface":"s"}},"terraform_labels":"pulumiLabels"}}
+cloudfunctionsv2:getFunction cloudfunctions2_function {"rules":{"build_config":{"name":"s","fields":"JWJO4zEp"},"event_trigger":"s","service_config":{"name":"s","fields":{"direct_vpc_network_interface":"s"}},"terraform_labels":"pulumiLabels"}}
 cloudfunctionsv2:getFunctionIamPolicy cloudfunctions2_function_iam_policy
 cloudidentity:Group cloud_identity_group
 cloudidentity:GroupMembership cloud_identity_group_membership
@@ -362,7 +362,7 @@ cloudrun:IamMember cloud_run_service_iam_member
 cloudrun:IamPolicy cloud_run_service_iam_policy
 cloudrun:Service cloud_run_service* {"rules":{"status":{"name":"statuses","fields":{"traffic":"s"}},"metadata":{"fields":{"terraform_labels":"pulumiLabels"}},"template":{"fields":{"spec":{"fields":{"containers":{"fields":{"command":"s","env":"s","env_from":"s"}}}}}},"traffic":"s"}}
 cloudrun:getLocations cloud_run_locations
-cloudrun:getService cloud_run_service {"rules":{"metadata":{"name":"metadatas","fields":{"terraform_labels":"pulumiLabels"}},"status":{"name":"statuses","fields":{"traffic":"s"}},"template":{"name":"templates","fields":"IP2sL3fP"},"traffic":"s"}}
+cloudrun:getService cloud_run_service {"rules":{"metadata":{"name":"s","fields":{"terraform_labels":"pulumiLabels"}},"status":{"name":"statuses","fields":{"traffic":"s"}},"template":{"name":"s","fields":"o7mmdEhZ"},"traffic":"s"}}
 cloudrun:getServiceIamPolicy cloud_run_service_iam_policy
 cloudrunv2:Job cloud_run_v2_job* {"rules":{"latest_created_execution":"s","terminal_condition":"s","terraform_labels":"pulumiLabels","template":{"fields":{"template":{"fields":{"containers":{"fields":{"command":"s","depends_on":"s","env":"s"}}}}}}}}
 cloudrunv2:JobIamBinding cloud_run_v2_job_iam_binding*
@@ -376,11 +376,11 @@ cloudrunv2:WorkerPool cloud_run_v2_worker_pool* {"rules":{"terminal_condition":"
 cloudrunv2:WorkerPoolIamBinding cloud_run_v2_worker_pool_iam_binding*
 cloudrunv2:WorkerPoolIamMember cloud_run_v2_worker_pool_iam_member*
 cloudrunv2:WorkerPoolIamPolicy cloud_run_v2_worker_pool_iam_policy*
-cloudrunv2:getJob cloud_run_v2_job {"rules":{"binary_authorization":"s","latest_created_execution":"s","template":{"name":"templates","fields":{"template":{"name":"templates","fields":"XuFKX5bo"}}},"terminal_condition":"s","terraform_labels":"pulumiLabels"}}
+cloudrunv2:getJob cloud_run_v2_job {"rules":{"binary_authorization":"s","latest_created_execution":"s","template":{"name":"s","fields":{"template":{"name":"s","fields":"zoIH6Qrp"}}},"terminal_condition":"s","terraform_labels":"pulumiLabels"}}
 cloudrunv2:getJobIamPolicy cloud_run_v2_job_iam_policy
-cloudrunv2:getService cloud_run_v2_service {"rules":{"binary_authorization":"s","build_config":"s","scaling":"s","template":{"name":"templates","fields":"EPqmO7-F"},"terminal_condition":"s","terraform_labels":"pulumiLabels","traffic":"s"}}
+cloudrunv2:getService cloud_run_v2_service {"rules":{"binary_authorization":"s","build_config":"s","scaling":"s","template":{"name":"s","fields":"S9QdTSYm"},"terminal_condition":"s","terraform_labels":"pulumiLabels","traffic":"s"}}
 cloudrunv2:getServiceIamPolicy cloud_run_v2_service_iam_policy
-cloudrunv2:getWorkerPool cloud_run_v2_worker_pool {"rules":{"binary_authorization":"s","scaling":"s","template":{"name":"templates","fields":"4QaFVpDX"},"terminal_condition":"s","terraform_labels":"pulumiLabels"}}
+cloudrunv2:getWorkerPool cloud_run_v2_worker_pool {"rules":{"binary_authorization":"s","scaling":"s","template":{"name":"s","fields":"87Mbtfb7"},"terminal_condition":"s","terraform_labels":"pulumiLabels"}}
 cloudrunv2:getWorkerPoolIamPolicy cloud_run_v2_worker_pool_iam_policy
 cloudscheduler:Job cloud_scheduler_job*
 cloudsecuritycompliance:CloudControl cloud_security_compliance_cloud_control {"rules":{"parameter_spec":"s"}}
@@ -402,7 +402,7 @@ colab:getRuntimeTemplateIamPolicy colab_runtime_template_iam_policy
 composer:Environment composer_environment* {"rules":{"terraform_labels":"pulumiLabels","config":{"fields":"slMJO0KO"}}}
 composer:UserWorkloadsConfigMap composer_user_workloads_config_map*
 composer:UserWorkloadsSecret composer_user_workloads_secret*
-composer:getEnvironment composer_environment {"rules":{"config":{"name":"configs","fields":"BclyH2CK"},"storage_config":"s","terraform_labels":"pulumiLabels"}}
+composer:getEnvironment composer_environment {"rules":{"config":{"name":"s","fields":"k7WyiZ2u"},"storage_config":"s","terraform_labels":"pulumiLabels"}}
 composer:getImageVersions composer_image_versions
 composer:getUserWorkloadsConfigMap composer_user_workloads_config_map
 composer:getUserWorkloadsSecret composer_user_workloads_secret
@@ -426,7 +426,7 @@ compute:Firewall compute_firewall* {"rules":{"allow":"s","deny":"denies"}}
 compute:FirewallPolicy compute_firewall_policy
 compute:FirewallPolicyAssociation compute_firewall_policy_association*
 compute:FirewallPolicyRule compute_firewall_policy_rule
-compute:FirewallPolicyWithRules compute_firewall_policy_with_rules {"rules":{"predefined_rules":{"fields":{"match":{"name":"matches","fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}},"rule":{"name":"rules","fields":{"match":{"fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}}}}
+compute:FirewallPolicyWithRules compute_firewall_policy_with_rules {"rules":{"predefined_rules":{"fields":{"match":{"name":"matches","fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}},"rule":{"name":"s","fields":{"match":{"fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}}}}
 compute:ForwardingRule compute_forwarding_rule* {"rules":{"terraform_labels":"pulumiLabels"}}
 compute:GlobalAddress compute_global_address* {"rules":{"terraform_labels":"pulumiLabels"}}
 compute:GlobalForwardingRule compute_global_forwarding_rule* {"rules":{"terraform_labels":"pulumiLabels"}}
@@ -440,8 +440,8 @@ compute:Image compute_image* {"rules":{"terraform_labels":"pulumiLabels"}}
 compute:ImageIamBinding compute_image_iam_binding
 compute:ImageIamMember compute_image_iam_member
 compute:ImageIamPolicy compute_image_iam_policy
-compute:Instance compute_instance* {"rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","attached_disk":"s","boot_disk":{"fields":{"initialize_params":{"fields":{"resource_policies":1}}}},"guest_accelerator":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scratch_disk":"s"}}
-compute:InstanceFromTemplate compute_instance_from_template* {"rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","attached_disk":"s","boot_disk":{"fields":{"initialize_params":{"fields":{"resource_policies":1}}}},"guest_accelerator":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scratch_disk":"s"}}
+compute:Instance compute_instance* {"rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","attached_disk":"s","boot_disk":{"fields":{"initialize_params":{"fields":{"resource_policies":1}}}},"guest_accelerator":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scratch_disk":"s"}}
+compute:InstanceFromTemplate compute_instance_from_template* {"rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","attached_disk":"s","boot_disk":{"fields":{"initialize_params":{"fields":{"resource_policies":1}}}},"guest_accelerator":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scratch_disk":"s"}}
 compute:InstanceGroup compute_instance_group* {"rules":{"named_port":"s"}}
 compute:InstanceGroupManager compute_instance_group_manager* {"rules":{"status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"named_port":"s","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","target_size_policy":"targetSizePolicies","version":"s"}}
 compute:InstanceGroupMembership compute_instance_group_membership
@@ -450,7 +450,7 @@ compute:InstanceIAMBinding compute_instance_iam_binding
 compute:InstanceIAMMember compute_instance_iam_member
 compute:InstanceIAMPolicy compute_instance_iam_policy
 compute:InstanceSettings compute_instance_settings
-compute:InstanceTemplate compute_instance_template {"rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","disk":{"name":"disks","fields":{"resource_policies":1}},"guest_accelerator":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scheduling":{"fields":{"local_ssd_recovery_timeout":"s"}}}}
+compute:InstanceTemplate compute_instance_template {"rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","disk":{"name":"s","fields":{"resource_policies":1}},"guest_accelerator":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scheduling":{"fields":{"local_ssd_recovery_timeout":"s"}}}}
 compute:InstanceTemplateIamBinding compute_instance_template_iam_binding*
 compute:InstanceTemplateIamMember compute_instance_template_iam_member*
 compute:InstanceTemplateIamPolicy compute_instance_template_iam_policy*
@@ -460,8 +460,8 @@ compute:InstantSnapshotIamMember compute_instant_snapshot_iam_member*
 compute:InstantSnapshotIamPolicy compute_instant_snapshot_iam_policy*
 compute:Interconnect compute_interconnect* {"rules":{"terraform_labels":"pulumiLabels"}}
 compute:InterconnectAttachment compute_interconnect_attachment* {"rules":{"private_interconnect_info":"s","terraform_labels":"pulumiLabels"}}
-compute:InterconnectAttachmentGroup compute_interconnect_attachment_group* {"rules":{"configured":{"name":"configureds","fields":{"availability_sla":"s"}},"logical_structure":"s"}}
-compute:InterconnectGroup compute_interconnect_group* {"rules":{"configured":{"name":"configureds","fields":{"topology_capability":"topologyCapabilities"}},"physical_structure":"s"}}
+compute:InterconnectAttachmentGroup compute_interconnect_attachment_group* {"rules":{"configured":{"name":"s","fields":{"availability_sla":"s"}},"logical_structure":"s"}}
+compute:InterconnectGroup compute_interconnect_group* {"rules":{"configured":{"name":"s","fields":{"topology_capability":"topologyCapabilities"}},"physical_structure":"s"}}
 compute:ManagedSslCertificate compute_managed_ssl_certificate*
 compute:MangedSslCertificate compute_managed_ssl_certificate*
 compute:Network compute_network*
@@ -472,14 +472,14 @@ compute:NetworkEndpointList compute_network_endpoints
 compute:NetworkFirewallPolicy compute_network_firewall_policy*
 compute:NetworkFirewallPolicyAssociation compute_network_firewall_policy_association*
 compute:NetworkFirewallPolicyRule compute_network_firewall_policy_rule
-compute:NetworkFirewallPolicyWithRules compute_network_firewall_policy_with_rules* {"rules":{"predefined_rules":{"fields":{"match":{"name":"matches","fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}},"rule":{"name":"rules","fields":{"match":{"fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}}}}
+compute:NetworkFirewallPolicyWithRules compute_network_firewall_policy_with_rules* {"rules":{"predefined_rules":{"fields":{"match":{"name":"matches","fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}},"rule":{"name":"s","fields":{"match":{"fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}}}}
 compute:NetworkPeering compute_network_peering*
 compute:NetworkPeeringRoutesConfig compute_network_peering_routes_config
 compute:NodeGroup compute_node_group* {"rules":{"share_settings":{"fields":{"project_map":"s"}}}}
 compute:NodeTemplate compute_node_template*
 compute:OrganizationSecurityPolicy compute_organization_security_policy
 compute:OrganizationSecurityPolicyAssociation compute_organization_security_policy_association*
-compute:OrganizationSecurityPolicyRule compute_organization_security_policy_rule {"rules":{"preconfigured_waf_config":{"fields":"gC3vDzjj"}}}
+compute:OrganizationSecurityPolicyRule compute_organization_security_policy_rule {"rules":{"preconfigured_waf_config":{"fields":"9xlP6Eg2"}}}
 compute:PacketMirroring compute_packet_mirroring*
 compute:PerInstanceConfig compute_per_instance_config* {"rules":{"preserved_state":{"fields":{"disk":"s","external_ip":"s","internal_ip":"s"}}}}
 compute:PreviewFeature compute_preview_feature*
@@ -502,7 +502,7 @@ compute:RegionHealthAggregationPolicy compute_region_health_aggregation_policy*
 compute:RegionHealthCheck compute_region_health_check*
 compute:RegionHealthSource compute_region_health_source* {"rules":{"sources":1}}
 compute:RegionInstanceGroupManager compute_region_instance_group_manager* {"rules":{"status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"named_port":"s","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","target_size_policy":"targetSizePolicies","version":"s"}}
-compute:RegionInstanceTemplate compute_region_instance_template {"rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","disk":{"name":"disks","fields":{"resource_policies":1}},"guest_accelerator":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scheduling":{"fields":{"local_ssd_recovery_timeout":"s"}}}}
+compute:RegionInstanceTemplate compute_region_instance_template {"rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","disk":{"name":"s","fields":{"resource_policies":1}},"guest_accelerator":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scheduling":{"fields":{"local_ssd_recovery_timeout":"s"}}}}
 compute:RegionInstantSnapshot compute_region_instant_snapshot* {"rules":{"resource_status":"resourceStatuses","terraform_labels":"pulumiLabels"}}
 compute:RegionInstantSnapshotIamBinding compute_region_instant_snapshot_iam_binding*
 compute:RegionInstantSnapshotIamMember compute_region_instant_snapshot_iam_member*
@@ -512,31 +512,31 @@ compute:RegionNetworkEndpointGroup compute_region_network_endpoint_group*
 compute:RegionNetworkFirewallPolicy compute_region_network_firewall_policy*
 compute:RegionNetworkFirewallPolicyAssociation compute_region_network_firewall_policy_association*
 compute:RegionNetworkFirewallPolicyRule compute_region_network_firewall_policy_rule
-compute:RegionNetworkFirewallPolicyWithRules compute_region_network_firewall_policy_with_rules* {"rules":{"predefined_rules":{"fields":{"match":{"name":"matches","fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}},"rule":{"name":"rules","fields":{"match":{"fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}}}}
+compute:RegionNetworkFirewallPolicyWithRules compute_region_network_firewall_policy_with_rules* {"rules":{"predefined_rules":{"fields":{"match":{"name":"matches","fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}},"rule":{"name":"s","fields":{"match":{"fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}}}}
 compute:RegionPerInstanceConfig compute_region_per_instance_config* {"rules":{"preserved_state":{"fields":{"disk":"s","external_ip":"s","internal_ip":"s"}}}}
-compute:RegionSecurityPolicy compute_region_security_policy* {"rules":{"rules":{"fields":{"preconfigured_waf_config":{"fields":"gC3vDzjj"}}}}}
-compute:RegionSecurityPolicyRule compute_region_security_policy_rule {"rules":{"preconfigured_waf_config":{"fields":"gC3vDzjj"}}}
+compute:RegionSecurityPolicy compute_region_security_policy* {"rules":{"rules":{"fields":{"preconfigured_waf_config":{"fields":"9xlP6Eg2"}}}}}
+compute:RegionSecurityPolicyRule compute_region_security_policy_rule {"rules":{"preconfigured_waf_config":{"fields":"9xlP6Eg2"}}}
 compute:RegionSslCertificate compute_region_ssl_certificate
 compute:RegionSslPolicy compute_region_ssl_policy*
 compute:RegionTargetHttpProxy compute_region_target_http_proxy*
 compute:RegionTargetHttpsProxy compute_region_target_https_proxy*
 compute:RegionTargetTcpProxy compute_region_target_tcp_proxy*
-compute:RegionUrlMap compute_region_url_map* {"rules":{"default_route_action":{"fields":{"weighted_backend_services":{"fields":{"header_action":{"fields":"77fLWvMf"}}}}},"header_action":{"fields":"77fLWvMf"},"host_rule":"s","path_matcher":{"name":"pathMatchers","fields":"HiRyTd8i"},"test":"s"}}
-compute:Reservation compute_reservation* {"rules":{"resource_status":{"name":"resourceStatuses","fields":"UFjqxRsd"},"share_settings":{"fields":{"project_map":"s"}}}}
-compute:ResizeRequest compute_resize_request* {"rules":{"status":{"name":"statuses","fields":"zC34IQDx"}}}
+compute:RegionUrlMap compute_region_url_map* {"rules":{"default_route_action":{"fields":{"weighted_backend_services":{"fields":{"header_action":{"fields":"77fLWvMf"}}}}},"header_action":{"fields":"77fLWvMf"},"host_rule":"s","path_matcher":{"name":"s","fields":"UyFvQP08"},"test":"s"}}
+compute:Reservation compute_reservation* {"rules":{"resource_status":{"name":"resourceStatuses","fields":"V_ipugp3"},"share_settings":{"fields":{"project_map":"s"}}}}
+compute:ResizeRequest compute_resize_request* {"rules":{"status":{"name":"statuses","fields":"-IaThylY"}}}
 compute:ResourcePolicy compute_resource_policy* {"rules":{"snapshot_schedule_policy":{"fields":{"snapshot_properties":{"fields":{"storage_locations":1}}}}}}
 compute:ResourcePolicyAttachment compute_resource_policy_attachment*
 compute:Route compute_route* {"rules":{"warnings":{"fields":{"data":"s"}}}}
 compute:Router compute_router*
 compute:RouterInterface compute_router_interface*
-compute:RouterNat compute_router_nat* {"rules":{"nat64_subnetwork":"s","subnetwork":{"name":"subnetworks","fields":{"source_ip_ranges_to_nat":"s"}}}}
+compute:RouterNat compute_router_nat* {"rules":{"nat64_subnetwork":"s","subnetwork":{"name":"s","fields":{"source_ip_ranges_to_nat":"s"}}}}
 compute:RouterNatAddress compute_router_nat_address
 compute:RouterPeer compute_router_peer*
 compute:RouterRoutePolicy compute_router_route_policy*
 compute:SSLCertificate compute_ssl_certificate
 compute:SSLPolicy compute_ssl_policy*
-compute:SecurityPolicy compute_security_policy* {"rules":{"terraform_labels":"pulumiLabels","rule":{"name":"rules","fields":{"preconfigured_waf_config":{"fields":"gC3vDzjj"}}}}}
-compute:SecurityPolicyRule compute_security_policy_rule {"rules":{"preconfigured_waf_config":{"fields":"gC3vDzjj"}}}
+compute:SecurityPolicy compute_security_policy* {"rules":{"terraform_labels":"pulumiLabels","rule":{"name":"s","fields":{"preconfigured_waf_config":{"fields":"9xlP6Eg2"}}}}}
+compute:SecurityPolicyRule compute_security_policy_rule {"rules":{"preconfigured_waf_config":{"fields":"9xlP6Eg2"}}}
 compute:ServiceAttachment compute_service_attachment* {"rules":{"psc_service_attachment_id":"s"}}
 compute:SharedVPCHostProject compute_shared_vpc_host_project
 compute:SharedVPCServiceProject compute_shared_vpc_service_project
@@ -560,14 +560,14 @@ compute:TargetInstance compute_target_instance*
 compute:TargetPool compute_target_pool* {"rules":{"health_checks":1}}
 compute:TargetSSLProxy compute_target_ssl_proxy*
 compute:TargetTCPProxy compute_target_tcp_proxy*
-compute:URLMap compute_url_map* {"rules":{"default_custom_error_response_policy":{"fields":{"error_response_rule":"s"}},"default_route_action":{"fields":"VKVjQfxe"},"header_action":{"fields":"77fLWvMf"},"host_rule":"s","path_matcher":{"name":"pathMatchers","fields":"hr3l_ms0"},"test":"s"}}
+compute:URLMap compute_url_map* {"rules":{"default_custom_error_response_policy":{"fields":{"error_response_rule":"s"}},"default_route_action":{"fields":"VKVjQfxe"},"header_action":{"fields":"77fLWvMf"},"host_rule":"s","path_matcher":{"name":"s","fields":"3uyeLBwR"},"test":"s"}}
 compute:VPNGateway compute_vpn_gateway*
 compute:VPNTunnel compute_vpn_tunnel* {"rules":{"local_traffic_selector":"s","remote_traffic_selector":"s","terraform_labels":"pulumiLabels","cipher_suite":{"fields":"_UloT88P"}}}
 compute:WireGroup compute_wire_group* {"rules":{"topology":"topologies"}}
 compute:getAddress compute_address
 compute:getAddresses compute_addresses
 compute:getBackendBucket compute_backend_bucket {"rules":{"cdn_policy":{"name":"cdnPolicies","fields":"TK87gP7Q"}}}
-compute:getBackendService compute_backend_service {"rules":{"backend":"s","cdn_policy":{"name":"cdnPolicies","fields":"MyMv96G7"},"consistent_hash":{"fields":{"http_cookie":{"name":"httpCookies","fields":{"ttl":"s"}}}},"iap":"s","locality_lb_policies":{"fields":{"custom_policy":"customPolicies","policy":"policies"}},"log_config":"s","max_stream_duration":"s","outlier_detection":{"name":"outlierDetections","fields":{"base_ejection_time":"s","interval":"s"}},"security_settings":{"fields":{"aws_v4_authentication":"s"}},"strong_session_affinity_cookie":{"name":"strongSessionAffinityCookies","fields":{"ttl":"s"}}}}
+compute:getBackendService compute_backend_service {"rules":{"backend":"s","cdn_policy":{"name":"cdnPolicies","fields":"MyMv96G7"},"consistent_hash":{"fields":{"http_cookie":{"name":"s","fields":{"ttl":"s"}}}},"iap":"s","locality_lb_policies":{"fields":{"custom_policy":"customPolicies","policy":"policies"}},"log_config":"s","max_stream_duration":"s","outlier_detection":{"name":"s","fields":{"base_ejection_time":"s","interval":"s"}},"security_settings":{"fields":{"aws_v4_authentication":"s"}},"strong_session_affinity_cookie":{"name":"s","fields":{"ttl":"s"}}}}
 compute:getCertificate compute_ssl_certificate
 compute:getDefaultServiceAccount compute_default_service_account
 compute:getDisk compute_disk {"rules":{"async_primary_disk":"s","disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s","terraform_labels":"pulumiLabels"}}
@@ -581,13 +581,13 @@ compute:getHealthCheck compute_health_check {"rules":{"grpc_health_check":"s","g
 compute:getImage compute_image
 compute:getImageIamPolicy compute_image_iam_policy
 compute:getImages compute_images
-compute:getInstance compute_instance {"rules":{"attached_disk":"s","boot_disk":{"name":"bootDisks","fields":{"initialize_params":{"fields":{"source_image_encryption_key":"s","source_snapshot_encryption_key":"s"}}}},"confidential_instance_config":"s","guest_accelerator":"s","instance_encryption_key":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"network_performance_config":"s","reservation_affinity":{"name":"reservationAffinities","fields":{"specific_reservation":"s"}},"scheduling":{"name":"schedulings","fields":{"local_ssd_recovery_timeout":"s","max_run_duration":"s","on_instance_stop_action":"s"}},"scratch_disk":"s","service_account":"s","shielded_instance_config":"s","terraform_labels":"pulumiLabels"}}
+compute:getInstance compute_instance {"rules":{"attached_disk":"s","boot_disk":{"name":"s","fields":{"initialize_params":{"fields":{"source_image_encryption_key":"s","source_snapshot_encryption_key":"s"}}}},"confidential_instance_config":"s","guest_accelerator":"s","instance_encryption_key":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"network_performance_config":"s","reservation_affinity":{"name":"reservationAffinities","fields":{"specific_reservation":"s"}},"scheduling":{"name":"s","fields":{"local_ssd_recovery_timeout":"s","max_run_duration":"s","on_instance_stop_action":"s"}},"scratch_disk":"s","service_account":"s","shielded_instance_config":"s","terraform_labels":"pulumiLabels"}}
 compute:getInstanceGroup compute_instance_group {"rules":{"named_port":"s"}}
-compute:getInstanceGroupManager compute_instance_group_manager {"rules":{"all_instances_config":"s","instance_lifecycle_policy":"instanceLifecyclePolicies","named_port":"s","standby_policy":"standbyPolicies","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"target_size_policy":"targetSizePolicies","update_policy":"updatePolicies","version":{"name":"versions","fields":{"target_size":"s"}}}}
+compute:getInstanceGroupManager compute_instance_group_manager {"rules":{"all_instances_config":"s","instance_lifecycle_policy":"instanceLifecyclePolicies","named_port":"s","standby_policy":"standbyPolicies","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"target_size_policy":"targetSizePolicies","update_policy":"updatePolicies","version":{"name":"s","fields":{"target_size":"s"}}}}
 compute:getInstanceGuestAttributes compute_instance_guest_attributes {"rules":{"query_value":"s"}}
 compute:getInstanceIamPolicy compute_instance_iam_policy
 compute:getInstanceSerialPort compute_instance_serial_port
-compute:getInstanceTemplate compute_instance_template {"rules":{"confidential_instance_config":"s","disk":{"name":"disks","fields":{"disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s"}},"guest_accelerator":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"network_performance_config":"s","reservation_affinity":{"name":"reservationAffinities","fields":{"specific_reservation":"s"}},"scheduling":{"name":"schedulings","fields":{"local_ssd_recovery_timeout":"s","max_run_duration":"s","on_instance_stop_action":"s"}},"service_account":"s","shielded_instance_config":"s","terraform_labels":"pulumiLabels"}}
+compute:getInstanceTemplate compute_instance_template {"rules":{"confidential_instance_config":"s","disk":{"name":"s","fields":{"disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s"}},"guest_accelerator":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"network_performance_config":"s","reservation_affinity":{"name":"reservationAffinities","fields":{"specific_reservation":"s"}},"scheduling":{"name":"s","fields":{"local_ssd_recovery_timeout":"s","max_run_duration":"s","on_instance_stop_action":"s"}},"service_account":"s","shielded_instance_config":"s","terraform_labels":"pulumiLabels"}}
 compute:getInstanceTemplateIamPolicy compute_instance_template_iam_policy
 compute:getInstantSnapshotIamPolicy compute_instant_snapshot_iam_policy
 compute:getInterconnectLocation compute_interconnect_location
@@ -602,28 +602,28 @@ compute:getNetworkEndpointGroups compute_network_endpoint_groups
 compute:getNetworkPeering compute_network_peering
 compute:getNetworks compute_networks
 compute:getNodeTypes compute_node_types
-compute:getRegionBackendService compute_region_backend_service {"rules":{"backend":"s","cdn_policy":{"name":"cdnPolicies","fields":"MyMv96G7"},"connection_tracking_policy":"connectionTrackingPolicies","consistent_hash":{"name":"consistentHashes","fields":{"http_cookie":{"name":"httpCookies","fields":{"ttl":"s"}}}},"failover_policy":"failoverPolicies","ha_policy":{"name":"haPolicies","fields":{"leader":{"name":"leaders","fields":{"network_endpoint":"s"}}}},"iap":"s","log_config":"s","network_pass_through_lb_traffic_policy":{"name":"networkPassThroughLbTrafficPolicies","fields":{"zonal_affinity":"zonalAffinities"}},"outlier_detection":{"name":"outlierDetections","fields":{"base_ejection_time":"s","interval":"s"}},"strong_session_affinity_cookie":{"name":"strongSessionAffinityCookies","fields":{"ttl":"s"}}}}
+compute:getRegionBackendService compute_region_backend_service {"rules":{"backend":"s","cdn_policy":{"name":"cdnPolicies","fields":"MyMv96G7"},"connection_tracking_policy":"connectionTrackingPolicies","consistent_hash":{"name":"consistentHashes","fields":{"http_cookie":{"name":"s","fields":{"ttl":"s"}}}},"failover_policy":"failoverPolicies","ha_policy":{"name":"haPolicies","fields":{"leader":{"name":"s","fields":{"network_endpoint":"s"}}}},"iap":"s","log_config":"s","network_pass_through_lb_traffic_policy":{"name":"networkPassThroughLbTrafficPolicies","fields":{"zonal_affinity":"zonalAffinities"}},"outlier_detection":{"name":"s","fields":{"base_ejection_time":"s","interval":"s"}},"strong_session_affinity_cookie":{"name":"s","fields":{"ttl":"s"}}}}
 compute:getRegionDisk compute_region_disk {"rules":{"async_primary_disk":"s","disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s","terraform_labels":"pulumiLabels"}}
 compute:getRegionDiskIamPolicy compute_region_disk_iam_policy
 compute:getRegionInstanceGroup compute_region_instance_group
-compute:getRegionInstanceGroupManager compute_region_instance_group_manager {"rules":{"all_instances_config":"s","instance_flexibility_policy":"instanceFlexibilityPolicies","instance_lifecycle_policy":"instanceLifecyclePolicies","named_port":"s","standby_policy":"standbyPolicies","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"target_size_policy":"targetSizePolicies","update_policy":"updatePolicies","version":{"name":"versions","fields":{"target_size":"s"}}}}
-compute:getRegionInstanceTemplate compute_region_instance_template {"rules":{"confidential_instance_config":"s","disk":{"name":"disks","fields":{"disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s"}},"guest_accelerator":"s","network_interface":{"name":"networkInterfaces","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"network_performance_config":"s","reservation_affinity":{"name":"reservationAffinities","fields":{"specific_reservation":"s"}},"scheduling":{"name":"schedulings","fields":{"local_ssd_recovery_timeout":"s","max_run_duration":"s","on_instance_stop_action":"s"}},"service_account":"s","shielded_instance_config":"s","terraform_labels":"pulumiLabels"}}
+compute:getRegionInstanceGroupManager compute_region_instance_group_manager {"rules":{"all_instances_config":"s","instance_flexibility_policy":"instanceFlexibilityPolicies","instance_lifecycle_policy":"instanceLifecyclePolicies","named_port":"s","standby_policy":"standbyPolicies","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"target_size_policy":"targetSizePolicies","update_policy":"updatePolicies","version":{"name":"s","fields":{"target_size":"s"}}}}
+compute:getRegionInstanceTemplate compute_region_instance_template {"rules":{"confidential_instance_config":"s","disk":{"name":"s","fields":{"disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s"}},"guest_accelerator":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"network_performance_config":"s","reservation_affinity":{"name":"reservationAffinities","fields":{"specific_reservation":"s"}},"scheduling":{"name":"s","fields":{"local_ssd_recovery_timeout":"s","max_run_duration":"s","on_instance_stop_action":"s"}},"service_account":"s","shielded_instance_config":"s","terraform_labels":"pulumiLabels"}}
 compute:getRegionInstantSnapshotIamPolicy compute_region_instant_snapshot_iam_policy
 compute:getRegionNetworkEndpointGroup compute_region_network_endpoint_group {"rules":{"app_engine":"s","cloud_function":"s","cloud_run":"s","psc_data":"s"}}
 compute:getRegionSSLPolicy compute_region_ssl_policy
-compute:getRegionSecurityPolicy compute_region_security_policy {"rules":{"advanced_options_config":{"name":"advancedOptionsConfigs","fields":{"json_custom_config":"s"}},"ddos_protection_config":"s","rules":{"fields":"uNTyUaiK"}}}
+compute:getRegionSecurityPolicy compute_region_security_policy {"rules":{"advanced_options_config":{"name":"s","fields":{"json_custom_config":"s"}},"ddos_protection_config":"s","rules":{"fields":"PtyAGah3"}}}
 compute:getRegionSslCertificate compute_region_ssl_certificate
 compute:getRegions compute_regions
-compute:getReservation compute_reservation {"rules":{"delete_after_duration":"s","reservation_sharing_policy":"reservationSharingPolicies","resource_status":{"name":"resourceStatuses","fields":"UFjqxRsd"},"share_settings":{"fields":{"project_map":"s"}},"specific_reservation":"s"}}
+compute:getReservation compute_reservation {"rules":{"delete_after_duration":"s","reservation_sharing_policy":"reservationSharingPolicies","resource_status":{"name":"resourceStatuses","fields":"V_ipugp3"},"share_settings":{"fields":{"project_map":"s"}},"specific_reservation":"s"}}
 compute:getReservationBlock compute_reservation_block {"rules":{"health_info":"s","physical_topology":"physicalTopologies","reservation_maintenance":"s"}}
 compute:getReservationSubBlock compute_reservation_sub_block {"rules":{"health_info":"s","physical_topology":"physicalTopologies","reservation_sub_block_maintenance":"s"}}
-compute:getResourcePolicy compute_resource_policy {"rules":{"disk_consistency_group_policy":"diskConsistencyGroupPolicies","group_placement_policy":"groupPlacementPolicies","instance_schedule_policy":{"name":"instanceSchedulePolicies","fields":{"vm_start_schedule":"s","vm_stop_schedule":"s"}},"snapshot_schedule_policy":{"name":"snapshotSchedulePolicies","fields":"b1TJf_rq"},"workload_policy":"workloadPolicies"}}
+compute:getResourcePolicy compute_resource_policy {"rules":{"disk_consistency_group_policy":"diskConsistencyGroupPolicies","group_placement_policy":"groupPlacementPolicies","instance_schedule_policy":{"name":"instanceSchedulePolicies","fields":{"vm_start_schedule":"s","vm_stop_schedule":"s"}},"snapshot_schedule_policy":{"name":"snapshotSchedulePolicies","fields":"peK0Pt2x"},"workload_policy":"workloadPolicies"}}
 compute:getRouter compute_router {"rules":{"bgp":"s"}}
-compute:getRouterNat compute_router_nat {"rules":{"log_config":"s","nat64_subnetwork":"s","rules":{"fields":{"action":"s"}},"subnetwork":{"name":"subnetworks","fields":{"source_ip_ranges_to_nat":"s"}}}}
-compute:getRouterStatus compute_router_status {"rules":{"best_routes":{"fields":{"warnings":{"fields":{"data":"s"}}}},"best_routes_for_router":{"name":"bestRoutesForRouters","fields":{"warnings":{"fields":{"data":"s"}}}}}}
+compute:getRouterNat compute_router_nat {"rules":{"log_config":"s","nat64_subnetwork":"s","rules":{"fields":{"action":"s"}},"subnetwork":{"name":"s","fields":{"source_ip_ranges_to_nat":"s"}}}}
+compute:getRouterStatus compute_router_status {"rules":{"best_routes":{"fields":{"warnings":{"fields":{"data":"s"}}}},"best_routes_for_router":{"name":"s","fields":{"warnings":{"fields":{"data":"s"}}}}}}
 compute:getRouters compute_routers {"rules":{"routers":{"fields":{"bgp":"s"}}}}
 compute:getSSLPolicy compute_ssl_policy
-compute:getSecurityPolicy compute_security_policy {"rules":{"adaptive_protection_config":{"name":"adaptiveProtectionConfigs","fields":{"layer_7_ddos_defense_config":"s"}},"advanced_options_config":{"name":"advancedOptionsConfigs","fields":{"json_custom_config":"s"}},"recaptcha_options_config":"s","rule":{"name":"rules","fields":"x7CvuJxV"},"terraform_labels":"pulumiLabels"}}
+compute:getSecurityPolicy compute_security_policy {"rules":{"adaptive_protection_config":{"name":"s","fields":{"layer_7_ddos_defense_config":"s"}},"advanced_options_config":{"name":"s","fields":{"json_custom_config":"s"}},"recaptcha_options_config":"s","rule":{"name":"s","fields":"K6VPyeNs"},"terraform_labels":"pulumiLabels"}}
 compute:getSnapshot compute_snapshot {"rules":{"snapshot_encryption_key":"s","source_disk_encryption_key":"s","terraform_labels":"pulumiLabels"}}
 compute:getSnapshotIamPolicy compute_snapshot_iam_policy
 compute:getStoragePool compute_storage_pool {"rules":{"resource_status":"resourceStatuses","status":"statuses","terraform_labels":"pulumiLabels"}}
@@ -648,14 +648,14 @@ container:AwsNodePool container_aws_node_pool*
 container:AzureClient container_azure_client*
 container:AzureCluster container_azure_cluster* {"rules":{"workload_identity_config":"s"}}
 container:AzureNodePool container_azure_node_pool*
-container:Cluster container_cluster* {"rules":{"autopilot_privileged_admission":"s","terraform_labels":"pulumiLabels","addons_config":{"fields":{"ray_operator_config":"s"}},"ip_allocation_policy":{"fields":{"additional_ip_ranges_config":"s"}},"maintenance_policy":{"fields":{"maintenance_exclusion":"s"}},"node_config":{"fields":"dtgIWTj9"},"node_pool":{"name":"nodePools","fields":{"node_config":{"fields":"dtgIWTj9"},"node_drain_config":"s"}},"node_pool_defaults":{"fields":{"node_config_defaults":{"fields":{"containerd_config":{"fields":"RT3xGxYG"}}}}},"notification_config":{"fields":{"pubsub":{"fields":{"filter":{"fields":{"event_type":"s"}}}}}}}}
-container:NodePool container_node_pool {"rules":{"node_config":{"fields":"dtgIWTj9"},"node_drain_config":"s"}}
+container:Cluster container_cluster* {"rules":{"autopilot_privileged_admission":"s","terraform_labels":"pulumiLabels","addons_config":{"fields":{"ray_operator_config":"s"}},"ip_allocation_policy":{"fields":{"additional_ip_ranges_config":"s"}},"maintenance_policy":{"fields":{"maintenance_exclusion":"s"}},"node_config":{"fields":"DopTcjXF"},"node_pool":{"name":"s","fields":{"node_config":{"fields":"DopTcjXF"},"node_drain_config":"s"}},"node_pool_defaults":{"fields":{"node_config_defaults":{"fields":{"containerd_config":{"fields":"zb3JKpIh"}}}}},"notification_config":{"fields":{"pubsub":{"fields":{"filter":{"fields":{"event_type":"s"}}}}}}}}
+container:NodePool container_node_pool {"rules":{"node_config":{"fields":"DopTcjXF"},"node_drain_config":"s"}}
 container:Registry container_registry
 container:getAttachedInstallManifest container_attached_install_manifest
 container:getAttachedVersions container_attached_versions
 container:getAwsVersions container_aws_versions
 container:getAzureVersions container_azure_versions
-container:getCluster container_cluster {"rules":{"addons_config":{"name":"addonsConfigs","fields":"LJaM7-fd"},"anonymous_authentication_config":"s","authenticator_groups_config":"s","autopilot_cluster_policy_config":"s","autopilot_privileged_admission":"s","binary_authorization":"s","cluster_autoscaling":{"name":"clusterAutoscalings","fields":{"auto_provisioning_defaults":{"fields":"HrQD3f-p"}}},"control_plane_endpoints_config":{"name":"controlPlaneEndpointsConfigs","fields":{"dns_endpoint_config":"s","ip_endpoints_config":"s"}},"cost_management_config":"s","database_encryption":"s","default_snat_status":"defaultSnatStatuses","dns_config":"s","enterprise_config":"s","fleet":"s","gateway_api_config":"s","gke_auto_upgrade_config":"s","identity_service_config":"s","ip_allocation_policy":{"name":"ipAllocationPolicies","fields":"vhjH9rox"},"logging_config":"s","maintenance_policy":{"name":"maintenancePolicies","fields":{"daily_maintenance_window":"s","disruption_budget":"s","maintenance_exclusion":"s","recurring_window":"s"}},"master_auth":{"name":"masterAuths","fields":{"client_certificate_config":"s"}},"master_authorized_networks_config":"s","monitoring_config":{"name":"monitoringConfigs","fields":"u9UKtINE"},"network_performance_config":"s","network_policy":"networkPolicies","node_config":{"name":"nodeConfigs","fields":"yRElyq7r"},"node_pool":{"name":"nodePools","fields":"knerVp5-"},"node_pool_auto_config":{"name":"nodePoolAutoConfigs","fields":{"linux_node_config":{"name":"linuxNodeConfigs","fields":{"node_kernel_module_loading":"s"}},"node_kubelet_config":"s"}},"node_pool_defaults":{"fields":"ZkJvYLx3"},"notification_config":{"name":"notificationConfigs","fields":{"pubsub":{"name":"pubsubs","fields":{"filter":{"name":"filters","fields":{"event_type":"s"}}}}}},"pod_autoscaling":"s","private_cluster_config":{"name":"privateClusterConfigs","fields":{"master_global_access_config":"s"}},"rbac_binding_config":"s","release_channel":"s","resource_usage_export_config":{"name":"resourceUsageExportConfigs","fields":{"bigquery_destination":"s"}},"secret_manager_config":{"name":"secretManagerConfigs","fields":{"rotation_config":"s"}},"secret_sync_config":{"name":"secretSyncConfigs","fields":{"rotation_config":"s"}},"security_posture_config":"s","service_external_ips_config":"s","terraform_labels":"pulumiLabels","user_managed_keys_config":"s","vertical_pod_autoscaling":"s","workload_identity_config":"s"}}
+container:getCluster container_cluster {"rules":{"addons_config":{"name":"s","fields":"RnEH_9y0"},"anonymous_authentication_config":"s","authenticator_groups_config":"s","autopilot_cluster_policy_config":"s","autopilot_privileged_admission":"s","binary_authorization":"s","cluster_autoscaling":{"name":"s","fields":{"auto_provisioning_defaults":{"fields":"HrQD3f-p"}}},"control_plane_endpoints_config":{"name":"s","fields":{"dns_endpoint_config":"s","ip_endpoints_config":"s"}},"cost_management_config":"s","database_encryption":"s","default_snat_status":"defaultSnatStatuses","dns_config":"s","enterprise_config":"s","fleet":"s","gateway_api_config":"s","gke_auto_upgrade_config":"s","identity_service_config":"s","ip_allocation_policy":{"name":"ipAllocationPolicies","fields":"vhjH9rox"},"logging_config":"s","maintenance_policy":{"name":"maintenancePolicies","fields":{"daily_maintenance_window":"s","disruption_budget":"s","maintenance_exclusion":"s","recurring_window":"s"}},"master_auth":{"name":"s","fields":{"client_certificate_config":"s"}},"master_authorized_networks_config":"s","monitoring_config":{"name":"s","fields":"u9UKtINE"},"network_performance_config":"s","network_policy":"networkPolicies","node_config":{"name":"s","fields":"MPSp-Ldi"},"node_pool":{"name":"s","fields":"CCm_ood2"},"node_pool_auto_config":{"name":"s","fields":{"linux_node_config":{"name":"s","fields":{"node_kernel_module_loading":"s"}},"node_kubelet_config":"s"}},"node_pool_defaults":{"fields":{"node_config_defaults":{"fields":{"containerd_config":{"name":"s","fields":"uZ_wkwd_"},"gcfs_config":"s"}}}},"notification_config":{"name":"s","fields":{"pubsub":{"name":"s","fields":{"filter":{"name":"s","fields":{"event_type":"s"}}}}}},"pod_autoscaling":"s","private_cluster_config":{"name":"s","fields":{"master_global_access_config":"s"}},"rbac_binding_config":"s","release_channel":"s","resource_usage_export_config":{"name":"s","fields":{"bigquery_destination":"s"}},"secret_manager_config":{"name":"s","fields":{"rotation_config":"s"}},"secret_sync_config":{"name":"s","fields":{"rotation_config":"s"}},"security_posture_config":"s","service_external_ips_config":"s","terraform_labels":"pulumiLabels","user_managed_keys_config":"s","vertical_pod_autoscaling":"s","workload_identity_config":"s"}}
 container:getEngineVersions container_engine_versions
 container:getRegistryImage container_registry_image
 container:getRegistryRepository container_registry_repository
@@ -668,7 +668,7 @@ containeranalysis:getNoteIamPolicy container_analysis_note_iam_policy
 databasemigrationservice:ConnectionProfile database_migration_service_connection_profile {"rules":{"error":"s","terraform_labels":"pulumiLabels"}}
 databasemigrationservice:MigrationJob database_migration_service_migration_job {"rules":{"error":"s","terraform_labels":"pulumiLabels"}}
 databasemigrationservice:PrivateConnection database_migration_service_private_connection {"rules":{"error":"s","terraform_labels":"pulumiLabels"}}
-datacatalog:Entry data_catalog_entry {"rules":{"bigquery_date_sharded_spec":"s","bigquery_table_spec":{"name":"bigqueryTableSpecs","fields":{"table_spec":"s","view_spec":"s"}}}}
+datacatalog:Entry data_catalog_entry {"rules":{"bigquery_date_sharded_spec":"s","bigquery_table_spec":{"name":"s","fields":{"table_spec":"s","view_spec":"s"}}}}
 datacatalog:EntryGroup data_catalog_entry_group
 datacatalog:EntryGroupIamBinding data_catalog_entry_group_iam_binding
 datacatalog:EntryGroupIamMember data_catalog_entry_group_iam_member
@@ -697,7 +697,7 @@ dataform:TeamFolder dataform_team_folder
 datafusion:Instance data_fusion_instance* {"rules":{"terraform_labels":"pulumiLabels"}}
 datafusion:getInstanceIamPolicy data_fusion_instance_iam_policy
 datalineage:Config data_lineage_config {"rules":{"ingestion":{"fields":{"rule":"s"}}}}
-datalineage:getConfig data_lineage_config {"rules":{"ingestion":{"name":"ingestions","fields":{"rule":{"name":"rules","fields":{"integration_selector":"s","lineage_enablement":"s"}}}}}}
+datalineage:getConfig data_lineage_config {"rules":{"ingestion":{"name":"s","fields":{"rule":{"name":"s","fields":{"integration_selector":"s","lineage_enablement":"s"}}}}}}
 dataloss:PreventionDeidentifyTemplate data_loss_prevention_deidentify_template {"rules":{"deidentify_config":{"fields":"Lanyhm5c"}}}
 dataloss:PreventionDiscoveryConfig data_loss_prevention_discovery_config {"rules":{"errors":{"fields":{"details":1}},"actions":{"fields":{"tag_resources":{"fields":{"profile_generations_to_tag":"s"}}}}}}
 dataloss:PreventionInspectTemplate data_loss_prevention_inspect_template {"rules":{"inspect_config":{"fields":{"limits":{"fields":{"max_findings_per_info_type":"s"}},"rule_set":"s"}}}}
@@ -757,7 +757,7 @@ dataproc:AutoscalingPolicy dataproc_autoscaling_policy
 dataproc:AutoscalingPolicyIamBinding dataproc_autoscaling_policy_iam_binding
 dataproc:AutoscalingPolicyIamMember dataproc_autoscaling_policy_iam_member
 dataproc:AutoscalingPolicyIamPolicy dataproc_autoscaling_policy_iam_policy
-dataproc:Batch dataproc_batch {"rules":{"runtime_info":{"name":"runtimeInfos","fields":{"approximate_usage":"s","current_usage":"s"}},"state_history":"stateHistories","terraform_labels":"pulumiLabels"}}
+dataproc:Batch dataproc_batch {"rules":{"runtime_info":{"name":"s","fields":{"approximate_usage":"s","current_usage":"s"}},"state_history":"stateHistories","terraform_labels":"pulumiLabels"}}
 dataproc:Cluster dataproc_cluster* {"rules":{"terraform_labels":"pulumiLabels","cluster_config":{"fields":"LNmS7yfU"},"virtual_cluster_config":{"fields":{"kubernetes_cluster_config":{"fields":{"gke_cluster_config":{"fields":{"node_pool_target":"s"}}}}}}}}
 dataproc:ClusterIAMBinding dataproc_cluster_iam_binding
 dataproc:ClusterIAMMember dataproc_cluster_iam_member
@@ -790,7 +790,7 @@ dataproc:getClusterIamPolicy dataproc_cluster_iam_policy
 dataproc:getJobIamPolicy dataproc_job_iam_policy
 dataproc:getMetastoreDatabaseIamPolicy dataproc_metastore_database_iam_policy
 dataproc:getMetastoreFederationIamPolicy dataproc_metastore_federation_iam_policy
-dataproc:getMetastoreService dataproc_metastore_service {"rules":{"encryption_config":"s","hive_metastore_config":{"name":"hiveMetastoreConfigs","fields":{"kerberos_config":{"name":"kerberosConfigs","fields":{"keytab":"s"}}}},"maintenance_window":"s","metadata_integration":{"name":"metadataIntegrations","fields":{"data_catalog_config":"s"}},"network_config":"s","scaling_config":{"name":"scalingConfigs","fields":{"autoscaling_config":{"name":"autoscalingConfigs","fields":{"limit_config":"s"}}}},"scheduled_backup":"s","telemetry_config":"s","terraform_labels":"pulumiLabels"}}
+dataproc:getMetastoreService dataproc_metastore_service {"rules":{"encryption_config":"s","hive_metastore_config":{"name":"s","fields":{"kerberos_config":{"name":"s","fields":{"keytab":"s"}}}},"maintenance_window":"s","metadata_integration":{"name":"s","fields":{"data_catalog_config":"s"}},"network_config":"s","scaling_config":{"name":"s","fields":{"autoscaling_config":{"name":"s","fields":{"limit_config":"s"}}}},"scheduled_backup":"s","telemetry_config":"s","terraform_labels":"pulumiLabels"}}
 dataproc:getMetastoreServiceIamPolicy dataproc_metastore_service_iam_policy
 dataproc:getMetastoreTableIamPolicy dataproc_metastore_table_iam_policy
 datastream:ConnectionProfile datastream_connection_profile {"rules":{"terraform_labels":"pulumiLabels"}}
@@ -814,7 +814,7 @@ diagflow:CxIntent dialogflow_cx_intent {"rules":{"terraform_labels":"pulumiLabel
 diagflow:CxPage dialogflow_cx_page {"rules":{"entry_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}},"event_handlers":{"fields":{"trigger_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}}}},"form":{"fields":{"parameters":{"fields":{"fill_behavior":{"fields":"v5gPaEJj"}}}}},"knowledge_connector_settings":{"fields":"wHL_7tq1"},"transition_routes":{"fields":{"trigger_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}}}}}}
 diagflow:CxPlaybook dialogflow_cx_playbook
 diagflow:CxSecuritySettings dialogflow_cx_security_settings
-diagflow:CxTestCase dialogflow_cx_test_case {"rules":{"last_test_result":{"name":"lastTestResults","fields":{"conversation_turns":{"fields":"UBzwXKfH"}}},"test_case_conversation_turns":{"fields":{"virtual_agent_output":{"fields":{"text_responses":{"fields":{"text":"s"}}}}}}}}
+diagflow:CxTestCase dialogflow_cx_test_case {"rules":{"last_test_result":{"name":"s","fields":{"conversation_turns":{"fields":"UBzwXKfH"}}},"test_case_conversation_turns":{"fields":{"virtual_agent_output":{"fields":{"text_responses":{"fields":{"text":"s"}}}}}}}}
 diagflow:CxTool dialogflow_cx_tool
 diagflow:CxToolVersion dialogflow_cx_tool_version
 diagflow:CxVersion dialogflow_cx_version
@@ -839,10 +839,10 @@ discoveryengine:Schema discovery_engine_schema
 discoveryengine:SearchEngine discovery_engine_search_engine
 discoveryengine:ServingConfig discovery_engine_serving_config
 discoveryengine:Sitemap discovery_engine_sitemap
-discoveryengine:TargetSite discovery_engine_target_site {"rules":{"failure_reason":{"name":"failureReasons","fields":{"quota_failure":1}},"site_verification_info":"s"}}
+discoveryengine:TargetSite discovery_engine_target_site {"rules":{"failure_reason":{"name":"s","fields":{"quota_failure":1}},"site_verification_info":"s"}}
 discoveryengine:UserStore discovery_engine_user_store
-discoveryengine:WidgetConfig discovery_engine_widget_config {"rules":{"ui_settings":{"fields":{"data_store_ui_configs":{"fields":"Ucwv4bqI"}}}}}
-discoveryengine:getDataStore discovery_engine_data_store {"rules":{"advanced_site_search_config":"s","document_processing_config":{"name":"documentProcessingConfigs","fields":"HN1CXASD"}}}
+discoveryengine:WidgetConfig discovery_engine_widget_config {"rules":{"ui_settings":{"fields":"XEctOw7Y"}}}
+discoveryengine:getDataStore discovery_engine_data_store {"rules":{"advanced_site_search_config":"s","document_processing_config":{"name":"s","fields":"B_UkwSsS"}}}
 discoveryengine:getDataStores discovery_engine_data_stores
 dns:DnsManagedZoneIamBinding dns_managed_zone_iam_binding
 dns:DnsManagedZoneIamMember dns_managed_zone_iam_member
@@ -889,7 +889,7 @@ eventarc:Trigger eventarc_trigger* {"rules":{"terraform_labels":"pulumiLabels","
 filestore:Backup filestore_backup* {"rules":{"terraform_labels":"pulumiLabels"}}
 filestore:Instance filestore_instance* {"rules":{"effective_replication":"s","terraform_labels":"pulumiLabels"}}
 filestore:Snapshot filestore_snapshot* {"rules":{"terraform_labels":"pulumiLabels"}}
-filestore:getInstance filestore_instance {"rules":{"directory_services":{"fields":{"ldap":"s"}},"effective_replication":"s","initial_replication":"s","networks":{"fields":{"psc_config":"s"}},"performance_config":{"name":"performanceConfigs","fields":{"iops_per_tb":"s"}},"terraform_labels":"pulumiLabels"}}
+filestore:getInstance filestore_instance {"rules":{"directory_services":{"fields":{"ldap":"s"}},"effective_replication":"s","initial_replication":"s","networks":{"fields":{"psc_config":"s"}},"performance_config":{"name":"s","fields":{"iops_per_tb":"s"}},"terraform_labels":"pulumiLabels"}}
 firebase:AppCheckAppAttestConfig firebase_app_check_app_attest_config
 firebase:AppCheckDebugToken firebase_app_check_debug_token
 firebase:AppCheckDeviceCheckConfig firebase_app_check_device_check_config
@@ -901,10 +901,10 @@ firebase:AppCheckServiceConfig firebase_app_check_service_config
 firebase:AppHostingBackend firebase_app_hosting_backend {"rules":{"managed_resources":{"fields":{"run_service":"s"}},"terraform_labels":"pulumiLabels"}}
 firebase:AppHostingBuild firebase_app_hosting_build {"rules":{"error":"s","terraform_labels":"pulumiLabels","source":{"fields":{"codebase":{"fields":{"author":"s"}}}}}}
 firebase:AppHostingDefaultDomain firebase_app_hosting_default_domain
-firebase:AppHostingDomain firebase_app_hosting_domain {"rules":{"custom_domain_status":{"name":"customDomainStatuses","fields":{"required_dns_updates":{"fields":"WW8_OZKS"}}}}}
+firebase:AppHostingDomain firebase_app_hosting_domain {"rules":{"custom_domain_status":{"name":"customDomainStatuses","fields":{"required_dns_updates":{"fields":"qJvZM1xk"}}}}}
 firebase:AppHostingTraffic firebase_app_hosting_traffic {"rules":{"current":"s"}}
 firebase:DataConnectService firebase_data_connect_service {"rules":{"terraform_labels":"pulumiLabels"}}
-firebase:RemoteConfigRemoteConfig firebase_remote_config_remote_config {"rules":{"version":{"name":"versions","fields":{"update_user":"s"}}}}
+firebase:RemoteConfigRemoteConfig firebase_remote_config_remote_config {"rules":{"version":{"name":"s","fields":{"update_user":"s"}}}}
 firebaserules:Release firebaserules_release*
 firebaserules:Ruleset firebaserules_ruleset {"rules":{"metadata":"s"}}
 firestore:BackupSchedule firestore_backup_schedule
@@ -923,7 +923,7 @@ folder:OrganizationPolicy folder_organization_policy
 folder:getIamPolicy folder_iam_policy
 folder:getOrganizationPolicy folder_organization_policy {"rules":{"boolean_policy":"booleanPolicies","list_policy":{"name":"listPolicies","fields":{"allow":"s","deny":"denies"}},"restore_policy":"restorePolicies"}}
 gemini:CodeRepositoryIndex gemini_code_repository_index {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:CodeToolsSetting gemini_code_tools_setting {"rules":{"terraform_labels":"pulumiLabels","enabled_tool":{"name":"enabledTools","fields":{"config":"s"}}}}
+gemini:CodeToolsSetting gemini_code_tools_setting {"rules":{"terraform_labels":"pulumiLabels","enabled_tool":{"name":"s","fields":{"config":"s"}}}}
 gemini:CodeToolsSettingBinding gemini_code_tools_setting_binding {"rules":{"terraform_labels":"pulumiLabels"}}
 gemini:DataSharingWithGoogleSetting gemini_data_sharing_with_google_setting {"rules":{"terraform_labels":"pulumiLabels"}}
 gemini:DataSharingWithGoogleSettingBinding gemini_data_sharing_with_google_setting_binding {"rules":{"terraform_labels":"pulumiLabels"}}
@@ -950,7 +950,7 @@ gkebackup:RestorePlanIamMember gke_backup_restore_plan_iam_member*
 gkebackup:RestorePlanIamPolicy gke_backup_restore_plan_iam_policy*
 gkebackup:getBackupPlanIamPolicy gke_backup_backup_plan_iam_policy
 gkebackup:getRestorePlanIamPolicy gke_backup_restore_plan_iam_policy
-gkehub:Feature gke_hub_feature* {"rules":{"resource_state":"s","state":{"name":"states","fields":{"state":"s"}},"terraform_labels":"pulumiLabels","fleet_default_member_config":{"fields":"pcDivFax"}}}
+gkehub:Feature gke_hub_feature* {"rules":{"resource_state":"s","state":{"name":"s","fields":{"state":"s"}},"terraform_labels":"pulumiLabels","fleet_default_member_config":{"fields":"pcDivFax"}}}
 gkehub:FeatureIamBinding gke_hub_feature_iam_binding*
 gkehub:FeatureIamMember gke_hub_feature_iam_member*
 gkehub:FeatureIamPolicy gke_hub_feature_iam_policy*
@@ -967,16 +967,16 @@ gkehub:ScopeIamBinding gke_hub_scope_iam_binding
 gkehub:ScopeIamMember gke_hub_scope_iam_member
 gkehub:ScopeIamPolicy gke_hub_scope_iam_policy
 gkehub:ScopeRbacRoleBinding gke_hub_scope_rbac_role_binding {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-gkehub:getFeature gke_hub_feature {"rules":{"fleet_default_member_config":{"name":"fleetDefaultMemberConfigs","fields":"nNax_t2S"},"resource_state":"s","spec":{"name":"specs","fields":"KFf2732O"},"state":{"name":"states","fields":{"state":"s"}},"terraform_labels":"pulumiLabels"}}
+gkehub:getFeature gke_hub_feature {"rules":{"fleet_default_member_config":{"name":"s","fields":"wu6gWYPW"},"resource_state":"s","spec":{"name":"s","fields":"qsU6Vc4V"},"state":{"name":"s","fields":{"state":"s"}},"terraform_labels":"pulumiLabels"}}
 gkehub:getFeatureIamPolicy gke_hub_feature_iam_policy
-gkehub:getMembership gke_hub_membership {"rules":{"authority":"authorities","endpoint":{"name":"endpoints","fields":{"gke_cluster":"s"}},"terraform_labels":"pulumiLabels"}}
+gkehub:getMembership gke_hub_membership {"rules":{"authority":"authorities","endpoint":{"name":"s","fields":{"gke_cluster":"s"}},"terraform_labels":"pulumiLabels"}}
 gkehub:getMembershipBinding gke_hub_membership_binding {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
 gkehub:getMembershipIamPolicy gke_hub_membership_iam_policy
 gkehub:getScopeIamPolicy gke_hub_scope_iam_policy
-gkeonprem:BareMetalAdminCluster gkeonprem_bare_metal_admin_cluster* {"rules":{"fleet":"s","status":"statuses","validation_check":{"name":"validationChecks","fields":{"status":{"name":"statuses","fields":{"result":"s"}}}},"proxy":{"fields":{"no_proxy":"noProxies"}}}}
-gkeonprem:BareMetalCluster gkeonprem_bare_metal_cluster* {"rules":{"fleet":"s","status":"statuses","validation_check":{"name":"validationChecks","fields":{"status":{"name":"statuses","fields":{"result":"s"}}}},"proxy":{"fields":{"no_proxy":"noProxies"}}}}
+gkeonprem:BareMetalAdminCluster gkeonprem_bare_metal_admin_cluster* {"rules":{"fleet":"s","status":"statuses","validation_check":{"name":"s","fields":{"status":{"name":"statuses","fields":{"result":"s"}}}},"proxy":{"fields":{"no_proxy":"noProxies"}}}}
+gkeonprem:BareMetalCluster gkeonprem_bare_metal_cluster* {"rules":{"fleet":"s","status":"statuses","validation_check":{"name":"s","fields":{"status":{"name":"statuses","fields":{"result":"s"}}}},"proxy":{"fields":{"no_proxy":"noProxies"}}}}
 gkeonprem:BareMetalNodePool gkeonprem_bare_metal_node_pool* {"rules":{"status":"statuses"}}
-gkeonprem:VMwareCluster gkeonprem_vmware_cluster* {"rules":{"fleet":"s","status":"statuses","validation_check":{"name":"validationChecks","fields":{"status":{"name":"statuses","fields":{"result":"s"}}}},"control_plane_node":{"fields":{"vsphere_config":"s"}}}}
+gkeonprem:VMwareCluster gkeonprem_vmware_cluster* {"rules":{"fleet":"s","status":"statuses","validation_check":{"name":"s","fields":{"status":{"name":"statuses","fields":{"result":"s"}}}},"control_plane_node":{"fields":{"vsphere_config":"s"}}}}
 gkeonprem:VMwareNodePool gkeonprem_vmware_node_pool* {"rules":{"status":"statuses"}}
 gkeonprem:VmwareAdminCluster gkeonprem_vmware_admin_cluster* {"rules":{"fleet":"s","status":"statuses","platform_config":{"fields":{"bundles":{"fields":{"status":"statuses"}},"status":"statuses"}}}}
 healthcare:ConsentStore healthcare_consent_store* {"rules":{"terraform_labels":"pulumiLabels"}}
@@ -1036,7 +1036,7 @@ iam:getTestablePermissions iam_testable_permissions
 iam:getWorkforcePoolIamPolicy iam_workforce_pool_iam_policy
 iam:getWorkloadIdentityPool iam_workload_identity_pool {"rules":{"inline_certificate_issuance_config":"s","inline_trust_config":"s"}}
 iam:getWorkloadIdentityPoolIamPolicy iam_workload_identity_pool_iam_policy
-iam:getWorkloadIdentityPoolProvider iam_workload_identity_pool_provider {"rules":{"oidc":"s","saml":"s","x509":{"name":"x509s","fields":{"trust_store":"s"}}}}
+iam:getWorkloadIdentityPoolProvider iam_workload_identity_pool_provider {"rules":{"oidc":"s","saml":"s","x509":{"name":"s","fields":{"trust_store":"s"}}}}
 iap:AppEngineServiceIamBinding iap_app_engine_service_iam_binding
 iap:AppEngineServiceIamMember iap_app_engine_service_iam_member
 iap:AppEngineServiceIamPolicy iap_app_engine_service_iam_policy
@@ -1100,7 +1100,7 @@ identityplatform:TenantDefaultSupportedIdpConfig identity_platform_tenant_defaul
 identityplatform:TenantInboundSamlConfig identity_platform_tenant_inbound_saml_config*
 identityplatform:TenantOauthIdpConfig identity_platform_tenant_oauth_idp_config*
 index:Provider settings {"rules":{"add_terraform_attribution_label":"addPulumiAttributionLabel","terraform_attribution_label_addition_strategy":"pulumiAttributionLabelAdditionStrategy","batching":1,"external_credentials":1}}
-integrationconnectors:Connection integration_connectors_connection* {"rules":{"connector_version_infra_config":"s","eventing_runtime_data":{"name":"eventingRuntimeDatas","fields":{"status":"statuses"}},"status":"statuses","terraform_labels":"pulumiLabels","auth_config":{"fields":{"additional_variable":"s"}},"config_variable":"s","destination_config":{"name":"destinationConfigs","fields":{"destination":"s"}},"eventing_config":{"fields":"2QK2kaXv"},"ssl_config":{"fields":{"additional_variable":"s"}}}}
+integrationconnectors:Connection integration_connectors_connection* {"rules":{"connector_version_infra_config":"s","eventing_runtime_data":{"name":"s","fields":{"status":"statuses"}},"status":"statuses","terraform_labels":"pulumiLabels","auth_config":{"fields":{"additional_variable":"s"}},"config_variable":"s","destination_config":{"name":"s","fields":{"destination":"s"}},"eventing_config":{"fields":"2QK2kaXv"},"ssl_config":{"fields":{"additional_variable":"s"}}}}
 integrationconnectors:EndpointAttachment integration_connectors_endpoint_attachment* {"rules":{"terraform_labels":"pulumiLabels"}}
 integrationconnectors:ManagedZone integration_connectors_managed_zone* {"rules":{"terraform_labels":"pulumiLabels"}}
 kms:AutokeyConfig kms_autokey_config
@@ -1108,7 +1108,7 @@ kms:CryptoKey kms_crypto_key* {"rules":{"primary":"primaries","terraform_labels"
 kms:CryptoKeyIAMBinding kms_crypto_key_iam_binding
 kms:CryptoKeyIAMMember kms_crypto_key_iam_member
 kms:CryptoKeyIAMPolicy kms_crypto_key_iam_policy
-kms:CryptoKeyVersion kms_crypto_key_version {"rules":{"attestation":{"name":"attestations","fields":{"cert_chains":1,"external_protection_level_options":1}}}}
+kms:CryptoKeyVersion kms_crypto_key_version {"rules":{"attestation":{"name":"s","fields":{"cert_chains":1,"external_protection_level_options":1}}}}
 kms:EkmConnection kms_ekm_connection*
 kms:EkmConnectionIamBinding kms_ekm_connection_iam_binding*
 kms:EkmConnectionIamMember kms_ekm_connection_iam_member*
@@ -1168,17 +1168,17 @@ logging:getProjectSettings logging_project_settings
 logging:getSink logging_sink
 looker:Instance looker_instance*
 lustre:Instance lustre_instance {"rules":{"terraform_labels":"pulumiLabels","upcoming_maintenance_schedule":"s"}}
-lustre:getInstance lustre_instance {"rules":{"maintenance_policy":{"name":"maintenancePolicies","fields":"l3kYwIdf"},"terraform_labels":"pulumiLabels","upcoming_maintenance_schedule":"s"}}
+lustre:getInstance lustre_instance {"rules":{"maintenance_policy":{"name":"maintenancePolicies","fields":"3mhMJqRj"},"terraform_labels":"pulumiLabels","upcoming_maintenance_schedule":"s"}}
 managedkafka:Acl managed_kafka_acl
 managedkafka:Cluster managed_kafka_cluster {"rules":{"terraform_labels":"pulumiLabels"}}
 managedkafka:ConnectCluster managed_kafka_connect_cluster {"rules":{"terraform_labels":"pulumiLabels"}}
 managedkafka:Connector managed_kafka_connector
 managedkafka:Topic managed_kafka_topic
 memcache:Instance memcache_instance* {"rules":{"maintenance_schedule":"s","reserved_ip_range_id":"s","terraform_labels":"pulumiLabels","maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}}
-memcache:getInstance memcache_instance {"rules":{"maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"weeklyMaintenanceWindows","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","node_config":"s","reserved_ip_range_id":"s","terraform_labels":"pulumiLabels"}}
-memorystore:Instance memorystore_instance {"rules":{"endpoints":{"fields":{"connections":{"fields":{"psc_auto_connection":1}}}},"maintenance_schedule":"s","managed_server_ca":"s","node_config":"s","state_info":{"name":"stateInfos","fields":{"update_info":"s"}},"terraform_labels":"pulumiLabels","cross_instance_replication_config":{"fields":{"membership":{"name":"memberships","fields":{"primary_instance":"s","secondary_instance":"s"}}}},"maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}}
+memcache:getInstance memcache_instance {"rules":{"maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"s","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","node_config":"s","reserved_ip_range_id":"s","terraform_labels":"pulumiLabels"}}
+memorystore:Instance memorystore_instance {"rules":{"endpoints":{"fields":{"connections":{"fields":{"psc_auto_connection":1}}}},"maintenance_schedule":"s","managed_server_ca":"s","node_config":"s","state_info":{"name":"s","fields":{"update_info":"s"}},"terraform_labels":"pulumiLabels","cross_instance_replication_config":{"fields":{"membership":{"name":"s","fields":{"primary_instance":"s","secondary_instance":"s"}}}},"maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}}
 memorystore:InstanceDesiredUserCreatedEndpoints memorystore_instance_desired_user_created_endpoints*
-memorystore:getInstance memorystore_instance {"rules":{"automated_backup_config":{"name":"automatedBackupConfigs","fields":{"fixed_frequency_schedule":{"name":"fixedFrequencySchedules","fields":{"start_time":"s"}}}},"cross_instance_replication_config":{"name":"crossInstanceReplicationConfigs","fields":{"membership":{"name":"memberships","fields":{"primary_instance":"s","secondary_instance":"s"}},"primary_instance":"s"}},"endpoints":{"fields":{"connections":{"fields":{"psc_auto_connection":"s"}}}},"gcs_source":"s","maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"weeklyMaintenanceWindows","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","managed_backup_source":"s","managed_server_ca":"s","node_config":"s","persistence_config":{"name":"persistenceConfigs","fields":{"aof_config":"s","rdb_config":"s"}},"state_info":{"name":"stateInfos","fields":{"update_info":"s"}},"terraform_labels":"pulumiLabels","zone_distribution_config":"s"}}
+memorystore:getInstance memorystore_instance {"rules":{"automated_backup_config":{"name":"s","fields":{"fixed_frequency_schedule":{"name":"s","fields":{"start_time":"s"}}}},"cross_instance_replication_config":{"name":"s","fields":{"membership":{"name":"s","fields":{"primary_instance":"s","secondary_instance":"s"}},"primary_instance":"s"}},"endpoints":{"fields":{"connections":{"fields":{"psc_auto_connection":"s"}}}},"gcs_source":"s","maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"s","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","managed_backup_source":"s","managed_server_ca":"s","node_config":"s","persistence_config":{"name":"s","fields":{"aof_config":"s","rdb_config":"s"}},"state_info":{"name":"s","fields":{"update_info":"s"}},"terraform_labels":"pulumiLabels","zone_distribution_config":"s"}}
 migrationcenter:Group migration_center_group {"rules":{"terraform_labels":"pulumiLabels"}}
 migrationcenter:PreferenceSet migration_center_preference_set
 modelarmor:Floorsetting model_armor_floorsetting
@@ -1228,7 +1228,7 @@ networkmanagement:ConnectivityTest network_management_connectivity_test* {"rules
 networkmanagement:OrganizationVpcFlowLogsConfig network_management_organization_vpc_flow_logs_config {"rules":{"terraform_labels":"pulumiLabels"}}
 networkmanagement:VpcFlowLogsConfig network_management_vpc_flow_logs_config {"rules":{"terraform_labels":"pulumiLabels"}}
 networkmanagement:getConnectivityTestRun network_management_connectivity_test_run {"rules":{"reachability_details":{"fields":{"traces":{"fields":{"endpoint_info":"s"}}}}}}
-networkmanagement:getConnectivityTests network_management_connectivity_tests {"rules":{"connectivity_tests":{"fields":"FThK0nDf"}}}
+networkmanagement:getConnectivityTests network_management_connectivity_tests {"rules":{"connectivity_tests":{"fields":"udTGpepB"}}}
 networksecurity:AddressGroup network_security_address_group* {"rules":{"terraform_labels":"pulumiLabels"}}
 networksecurity:AddressGroupIamBinding network_security_address_group_iam_binding*
 networksecurity:AddressGroupIamMember network_security_address_group_iam_member*
@@ -1260,7 +1260,7 @@ networksecurity:getAddressGroups network_security_address_groups
 networkservices:AuthzExtension network_services_authz_extension* {"rules":{"terraform_labels":"pulumiLabels"}}
 networkservices:EdgeCacheKeyset network_services_edge_cache_keyset* {"rules":{"terraform_labels":"pulumiLabels","public_key":"s"}}
 networkservices:EdgeCacheOrigin network_services_edge_cache_origin* {"rules":{"terraform_labels":"pulumiLabels","flex_shielding":{"fields":{"flex_shielding_regions":1}},"origin_override_action":{"fields":{"header_action":{"fields":{"request_headers_to_add":"s"}}}}}}
-networkservices:EdgeCacheService network_services_edge_cache_service* {"rules":{"terraform_labels":"pulumiLabels","routing":{"fields":"UtE9y_xi"}}}
+networkservices:EdgeCacheService network_services_edge_cache_service* {"rules":{"terraform_labels":"pulumiLabels","routing":{"fields":{"host_rule":"s","path_matcher":{"name":"s","fields":{"route_rule":{"name":"s","fields":"9mthKELt"}}}}}}}
 networkservices:EndpointPolicy network_services_endpoint_policy* {"rules":{"terraform_labels":"pulumiLabels"}}
 networkservices:Gateway network_services_gateway* {"rules":{"terraform_labels":"pulumiLabels"}}
 networkservices:GrpcRoute network_services_grpc_route* {"rules":{"terraform_labels":"pulumiLabels"}}
@@ -1293,8 +1293,8 @@ oracledatabase:OdbNetwork oracle_database_odb_network {"rules":{"terraform_label
 oracledatabase:OdbSubnet oracle_database_odb_subnet {"rules":{"terraform_labels":"pulumiLabels"}}
 oracledatabase:getAutonomousDatabase oracle_database_autonomous_database {"rules":{"properties":{"fields":{"local_standby_db":"s","scheduled_operation_details":{"fields":{"start_time":"s","stop_time":"s"}}}},"source_config":"s","terraform_labels":"pulumiLabels"}}
 oracledatabase:getAutonomousDatabases oracle_database_autonomous_databases {"rules":{"autonomous_databases":{"fields":"gas9gRc4"}}}
-oracledatabase:getCloudExadataInfrastructure oracle_database_cloud_exadata_infrastructure {"rules":{"properties":{"fields":"Yb3f-wLv"},"terraform_labels":"pulumiLabels"}}
-oracledatabase:getCloudExadataInfrastructures oracle_database_cloud_exadata_infrastructures {"rules":{"cloud_exadata_infrastructures":{"fields":{"properties":{"fields":"Yb3f-wLv"},"terraform_labels":"pulumiLabels"}}}}
+oracledatabase:getCloudExadataInfrastructure oracle_database_cloud_exadata_infrastructure {"rules":{"properties":{"fields":{"maintenance_window":{"name":"s","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}},"terraform_labels":"pulumiLabels"}}
+oracledatabase:getCloudExadataInfrastructures oracle_database_cloud_exadata_infrastructures {"rules":{"cloud_exadata_infrastructures":{"fields":"6enf_mn0"}}}
 oracledatabase:getCloudVmCluster oracle_database_cloud_vm_cluster {"rules":{"properties":{"fields":{"time_zone":"s"}},"terraform_labels":"pulumiLabels"}}
 oracledatabase:getCloudVmClusters oracle_database_cloud_vm_clusters {"rules":{"cloud_vm_clusters":{"fields":{"properties":{"fields":{"time_zone":"s"}},"terraform_labels":"pulumiLabels"}}}}
 oracledatabase:getDbNodes oracle_database_db_nodes
@@ -1326,9 +1326,9 @@ orgpolicy:CustomConstraint org_policy_custom_constraint*
 orgpolicy:Policy org_policy_policy*
 osconfig:OsPolicyAssignment os_config_os_policy_assignment*
 osconfig:PatchDeployment os_config_patch_deployment
-osconfig:V2PolicyOrchestrator os_config_v2_policy_orchestrator {"rules":{"orchestration_state":{"name":"orchestrationStates","fields":"yemohehN"},"terraform_labels":"pulumiLabels"}}
-osconfig:V2PolicyOrchestratorForFolder os_config_v2_policy_orchestrator_for_folder {"rules":{"orchestration_state":{"name":"orchestrationStates","fields":"Wd2SWL4U"},"terraform_labels":"pulumiLabels"}}
-osconfig:V2PolicyOrchestratorForOrganization os_config_v2_policy_orchestrator_for_organization {"rules":{"orchestration_state":{"name":"orchestrationStates","fields":"yemohehN"},"terraform_labels":"pulumiLabels"}}
+osconfig:V2PolicyOrchestrator os_config_v2_policy_orchestrator {"rules":{"orchestration_state":{"name":"s","fields":"sDjqz_uK"},"terraform_labels":"pulumiLabels"}}
+osconfig:V2PolicyOrchestratorForFolder os_config_v2_policy_orchestrator_for_folder {"rules":{"orchestration_state":{"name":"s","fields":"2klUpAdv"},"terraform_labels":"pulumiLabels"}}
+osconfig:V2PolicyOrchestratorForOrganization os_config_v2_policy_orchestrator_for_organization {"rules":{"orchestration_state":{"name":"s","fields":"sDjqz_uK"},"terraform_labels":"pulumiLabels"}}
 oslogin:SshPublicKey os_login_ssh_public_key
 parallelstore:Instance parallelstore_instance {"rules":{"terraform_labels":"pulumiLabels"}}
 parametermanager:Parameter parameter_manager_parameter {"rules":{"policy_member":"s","terraform_labels":"pulumiLabels"}}
@@ -1343,7 +1343,7 @@ parametermanager:getRegionalParameter parameter_manager_regional_parameter {"rul
 parametermanager:getRegionalParameterVersion parameter_manager_regional_parameter_version
 parametermanager:getRegionalParameterVersionRender parameter_manager_regional_parameter_version_render
 parametermanager:getRegionalParameters parameter_manager_regional_parameters {"rules":{"parameters":{"fields":{"policy_member":"s","terraform_labels":"pulumiLabels"}}}}
-privilegedaccessmanager:getEntitlement privileged_access_manager_entitlement {"rules":{"approval_workflow":"s","privileged_access":{"name":"privilegedAccesses","fields":{"gcp_iam_access":"gcpIamAccesses"}},"requester_justification_config":{"name":"requesterJustificationConfigs","fields":{"not_mandatory":"notMandatories","unstructured":"s"}}}}
+privilegedaccessmanager:getEntitlement privileged_access_manager_entitlement {"rules":{"approval_workflow":"s","privileged_access":{"name":"privilegedAccesses","fields":{"gcp_iam_access":"gcpIamAccesses"}},"requester_justification_config":{"name":"s","fields":{"not_mandatory":"notMandatories","unstructured":"s"}}}}
 projects:AccessApprovalSettings project_access_approval_settings
 projects:ApiKey apikeys_key*
 projects:DefaultServiceAccounts project_default_service_accounts
@@ -1379,16 +1379,16 @@ pubsub:TopicIAMBinding pubsub_topic_iam_binding
 pubsub:TopicIAMMember pubsub_topic_iam_member
 pubsub:TopicIAMPolicy pubsub_topic_iam_policy
 pubsub:getSchemaIamPolicy pubsub_schema_iam_policy
-pubsub:getSubscription pubsub_subscription {"rules":{"bigquery_config":"s","cloud_storage_config":{"name":"cloudStorageConfigs","fields":{"avro_config":"s","text_config":"s"}},"dead_letter_policy":"deadLetterPolicies","expiration_policy":"expirationPolicies","message_transforms":{"fields":{"ai_inference":{"name":"aiInferences","fields":{"unstructured_inference":"s"}},"javascript_udf":"s"}},"push_config":{"name":"pushConfigs","fields":{"no_wrapper":"s","oidc_token":"s"}},"retry_policy":"retryPolicies","terraform_labels":"pulumiLabels"}}
+pubsub:getSubscription pubsub_subscription {"rules":{"bigquery_config":"s","cloud_storage_config":{"name":"s","fields":{"avro_config":"s","text_config":"s"}},"dead_letter_policy":"deadLetterPolicies","expiration_policy":"expirationPolicies","message_transforms":{"fields":{"ai_inference":{"name":"s","fields":{"unstructured_inference":"s"}},"javascript_udf":"s"}},"push_config":{"name":"s","fields":{"no_wrapper":"s","oidc_token":"s"}},"retry_policy":"retryPolicies","terraform_labels":"pulumiLabels"}}
 pubsub:getSubscriptionIamPolicy pubsub_subscription_iam_policy
-pubsub:getTopic pubsub_topic {"rules":{"ingestion_data_source_settings":{"fields":"6mEXDek3"},"message_storage_policy":"messageStoragePolicies","message_transforms":{"fields":{"ai_inference":{"name":"aiInferences","fields":{"unstructured_inference":"s"}},"javascript_udf":"s"}},"terraform_labels":"pulumiLabels"}}
+pubsub:getTopic pubsub_topic {"rules":{"ingestion_data_source_settings":{"fields":"QBj3wkIB"},"message_storage_policy":"messageStoragePolicies","message_transforms":{"fields":{"ai_inference":{"name":"s","fields":{"unstructured_inference":"s"}},"javascript_udf":"s"}},"terraform_labels":"pulumiLabels"}}
 pubsub:getTopicIamPolicy pubsub_topic_iam_policy
 recaptcha:EnterpriseKey recaptcha_enterprise_key {"rules":{"terraform_labels":"pulumiLabels"}}
-redis:Cluster redis_cluster {"rules":{"discovery_endpoints":{"fields":{"psc_config":1}},"maintenance_schedule":"s","managed_server_ca":"s","state_info":{"name":"stateInfos","fields":{"update_info":1}},"terraform_labels":"pulumiLabels","cross_cluster_replication_config":{"fields":{"membership":{"name":"memberships","fields":{"primary_cluster":"s"}}}},"maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}}
+redis:Cluster redis_cluster {"rules":{"discovery_endpoints":{"fields":{"psc_config":1}},"maintenance_schedule":"s","managed_server_ca":"s","state_info":{"name":"s","fields":{"update_info":1}},"terraform_labels":"pulumiLabels","cross_cluster_replication_config":{"fields":{"membership":{"name":"s","fields":{"primary_cluster":"s"}}}},"maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}}
 redis:ClusterUserCreatedConnections redis_cluster_user_created_connections*
 redis:Instance redis_instance* {"rules":{"maintenance_schedule":"s","terraform_labels":"pulumiLabels","maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}}
-redis:getCluster redis_cluster {"rules":{"automated_backup_config":{"name":"automatedBackupConfigs","fields":{"fixed_frequency_schedule":{"name":"fixedFrequencySchedules","fields":{"start_time":"s"}}}},"cross_cluster_replication_config":{"name":"crossClusterReplicationConfigs","fields":{"membership":{"name":"memberships","fields":{"primary_cluster":"s"}},"primary_cluster":"s"}},"discovery_endpoints":{"fields":{"psc_config":"s"}},"gcs_source":"s","maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"weeklyMaintenanceWindows","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","managed_backup_source":"s","managed_server_ca":"s","persistence_config":{"name":"persistenceConfigs","fields":{"aof_config":"s","rdb_config":"s"}},"state_info":{"name":"stateInfos","fields":{"update_info":"s"}},"terraform_labels":"pulumiLabels","zone_distribution_config":"s"}}
-redis:getInstance redis_instance {"rules":{"maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"weeklyMaintenanceWindows","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","persistence_config":"s","terraform_labels":"pulumiLabels"}}
+redis:getCluster redis_cluster {"rules":{"automated_backup_config":{"name":"s","fields":{"fixed_frequency_schedule":{"name":"s","fields":{"start_time":"s"}}}},"cross_cluster_replication_config":{"name":"s","fields":{"membership":{"name":"s","fields":{"primary_cluster":"s"}},"primary_cluster":"s"}},"discovery_endpoints":{"fields":{"psc_config":"s"}},"gcs_source":"s","maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"s","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","managed_backup_source":"s","managed_server_ca":"s","persistence_config":{"name":"s","fields":{"aof_config":"s","rdb_config":"s"}},"state_info":{"name":"s","fields":{"update_info":"s"}},"terraform_labels":"pulumiLabels","zone_distribution_config":"s"}}
+redis:getInstance redis_instance {"rules":{"maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"s","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","persistence_config":"s","terraform_labels":"pulumiLabels"}}
 resourcemanager:Capability resource_manager_capability
 resourcemanager:Lien resource_manager_lien
 secretmanager:RegionalSecret secret_manager_regional_secret {"rules":{"terraform_labels":"pulumiLabels"}}
@@ -1406,11 +1406,11 @@ secretmanager:getRegionalSecretIamPolicy secret_manager_regional_secret_iam_poli
 secretmanager:getRegionalSecretVersion secret_manager_regional_secret_version {"rules":{"customer_managed_encryption":"s"}}
 secretmanager:getRegionalSecretVersionAccess secret_manager_regional_secret_version_access
 secretmanager:getRegionalSecrets secret_manager_regional_secrets {"rules":{"secrets":{"fields":{"customer_managed_encryption":"s","rotation":"s","terraform_labels":"pulumiLabels"}}}}
-secretmanager:getSecret secret_manager_secret {"rules":{"replication":{"name":"replications","fields":"FhNHyJuO"},"rotation":"s","terraform_labels":"pulumiLabels"}}
+secretmanager:getSecret secret_manager_secret {"rules":{"replication":{"name":"s","fields":"07KacmKq"},"rotation":"s","terraform_labels":"pulumiLabels"}}
 secretmanager:getSecretIamPolicy secret_manager_secret_iam_policy
 secretmanager:getSecretVersion secret_manager_secret_version
 secretmanager:getSecretVersionAccess secret_manager_secret_version_access
-secretmanager:getSecrets secret_manager_secrets {"rules":{"secrets":{"fields":{"replication":{"name":"replications","fields":"FhNHyJuO"},"rotation":"s","terraform_labels":"pulumiLabels"}}}}
+secretmanager:getSecrets secret_manager_secrets {"rules":{"secrets":{"fields":{"replication":{"name":"s","fields":"07KacmKq"},"rotation":"s","terraform_labels":"pulumiLabels"}}}}
 securesourcemanager:BranchRule secure_source_manager_branch_rule
 securesourcemanager:Hook secure_source_manager_hook
 securesourcemanager:Instance secure_source_manager_instance {"rules":{"host_config":"s","terraform_labels":"pulumiLabels"}}
@@ -1512,7 +1512,7 @@ spanner:InstanceIAMPolicy spanner_instance_iam_policy
 spanner:InstancePartition spanner_instance_partition*
 spanner:getDatabase spanner_database {"rules":{"ddl":"s","encryption_config":"s"}}
 spanner:getDatabaseIamPolicy spanner_database_iam_policy
-spanner:getInstance spanner_instance {"rules":{"autoscaling_config":{"name":"autoscalingConfigs","fields":{"asymmetric_autoscaling_options":{"fields":{"replica_selection":"s"}}}},"terraform_labels":"pulumiLabels"}}
+spanner:getInstance spanner_instance {"rules":{"autoscaling_config":{"name":"s","fields":{"asymmetric_autoscaling_options":{"fields":{"replica_selection":"s"}}}},"terraform_labels":"pulumiLabels"}}
 spanner:getInstanceIamPolicy spanner_instance_iam_policy
 sql:Database sql_database*
 sql:DatabaseInstance sql_database_instance {"rules":{"ip_address":"ipAddresses","server_ca_cert":"s","settings":{"fields":{"connection_pool_config":"s","ip_configuration":{"fields":{"psc_config":"s"}}}}}}
@@ -1523,14 +1523,14 @@ sql:User sql_user* {"rules":{"password_policy":{"fields":{"status":"statuses"}}}
 sql:getBackupRun sql_backup_run
 sql:getCaCerts sql_ca_certs
 sql:getDatabase sql_database
-sql:getDatabaseInstance sql_database_instance {"rules":{"clone":"s","ip_address":"ipAddresses","point_in_time_restore_context":"s","replica_configuration":"s","replication_cluster":"s","restore_backup_context":"s","server_ca_cert":"s","settings":{"fields":"IcYHCbaU"}}}
+sql:getDatabaseInstance sql_database_instance {"rules":{"clone":"s","ip_address":"ipAddresses","point_in_time_restore_context":"s","replica_configuration":"s","replication_cluster":"s","restore_backup_context":"s","server_ca_cert":"s","settings":{"fields":"SR7Nm1IW"}}}
 sql:getDatabaseInstanceLatestRecoveryTime sql_database_instance_latest_recovery_time
-sql:getDatabaseInstances sql_database_instances {"rules":{"instances":{"fields":"zgAjZNB8"}}}
+sql:getDatabaseInstances sql_database_instances {"rules":{"instances":{"fields":"K0zhppW7"}}}
 sql:getDatabases sql_databases
 sql:getTiers sql_tiers {"rules":{"tiers":{"fields":{"region":"s"}}}}
 storage:AnywhereCache storage_anywhere_cache
 storage:BatchOperationsJob storage_batch_operations_job
-storage:Bucket storage_bucket* {"rules":{"terraform_labels":"pulumiLabels","cors":{"fields":{"method":"s","origin":"s","response_header":"s"}},"lifecycle_rule":{"name":"lifecycleRules","fields":"sdW-FrxU"}}}
+storage:Bucket storage_bucket* {"rules":{"terraform_labels":"pulumiLabels","cors":{"fields":{"method":"s","origin":"s","response_header":"s"}},"lifecycle_rule":{"name":"s","fields":"sdW-FrxU"}}}
 storage:BucketACL storage_bucket_acl {"rules":{"role_entity":"roleEntities"}}
 storage:BucketAccessControl storage_bucket_access_control
 storage:BucketIAMBinding storage_bucket_iam_binding
@@ -1555,7 +1555,7 @@ storage:ObjectACL storage_object_acl {"rules":{"role_entity":"roleEntities"}}
 storage:ObjectAccessControl storage_object_access_control {"rules":{"project_team":"s"}}
 storage:TransferAgentPool storage_transfer_agent_pool*
 storage:TransferJob storage_transfer_job
-storage:getBucket storage_bucket {"rules":{"autoclass":"autoclasses","cors":{"fields":{"method":"s","origin":"s","response_header":"s"}},"custom_placement_config":"s","encryption":{"name":"encryptions","fields":"mwk8Kbg8"},"hierarchical_namespace":"s","ip_filter":{"name":"ipFilters","fields":{"public_network_source":"s"}},"lifecycle_rule":{"name":"lifecycleRules","fields":"dlfXK4Dw"},"logging":"s","retention_policy":"retentionPolicies","soft_delete_policy":"softDeletePolicies","terraform_labels":"pulumiLabels","versioning":"s","website":"s"}}
+storage:getBucket storage_bucket {"rules":{"autoclass":"autoclasses","cors":{"fields":{"method":"s","origin":"s","response_header":"s"}},"custom_placement_config":"s","encryption":{"name":"s","fields":"mwk8Kbg8"},"hierarchical_namespace":"s","ip_filter":{"name":"s","fields":{"public_network_source":"s"}},"lifecycle_rule":{"name":"s","fields":"NI383KzP"},"logging":"s","retention_policy":"retentionPolicies","soft_delete_policy":"softDeletePolicies","terraform_labels":"pulumiLabels","versioning":"s","website":"s"}}
 storage:getBucketIamPolicy storage_bucket_iam_policy
 storage:getBucketObject storage_bucket_object {"rules":{"contexts":{"fields":{"custom":"s"}},"customer_encryption":"s","retention":"s"}}
 storage:getBucketObjectContent storage_bucket_object_content {"rules":{"contexts":{"fields":{"custom":"s"}},"customer_encryption":"s","retention":"s"}}
@@ -1611,7 +1611,7 @@ vertex:AiReasoningEngineIamBinding vertex_ai_reasoning_engine_iam_binding
 vertex:AiReasoningEngineIamMember vertex_ai_reasoning_engine_iam_member
 vertex:AiReasoningEngineIamPolicy vertex_ai_reasoning_engine_iam_policy
 vertex:AiTensorboard vertex_ai_tensorboard {"rules":{"terraform_labels":"pulumiLabels"}}
-vertex:getAiIndex vertex_ai_index {"rules":{"encryption_spec":"s","metadata":{"name":"metadatas","fields":"-wZdCaIK"},"terraform_labels":"pulumiLabels"}}
+vertex:getAiIndex vertex_ai_index {"rules":{"encryption_spec":"s","metadata":{"name":"s","fields":"04qrVbWf"},"terraform_labels":"pulumiLabels"}}
 vertex:getAiReasoningEngineIamPolicy vertex_ai_reasoning_engine_iam_policy
 vertex:getAiReasoningEngineQuery vertex_ai_reasoning_engine_query
 vmwareengine:Cluster vmwareengine_cluster* {"rules":{"datastore_mount_config":"s"}}
@@ -1624,17 +1624,17 @@ vmwareengine:NetworkPolicy vmwareengine_network_policy*
 vmwareengine:PrivateCloud vmwareengine_private_cloud* {"rules":{"hcx":"hcxes","nsx":"nsxes","vcenter":"s"}}
 vmwareengine:Subnet vmwareengine_subnet*
 vmwareengine:getAnnouncements vmwareengine_announcements
-vmwareengine:getCluster vmwareengine_cluster {"rules":{"datastore_mount_config":{"name":"datastoreMountConfigs","fields":{"datastore_network":"s"}}}}
-vmwareengine:getDatastore vmwareengine_datastore {"rules":{"nfs_datastore":{"name":"nfsDatastores","fields":{"google_file_service":"s","third_party_file_service":"s"}}}}
+vmwareengine:getCluster vmwareengine_cluster {"rules":{"datastore_mount_config":{"name":"s","fields":{"datastore_network":"s"}}}}
+vmwareengine:getDatastore vmwareengine_datastore {"rules":{"nfs_datastore":{"name":"s","fields":{"google_file_service":"s","third_party_file_service":"s"}}}}
 vmwareengine:getExternalAccessRule vmwareengine_external_access_rule
 vmwareengine:getExternalAddress vmwareengine_external_address
 vmwareengine:getNetwork vmwareengine_network
 vmwareengine:getNetworkPeering vmwareengine_network_peering
 vmwareengine:getNetworkPolicy vmwareengine_network_policy {"rules":{"external_ip":"s","internet_access":"internetAccesses"}}
 vmwareengine:getNsxCredentials vmwareengine_nsx_credentials
-vmwareengine:getPrivateCloud vmwareengine_private_cloud {"rules":{"hcx":"hcxes","management_cluster":{"name":"managementClusters","fields":{"stretched_cluster_config":"s"}},"network_config":"s","nsx":"nsxes","vcenter":"s"}}
+vmwareengine:getPrivateCloud vmwareengine_private_cloud {"rules":{"hcx":"hcxes","management_cluster":{"name":"s","fields":{"stretched_cluster_config":"s"}},"network_config":"s","nsx":"nsxes","vcenter":"s"}}
 vmwareengine:getSubnet vmwareengine_subnet
-vmwareengine:getUpgrades vmwareengine_upgrades {"rules":{"upgrades":{"fields":{"schedule":{"name":"schedules","fields":"uqwAo2rY"}}}}}
+vmwareengine:getUpgrades vmwareengine_upgrades {"rules":{"upgrades":{"fields":{"schedule":{"name":"s","fields":"uqwAo2rY"}}}}}
 vmwareengine:getVcenterCredentials vmwareengine_vcenter_credentials
 vpcaccess:Connector vpc_access_connector*
 vpcaccess:getConnector vpc_access_connector {"rules":{"subnet":"s"}}
@@ -1657,118 +1657,114 @@ workstations:getWorkstationConfigIamPolicy workstations_workstation_config_iam_p
 workstations:getWorkstationIamPolicy workstations_workstation_iam_policy
 `,
   shared: `
+-IaThylY {"error":{"name":"s","fields":"nfwW6IfW"},"last_attempt":{"name":"s","fields":{"error":{"name":"s","fields":"nfwW6IfW"}}}}
 -uZWZBMQ {"analysis":{"fields":{"custom_checks":{"fields":{"task":{"fields":{"container":{"fields":{"command":"s"}}}}}}}},"verify_config":{"fields":{"tasks":{"fields":{"container":{"fields":{"command":"s"}}}}}}}
--wZdCaIK {"config":{"name":"configs","fields":{"algorithm_config":{"name":"algorithmConfigs","fields":{"brute_force_config":"s","tree_ah_config":"s"}}}}}
+04qrVbWf {"config":{"name":"s","fields":{"algorithm_config":{"name":"s","fields":{"brute_force_config":"s","tree_ah_config":"s"}}}}}
+07KacmKq {"auto":{"name":"s","fields":{"customer_managed_encryption":"s"}},"user_managed":{"name":"s","fields":{"replicas":{"fields":{"customer_managed_encryption":"s"}}}}}
 1Ftfz_4X {"command":"s","depends_on":"s","env":"s","liveness_probe":{"fields":{"http_get":{"fields":{"http_headers":{"shape":"list"}}}}},"startup_probe":{"fields":{"http_get":{"fields":{"http_headers":{"shape":"list"}}}}}}
 1RDkvsxH {"deploy":{"fields":{"container":{"fields":{"command":"s"}}}},"render":{"fields":{"container":{"fields":{"command":"s"}}}}}
 1gvxOLQH {"master_config":{"fields":{"managed_group_config":"s"}},"secondary_worker_config":{"fields":{"managed_group_config":"s"}},"worker_config":{"fields":{"managed_group_config":"s"}}}
 2QK2kaXv {"additional_variable":"s","auth_config":{"fields":{"additional_variable":"s"}},"registration_destination_config":{"fields":{"destination":"s"}}}
-4QaFVpDX {"containers":{"fields":"yn83SZt1"},"node_selector":"s","volumes":{"fields":{"cloud_sql_instance":"s","empty_dir":"s","secret":"s"}},"vpc_access":"vpcAccesses"}
-6mEXDek3 {"aws_kinesis":"awsKineses","aws_msk":"s","cloud_storage":{"name":"cloudStorages","fields":{"avro_format":"s","pubsub_avro_format":"s","text_format":"s"}},"confluent_cloud":"s"}
+2klUpAdv {"current_iteration_state":{"name":"s","fields":{"error":"s"}},"previous_iteration_state":{"name":"s","fields":{"error":"s"}}}
+3MdkmiRI {"subject":"s","subject_alt_name":{"name":"s","fields":{"custom_sans":{"fields":{"obect_id":{"name":"s","fields":{"object_id_path":"s"}}}}}}}
+3mhMJqRj {"maintenance_exclusion_window":{"name":"s","fields":{"end_date":"s","start_date":"s","time":"s"}},"weekly_maintenance_windows":{"fields":{"start_time":"s"}}}
+3uyeLBwR {"default_custom_error_response_policy":{"fields":{"error_response_rule":"s"}},"default_route_action":{"fields":"VKVjQfxe"},"header_action":{"fields":"77fLWvMf"},"path_rule":{"name":"s","fields":{"custom_error_response_policy":{"fields":{"error_response_rule":"s"}},"route_action":{"fields":"VKVjQfxe"}}},"route_rules":{"fields":"Pq8cWaeG"}}
+4uqYR7an {"standard_schedule":{"name":"s","fields":{"backup_window":"s","days_of_month":"s","days_of_week":"s","week_day_of_month":"s"}}}
+5XgSdb7h {"accurate_time_config":"s","hugepages_config":"s","node_kernel_module_loading":"s","swap_config":{"name":"s","fields":{"boot_disk_profile":"s","dedicated_local_ssd_profile":"s","encryption_config":"s","ephemeral_local_ssd_profile":"s"}}}
+6enf_mn0 {"properties":{"fields":{"maintenance_window":{"name":"s","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}},"terraform_labels":"pulumiLabels"}
 77fLWvMf {"request_headers_to_remove":"s","response_headers_to_remove":"s","request_headers_to_add":"s","response_headers_to_add":"s"}
-9oCSlvcW {"action":{"name":"actions","fields":{"generative_answer":"s","respond_immediately":"respondImmediatelies","transfer_agent":"s"}},"code_callback":{"name":"codeCallbacks","fields":{"after_agent_callback":"s","after_model_callback":"s","before_agent_callback":"s","before_model_callback":"s"}},"content_filter":{"name":"contentFilters","fields":{"banned_contents_in_agent_response":"s","banned_contents_in_user_input":"s"}},"llm_policy":"llmPolicies","llm_prompt_security":{"name":"llmPromptSecurities","fields":{"custom_policy":"customPolicies"}},"model_safety":"modelSafeties"}
-BclyH2CK {"data_retention_config":{"name":"dataRetentionConfigs","fields":{"airflow_metadata_retention_config":"s","task_logs_retention_config":"s"}},"database_config":"s","encryption_config":"s","maintenance_window":"s","master_authorized_networks_config":"s","node_config":{"name":"nodeConfigs","fields":{"ip_allocation_policy":"ipAllocationPolicies"}},"private_environment_config":"s","recovery_config":{"name":"recoveryConfigs","fields":{"scheduled_snapshots_config":"s"}},"software_config":{"name":"softwareConfigs","fields":{"cloud_data_lineage_integration":"s"}},"web_server_config":"s","web_server_network_access_control":{"name":"webServerNetworkAccessControls","fields":{"allowed_ip_range":"s"}},"workloads_config":{"name":"workloadsConfigs","fields":{"dag_processor":"s","scheduler":"s","triggerer":"s","web_server":"s","worker":"s"}}}
-BnvPCAdt {"extended_metadata":{"name":"extendedMetadatas","fields":{"value":"s"}},"functional_type":"s","identity":"identities","registration_type":"s"}
+87Mbtfb7 {"containers":{"fields":"qMi2oO5G"},"node_selector":"s","volumes":{"fields":{"cloud_sql_instance":"s","empty_dir":"s","secret":"s"}},"vpc_access":"vpcAccesses"}
+8esQlrBu {"api_authentication":{"name":"s","fields":{"api_key_config":"s","oauth_config":"s","service_account_auth_config":"s","service_agent_id_token_auth_config":"s"}},"service_directory_config":"s","tls_config":"s"}
+9mthKELt {"header_action":{"fields":"BzS1fEnM"},"match_rule":{"name":"s","fields":{"header_match":"headerMatches","query_parameter_match":"queryParameterMatches"}},"route_action":{"fields":{"cdn_policy":{"fields":{"add_signatures":{"fields":{"actions":1}}}}}}}
+9xlP6Eg2 {"exclusion":{"name":"s","fields":{"request_cookie":"s","request_header":"s","request_query_param":"s","request_uri":"s"}}}
+A8YZajOb {"boost_specs":{"fields":{"spec":{"name":"s","fields":{"condition_boost_specs":{"fields":{"boost_control_spec":"s"}}}}}},"engine_source":{"name":"s","fields":{"data_store_sources":{"fields":{"data_store":{"name":"s","fields":{"connector_config":"s"}}}}}},"modality_configs":{"fields":{"grounding_config":"s","rewriter_config":"s","summarization_config":"s"}}}
+B_UkwSsS {"chunking_config":{"name":"s","fields":{"layout_based_chunking_config":"s"}},"default_parsing_config":{"name":"s","fields":{"digital_parsing_config":"s","layout_parsing_config":"s","ocr_parsing_config":"s"}},"parsing_config_overrides":{"fields":{"digital_parsing_config":"s","layout_parsing_config":"s","ocr_parsing_config":"s"}}}
+BeoVU2i8 {"audio_processing_config":{"name":"s","fields":{"ambient_sound_config":"s","barge_in_config":"s"}},"default_channel_profile":{"name":"s","fields":{"persona_property":"personaProperties","web_widget_config":"s"}},"logging_settings":{"fields":{"audio_recording_config":"s","redaction_config":"s"}},"variable_declarations":{"fields":{"schema":{"name":"s","fields":{"enum":"s","required":"s"}}}}}
+BjRZ3yee {"hosts":{"fields":{"ca":"s","client":{"name":"s","fields":{"cert":"s","key":"s"}},"header":{"name":"s","fields":{"value":"s"}}}}}
 BzS1fEnM {"request_header_to_add":"s","request_header_to_remove":"s","response_header_to_add":"s","response_header_to_remove":"s"}
+CCm_ood2 {"autoscaling":"s","management":"s","network_config":{"name":"s","fields":{"network_performance_config":"s","pod_cidr_overprovision_config":"s"}},"node_config":{"name":"s","fields":"MPSp-Ldi"},"node_drain_config":"s","placement_policy":"placementPolicies","queued_provisioning":"s","upgrade_settings":{"fields":{"blue_green_settings":{"fields":{"standard_rollout_policy":"standardRolloutPolicies"}}}}}
 CYnABVG9 {"file_set":{"fields":{"regex_file_set":{"fields":{"exclude_regex":"excludeRegexes","include_regex":"includeRegexes"}}}}}
-DfKbSPfW {"client_function":{"name":"clientFunctions","fields":"VDCU6LFD"},"data_store_tool":{"name":"dataStoreTools","fields":"uY32f5oM"},"google_search_tool":"s","open_api_tool":{"name":"openApiTools","fields":"DsxLZcPo"},"python_function":"s","system_tool":"s"}
-DsxLZcPo {"api_authentication":{"name":"apiAuthentications","fields":{"api_key_config":"s","oauth_config":"s","service_account_auth_config":"s","service_agent_id_token_auth_config":"s"}},"service_directory_config":"s","tls_config":"s"}
-EPqmO7-F {"containers":{"fields":"riWWofMN"},"node_selector":"s","scaling":"s","volumes":{"fields":{"cloud_sql_instance":"s","empty_dir":"s","secret":"s"}},"vpc_access":"vpcAccesses"}
-FThK0nDf {"destination":"s","source":{"name":"sources","fields":{"app_engine_version":"s","cloud_function":"s","cloud_run_revision":"s"}},"terraform_labels":"pulumiLabels"}
+DopTcjXF {"containerd_config":{"fields":"zb3JKpIh"},"guest_accelerator":"s","sole_tenant_config":{"fields":{"node_affinity":"nodeAffinities"}},"taint":"s"}
 FZqyCAF1 {"apt_repository":{"name":"aptRepositories","fields":{"public_repository":"publicRepositories"}},"common_repository":"commonRepositories","docker_repository":{"name":"dockerRepositories","fields":{"custom_repository":"customRepositories"}},"maven_repository":{"name":"mavenRepositories","fields":{"custom_repository":"customRepositories"}},"npm_repository":{"name":"npmRepositories","fields":{"custom_repository":"customRepositories"}},"python_repository":{"name":"pythonRepositories","fields":{"custom_repository":"customRepositories"}},"yum_repository":{"name":"yumRepositories","fields":{"public_repository":"publicRepositories"}}}
-FhNHyJuO {"auto":{"name":"autos","fields":{"customer_managed_encryption":"s"}},"user_managed":{"name":"userManageds","fields":{"replicas":{"fields":{"customer_managed_encryption":"s"}}}}}
+Fb5sF_qL {"subject_config":{"name":"s","fields":{"subject":"s","subject_alt_name":"s"}},"subject_key_id":"s","x509_config":{"name":"s","fields":"YwiRWE2r"}}
 GQjZmYQo {"command":"s","env":"s","health_probe":{"fields":{"exec":{"fields":{"command":"s"}}}},"liveness_probe":{"fields":{"exec":{"fields":{"command":"s"}}}},"startup_probe":{"fields":{"exec":{"fields":{"command":"s"}}}}}
-HN1CXASD {"chunking_config":{"name":"chunkingConfigs","fields":{"layout_based_chunking_config":"s"}},"default_parsing_config":{"name":"defaultParsingConfigs","fields":{"digital_parsing_config":"s","layout_parsing_config":"s","ocr_parsing_config":"s"}},"parsing_config_overrides":{"fields":{"digital_parsing_config":"s","layout_parsing_config":"s","ocr_parsing_config":"s"}}}
-HbgKfKnz {"accurate_time_config":"s","hugepages_config":"s","node_kernel_module_loading":"s","swap_config":{"name":"swapConfigs","fields":{"boot_disk_profile":"s","dedicated_local_ssd_profile":"s","encryption_config":"s","ephemeral_local_ssd_profile":"s"}}}
-HiRyTd8i {"default_route_action":{"fields":{"weighted_backend_services":{"fields":{"header_action":{"fields":"77fLWvMf"}}}}},"header_action":{"fields":"77fLWvMf"},"path_rule":{"name":"pathRules","fields":{"route_action":{"fields":{"weighted_backend_services":{"fields":{"header_action":{"fields":"77fLWvMf"}}}}}}},"route_rules":{"fields":"pQJlM-9L"}}
 HrQD3f-p {"management":"s","shielded_instance_config":"s","upgrade_settings":{"fields":{"blue_green_settings":{"fields":{"standard_rollout_policy":"standardRolloutPolicies"}}}}}
-Hvrvft0w {"ca":"s","client":{"name":"clients","fields":{"cert":"s","key":"s"}},"header":{"name":"headers","fields":{"value":"s"}}}
-IP2sL3fP {"metadata":"s","spec":{"name":"specs","fields":{"containers":{"fields":"Zhtyv9zT"},"volumes":{"fields":{"csi":"s","empty_dir":"s","secret":"s"}}}}}
-IcYHCbaU {"active_directory_config":"s","backup_configuration":"s","connection_pool_config":"s","data_cache_config":"s","deny_maintenance_period":"s","entraid_config":"s","final_backup_config":"s","insights_config":"s","ip_configuration":{"name":"ipConfigurations","fields":{"psc_config":"s"}},"location_preference":"s","maintenance_window":"s","password_validation_policy":"passwordValidationPolicies","read_pool_auto_scale_config":"s","sql_server_audit_config":"s"}
-JEgTi9q2 {"additional_extensions":{"fields":{"object_id":{"name":"objectIds","fields":{"object_id_path":"s"}}}},"key_usage":{"name":"keyUsages","fields":{"base_key_usage":"s","extended_key_usage":"s","unknown_extended_key_usages":{"fields":{"object_id_path":"s"}}}},"policy_ids":{"fields":{"object_id_path":"s"}}}
+JWJO4zEp {"automatic_update_policy":"automaticUpdatePolicies","on_deploy_update_policy":"onDeployUpdatePolicies","source":{"name":"s","fields":{"repo_source":"s","storage_source":"s"}}}
+K0zhppW7 {"clone":"s","ip_address":"ipAddresses","point_in_time_restore_context":"s","replica_configuration":"s","replication_cluster":"s","restore_backup_context":"s","server_ca_cert":"s","settings":{"fields":"SR7Nm1IW"}}
+K6VPyeNs {"header_action":"s","match":{"name":"matches","fields":{"config":"s","expr":"s"}},"preconfigured_waf_config":{"name":"s","fields":"9xlP6Eg2"},"rate_limit_options":{"fields":{"ban_threshold":"s","rate_limit_threshold":"s"}}}
 KE55--ki {"additional_extensions":{"fields":{"object_id":{"fields":{"object_id_path":"s"}}}},"key_usage":{"fields":{"unknown_extended_key_usages":{"fields":{"object_id_path":"s"}}}},"policy_ids":{"fields":{"object_id_path":"s"}}}
-KFf2732O {"clusterupgrade":{"name":"clusterupgrades","fields":{"gke_upgrade_overrides":{"fields":{"upgrade":"s"}}}},"fleetobservability":{"name":"fleetobservabilities","fields":{"logging_config":{"name":"loggingConfigs","fields":{"default_config":"s","fleet_scope_logs_config":"s"}}}},"multiclusteringress":"multiclusteringresses","rbacrolebindingactuation":"s","workloadidentity":"workloadidentities"}
-LJaM7-fd {"cloudrun_config":"s","config_connector_config":"s","dns_cache_config":"s","gce_persistent_disk_csi_driver_config":"s","gcp_filestore_csi_driver_config":"s","gcs_fuse_csi_driver_config":"s","gke_backup_agent_config":"s","horizontal_pod_autoscaling":"s","http_load_balancing":"s","lustre_csi_driver_config":"s","network_policy_config":"s","parallelstore_csi_driver_config":"s","pod_snapshot_config":"s","ray_operator_config":{"name":"rayOperatorConfigs","fields":{"ray_cluster_logging_config":"s","ray_cluster_monitoring_config":"s"}},"slice_controller_config":"s","stateful_ha_config":"s"}
+L2WTqqf9 {"action":{"name":"s","fields":{"generative_answer":"s","respond_immediately":"respondImmediatelies","transfer_agent":"s"}},"code_callback":{"name":"s","fields":{"after_agent_callback":"s","after_model_callback":"s","before_agent_callback":"s","before_model_callback":"s"}},"content_filter":{"name":"s","fields":{"banned_contents_in_agent_response":"s","banned_contents_in_user_input":"s"}},"llm_policy":"llmPolicies","llm_prompt_security":{"name":"llmPromptSecurities","fields":{"custom_policy":"customPolicies"}},"model_safety":"modelSafeties"}
 LNmS7yfU {"auxiliary_node_groups":{"fields":{"node_group":"s"}},"initialization_action":"s","master_config":{"fields":{"instance_flexibility_policy":{"fields":{"instance_selection_list":"s"}}}},"preemptible_worker_config":{"fields":{"instance_flexibility_policy":{"fields":{"instance_selection_list":"s"}}}},"worker_config":{"fields":{"instance_flexibility_policy":{"fields":{"instance_selection_list":"s"}}}}}
 Lanyhm5c {"info_type_transformations":{"fields":"uAsqm7j1"},"record_transformations":{"fields":{"field_transformations":{"fields":"a6aRT_hI"}}}}
+MPSp-Ldi {"boot_disk":"s","containerd_config":{"name":"s","fields":"uZ_wkwd_"},"ephemeral_storage_local_ssd_config":"s","fast_socket":"s","gcfs_config":"s","guest_accelerator":{"name":"s","fields":{"gpu_driver_installation_config":"s","gpu_sharing_config":"s"}},"gvnic":"s","host_maintenance_policy":"hostMaintenancePolicies","kubelet_config":{"name":"s","fields":"lBji8UF0"},"linux_node_config":{"name":"s","fields":"5XgSdb7h"},"local_nvme_ssd_block_config":"s","reservation_affinity":"reservationAffinities","sandbox_config":"s","shielded_instance_config":"s","sole_tenant_config":{"name":"s","fields":{"node_affinity":"nodeAffinities"}},"taint":"s","windows_node_config":"s","workload_metadata_config":"s"}
 MyMv96G7 {"cache_key_policy":{"name":"cacheKeyPolicies","fields":{"query_string_blacklist":"s","query_string_whitelist":"s"}},"negative_caching_policy":"negativeCachingPolicies"}
+NI383KzP {"action":"s","condition":{"name":"s","fields":{"matches_prefix":"matchesPrefixes","matches_storage_class":"matchesStorageClasses","matches_suffix":"matchesSuffixes"}}}
 NRcYE670 {"boost_specs":{"fields":{"spec":"s"}},"engine_source":{"fields":{"data_store_sources":{"fields":{"data_store":{"fields":{"connector_config":"s"}}}}}}}
+PEp1VNab {"deployment_configs":{"fields":{"pod_toleration":"s"}},"monitoring":"s","policy_content":{"name":"s","fields":{"template_library":"templateLibraries"}}}
 PlkvzZ7_ {"visualization":{"fields":{"series_column":"s","legends":{"fields":{"padding":"s"}},"series":{"fields":{"radius":"radii"}}}}}
 Pq8cWaeG {"custom_error_response_policy":{"fields":{"error_response_rule":"s"}},"header_action":{"fields":"77fLWvMf"},"route_action":{"fields":"VKVjQfxe"}}
-Q7PQ-ctJ {"managed":{"name":"manageds","fields":{"authorization_attempt_info":"s","provisioning_issue":"s"}},"terraform_labels":"pulumiLabels"}
-RT3xGxYG {"private_registry_access_config":{"fields":{"certificate_authority_domain_config":"s"}},"registry_hosts":{"fields":{"hosts":{"fields":{"ca":"s","client":"s","header":{"name":"headers","fields":{"value":"s"}}}}}}}
-S7kLZIge {"artifacts":{"fields":{"objects":{"fields":{"timing":"s"}}}},"available_secrets":{"fields":{"secret_manager":"s"}},"options":{"fields":{"env":"s","secret_env":"s","source_provenance_hash":"sourceProvenanceHashes"}},"secret":"s","step":{"name":"steps","fields":{"env":"s","secret_env":"s","wait_for":"s"}}}
+PtyAGah3 {"match":{"name":"matches","fields":{"config":"s","expr":"s"}},"network_match":"networkMatches","preconfigured_waf_config":{"name":"s","fields":"9xlP6Eg2"},"rate_limit_options":{"fields":{"ban_threshold":"s","rate_limit_threshold":"s"}}}
+QBj3wkIB {"aws_kinesis":"awsKineses","aws_msk":"s","cloud_storage":{"name":"s","fields":{"avro_format":"s","pubsub_avro_format":"s","text_format":"s"}},"confluent_cloud":"s"}
+RnEH_9y0 {"cloudrun_config":"s","config_connector_config":"s","dns_cache_config":"s","gce_persistent_disk_csi_driver_config":"s","gcp_filestore_csi_driver_config":"s","gcs_fuse_csi_driver_config":"s","gke_backup_agent_config":"s","horizontal_pod_autoscaling":"s","http_load_balancing":"s","lustre_csi_driver_config":"s","network_policy_config":"s","parallelstore_csi_driver_config":"s","pod_snapshot_config":"s","ray_operator_config":{"name":"s","fields":{"ray_cluster_logging_config":"s","ray_cluster_monitoring_config":"s"}},"slice_controller_config":"s","stateful_ha_config":"s"}
+S9QdTSYm {"containers":{"fields":"uiZobBvy"},"node_selector":"s","scaling":"s","volumes":{"fields":{"cloud_sql_instance":"s","empty_dir":"s","secret":"s"}},"vpc_access":"vpcAccesses"}
+SR7Nm1IW {"active_directory_config":"s","backup_configuration":"s","connection_pool_config":"s","data_cache_config":"s","deny_maintenance_period":"s","entraid_config":"s","final_backup_config":"s","insights_config":"s","ip_configuration":{"name":"s","fields":{"psc_config":"s"}},"location_preference":"s","maintenance_window":"s","password_validation_policy":"passwordValidationPolicies","read_pool_auto_scale_config":"s","sql_server_audit_config":"s"}
 TK87gP7Q {"cache_key_policy":{"name":"cacheKeyPolicies","fields":{"query_string_whitelist":"s"}},"negative_caching_policy":"negativeCachingPolicies"}
+Tc3880Nv {"command":"s","env":{"name":"s","fields":{"value_from":{"name":"s","fields":{"secret_key_ref":"secretKeyReves"}}}},"env_from":{"name":"s","fields":"tinaJN7B"},"liveness_probe":{"name":"s","fields":{"grpc":"s","http_get":"s"}},"readiness_probe":{"name":"s","fields":{"grpc":"s","http_get":"s"}},"startup_probe":{"name":"s","fields":{"grpc":"s","http_get":"s","tcp_socket":"s"}}}
 UBzwXKfH {"user_input":{"shape":"flat","fields":{"input":{"shape":"flat","fields":{"dtmf":1,"event":1,"text":1}}}},"virtual_agent_output":{"shape":"flat","fields":{"current_page":1,"status":1,"text_responses":{"fields":{"text":"s"}},"triggered_intent":1}}}
-UFjqxRsd {"health_info":"s","reservation_maintenance":{"name":"reservationMaintenances","fields":{"upcoming_group_maintenance":"s"}},"specific_sku_allocation":"s"}
-Ucwv4bqI {"facet_field":"s","fields_ui_components_map":{"name":"fieldsUiComponentsMaps","fields":{"device_visibility":"deviceVisibilities"}}}
-UtE9y_xi {"host_rule":"s","path_matcher":{"name":"pathMatchers","fields":{"route_rule":{"name":"routeRules","fields":"W6Ku2Fu0"}}}}
-VDCU6LFD {"parameters":{"fields":{"enum":"s","required":"s"}},"response":{"name":"responses","fields":{"enum":"s","required":"s"}}}
+UXoH0eRf {"extended_metadata":{"name":"s","fields":{"value":"s"}},"functional_type":"s","identity":"identities","registration_type":"s"}
+UyFvQP08 {"default_route_action":{"fields":{"weighted_backend_services":{"fields":{"header_action":{"fields":"77fLWvMf"}}}}},"header_action":{"fields":"77fLWvMf"},"path_rule":{"name":"s","fields":{"route_action":{"fields":{"weighted_backend_services":{"fields":{"header_action":{"fields":"77fLWvMf"}}}}}}},"route_rules":{"fields":"pQJlM-9L"}}
 VKVjQfxe {"cache_policy":{"fields":{"negative_caching_policy":"negativeCachingPolicies"}},"weighted_backend_services":{"fields":{"header_action":{"fields":"77fLWvMf"}}}}
-W6Ku2Fu0 {"header_action":{"fields":"BzS1fEnM"},"match_rule":{"name":"matchRules","fields":{"header_match":"headerMatches","query_parameter_match":"queryParameterMatches"}},"route_action":{"fields":{"cdn_policy":{"fields":{"add_signatures":{"fields":{"actions":1}}}}}}}
-WW8_OZKS {"desired":{"name":"desireds","fields":{"check_error":"s","records":{"fields":{"relevant_state":"s"}}}},"discovered":{"name":"discovereds","fields":{"check_error":"s","records":{"fields":{"relevant_state":"s"}}}}}
-Wd2SWL4U {"current_iteration_state":{"name":"currentIterationStates","fields":{"error":"s"}},"previous_iteration_state":{"name":"previousIterationStates","fields":{"error":"s"}}}
-XuFKX5bo {"containers":{"fields":"tcqNsf9O"},"node_selector":"s","volumes":{"fields":{"cloud_sql_instance":"s","empty_dir":"s","secret":"s"}},"vpc_access":"vpcAccesses"}
+V_ipugp3 {"health_info":"s","reservation_maintenance":{"name":"s","fields":{"upcoming_group_maintenance":"s"}},"specific_sku_allocation":"s"}
+Vz9hxyYM {"authority_key_id":"s","cert_fingerprint":"s","public_key":"s","subject_description":{"name":"s","fields":"3MdkmiRI"},"subject_key_id":"s","x509_description":{"name":"s","fields":"YwiRWE2r"}}
+XEctOw7Y {"data_store_ui_configs":{"fields":{"facet_field":"s","fields_ui_components_map":{"name":"s","fields":{"device_visibility":"deviceVisibilities"}}}}}
 YCyVnsJR {"actions":{"fields":{"deidentify":{"fields":{"file_types_to_transform":"s"}}}},"inspect_config":{"fields":{"limits":{"fields":{"max_findings_per_info_type":"s"}},"rule_set":"s"}},"storage_config":{"fields":{"cloud_storage_options":{"fields":"CYnABVG9"}}}}
-Yb3f-wLv {"maintenance_window":{"name":"maintenanceWindows","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}
+YwiRWE2r {"additional_extensions":{"fields":{"object_id":{"name":"s","fields":{"object_id_path":"s"}}}},"key_usage":{"name":"s","fields":{"base_key_usage":"s","extended_key_usage":"s","unknown_extended_key_usages":{"fields":{"object_id_path":"s"}}}},"policy_ids":{"fields":{"object_id_path":"s"}}}
 ZDt2H0Ak {"canary_deployment":{"fields":"-uZWZBMQ"},"custom_canary_deployment":{"fields":{"phase_configs":{"fields":"-uZWZBMQ"}}}}
-Zhtyv9zT {"command":"s","env":{"name":"envs","fields":{"value_from":{"name":"valueFroms","fields":{"secret_key_ref":"secretKeyReves"}}}},"env_from":{"name":"envFroms","fields":"tinaJN7B"},"liveness_probe":{"name":"livenessProbes","fields":{"grpc":"s","http_get":"s"}},"readiness_probe":{"name":"readinessProbes","fields":{"grpc":"s","http_get":"s"}},"startup_probe":{"name":"startupProbes","fields":{"grpc":"s","http_get":"s","tcp_socket":"s"}}}
-ZkJvYLx3 {"node_config_defaults":{"fields":{"containerd_config":{"name":"containerdConfigs","fields":"e1Bu13OY"},"gcfs_config":"s"}}}
 _UloT88P {"phase1":{"fields":{"dh":"s","encryption":"s","integrity":"integrities","prf":"prves"}},"phase2":{"fields":{"encryption":"s","integrity":"integrities"}}}
 a6aRT_hI {"info_type_transformations":{"fields":"uAsqm7j1"},"primitive_transformation":{"fields":{"character_mask_config":{"fields":{"characters_to_ignore":"s"}}}}}
-aTh-mGqe {"deployment_configs":{"fields":{"pod_toleration":"s"}},"monitoring":"s","policy_content":{"name":"policyContents","fields":{"template_library":"templateLibraries"}}}
-aUQWbhgp {"automatic_update_policy":"automaticUpdatePolicies","on_deploy_update_policy":"onDeployUpdatePolicies","source":{"name":"sources","fields":{"repo_source":"s","storage_source":"s"}}}
-b1TJf_rq {"retention_policy":"retentionPolicies","schedule":{"name":"schedules","fields":{"daily_schedule":"s","hourly_schedule":"s","weekly_schedule":"s"}}}
-b53oA2vi {"subject":"s","subject_alt_name":{"name":"subjectAltNames","fields":{"custom_sans":{"fields":{"obect_id":{"name":"obectIds","fields":{"object_id_path":"s"}}}}}}}
 c7cLm4Zm {"good_total_ratio_threshold":{"fields":{"basic_sli_performance":{"fields":{"location":"s","method":"s","version":"s"}}}}}
-dlfXK4Dw {"action":"s","condition":{"name":"conditions","fields":{"matches_prefix":"matchesPrefixes","matches_storage_class":"matchesStorageClasses","matches_suffix":"matchesSuffixes"}}}
-dtgIWTj9 {"containerd_config":{"fields":"RT3xGxYG"},"guest_accelerator":"s","sole_tenant_config":{"fields":{"node_affinity":"nodeAffinities"}},"taint":"s"}
-e1Bu13OY {"private_registry_access_config":{"name":"privateRegistryAccessConfigs","fields":"evNNcDB4"},"registry_hosts":{"fields":{"hosts":{"fields":"Hvrvft0w"}}}}
-eqZdowhZ {"agents":{"fields":{"llm_agent":"s","remote_dialogflow_agent":"s"}},"app":{"name":"apps","fields":"lZ4WUMEF"},"examples":{"fields":{"messages":{"fields":{"chunks":{"fields":"r_41uW4F"}}}}},"guardrails":{"fields":"9oCSlvcW"},"tools":{"fields":"DfKbSPfW"},"toolsets":{"fields":"tMKktMOA"}}
-evNNcDB4 {"certificate_authority_domain_config":{"name":"certificateAuthorityDomainConfigs","fields":{"gcp_secret_manager_certificate_config":"s"}}}
-gC3vDzjj {"exclusion":{"name":"exclusions","fields":{"request_cookie":"s","request_header":"s","request_query_param":"s","request_uri":"s"}}}
+duxbxF4P {"client_function":{"name":"s","fields":{"parameters":{"fields":{"enum":"s","required":"s"}},"response":{"name":"s","fields":{"enum":"s","required":"s"}}}},"data_store_tool":{"name":"s","fields":"A8YZajOb"},"google_search_tool":"s","open_api_tool":{"name":"s","fields":"8esQlrBu"},"python_function":"s","system_tool":"s"}
 gas9gRc4 {"properties":{"fields":{"local_standby_db":"s","scheduled_operation_details":{"fields":{"start_time":"s","stop_time":"s"}}}},"source_config":"s","terraform_labels":"pulumiLabels"}
-gzjm3WXk {"backup_config_info":{"name":"backupConfigInfos","fields":{"backup_appliance_backup_config":"s","gcp_backup_config":"s"}},"data_source_backup_appliance_application":"s","data_source_gcp_resource":"s"}
-hr3l_ms0 {"default_custom_error_response_policy":{"fields":{"error_response_rule":"s"}},"default_route_action":{"fields":"VKVjQfxe"},"header_action":{"fields":"77fLWvMf"},"path_rule":{"name":"pathRules","fields":{"custom_error_response_policy":{"fields":{"error_response_rule":"s"}},"route_action":{"fields":"VKVjQfxe"}}},"route_rules":{"fields":"Pq8cWaeG"}}
 ipH8pv3O {"analysis":{"fields":{"custom_checks":{"fields":{"task":{"fields":{"container":{"fields":{"command":"s"}}}}}}}},"postdeploy":{"fields":{"tasks":{"fields":{"container":{"fields":{"command":"s"}}}}}},"predeploy":{"fields":{"tasks":{"fields":{"container":{"fields":{"command":"s"}}}}}},"verify_config":{"fields":{"tasks":{"fields":{"container":{"fields":{"command":"s"}}}}}}}
-ixnVCcxs {"encryption_config":"s","quantity_based_retention":"s","time_based_retention":"s","weekly_schedule":{"name":"weeklySchedules","fields":{"days_of_week":"s"}}}
-knerVp5- {"autoscaling":"s","management":"s","network_config":{"name":"networkConfigs","fields":{"network_performance_config":"s","pod_cidr_overprovision_config":"s"}},"node_config":{"name":"nodeConfigs","fields":"yRElyq7r"},"node_drain_config":"s","placement_policy":"placementPolicies","queued_provisioning":"s","upgrade_settings":{"fields":{"blue_green_settings":{"fields":{"standard_rollout_policy":"standardRolloutPolicies"}}}}}
-l3kYwIdf {"maintenance_exclusion_window":{"name":"maintenanceExclusionWindows","fields":{"end_date":"s","start_date":"s","time":"s"}},"weekly_maintenance_windows":{"fields":{"start_time":"s"}}}
+k7WyiZ2u {"data_retention_config":{"name":"s","fields":{"airflow_metadata_retention_config":"s","task_logs_retention_config":"s"}},"database_config":"s","encryption_config":"s","maintenance_window":"s","master_authorized_networks_config":"s","node_config":{"name":"s","fields":{"ip_allocation_policy":"ipAllocationPolicies"}},"private_environment_config":"s","recovery_config":{"name":"s","fields":{"scheduled_snapshots_config":"s"}},"software_config":{"name":"s","fields":{"cloud_data_lineage_integration":"s"}},"web_server_config":"s","web_server_network_access_control":{"name":"s","fields":{"allowed_ip_range":"s"}},"workloads_config":{"name":"s","fields":{"dag_processor":"s","scheduler":"s","triggerer":"s","web_server":"s","worker":"s"}}}
+kq_RCEc9 {"open_api_toolset":{"name":"s","fields":{"api_authentication":{"name":"s","fields":"pMEJTQGz"},"service_directory_config":"s","tls_config":"s"}}}
 lBji8UF0 {"eviction_minimum_reclaim":"s","eviction_soft":"s","eviction_soft_grace_period":"s","memory_manager":"s","topology_manager":"s"}
-lZ4WUMEF {"audio_processing_config":{"name":"audioProcessingConfigs","fields":{"ambient_sound_config":"s","barge_in_config":"s"}},"default_channel_profile":{"name":"defaultChannelProfiles","fields":{"persona_property":"personaProperties","web_widget_config":"s"}},"logging_settings":{"fields":{"audio_recording_config":"s","redaction_config":"s"}},"variable_declarations":{"fields":{"schema":{"name":"schemas","fields":{"enum":"s","required":"s"}}}}}
+lyXslD6o {"agent_transfer":"s","image":"s","tool_call":{"name":"s","fields":{"toolset_tool":"s"}},"tool_response":{"name":"s","fields":{"toolset_tool":"s"}}}
+maus3hQd {"artifacts":{"fields":{"objects":{"fields":{"timing":"s"}}}},"available_secrets":{"fields":{"secret_manager":"s"}},"options":{"fields":{"env":"s","secret_env":"s","source_provenance_hash":"sourceProvenanceHashes"}},"secret":"s","step":{"name":"s","fields":{"env":"s","secret_env":"s","wait_for":"s"}}}
 mj1CH-Yx {"action":{"fields":{"request_header_modifier":{"fields":{"remove":"s"}},"response_header_modifier":{"fields":{"remove":"s"}}}}}
-muWnKpvF {"standard_schedule":{"name":"standardSchedules","fields":{"backup_window":"s","days_of_month":"s","days_of_week":"s","week_day_of_month":"s"}}}
 mwk8Kbg8 {"customer_managed_encryption_enforcement_config":"s","customer_supplied_encryption_enforcement_config":"s","google_managed_encryption_enforcement_config":"s"}
-nNax_t2S {"configmanagement":{"name":"configmanagements","fields":{"config_sync":{"name":"configSyncs","fields":{"git":"s","oci":"s"}}}},"mesh":"meshes","policycontroller":{"name":"policycontrollers","fields":{"policy_controller_hub_config":{"name":"policyControllerHubConfigs","fields":"aTh-mGqe"}}}}
+nSEya3ck {"agents":{"fields":{"llm_agent":"s","remote_dialogflow_agent":"s"}},"app":{"name":"s","fields":"BeoVU2i8"},"examples":{"fields":{"messages":{"fields":{"chunks":{"fields":"lyXslD6o"}}}}},"guardrails":{"fields":"L2WTqqf9"},"tools":{"fields":"duxbxF4P"},"toolsets":{"fields":"kq_RCEc9"}}
+n_hwEXgh {"artifacts":{"fields":{"objects":{"fields":{"timing":"s"}}}},"available_secrets":{"fields":{"secret_manager":"s"}},"options":{"fields":{"env":"s","secret_env":"s","source_provenance_hash":"sourceProvenanceHashes"}},"secret":"s","source":{"name":"s","fields":{"repo_source":"s","storage_source":"s"}},"step":{"name":"s","fields":{"env":"s","secret_env":"s","wait_for":"s"}}}
 nfwW6IfW {"errors":{"fields":{"error_details":{"fields":{"error_info":"s","help":"s","localized_message":"s","quota_info":"s"}}}}}
+o7mmdEhZ {"metadata":"s","spec":{"name":"s","fields":{"containers":{"fields":"Tc3880Nv"},"volumes":{"fields":{"csi":"s","empty_dir":"s","secret":"s"}}}}}
 pMEJTQGz {"api_key_config":"s","bearer_token_config":"s","oauth_config":"s","service_account_auth_config":"s","service_agent_id_token_auth_config":"s"}
 pQJlM-9L {"header_action":{"fields":"77fLWvMf"},"route_action":{"fields":{"weighted_backend_services":{"fields":{"header_action":{"fields":"77fLWvMf"}}}}}}
 pTCwQ3IZ {"cache_key_policy":{"fields":{"query_string_blacklist":"s","query_string_whitelist":"s"}},"negative_caching_policy":"negativeCachingPolicies"}
 pcDivFax {"policycontroller":{"fields":{"policy_controller_hub_config":{"fields":{"deployment_configs":{"fields":{"pod_toleration":"s"}}}}}}}
-pv_ZF8kZ {"authority_key_id":"s","cert_fingerprint":"s","public_key":"s","subject_description":{"name":"subjectDescriptions","fields":"b53oA2vi"},"subject_key_id":"s","x509_description":{"name":"x509Descriptions","fields":"JEgTi9q2"}}
-r_41uW4F {"agent_transfer":"s","image":"s","tool_call":{"name":"toolCalls","fields":{"toolset_tool":"s"}},"tool_response":{"name":"toolResponses","fields":{"toolset_tool":"s"}}}
-riWWofMN {"build_info":"s","command":"s","depends_on":"s","env":{"name":"envs","fields":{"value_source":{"name":"valueSources","fields":{"secret_key_ref":"secretKeyReves"}}}},"liveness_probe":{"name":"livenessProbes","fields":{"grpc":"s","http_get":"s","tcp_socket":"s"}},"readiness_probe":{"name":"readinessProbes","fields":{"grpc":"s","http_get":"s"}},"startup_probe":{"name":"startupProbes","fields":{"grpc":"s","http_get":"s","tcp_socket":"s"}}}
+pd-TW5-d {"encryption_config":"s","quantity_based_retention":"s","time_based_retention":"s","weekly_schedule":{"name":"s","fields":{"days_of_week":"s"}}}
+peK0Pt2x {"retention_policy":"retentionPolicies","schedule":{"name":"s","fields":{"daily_schedule":"s","hourly_schedule":"s","weekly_schedule":"s"}}}
+qJvZM1xk {"desired":{"name":"s","fields":{"check_error":"s","records":{"fields":{"relevant_state":"s"}}}},"discovered":{"name":"s","fields":{"check_error":"s","records":{"fields":{"relevant_state":"s"}}}}}
+qMi2oO5G {"command":"s","depends_on":"s","env":{"name":"s","fields":{"value_source":{"name":"s","fields":{"secret_key_ref":"secretKeyReves"}}}},"liveness_probe":{"name":"s","fields":{"grpc":"s","http_get":"s","tcp_socket":"s"}},"startup_probe":{"name":"s","fields":{"grpc":"s","http_get":"s","tcp_socket":"s"}}}
+qsU6Vc4V {"clusterupgrade":{"name":"s","fields":{"gke_upgrade_overrides":{"fields":{"upgrade":"s"}}}},"fleetobservability":{"name":"fleetobservabilities","fields":{"logging_config":{"name":"s","fields":{"default_config":"s","fleet_scope_logs_config":"s"}}}},"multiclusteringress":"multiclusteringresses","rbacrolebindingactuation":"s","workloadidentity":"workloadidentities"}
+sDjqz_uK {"current_iteration_state":{"name":"s","fields":{"error":1}},"previous_iteration_state":{"shape":"flat","fields":{"error":1}}}
 sdW-FrxU {"condition":{"fields":{"matches_prefix":"matchesPrefixes","matches_storage_class":"matchesStorageClasses","matches_suffix":"matchesSuffixes"}}}
 slMJO0KO {"data_retention_config":{"fields":{"airflow_metadata_retention_config":"s","task_logs_retention_config":"s"}},"web_server_network_access_control":{"fields":{"allowed_ip_range":"s"}}}
-tMKktMOA {"open_api_toolset":{"name":"openApiToolsets","fields":{"api_authentication":{"name":"apiAuthentications","fields":"pMEJTQGz"},"service_directory_config":"s","tls_config":"s"}}}
-tcqNsf9O {"command":"s","depends_on":"s","env":{"name":"envs","fields":{"value_source":{"name":"valueSources","fields":{"secret_key_ref":"secretKeyReves"}}}},"startup_probe":{"name":"startupProbes","fields":{"grpc":"s","http_get":"s","tcp_socket":"s"}}}
 tinaJN7B {"config_map_ref":{"name":"configMapReves","fields":{"local_object_reference":"s"}},"secret_ref":{"name":"secretReves","fields":{"local_object_reference":"s"}}}
-tk-_awrt {"artifacts":{"fields":{"objects":{"fields":{"timing":"s"}}}},"available_secrets":{"fields":{"secret_manager":"s"}},"options":{"fields":{"env":"s","secret_env":"s","source_provenance_hash":"sourceProvenanceHashes"}},"secret":"s","source":{"name":"sources","fields":{"repo_source":"s","storage_source":"s"}},"step":{"name":"steps","fields":{"env":"s","secret_env":"s","wait_for":"s"}}}
 u9UKtINE {"advanced_datapath_observability_config":"s","managed_prometheus":{"name":"managedPrometheuses","fields":{"auto_monitoring_config":"s"}}}
 uAsqm7j1 {"transformations":{"fields":{"primitive_transformation":{"fields":{"character_mask_config":{"fields":{"characters_to_ignore":"s"}}}}}}}
-uNTyUaiK {"match":{"name":"matches","fields":{"config":"s","expr":"s"}},"network_match":"networkMatches","preconfigured_waf_config":{"name":"preconfiguredWafConfigs","fields":"gC3vDzjj"},"rate_limit_options":{"fields":{"ban_threshold":"s","rate_limit_threshold":"s"}}}
-uY32f5oM {"boost_specs":{"fields":{"spec":{"name":"specs","fields":{"condition_boost_specs":{"fields":{"boost_control_spec":"s"}}}}}},"engine_source":{"name":"engineSources","fields":{"data_store_sources":{"fields":{"data_store":{"name":"dataStores","fields":{"connector_config":"s"}}}}}},"modality_configs":{"fields":{"grounding_config":"s","rewriter_config":"s","summarization_config":"s"}}}
+uZ_wkwd_ {"private_registry_access_config":{"name":"s","fields":{"certificate_authority_domain_config":{"name":"s","fields":{"gcp_secret_manager_certificate_config":"s"}}}},"registry_hosts":{"fields":"BjRZ3yee"}}
+udTGpepB {"destination":"s","source":{"name":"s","fields":{"app_engine_version":"s","cloud_function":"s","cloud_run_revision":"s"}},"terraform_labels":"pulumiLabels"}
+uiZobBvy {"build_info":"s","command":"s","depends_on":"s","env":{"name":"s","fields":{"value_source":{"name":"s","fields":{"secret_key_ref":"secretKeyReves"}}}},"liveness_probe":{"name":"s","fields":{"grpc":"s","http_get":"s","tcp_socket":"s"}},"readiness_probe":{"name":"s","fields":{"grpc":"s","http_get":"s"}},"startup_probe":{"name":"s","fields":{"grpc":"s","http_get":"s","tcp_socket":"s"}}}
 uqwAo2rY {"constraints":{"shape":"flat","fields":{"disallowed_intervals":{"shape":"flat","fields":{"end_time":1,"start_time":1}},"reschedule_date_range":1}},"edit_window":"s","weekly_windows":{"fields":{"start_time":"s"}}}
+v22o-IEv {"backup_config_info":{"name":"s","fields":{"backup_appliance_backup_config":"s","gcp_backup_config":"s"}},"data_source_backup_appliance_application":"s","data_source_gcp_resource":"s"}
 v5gPaEJj {"initial_prompt_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}},"reprompt_event_handlers":{"fields":{"trigger_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}}}}}
+vLfg-QEZ {"managed":{"name":"s","fields":{"authorization_attempt_info":"s","provisioning_issue":"s"}},"terraform_labels":"pulumiLabels"}
 vhjH9rox {"additional_ip_ranges_config":"s","additional_pod_ranges_config":"s","auto_ipam_config":"s","network_tier_config":"s","pod_cidr_overprovision_config":"s"}
 wHL_7tq1 {"trigger_fulfillment":{"fields":{"messages":{"fields":{"end_interaction":"s","mixed_audio":"s","text":{"fields":{"text":"s"}}}}}}}
-x7CvuJxV {"header_action":"s","match":{"name":"matches","fields":{"config":"s","expr":"s"}},"preconfigured_waf_config":{"name":"preconfiguredWafConfigs","fields":"gC3vDzjj"},"rate_limit_options":{"fields":{"ban_threshold":"s","rate_limit_threshold":"s"}}}
+wl9mFhj- {"command":"s","depends_on":"s","env":{"name":"s","fields":{"value_source":{"name":"s","fields":{"secret_key_ref":"secretKeyReves"}}}},"startup_probe":{"name":"s","fields":{"grpc":"s","http_get":"s","tcp_socket":"s"}}}
+wu6gWYPW {"configmanagement":{"name":"s","fields":{"config_sync":{"name":"s","fields":{"git":"s","oci":"s"}}}},"mesh":"meshes","policycontroller":{"name":"s","fields":{"policy_controller_hub_config":{"name":"s","fields":"PEp1VNab"}}}}
 xdTd-x6Q {"non_null_expectation":"s","range_expectation":"s","regex_expectation":"s","row_condition_expectation":"s","set_expectation":"s","sql_assertion":"s","statistic_range_expectation":"s","table_condition_expectation":"s","uniqueness_expectation":"s"}
-yRElyq7r {"boot_disk":"s","containerd_config":{"name":"containerdConfigs","fields":"e1Bu13OY"},"ephemeral_storage_local_ssd_config":"s","fast_socket":"s","gcfs_config":"s","guest_accelerator":{"name":"guestAccelerators","fields":{"gpu_driver_installation_config":"s","gpu_sharing_config":"s"}},"gvnic":"s","host_maintenance_policy":"hostMaintenancePolicies","kubelet_config":{"name":"kubeletConfigs","fields":"lBji8UF0"},"linux_node_config":{"name":"linuxNodeConfigs","fields":"HbgKfKnz"},"local_nvme_ssd_block_config":"s","reservation_affinity":"reservationAffinities","sandbox_config":"s","shielded_instance_config":"s","sole_tenant_config":{"name":"soleTenantConfigs","fields":{"node_affinity":"nodeAffinities"}},"taint":"s","windows_node_config":"s","workload_metadata_config":"s"}
-yemohehN {"current_iteration_state":{"name":"currentIterationStates","fields":{"error":1}},"previous_iteration_state":{"shape":"flat","fields":{"error":1}}}
-yn83SZt1 {"command":"s","depends_on":"s","env":{"name":"envs","fields":{"value_source":{"name":"valueSources","fields":{"secret_key_ref":"secretKeyReves"}}}},"liveness_probe":{"name":"livenessProbes","fields":{"grpc":"s","http_get":"s","tcp_socket":"s"}},"startup_probe":{"name":"startupProbes","fields":{"grpc":"s","http_get":"s","tcp_socket":"s"}}}
-zC34IQDx {"error":{"name":"errors","fields":"nfwW6IfW"},"last_attempt":{"name":"lastAttempts","fields":{"error":{"name":"errors","fields":"nfwW6IfW"}}}}
-zgAjZNB8 {"clone":"s","ip_address":"ipAddresses","point_in_time_restore_context":"s","replica_configuration":"s","replication_cluster":"s","restore_backup_context":"s","server_ca_cert":"s","settings":{"fields":"IcYHCbaU"}}
-ziL73EHz {"subject_config":{"name":"subjectConfigs","fields":{"subject":"s","subject_alt_name":"s"}},"subject_key_id":"s","x509_config":{"name":"x509Configs","fields":"JEgTi9q2"}}
+zb3JKpIh {"private_registry_access_config":{"fields":{"certificate_authority_domain_config":"s"}},"registry_hosts":{"fields":{"hosts":{"fields":{"ca":"s","client":"s","header":{"name":"s","fields":{"value":"s"}}}}}}}
+zoIH6Qrp {"containers":{"fields":"wl9mFhj-"},"node_selector":"s","volumes":{"fields":{"cloud_sql_instance":"s","empty_dir":"s","secret":"s"}},"vpc_access":"vpcAccesses"}
 `,
 };
