@@ -1,5 +1,5 @@
 // A provider that is written with pulumi-go-provider, used from YAML.
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -10,9 +10,33 @@ import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
 import { startEditor } from '../support/lsp-client.js';
 import { actionsOf, codesOf, failure } from '../support/project.js';
 import { acmeFolder, acmeProvider } from '../support/pulumi-acme.js';
+import { linkPulumiSdks } from '../support/pulumi.js';
 
 const binary = await acmeProvider();
 const [PASSWORD, TOKEN] = ['correct-horse-battery', 'token-of-the-provider'];
+
+/** It does not know previews, so every Create that it gets is a real one. */
+const NODE_PROVIDER = `#!/usr/bin/env node
+const pulumi = require('@pulumi/pulumi');
+const [a, b] = [{ type: 'string' }, { type: 'string' }];
+const resources = {
+  'node:index:Thing': { inputProperties: { a }, properties: { a, b } },
+  'node:index:Pair': { isComponent: true, inputProperties: { a } },
+};
+pulumi.provider.main({
+  version: '1.0.0',
+  schema: JSON.stringify({ name: 'node', resources }),
+  async create(urn, { a }) {
+    require('node:fs').appendFileSync('created', a + ';');
+    return { id: a, outs: { a, b: 'from ' + a } };
+  },
+  async construct(name, type, { a }, options) {
+    const parent = new pulumi.ComponentResource(type, name, {}, options);
+    const thing = (end, a) => new pulumi.CustomResource('node:index:Thing', name + end, { a, b: undefined }, { parent });
+    thing('-first', a).b.apply((b) => thing('-late', b));
+    return { urn: parent.urn, state: {} };
+  },
+}, process.argv.slice(2));`;
 
 async function project({ stackFile = '', files = {} } = {}) {
   const cloud = acmeFolder();
@@ -243,6 +267,21 @@ test("a component's children are resources of their own, with every guard", asyn
   expect(codesOf(await failure(stack.up()))).toContain('invalid-option');
   expect(cloud.takeCalls()).toEqual([]);
   expectNoLeak(first, replaced);
+});
+
+test("a provider on Pulumi's Node SDK gets no preview, and a child made inside apply() is kept", async () => {
+  const dir = tempFolder({
+    'stacks/dev.yaml': '',
+    'drystone.yaml': 'name: shop\nproviders: { mine: { source: "pulumi:./plugin" } }\nresources: { pair: { type: mine:Pair, properties: { a: one } } }',
+  });
+  writeFileSync(join(dir, 'plugin'), NODE_PROVIDER, { mode: 0o755 });
+  await linkPulumiSdks(dir);
+  const stack = await openStack({ dir });
+  onTestFinished(() => stack.close());
+  expect((await stack.up()).diagnostics).toMatchObject([{ message: expect.stringContaining('declares pair/node-Thing[pair-late] only now') }]);
+  expect(actionsOf(await stack.up())).toEqual(['create pair/node-Thing[pair-late]']);
+  expect(actionsOf(await stack.preview({ replace: ['pair/node-Thing[pair-first]'] }))).toEqual(['replace pair/node-Thing[pair-first]']);
+  expect(readFileSync(join(dir, 'created'), 'utf8')).toBe('one;from one;');
 });
 
 test('the provider does not outlive Drystone', async () => {

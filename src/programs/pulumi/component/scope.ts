@@ -81,7 +81,9 @@ export class Scope {
         const values = this.inside(outer);
         // An apply may try what follows the component before its children exist, and the component cannot end then.
         const isTrial = values.lookUp && node.dependsOn.some((id) => containsUnknown(values.get(id)));
-        return isTrial ? NOT_YET : node.evaluate(values);
+        const { value, diagnostics } = isTrial ? NOT_YET : await node.evaluate(values);
+        const placed = (message: string): string => message.split(this.#start).join(`${this.#use.address}/`);
+        return { value, diagnostics: diagnostics.map((one) => ({ ...one, message: placed(one.message) })) };
       },
       declares:
         declares &&
