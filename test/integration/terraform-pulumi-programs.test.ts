@@ -64,7 +64,7 @@ test('a plan takes one run and an apply one more, however long the chain', async
 
   write(...chain('b'));
   const file = join(tempFolder(), 'saved.plan');
-  await stack.preview({ out: file });
+  await stack.preview({ saveTo: file });
   writeFiles(dir, { 'lib/more.js': '' });
   expect((await failure(stack.up({ plan: file }))).message).toContain('lib/more.js');
   rmSync(join(dir, 'lib'), { recursive: true });
@@ -158,7 +158,8 @@ test('a program that fails, stops early or uses what is not supported is never p
   await stack.up();
   const cases: [string, string, number | undefined][] = [
     ["throw new Error('boom')", 'Error: boom', 3],
-    ['a.hex.apply(() => process.exit(0))', 'ended before it had declared everything', undefined],
+    ['a.hex.apply(() => process.exit(0))', 'the program failed', undefined],
+    ['module.exports = () => new Promise(() => {})', 'the program', undefined],
     ["pulumi.log.error('not today')", 'not today', undefined],
     ["new Any('command:remote:Command', 'x')", 'command:remote:Command', 3],
     ["new (class extends pulumi.ComponentResource { constructor() { super('awsx:ec2:Vpc', 'x', {}, {}, true) } })()", 'remote component awsx:ec2:Vpc', 3],

@@ -62,6 +62,13 @@ const NODE_INSTALLS = [
   ['package.json', 'npm', 'install', '--no-package-lock'],
 ] as const;
 
+/** Starts the SDK's runner. The SDK's own pattern for a stack frame misses anonymous functions, such as those of `apply`. */
+const NODE_LAUNCHER = String.raw`
+require(process.argv[1]);
+require(require('path').join(process.argv[1], '../../../resource.js')).Resource.framePositionRegExp =
+  /^\s*at (?:async )?(?:.*? \()?(?:file:\/\/)?(?<file>.*):(?<line>\d+):(?<column>\d+)\)?$/;
+`;
+
 async function nodeCommand(setting: Setting): Promise<Command> {
   const { project, request, host } = setting;
   const { name, dir, root, entry, options } = project;
@@ -81,6 +88,8 @@ async function nodeCommand(setting: Setting): Promise<Command> {
     file: process.execPath,
     args: (address) => [
       ...nodeArgs.map((word) => word.replaceAll('"', '')),
+      '--eval',
+      NODE_LAUNCHER,
       script,
       ...Object.entries({ monitor: address, engine: address, project: name, stack: request.stack }).map(
         ([flag, value]) => `--${flag}=${value}`,
