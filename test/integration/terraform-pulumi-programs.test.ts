@@ -85,7 +85,7 @@ test('a resource inside apply() is made by the next up, and is never deleted for
   write("const a = new Id('a', { v: '2' });", inside);
   const replaced = await stack.up();
   expect(actionsOf(replaced)).toEqual([`replace ${id('a')}`, `delete ${id('old')}`]);
-  expect(replaced.diagnostics[0]!.message).toContain(`leaves ${id('x')} and ${id('y')} alone`);
+  expect(replaced.diagnostics.map(({ message }) => message).join()).toContain(`leaves ${id('x')} and ${id('y')} alone`);
   const addresses = async () => (await stack.state.list()).map(({ address }) => address).sort();
   expect(await addresses()).toEqual(['a', 'x', 'y'].map(id));
   expect(actionsOf(await stack.up())).toEqual([`replace ${id('x')}`]);

@@ -1,5 +1,6 @@
 /** A program is a function from answers to calls, so the record of a run serves whoever gives the same answers. */
 import { EventEmitter, once } from 'node:events';
+import { stripVTControlCharacters } from 'node:util';
 import type { Diagnostic } from '../../core/diagnostic.js';
 import { Redactor } from '../../core/redaction.js';
 import { sameValue, type Mapping } from '../../core/value.js';
@@ -52,7 +53,7 @@ export class Runs {
   /** Shows the lines that no earlier run has printed. */
   #print(text: string): void {
     const { host } = this.setting;
-    const lines = host.redactor.redact(text).split(/\r?\n/);
+    const lines = host.redactor.redact(stripVTControlCharacters(text)).split(/\r?\n/);
     const fresh = lines.filter((line) => line.trim() && !this.#printed.has(line));
     for (const line of fresh) this.#printed.add(line);
     if (fresh.length > 0) host.print(fresh.join('\n'));

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { stripVTControlCharacters } from 'node:util';
 import { error, type Diagnostic } from '../../../core/diagnostic.js';
 import type { SourceSpan } from '../../../core/source.js';
 import { decodeText } from '../../../core/text.js';
@@ -39,7 +40,7 @@ export function ownLine({ project, request }: Setting, places: Iterable<{ uri: s
 }
 
 export function describeFailure(setting: Setting, what: string, output: string, status: string): Diagnostic {
-  const text = setting.host.redactor.redact(output);
+  const text = setting.host.redactor.redact(stripVTControlCharacters(output));
   const isPython = text.includes('Traceback (most recent call last)');
   const frames = Array.from(text.matchAll(isPython ? PYTHON_FRAME : FRAME), ([, uri = '', line]) => ({ uri, line: Number(line) }));
   // A frame of Python takes several lines, and the span shows the one that matters.

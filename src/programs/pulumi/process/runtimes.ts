@@ -62,12 +62,18 @@ const NODE_INSTALLS = [
   ['package.json', 'npm', 'install', '--no-package-lock'],
 ] as const;
 
-/** Starts the SDK's runner. The SDK's own pattern for a stack frame misses anonymous functions, such as those of `apply`. */
-const NODE_LAUNCHER = String.raw`
+/**
+ * Starts the SDK's runner, and mends two things in it. Its pattern for a stack frame misses anonymous functions, such
+ * as those of `apply`. And it formats an error in colour, which in Node 20.20 may never end.
+ */
+const NODE_LAUNCHER = String.raw`{
+const { existsSync } = require('fs'), { inspect } = require('util');
+const beside = (path) => require('path').join(process.argv[1], '..', path);
 require(process.argv[1]);
-require(require('path').join(process.argv[1], '../../../resource.js')).Resource.framePositionRegExp =
+if (existsSync(beside('error.js'))) require(beside('error.js')).defaultErrorMessage = (thrown) => inspect(thrown);
+require(beside('../../resource.js')).Resource.framePositionRegExp =
   /^\s*at (?:async )?(?:.*? \()?(?:file:\/\/)?(?<file>.*):(?<line>\d+):(?<column>\d+)\)?$/;
-`;
+}`;
 
 async function nodeCommand(setting: Setting): Promise<Command> {
   const { project, request, host } = setting;
