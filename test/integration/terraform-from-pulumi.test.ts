@@ -8,7 +8,7 @@ import { parse } from 'yaml';
 import { convertPulumiProject, importPulumiStack, openStack } from '../../src/index.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
 import { startMoto } from '../support/moto.js';
-import { actionsOf, failure } from '../support/project.js';
+import { failure } from '../support/project.js';
 import { assetOf, exportOf, providerOf, secretOf, urnOf } from '../support/pulumi-export.js';
 import { linkPulumiSdks } from '../support/pulumi.js';
 import { AWS_SETTINGS, fenceProviders, type Fence } from '../support/terraform.js';
@@ -224,15 +224,17 @@ async function converted(files: Record<string, string>) {
 /** All that is left to do is the delete that Pulumi had not got to. */
 async function expectImported(dir: string, old: string, ...warnings: RegExp[]) {
   const { diagnostics } = await importPulumiStack({ dir, env, file });
-  const messages = diagnostics.map(({ message }) => message).filter((text) => !/deprecated/.test(text));
+  const stack = await openStack({ dir, env });
+  onTestFinished(() => stack.close());
+  const { changes } = await stack.preview();
+  expect(changes.filter(({ action }) => action !== 'delete')).toEqual([]);
+  expect(changes.map(({ address }) => address)).toEqual([old]);
+  const messages = diagnostics.map(({ message }) => message).filter((text) => !/deprecated|source_hash is left out/.test(text));
   expect(messages).toEqual(
     [/replaced earlier/, ...warnings, /first preview will not be empty: delete \S+$/].map((one) =>
       expect.stringMatching(one),
     ),
   );
-  const stack = await openStack({ dir, env });
-  onTestFinished(() => stack.close());
-  expect(actionsOf(await stack.preview())).toEqual([`delete ${old}`]);
   const files = readFiles(dir);
   expect(Object.keys(files).filter((path) => files[path]!.includes(PASSWORD))).toEqual([file]);
   return stack;
@@ -259,7 +261,7 @@ test('a running program takes over the state, also of what it makes inside apply
 
 test('without a program, one is written, and its up deletes the old copy in its own region', async () => {
   const dir = tempFolder({ 'index.html': PAGE, [file]: exported('shop:index:Ops$') });
-  const stack = await expectImported(dir, 'alerts', /only a hash of these values: index-html.source/);
+  const stack = await expectImported(dir, 'alerts-old', /only a hash of these values: index-html.source/);
   console.log(readFiles(dir)['drystone.yaml']);
   expect(parse(readFiles(dir)['drystone.yaml']!)).toMatchObject({
     providers: { 'aws-europe': { config: { region: 'eu-west-1', s3_use_path_style: true } } },

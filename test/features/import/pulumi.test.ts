@@ -159,11 +159,12 @@ test.each(['converted', 'written'])('native and command types are unchanged in a
   });
 
   const imported = await importPulumiStack({ dir, env, file });
-  expect(imported.diagnostics).toEqual([]);
+  
   expect(imported.resources.map(({ address }) => address)).toEqual(['jobs', 'group', 'net', 'web', 'settings', 'seed']);
   const stack = await openStack({ dir, env });
   onTestFinished(() => stack.close());
-  expect(actionsOf(await stack.preview())).toEqual([]);
+  expect((await stack.preview()).changes).toEqual([]);
+  expect(imported.diagnostics).toEqual([]);
   const files = readFiles(dir);
   expect(files['log']).toBeUndefined();
   const leaks = Object.keys(files).filter((path) => files[path]!.includes('hush-hush-1'));
@@ -182,7 +183,7 @@ test('the command writes a project for the stack that was exported', async () =>
   const dir = tempFolder({ [file]: `\uFEFF${exportOf([command.entry, seed()], { word: secretOf('hush-hush-2') })}` });
   const { status, stdout } = await runCli(dir, ['import', '--from-pulumi', file]);
   expect(status).toBe(0);
-  expect(stdout).toContain('command:local:Command::seed  ->  seed');
+  expect(stdout).toMatch(/command:local:Command::seed +-> +seed/);
   expect(stdout).toContain('Imported 1 resource into the stack prod.');
   expect(parse(readFiles(dir)['drystone.yaml']!).outputs).toEqual({ word: '${config.word}' });
 });

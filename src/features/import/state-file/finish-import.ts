@@ -97,13 +97,14 @@ async function refuseMarked(
 }
 
 /**
- * Plans the new program without reading the real resources. Its findings are only warnings, because the user
+ * Plans the new program. Its findings are only warnings, because the user
  * can edit the program afterwards.
  */
 async function rehearse(
   base: Workspace,
   saving: Saving,
   connected: boolean,
+  refresh: boolean,
   signal: AbortSignal | undefined,
 ): Promise<Diagnostic[]> {
   const overrides = { ...base.handle.overrides, ...(mappingOf(saving.secrets) as JsonObject) };
@@ -115,7 +116,7 @@ async function rehearse(
     if (!connected) return await checkOffline(workspace, await loadWithBackend(workspace));
     const prepared = await prepareProgram(workspace);
     const planned = await withEngine(workspace, engineOptions(prepared, saving.after, { signal }), (context) =>
-      planStack(prepared, 'preview', saving.after, { refresh: false }, context),
+      planStack(prepared, 'preview', saving.after, { refresh }, context),
     );
     const { changes } = reportOf(planned, { status: 'planned', diagnostics: [] });
     const listed = changes.map(({ action, address }) => `${action} ${address}`);
@@ -178,6 +179,8 @@ export async function finishImport(
     workspace,
     saving,
     providers.every(({ connected }) => connected),
+    // What Pulumi recorded with an older provider lacks properties that only a read fills in.
+    destination.tool === 'pulumi',
     signal,
   );
   if (signal?.aborted) throw new Failure(error('interrupted', 'stopped before anything was changed'));

@@ -145,7 +145,9 @@ export function writeBlocks(
     return `\${config.${name}}`;
   }
 
-  const providers = [...new Set(groups.map(({ provider }) => provider))].flatMap(({ record: { name }, block }) =>
+  // An old copy is deleted with the settings that state records, if they are complete.
+  const users = groups.filter(({ provider, members }) => !provider.connected || members.some(isCurrent));
+  const providers = [...new Set(users.map(({ provider }) => provider))].flatMap(({ record: { name }, block }) =>
     block ? [[name, write(block, [name], () => false, new Set())] as const] : [],
   );
   const lookups: [string, Value][] = [];

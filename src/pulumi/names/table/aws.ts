@@ -5,14 +5,14 @@ export const TABLE: TableText = {
   version: '6.46',
   prefix: 'aws_',
   types: `
-accessanalyzer:Analyzer accessanalyzer_analyzer {"rules":{"configuration":{"fields":"EIdUf-Vq"}}}
-accessanalyzer:ArchiveRule accessanalyzer_archive_rule {"rules":{"filter":{"name":"s","fields":{"eq":"s","neq":"s"}}}}
+accessanalyzer:Analyzer accessanalyzer_analyzer {"configuration":{"fields":"EIdUf-Vq"}}
+accessanalyzer:ArchiveRule accessanalyzer_archive_rule {"filter":{"name":"s","fields":{"eq":"s","neq":"s"}}}
 account:AlternativeContact account_alternate_contact*
 account:PrimaryContact account_primary_contact
 account:Region account_region
 account:getPrimaryContact account_primary_contact
 account:getRegions account_regions
-acm:Certificate acm_certificate {"rules":{"renewal_summary":"renewalSummaries","validation_option":"s"}}
+acm:Certificate acm_certificate {"renewal_summary":"renewalSummaries","validation_option":"s"}
 acm:CertificateValidation acm_certificate_validation
 acm:getCertificate acm_certificate
 acmpca:Certificate acmpca_certificate
@@ -21,125 +21,125 @@ acmpca:CertificateAuthorityCertificate acmpca_certificate_authority_certificate
 acmpca:Permission acmpca_permission
 acmpca:Policy acmpca_policy
 acmpca:getCertificate acmpca_certificate
-acmpca:getCertificateAuthority acmpca_certificate_authority {"rules":{"revocation_configuration":{"name":"s","fields":{"crl_configuration":"s","ocsp_configuration":"s"}}}}
-alb:Listener alb_listener {"rules":{"default_action":{"name":"s","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}}}}
+acmpca:getCertificateAuthority acmpca_certificate_authority {"revocation_configuration":{"name":"s","fields":{"crl_configuration":"s","ocsp_configuration":"s"}}}
+alb:Listener alb_listener {"default_action":{"name":"s","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}}}
 alb:ListenerCertificate alb_listener_certificate
-alb:ListenerRule alb_listener_rule {"rules":{"action":{"name":"s","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}},"condition":{"name":"s","fields":{"query_string":"s"}},"transform":"s"}}
-alb:LoadBalancer alb {"rules":{"subnet_mapping":"s"}}
-alb:TargetGroup alb_target_group {"rules":{"target_failover":"s","target_health_state":"s"}}
+alb:ListenerRule alb_listener_rule {"action":{"name":"s","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}},"condition":{"name":"s","fields":{"query_string":"s"}},"transform":"s"}
+alb:LoadBalancer alb {"subnet_mapping":"s"}
+alb:TargetGroup alb_target_group {"target_failover":"s","target_health_state":"s"}
 alb:TargetGroupAttachment alb_target_group_attachment
-alb:getListener alb_listener {"rules":{"default_action":{"name":"s","fields":"iImPS7ID"},"mutual_authentication":"s"}}
-alb:getLoadBalancer alb {"rules":{"access_logs":1,"subnet_mapping":"s"}}
-alb:getTargetGroup alb_target_group {"rules":{"health_check":1,"stickiness":1}}
+alb:getListener alb_listener {"default_action":{"name":"s","fields":"iImPS7ID"},"mutual_authentication":"s"}
+alb:getLoadBalancer alb {"access_logs":1,"subnet_mapping":"s"}
+alb:getTargetGroup alb_target_group {"health_check":1,"stickiness":1}
 amp:AlertManagerDefinition prometheus_alert_manager_definition
-amp:QueryLoggingConfiguration prometheus_query_logging_configuration {"rules":{"destination":{"name":"s","fields":{"cloudwatch_logs":1,"filters":1}}}}
+amp:QueryLoggingConfiguration prometheus_query_logging_configuration {"destination":{"name":"s","fields":{"cloudwatch_logs":1,"filters":1}}}
 amp:ResourcePolicy prometheus_resource_policy
 amp:RuleGroupNamespace prometheus_rule_group_namespace*
-amp:Scraper prometheus_scraper {"rules":{"destination":{"shape":"flat","fields":{"amp":1}},"role_configuration":1,"source":{"shape":"flat","fields":{"eks":1,"vpc":1}}}}
+amp:Scraper prometheus_scraper {"destination":{"shape":"flat","fields":{"amp":1}},"role_configuration":1,"source":{"shape":"flat","fields":{"eks":1,"vpc":1}}}
 amp:Workspace prometheus_workspace
-amp:WorkspaceConfiguration prometheus_workspace_configuration {"rules":{"limits_per_label_set":{"name":"s","fields":{"limits":1}}}}
+amp:WorkspaceConfiguration prometheus_workspace_configuration {"limits_per_label_set":{"name":"s","fields":{"limits":1}}}
 amp:getDefaultScraperConfiguration prometheus_default_scraper_configuration
 amp:getWorkspace prometheus_workspace
 amp:getWorkspaces prometheus_workspaces
-amplify:App amplify_app* {"rules":{"production_branch":"productionBranches","custom_rule":"s"}}
+amplify:App amplify_app* {"production_branch":"productionBranches","custom_rule":"s"}
 amplify:BackendEnvironment amplify_backend_environment
 amplify:Branch amplify_branch
-amplify:DomainAssociation amplify_domain_association {"rules":{"sub_domain":"s"}}
+amplify:DomainAssociation amplify_domain_association {"sub_domain":"s"}
 amplify:Webhook amplify_webhook
 apigateway:Account api_gateway_account
-apigateway:ApiKey api_gateway_api_key* {"rules":{"description":{"default":"Managed by Pulumi"}}}
-apigateway:Authorizer api_gateway_authorizer* {"rules":{"rest_api_id":"restApi"}}
-apigateway:BasePathMapping api_gateway_base_path_mapping {"rules":{"api_id":"restApi"}}
+apigateway:ApiKey api_gateway_api_key* {"description":{"default":"Managed by Pulumi"}}
+apigateway:Authorizer api_gateway_authorizer* {"rest_api_id":"restApi"}
+apigateway:BasePathMapping api_gateway_base_path_mapping {"api_id":"restApi"}
 apigateway:ClientCertificate api_gateway_client_certificate
-apigateway:Deployment api_gateway_deployment {"rules":{"rest_api_id":"restApi"}}
+apigateway:Deployment api_gateway_deployment {"rest_api_id":"restApi"}
 apigateway:DocumentationPart api_gateway_documentation_part
 apigateway:DocumentationVersion api_gateway_documentation_version
-apigateway:DomainName api_gateway_domain_name {"rules":{"endpoint_configuration":{"fields":{"types":1}}}}
+apigateway:DomainName api_gateway_domain_name {"endpoint_configuration":{"fields":{"types":1}}}
 apigateway:DomainNameAccessAssociation api_gateway_domain_name_access_association
-apigateway:Integration api_gateway_integration {"rules":{"rest_api_id":"restApi"}}
-apigateway:IntegrationResponse api_gateway_integration_response {"rules":{"rest_api_id":"restApi"}}
-apigateway:Method api_gateway_method {"rules":{"rest_api_id":"restApi"}}
-apigateway:MethodResponse api_gateway_method_response {"rules":{"rest_api_id":"restApi"}}
-apigateway:MethodSettings api_gateway_method_settings {"rules":{"rest_api_id":"restApi"}}
-apigateway:Model api_gateway_model* {"rules":{"rest_api_id":"restApi"}}
-apigateway:RequestValidator api_gateway_request_validator* {"rules":{"rest_api_id":"restApi"}}
-apigateway:Resource api_gateway_resource {"rules":{"rest_api_id":"restApi"}}
+apigateway:Integration api_gateway_integration {"rest_api_id":"restApi"}
+apigateway:IntegrationResponse api_gateway_integration_response {"rest_api_id":"restApi"}
+apigateway:Method api_gateway_method {"rest_api_id":"restApi"}
+apigateway:MethodResponse api_gateway_method_response {"rest_api_id":"restApi"}
+apigateway:MethodSettings api_gateway_method_settings {"rest_api_id":"restApi"}
+apigateway:Model api_gateway_model* {"rest_api_id":"restApi"}
+apigateway:RequestValidator api_gateway_request_validator* {"rest_api_id":"restApi"}
+apigateway:Resource api_gateway_resource {"rest_api_id":"restApi"}
 apigateway:Response api_gateway_gateway_response
-apigateway:RestApi api_gateway_rest_api* {"rules":{"endpoint_configuration":{"fields":{"types":1}}}}
+apigateway:RestApi api_gateway_rest_api* {"endpoint_configuration":{"fields":{"types":1}}}
 apigateway:RestApiPolicy api_gateway_rest_api_policy
 apigateway:RestApiPut api_gateway_rest_api_put
-apigateway:Stage api_gateway_stage {"rules":{"deployment_id":"deployment","rest_api_id":"restApi"}}
-apigateway:UsagePlan api_gateway_usage_plan* {"rules":{"api_stages":{"fields":{"throttle":"s"}}}}
+apigateway:Stage api_gateway_stage {"deployment_id":"deployment","rest_api_id":"restApi"}
+apigateway:UsagePlan api_gateway_usage_plan* {"api_stages":{"fields":{"throttle":"s"}}}
 apigateway:UsagePlanKey api_gateway_usage_plan_key
-apigateway:VpcLink api_gateway_vpc_link* {"rules":{"target_arns":{"name":"targetArn","shape":"flat"}}}
+apigateway:VpcLink api_gateway_vpc_link* {"target_arns":{"name":"targetArn","shape":"flat"}}
 apigateway:getApiKeys api_gateway_api_keys
 apigateway:getAuthorizer api_gateway_authorizer
 apigateway:getAuthorizers api_gateway_authorizers
-apigateway:getDomainName api_gateway_domain_name {"rules":{"endpoint_configuration":"s"}}
+apigateway:getDomainName api_gateway_domain_name {"endpoint_configuration":"s"}
 apigateway:getExport api_gateway_export
 apigateway:getKey api_gateway_api_key
 apigateway:getResource api_gateway_resource
-apigateway:getRestApi api_gateway_rest_api {"rules":{"endpoint_configuration":"s"}}
+apigateway:getRestApi api_gateway_rest_api {"endpoint_configuration":"s"}
 apigateway:getSdk api_gateway_sdk
 apigateway:getVpcLink api_gateway_vpc_link
 apigatewayv2:Api apigatewayv2_api*
 apigatewayv2:ApiMapping apigatewayv2_api_mapping
-apigatewayv2:Authorizer apigatewayv2_authorizer* {"rules":{"jwt_configuration":{"fields":{"audience":"s"}}}}
+apigatewayv2:Authorizer apigatewayv2_authorizer* {"jwt_configuration":{"fields":{"audience":"s"}}}
 apigatewayv2:Deployment apigatewayv2_deployment
 apigatewayv2:DomainName apigatewayv2_domain_name
 apigatewayv2:Integration apigatewayv2_integration
 apigatewayv2:IntegrationResponse apigatewayv2_integration_response
 apigatewayv2:Model apigatewayv2_model*
-apigatewayv2:Route apigatewayv2_route {"rules":{"request_parameter":"s"}}
+apigatewayv2:Route apigatewayv2_route {"request_parameter":"s"}
 apigatewayv2:RouteResponse apigatewayv2_route_response
-apigatewayv2:RoutingRule apigatewayv2_routing_rule {"rules":{"action":{"name":"s","fields":{"invoke_api":1}},"condition":{"name":"s","fields":{"match_base_paths":{"shape":"flat","fields":{"any_of":"s"}},"match_headers":{"shape":"flat","fields":{"any_of":1}}}}}}
+apigatewayv2:RoutingRule apigatewayv2_routing_rule {"action":{"name":"s","fields":{"invoke_api":1}},"condition":{"name":"s","fields":{"match_base_paths":{"shape":"flat","fields":{"any_of":"s"}},"match_headers":{"shape":"flat","fields":{"any_of":1}}}}}
 apigatewayv2:Stage apigatewayv2_stage*
 apigatewayv2:VpcLink apigatewayv2_vpc_link*
-apigatewayv2:getApi apigatewayv2_api {"rules":{"cors_configuration":"s"}}
+apigatewayv2:getApi apigatewayv2_api {"cors_configuration":"s"}
 apigatewayv2:getApis apigatewayv2_apis
 apigatewayv2:getExport apigatewayv2_export
 apigatewayv2:getVpcLink apigatewayv2_vpc_link
-appautoscaling:Policy appautoscaling_policy* {"rules":{"predictive_scaling_policy_configuration":{"fields":{"metric_specification":{"name":"s","fields":"3f7NlBc2"}}},"step_scaling_policy_configuration":{"fields":{"step_adjustment":"s"}}}}
+appautoscaling:Policy appautoscaling_policy* {"predictive_scaling_policy_configuration":{"fields":{"metric_specification":{"name":"s","fields":"3f7NlBc2"}}},"step_scaling_policy_configuration":{"fields":{"step_adjustment":"s"}}}
 appautoscaling:ScheduledAction appautoscaling_scheduled_action*
 appautoscaling:Target appautoscaling_target
 appconfig:Application appconfig_application*
-appconfig:ConfigurationProfile appconfig_configuration_profile* {"rules":{"validator":"s"}}
+appconfig:ConfigurationProfile appconfig_configuration_profile* {"validator":"s"}
 appconfig:Deployment appconfig_deployment
 appconfig:DeploymentStrategy appconfig_deployment_strategy*
-appconfig:Environment appconfig_environment* {"rules":{"monitor":"s"}}
+appconfig:Environment appconfig_environment* {"monitor":"s"}
 appconfig:EventIntegration appintegrations_event_integration*
-appconfig:Extension appconfig_extension* {"rules":{"action_point":{"name":"s","fields":{"action":"s"}},"parameter":"s"}}
+appconfig:Extension appconfig_extension* {"action_point":{"name":"s","fields":{"action":"s"}},"parameter":"s"}
 appconfig:ExtensionAssociation appconfig_extension_association
 appconfig:HostedConfigurationVersion appconfig_hosted_configuration_version
 appconfig:getApplication appconfig_application
-appconfig:getConfigurationProfile appconfig_configuration_profile {"rules":{"validator":"s"}}
+appconfig:getConfigurationProfile appconfig_configuration_profile {"validator":"s"}
 appconfig:getConfigurationProfiles appconfig_configuration_profiles
-appconfig:getEnvironment appconfig_environment {"rules":{"monitor":"s"}}
+appconfig:getEnvironment appconfig_environment {"monitor":"s"}
 appconfig:getEnvironments appconfig_environments
-appfabric:AppAuthorization appfabric_app_authorization {"rules":{"credential":{"shape":"flat","fields":{"api_key_credential":"s","oauth2_credential":1}},"tenant":"s"}}
-appfabric:AppAuthorizationConnection appfabric_app_authorization_connection {"rules":{"tenant":"s","auth_request":1}}
+appfabric:AppAuthorization appfabric_app_authorization {"credential":{"shape":"flat","fields":{"api_key_credential":"s","oauth2_credential":1}},"tenant":"s"}
+appfabric:AppAuthorizationConnection appfabric_app_authorization_connection {"tenant":"s","auth_request":1}
 appfabric:AppBundle appfabric_app_bundle
 appfabric:Ingestion appfabric_ingestion
-appfabric:IngestionDestination appfabric_ingestion_destination {"rules":{"destination_configuration":{"shape":"flat","fields":{"audit_log":{"shape":"flat","fields":{"destination":{"shape":"flat","fields":{"firehose_stream":1,"s3_bucket":1}}}}}},"processing_configuration":{"shape":"flat","fields":{"audit_log":1}}}}
+appfabric:IngestionDestination appfabric_ingestion_destination {"destination_configuration":{"shape":"flat","fields":{"audit_log":{"shape":"flat","fields":{"destination":{"shape":"flat","fields":{"firehose_stream":1,"s3_bucket":1}}}}}},"processing_configuration":{"shape":"flat","fields":{"audit_log":1}}}
 appflow:ConnectorProfile appflow_connector_profile*
-appflow:Flow appflow_flow* {"rules":{"destination_flow_config":{"name":"s","fields":{"destination_connector_properties":{"fields":"UbJ4oV6T"}}},"task":{"name":"s","fields":{"connector_operator":"s"}}}}
+appflow:Flow appflow_flow* {"destination_flow_config":{"name":"s","fields":{"destination_connector_properties":{"fields":"UbJ4oV6T"}}},"task":{"name":"s","fields":{"connector_operator":"s"}}}
 appintegrations:DataIntegration appintegrations_data_integration*
-appintegrations:getEventIntegration appintegrations_event_integration {"rules":{"event_filter":"s"}}
+appintegrations:getEventIntegration appintegrations_event_integration {"event_filter":"s"}
 applicationinsights:Application applicationinsights_application
-appmesh:GatewayRoute appmesh_gateway_route* {"rules":{"spec":{"fields":"zP6WqOl-"}}}
+appmesh:GatewayRoute appmesh_gateway_route* {"spec":{"fields":"zP6WqOl-"}}
 appmesh:Mesh appmesh_mesh*
-appmesh:Route appmesh_route* {"rules":{"spec":{"fields":"mR7lIdu0"}}}
-appmesh:VirtualGateway appmesh_virtual_gateway* {"rules":{"spec":{"fields":"ZhdDiCdk"}}}
-appmesh:VirtualNode appmesh_virtual_node* {"rules":{"spec":{"fields":"8tuibRB2"}}}
-appmesh:VirtualRouter appmesh_virtual_router* {"rules":{"spec":{"fields":{"listener":"s"}}}}
+appmesh:Route appmesh_route* {"spec":{"fields":"mR7lIdu0"}}
+appmesh:VirtualGateway appmesh_virtual_gateway* {"spec":{"fields":"ZhdDiCdk"}}
+appmesh:VirtualNode appmesh_virtual_node* {"spec":{"fields":"8tuibRB2"}}
+appmesh:VirtualRouter appmesh_virtual_router* {"spec":{"fields":{"listener":"s"}}}
 appmesh:VirtualService appmesh_virtual_service*
-appmesh:getGatewayRoute appmesh_gateway_route {"rules":{"spec":{"name":"s","fields":"WmbRx5sG"}}}
-appmesh:getMesh appmesh_mesh {"rules":{"spec":{"name":"s","fields":{"egress_filter":"s","service_discovery":"serviceDiscoveries"}}}}
-appmesh:getRoute appmesh_route {"rules":{"spec":{"name":"s","fields":"6fgR5X3k"}}}
-appmesh:getVirtualGateway appmesh_virtual_gateway {"rules":{"spec":{"name":"s","fields":"vEzzeRqT"}}}
-appmesh:getVirtualNode appmesh_virtual_node {"rules":{"spec":{"name":"s","fields":"dAfoRvF8"}}}
-appmesh:getVirtualRouter appmesh_virtual_router {"rules":{"spec":{"name":"s","fields":{"listener":{"name":"s","fields":{"port_mapping":"s"}}}}}}
-appmesh:getVirtualService appmesh_virtual_service {"rules":{"spec":{"name":"s","fields":{"provider":{"name":"s","fields":{"virtual_node":"s","virtual_router":"s"}}}}}}
+appmesh:getGatewayRoute appmesh_gateway_route {"spec":{"name":"s","fields":"WmbRx5sG"}}
+appmesh:getMesh appmesh_mesh {"spec":{"name":"s","fields":{"egress_filter":"s","service_discovery":"serviceDiscoveries"}}}
+appmesh:getRoute appmesh_route {"spec":{"name":"s","fields":"6fgR5X3k"}}
+appmesh:getVirtualGateway appmesh_virtual_gateway {"spec":{"name":"s","fields":"vEzzeRqT"}}
+appmesh:getVirtualNode appmesh_virtual_node {"spec":{"name":"s","fields":"dAfoRvF8"}}
+appmesh:getVirtualRouter appmesh_virtual_router {"spec":{"name":"s","fields":{"listener":{"name":"s","fields":{"port_mapping":"s"}}}}}
+appmesh:getVirtualService appmesh_virtual_service {"spec":{"name":"s","fields":{"provider":{"name":"s","fields":{"virtual_node":"s","virtual_router":"s"}}}}}
 apprunner:AutoScalingConfigurationVersion apprunner_auto_scaling_configuration_version
 apprunner:Connection apprunner_connection
 apprunner:CustomDomainAssociation apprunner_custom_domain_association
@@ -153,24 +153,24 @@ apprunner:getHostedZoneId apprunner_hosted_zone_id
 appstream:DirectoryConfig appstream_directory_config
 appstream:Fleet appstream_fleet*
 appstream:FleetStackAssociation appstream_fleet_stack_association
-appstream:ImageBuilder appstream_image_builder* {"rules":{"access_endpoint":"s"}}
+appstream:ImageBuilder appstream_image_builder* {"access_endpoint":"s"}
 appstream:Stack appstream_stack*
 appstream:User appstream_user
 appstream:UserStackAssociation appstream_user_stack_association
-appstream:getImage appstream_image {"rules":{"applications":{"fields":{"icon_s3_location":"s"}},"state_change_reason":"s"}}
-appsync:Api appsync_api* {"rules":{"event_config":{"shape":"flat","fields":"xw7E33yL"}}}
+appstream:getImage appstream_image {"applications":{"fields":{"icon_s3_location":"s"}},"state_change_reason":"s"}
+appsync:Api appsync_api* {"event_config":{"shape":"flat","fields":"xw7E33yL"}}
 appsync:ApiCache appsync_api_cache
-appsync:ApiKey appsync_api_key {"rules":{"description":{"default":"Managed by Pulumi"}}}
-appsync:ChannelNamespace appsync_channel_namespace* {"rules":{"handler_configs":{"shape":"flat","fields":"RA-RGont"},"publish_auth_mode":"s","subscribe_auth_mode":"s"}}
+appsync:ApiKey appsync_api_key {"description":{"default":"Managed by Pulumi"}}
+appsync:ChannelNamespace appsync_channel_namespace* {"handler_configs":{"shape":"flat","fields":"RA-RGont"},"publish_auth_mode":"s","subscribe_auth_mode":"s"}
 appsync:DataSource appsync_datasource*
 appsync:DomainName appsync_domain_name
 appsync:DomainNameApiAssociation appsync_domain_name_api_association
 appsync:Function appsync_function*
-appsync:GraphQLApi appsync_graphql_api* {"rules":{"additional_authentication_provider":"s"}}
+appsync:GraphQLApi appsync_graphql_api* {"additional_authentication_provider":"s"}
 appsync:Resolver appsync_resolver
-appsync:SourceApiAssociation appsync_source_api_association {"rules":{"source_api_association_config":"s"}}
+appsync:SourceApiAssociation appsync_source_api_association {"source_api_association_config":"s"}
 appsync:Type appsync_type
-arcregionswitch:Plan arcregionswitch_plan* {"rules":{"workflow":{"name":"s","fields":{"step":{"name":"s","fields":"R3yRS-Pt"}}}}}
+arcregionswitch:Plan arcregionswitch_plan* {"workflow":{"name":"s","fields":{"step":{"name":"s","fields":"R3yRS-Pt"}}}}
 arcregionswitch:getPlan arcregionswitch_plan
 arcregionswitch:getRoute53HealthChecks arcregionswitch_route53_health_checks
 arczonalshift:AutoshiftObserverNotificationStatus arczonalshift_autoshift_observer_notification_status
@@ -180,109 +180,109 @@ athena:DataCatalog athena_data_catalog*
 athena:Database athena_database*
 athena:NamedQuery athena_named_query*
 athena:PreparedStatement athena_prepared_statement*
-athena:Workgroup athena_workgroup* {"rules":{"configuration":{"fields":{"monitoring_configuration":{"fields":{"cloud_watch_logging_configuration":{"fields":{"log_type":"s"}}}}}}}}
+athena:Workgroup athena_workgroup* {"configuration":{"fields":{"monitoring_configuration":{"fields":{"cloud_watch_logging_configuration":{"fields":{"log_type":"s"}}}}}}}
 athena:getNamedQuery athena_named_query
 auditmanager:AccountRegistration auditmanager_account_registration
-auditmanager:Assessment auditmanager_assessment* {"rules":{"roles_all":"s","assessment_reports_destination":1,"scope":1}}
+auditmanager:Assessment auditmanager_assessment* {"roles_all":"s","assessment_reports_destination":1,"scope":1}
 auditmanager:AssessmentDelegation auditmanager_assessment_delegation
 auditmanager:AssessmentReport auditmanager_assessment_report*
-auditmanager:Control auditmanager_control* {"rules":{"control_mapping_sources":{"fields":{"source_keyword":1}}}}
+auditmanager:Control auditmanager_control* {"control_mapping_sources":{"fields":{"source_keyword":1}}}
 auditmanager:Framework auditmanager_framework*
 auditmanager:FrameworkShare auditmanager_framework_share
 auditmanager:OrganizationAdminAccountRegistration auditmanager_organization_admin_account_registration
-auditmanager:getControl auditmanager_control {"rules":{"control_mapping_sources":{"fields":{"source_keyword":{"name":"s","was":{"shape":"flat"}}}}}}
+auditmanager:getControl auditmanager_control {"control_mapping_sources":{"fields":{"source_keyword":{"name":"s","was":{"shape":"flat"}}}}}
 auditmanager:getFramework auditmanager_framework
 autoscaling:Attachment autoscaling_attachment
-autoscaling:Group autoscaling_group {"rules":{"vpc_zone_identifier":"s","initial_lifecycle_hook":"s","mixed_instances_policy":{"fields":{"launch_template":{"fields":{"override":"s"}}}},"tag":"s","traffic_source":"s"}}
+autoscaling:Group autoscaling_group {"vpc_zone_identifier":"s","initial_lifecycle_hook":"s","mixed_instances_policy":{"fields":{"launch_template":{"fields":{"override":"s"}}}},"tag":"s","traffic_source":"s"}
 autoscaling:LifecycleHook autoscaling_lifecycle_hook*
 autoscaling:Notification autoscaling_notification
-autoscaling:Policy autoscaling_policy* {"rules":{"step_adjustment":"s","target_tracking_configuration":{"fields":{"customized_metric_specification":{"fields":{"metric_dimension":"s"}}}}}}
+autoscaling:Policy autoscaling_policy* {"step_adjustment":"s","target_tracking_configuration":{"fields":{"customized_metric_specification":{"fields":{"metric_dimension":"s"}}}}}
 autoscaling:Schedule autoscaling_schedule
 autoscaling:Tag autoscaling_group_tag
 autoscaling:TrafficSourceAttachment autoscaling_traffic_source_attachment
-autoscaling:getAmiIds autoscaling_groups {"rules":{"filter":"s"}}
-autoscaling:getGroup autoscaling_group {"rules":{"instance_maintenance_policy":"instanceMaintenancePolicies","launch_template":"s","mixed_instances_policy":{"name":"mixedInstancesPolicies","fields":{"instances_distribution":"s","launch_template":{"name":"s","fields":"Z4l0TUO2"}}},"tag":"s","traffic_source":"s","warm_pool":{"name":"s","fields":{"instance_reuse_policy":"instanceReusePolicies"}}}}
-autoscalingplans:ScalingPlan autoscalingplans_scaling_plan* {"rules":{"application_source":{"fields":{"tag_filter":"s"}},"scaling_instruction":{"name":"s","fields":{"target_tracking_configuration":"s"}}}}
-backup:Framework backup_framework* {"rules":{"control":{"name":"s","fields":{"input_parameter":"s"}}}}
+autoscaling:getAmiIds autoscaling_groups {"filter":"s"}
+autoscaling:getGroup autoscaling_group {"instance_maintenance_policy":"instanceMaintenancePolicies","launch_template":"s","mixed_instances_policy":{"name":"mixedInstancesPolicies","fields":{"instances_distribution":"s","launch_template":{"name":"s","fields":"Z4l0TUO2"}}},"tag":"s","traffic_source":"s","warm_pool":{"name":"s","fields":{"instance_reuse_policy":"instanceReusePolicies"}}}
+autoscalingplans:ScalingPlan autoscalingplans_scaling_plan* {"application_source":{"fields":{"tag_filter":"s"}},"scaling_instruction":{"name":"s","fields":{"target_tracking_configuration":"s"}}}
+backup:Framework backup_framework* {"control":{"name":"s","fields":{"input_parameter":"s"}}}
 backup:GlobalSettings backup_global_settings
 backup:LogicallyAirGappedVault backup_logically_air_gapped_vault*
-backup:Plan backup_plan* {"rules":{"advanced_backup_setting":"s","rule":{"name":"s","fields":{"copy_action":"s","scan_action":"s"}},"scan_setting":"s"}}
+backup:Plan backup_plan* {"advanced_backup_setting":"s","rule":{"name":"s","fields":{"copy_action":"s","scan_action":"s"}},"scan_setting":"s"}
 backup:RegionSettings backup_region_settings
 backup:ReportPlan backup_report_plan*
-backup:RestoreTestingPlan backup_restore_testing_plan* {"rules":{"recovery_point_selection":1}}
-backup:RestoreTestingSelection backup_restore_testing_selection* {"rules":{"protected_resource_conditions":1}}
-backup:Selection backup_selection* {"rules":{"condition":{"name":"s","fields":{"string_like":"s","string_not_like":"s"}},"selection_tag":"s"}}
+backup:RestoreTestingPlan backup_restore_testing_plan* {"recovery_point_selection":1}
+backup:RestoreTestingSelection backup_restore_testing_selection* {"protected_resource_conditions":1}
+backup:Selection backup_selection* {"condition":{"name":"s","fields":{"string_like":"s","string_not_like":"s"}},"selection_tag":"s"}
 backup:Vault backup_vault*
 backup:VaultLockConfiguration backup_vault_lock_configuration
 backup:VaultNotifications backup_vault_notifications
 backup:VaultPolicy backup_vault_policy
-backup:getFramework backup_framework {"rules":{"control":{"name":"s","fields":{"input_parameter":"s","scope":"s"}}}}
-backup:getPlan backup_plan {"rules":{"rule":{"name":"s","fields":{"copy_action":{"name":"s","fields":{"lifecycle":"s"}},"lifecycle":"s","scan_action":"s"}},"scan_setting":"s"}}
-backup:getReportPlan backup_report_plan {"rules":{"report_delivery_channel":"s","report_setting":"s"}}
+backup:getFramework backup_framework {"control":{"name":"s","fields":{"input_parameter":"s","scope":"s"}}}
+backup:getPlan backup_plan {"rule":{"name":"s","fields":{"copy_action":{"name":"s","fields":{"lifecycle":"s"}},"lifecycle":"s","scan_action":"s"}},"scan_setting":"s"}
+backup:getReportPlan backup_report_plan {"report_delivery_channel":"s","report_setting":"s"}
 backup:getSelection backup_selection
 backup:getVault backup_vault
-batch:ComputeEnvironment batch_compute_environment {"rules":{"compute_resources":{"fields":{"instance_type":"s","ec2_configuration":"s"}}}}
-batch:JobDefinition batch_job_definition* {"rules":{"eks_properties":{"fields":{"pod_properties":{"fields":"lmDq_H08"}}},"retry_strategy":{"fields":{"evaluate_on_exit":"s"}}}}
-batch:JobQueue batch_job_queue* {"rules":{"compute_environment_order":"s","job_state_time_limit_action":"s"}}
-batch:SchedulingPolicy batch_scheduling_policy* {"rules":{"fair_share_policy":{"fields":{"share_distribution":"s"}}}}
-batch:getComputeEnvironment batch_compute_environment {"rules":{"update_policy":"updatePolicies"}}
-batch:getJobDefinition batch_job_definition {"rules":{"eks_properties":{"fields":{"pod_properties":{"fields":"pBzvHOoI"}}},"node_properties":{"fields":{"node_range_properties":{"fields":{"container":{"name":"s","fields":"OYoT5mNg"}}}}},"retry_strategy":{"name":"retryStrategies","fields":{"evaluate_on_exit":"s"}},"timeout":"s"}}
-batch:getJobQueue batch_job_queue {"rules":{"compute_environment_order":"s","job_state_time_limit_action":"s"}}
-batch:getSchedulingPolicy batch_scheduling_policy {"rules":{"fair_share_policy":{"name":"fairSharePolicies","fields":{"share_distribution":"s"}}}}
-bcmdata:Export bcmdataexports_export {"rules":{"export":{"shape":"flat","fields":{"data_query":"dataQueries","destination_configurations":{"fields":{"s3_destination":"s"}},"refresh_cadence":"s"}}}}
-bedrock:AgentAgent bedrockagent_agent {"rules":{"guardrail_configuration":"s","memory_configuration":{"name":"s","fields":{"session_summary_configuration":"s"}},"prompt_override_configuration":{"name":"s","fields":{"prompt_configurations":{"fields":{"inference_configuration":"s"}}}}}}
-bedrock:AgentAgentActionGroup bedrockagent_agent_action_group {"rules":{"action_group_executor":1,"api_schema":{"shape":"flat","fields":{"s3":1}},"function_schema":{"shape":"flat","fields":{"member_functions":1}}}}
-bedrock:AgentAgentAlias bedrockagent_agent_alias {"rules":{"routing_configuration":"s"}}
-bedrock:AgentAgentCollaborator bedrockagent_agent_collaborator {"rules":{"agent_descriptor":1}}
+batch:ComputeEnvironment batch_compute_environment {"compute_resources":{"fields":{"instance_type":"s","ec2_configuration":"s"}}}
+batch:JobDefinition batch_job_definition* {"eks_properties":{"fields":{"pod_properties":{"fields":"lmDq_H08"}}},"retry_strategy":{"fields":{"evaluate_on_exit":"s"}}}
+batch:JobQueue batch_job_queue* {"compute_environment_order":"s","job_state_time_limit_action":"s"}
+batch:SchedulingPolicy batch_scheduling_policy* {"fair_share_policy":{"fields":{"share_distribution":"s"}}}
+batch:getComputeEnvironment batch_compute_environment {"update_policy":"updatePolicies"}
+batch:getJobDefinition batch_job_definition {"eks_properties":{"fields":{"pod_properties":{"fields":"pBzvHOoI"}}},"node_properties":{"fields":{"node_range_properties":{"fields":{"container":{"name":"s","fields":"OYoT5mNg"}}}}},"retry_strategy":{"name":"retryStrategies","fields":{"evaluate_on_exit":"s"}},"timeout":"s"}
+batch:getJobQueue batch_job_queue {"compute_environment_order":"s","job_state_time_limit_action":"s"}
+batch:getSchedulingPolicy batch_scheduling_policy {"fair_share_policy":{"name":"fairSharePolicies","fields":{"share_distribution":"s"}}}
+bcmdata:Export bcmdataexports_export {"export":{"shape":"flat","fields":{"data_query":"dataQueries","destination_configurations":{"fields":{"s3_destination":"s"}},"refresh_cadence":"s"}}}
+bedrock:AgentAgent bedrockagent_agent {"guardrail_configuration":"s","memory_configuration":{"name":"s","fields":{"session_summary_configuration":"s"}},"prompt_override_configuration":{"name":"s","fields":{"prompt_configurations":{"fields":{"inference_configuration":"s"}}}}}
+bedrock:AgentAgentActionGroup bedrockagent_agent_action_group {"action_group_executor":1,"api_schema":{"shape":"flat","fields":{"s3":1}},"function_schema":{"shape":"flat","fields":{"member_functions":1}}}
+bedrock:AgentAgentAlias bedrockagent_agent_alias {"routing_configuration":"s"}
+bedrock:AgentAgentCollaborator bedrockagent_agent_collaborator {"agent_descriptor":1}
 bedrock:AgentAgentKnowledgeBaseAssociation bedrockagent_agent_knowledge_base_association
-bedrock:AgentDataSource bedrockagent_data_source* {"rules":{"data_source_configuration":{"shape":"flat","fields":"lYeNiT3h"},"server_side_encryption_configuration":1,"vector_ingestion_configuration":{"shape":"flat","fields":"6LzOHNtM"}}}
-bedrock:AgentFlow bedrockagent_flow* {"rules":{"definition":{"shape":"flat","fields":"MMkvQzlX"}}}
-bedrock:AgentKnowledgeBase bedrockagent_knowledge_base* {"rules":{"knowledge_base_configuration":{"shape":"flat","fields":"OZqWMwfz"},"storage_configuration":{"shape":"flat","fields":"ApaEtSD6"}}}
-bedrock:AgentPrompt bedrockagent_prompt* {"rules":{"variant":{"name":"s","fields":"jrAJUV2V"}}}
-bedrock:AgentcoreAgentRuntime bedrockagentcore_agent_runtime {"rules":{"lifecycle_configuration":"s","agent_runtime_artifact":{"shape":"flat","fields":"krcwnoj7"},"authorizer_configuration":{"shape":"flat","fields":"EshmiGP6"},"filesystem_configuration":{"name":"s","fields":{"efs_access_point":1,"s3_files_access_point":1,"session_storage":1}},"network_configuration":{"shape":"flat","fields":{"network_mode_config":1}},"protocol_configuration":1,"request_header_configuration":{"shape":"flat","fields":{"request_header_allowlist":"s"}}}}
+bedrock:AgentDataSource bedrockagent_data_source* {"data_source_configuration":{"shape":"flat","fields":"lYeNiT3h"},"server_side_encryption_configuration":1,"vector_ingestion_configuration":{"shape":"flat","fields":"6LzOHNtM"}}
+bedrock:AgentFlow bedrockagent_flow* {"definition":{"shape":"flat","fields":"MMkvQzlX"}}
+bedrock:AgentKnowledgeBase bedrockagent_knowledge_base* {"knowledge_base_configuration":{"shape":"flat","fields":"OZqWMwfz"},"storage_configuration":{"shape":"flat","fields":"ApaEtSD6"}}
+bedrock:AgentPrompt bedrockagent_prompt* {"variant":{"name":"s","fields":"jrAJUV2V"}}
+bedrock:AgentcoreAgentRuntime bedrockagentcore_agent_runtime {"lifecycle_configuration":"s","agent_runtime_artifact":{"shape":"flat","fields":"krcwnoj7"},"authorizer_configuration":{"shape":"flat","fields":"EshmiGP6"},"filesystem_configuration":{"name":"s","fields":{"efs_access_point":1,"s3_files_access_point":1,"session_storage":1}},"network_configuration":{"shape":"flat","fields":{"network_mode_config":1}},"protocol_configuration":1,"request_header_configuration":{"shape":"flat","fields":{"request_header_allowlist":"s"}}}
 bedrock:AgentcoreAgentRuntimeEndpoint bedrockagentcore_agent_runtime_endpoint*
-bedrock:AgentcoreApiKeyCredentialProvider bedrockagentcore_api_key_credential_provider* {"rules":{"api_key_secret_arn":"s"}}
-bedrock:AgentcoreBrowser bedrockagentcore_browser* {"rules":{"network_configuration":{"shape":"flat","fields":{"vpc_config":1}},"recording":{"shape":"flat","fields":{"s3_location":1}}}}
-bedrock:AgentcoreCodeInterpreter bedrockagentcore_code_interpreter* {"rules":{"network_configuration":{"shape":"flat","fields":{"vpc_config":1}}}}
-bedrock:AgentcoreGateway bedrockagentcore_gateway* {"rules":{"authorizer_configuration":{"shape":"flat","fields":"EshmiGP6"},"interceptor_configuration":{"name":"s","fields":{"input_configuration":1,"interceptor":{"shape":"flat","fields":{"lambda":1}}}},"protocol_configuration":{"shape":"flat","fields":{"mcp":1}}}}
-bedrock:AgentcoreGatewayTarget bedrockagentcore_gateway_target* {"rules":{"credential_provider_configuration":{"shape":"flat","fields":{"api_key":1,"gateway_iam_role":1,"oauth":1}},"metadata_configuration":1,"target_configuration":{"shape":"flat","fields":{"mcp":{"shape":"flat","fields":"GFTw95CK"}}}}}
-bedrock:AgentcoreHarness bedrockagentcore_harness {"rules":{"environment":{"name":"s","fields":{"agentcore_runtime_environment":{"name":"s","fields":"8OeM7Jk1"}}},"truncation":{"name":"s","fields":{"config":{"name":"s","fields":{"sliding_window":"s","summarization":"s"}}}},"authorizer_configuration":{"shape":"flat","fields":"EshmiGP6"},"environment_artifact":{"shape":"flat","fields":{"container_configuration":1}},"memory":{"shape":"flat","fields":{"agentcore_memory_configuration":{"shape":"flat","fields":{"retrieval_config":1}}}},"model":{"shape":"flat","fields":{"bedrock_model_config":1,"gemini_model_config":1,"openai_model_config":1}},"skill":"s","system_prompt":"s","tool":{"name":"s","fields":{"config":{"shape":"flat","fields":"p7aCHdzq"}}}}}
+bedrock:AgentcoreApiKeyCredentialProvider bedrockagentcore_api_key_credential_provider* {"api_key_secret_arn":"s"}
+bedrock:AgentcoreBrowser bedrockagentcore_browser* {"network_configuration":{"shape":"flat","fields":{"vpc_config":1}},"recording":{"shape":"flat","fields":{"s3_location":1}}}
+bedrock:AgentcoreCodeInterpreter bedrockagentcore_code_interpreter* {"network_configuration":{"shape":"flat","fields":{"vpc_config":1}}}
+bedrock:AgentcoreGateway bedrockagentcore_gateway* {"authorizer_configuration":{"shape":"flat","fields":"EshmiGP6"},"interceptor_configuration":{"name":"s","fields":{"input_configuration":1,"interceptor":{"shape":"flat","fields":{"lambda":1}}}},"protocol_configuration":{"shape":"flat","fields":{"mcp":1}}}
+bedrock:AgentcoreGatewayTarget bedrockagentcore_gateway_target* {"credential_provider_configuration":{"shape":"flat","fields":{"api_key":1,"gateway_iam_role":1,"oauth":1}},"metadata_configuration":1,"target_configuration":{"shape":"flat","fields":{"mcp":{"shape":"flat","fields":"GFTw95CK"}}}}
+bedrock:AgentcoreHarness bedrockagentcore_harness {"environment":{"name":"s","fields":{"agentcore_runtime_environment":{"name":"s","fields":"8OeM7Jk1"}}},"truncation":{"name":"s","fields":{"config":{"name":"s","fields":{"sliding_window":"s","summarization":"s"}}}},"authorizer_configuration":{"shape":"flat","fields":"EshmiGP6"},"environment_artifact":{"shape":"flat","fields":{"container_configuration":1}},"memory":{"shape":"flat","fields":{"agentcore_memory_configuration":{"shape":"flat","fields":{"retrieval_config":1}}}},"model":{"shape":"flat","fields":{"bedrock_model_config":1,"gemini_model_config":1,"openai_model_config":1}},"skill":"s","system_prompt":"s","tool":{"name":"s","fields":{"config":{"shape":"flat","fields":"p7aCHdzq"}}}}
 bedrock:AgentcoreMemory bedrockagentcore_memory*
-bedrock:AgentcoreMemoryStrategy bedrockagentcore_memory_strategy* {"rules":{"configuration":{"shape":"flat","fields":{"consolidation":1,"extraction":1}}}}
-bedrock:AgentcoreOauth2CredentialProvider bedrockagentcore_oauth2_credential_provider* {"rules":{"client_secret_arn":"s","oauth2_provider_config":{"shape":"flat","fields":"cZSTt4mS"}}}
-bedrock:AgentcoreTokenVaultCmk bedrockagentcore_token_vault_cmk {"rules":{"kms_configuration":1}}
+bedrock:AgentcoreMemoryStrategy bedrockagentcore_memory_strategy* {"configuration":{"shape":"flat","fields":{"consolidation":1,"extraction":1}}}
+bedrock:AgentcoreOauth2CredentialProvider bedrockagentcore_oauth2_credential_provider* {"client_secret_arn":"s","oauth2_provider_config":{"shape":"flat","fields":"cZSTt4mS"}}
+bedrock:AgentcoreTokenVaultCmk bedrockagentcore_token_vault_cmk {"kms_configuration":1}
 bedrock:AgentcoreWorkloadIdentity bedrockagentcore_workload_identity*
-bedrock:CustomModel bedrock_custom_model {"rules":{"output_data_config":1,"training_data_config":1,"validation_data_config":{"shape":"flat","fields":{"validator":"s"}},"vpc_config":1}}
-bedrock:Guardrail bedrock_guardrail* {"rules":{"content_policy_config":{"shape":"flat","fields":{"tier_config":"s","filters_config":"s"}},"contextual_grounding_policy_config":{"shape":"flat","fields":{"filters_config":"s"}},"cross_region_config":1,"sensitive_information_policy_config":{"shape":"flat","fields":{"pii_entities_config":"s","regexes_config":"s"}},"topic_policy_config":{"shape":"flat","fields":{"tier_config":"s","topics_config":"s"}},"word_policy_config":{"shape":"flat","fields":{"managed_word_lists_config":"s","words_config":"s"}}}}
+bedrock:CustomModel bedrock_custom_model {"output_data_config":1,"training_data_config":1,"validation_data_config":{"shape":"flat","fields":{"validator":"s"}},"vpc_config":1}
+bedrock:Guardrail bedrock_guardrail* {"content_policy_config":{"shape":"flat","fields":{"tier_config":"s","filters_config":"s"}},"contextual_grounding_policy_config":{"shape":"flat","fields":{"filters_config":"s"}},"cross_region_config":1,"sensitive_information_policy_config":{"shape":"flat","fields":{"pii_entities_config":"s","regexes_config":"s"}},"topic_policy_config":{"shape":"flat","fields":{"tier_config":"s","topics_config":"s"}},"word_policy_config":{"shape":"flat","fields":{"managed_word_lists_config":"s","words_config":"s"}}}
 bedrock:GuardrailVersion bedrock_guardrail_version
-bedrock:InferenceProfile bedrock_inference_profile* {"rules":{"model_source":1}}
+bedrock:InferenceProfile bedrock_inference_profile* {"model_source":1}
 bedrock:ProvisionedModelThroughput bedrock_provisioned_model_throughput
-bedrock:getAgentAgentVersions bedrockagent_agent_versions {"rules":{"agent_version_summaries":{"fields":{"guardrail_configuration":"s"}}}}
-bedrock:getCustomModel bedrock_custom_model {"rules":{"output_data_config":"s","training_data_config":"s","validation_data_config":{"name":"s","fields":{"validator":"s"}}}}
+bedrock:getAgentAgentVersions bedrockagent_agent_versions {"agent_version_summaries":{"fields":{"guardrail_configuration":"s"}}}
+bedrock:getCustomModel bedrock_custom_model {"output_data_config":"s","training_data_config":"s","validation_data_config":{"name":"s","fields":{"validator":"s"}}}
 bedrock:getCustomModels bedrock_custom_models
 bedrock:getInferenceProfile bedrock_inference_profile
 bedrock:getInferenceProfiles bedrock_inference_profiles
-bedrockfoundation:getModel bedrock_foundation_model {"rules":{"customizations_supported":"s","inference_types_supported":"s"}}
-bedrockfoundation:getModels bedrock_foundation_models {"rules":{"model_summaries":{"fields":{"customizations_supported":"s","inference_types_supported":"s"}}}}
-bedrockmodel:InvocationLoggingConfiguration bedrock_model_invocation_logging_configuration {"rules":{"logging_config":{"shape":"flat","fields":{"cloudwatch_config":{"shape":"flat","fields":{"large_data_delivery_s3_config":1}},"s3_config":1}}}}
-billing:View billing_view* {"rules":{"data_filter_expression":{"shape":"flat","fields":{"dimensions":1,"time_range":1}}}}
-billing:getViews billing_views {"rules":{"billing_view":"s"}}
-budgets:Budget budgets_budget {"rules":{"metrics":1,"cost_filter":"s","filter_expression":{"fields":"k7vv6gP2"},"notification":"s","planned_limit":"s"}}
-budgets:BudgetAction budgets_budget_action {"rules":{"subscriber":"s"}}
-budgets:getBudget budgets_budget {"rules":{"auto_adjust_data":"s","budget_limit":"s","calculated_spend":{"name":"s","fields":{"actual_spend":"s"}},"cost_filter":"s","notification":"s","planned_limit":"s"}}
+bedrockfoundation:getModel bedrock_foundation_model {"customizations_supported":"s","inference_types_supported":"s"}
+bedrockfoundation:getModels bedrock_foundation_models {"model_summaries":{"fields":{"customizations_supported":"s","inference_types_supported":"s"}}}
+bedrockmodel:InvocationLoggingConfiguration bedrock_model_invocation_logging_configuration {"logging_config":{"shape":"flat","fields":{"cloudwatch_config":{"shape":"flat","fields":{"large_data_delivery_s3_config":1}},"s3_config":1}}}
+billing:View billing_view* {"data_filter_expression":{"shape":"flat","fields":{"dimensions":1,"time_range":1}}}
+billing:getViews billing_views {"billing_view":"s"}
+budgets:Budget budgets_budget {"metrics":1,"cost_filter":"s","filter_expression":{"fields":"k7vv6gP2"},"notification":"s","planned_limit":"s"}
+budgets:BudgetAction budgets_budget_action {"subscriber":"s"}
+budgets:getBudget budgets_budget {"auto_adjust_data":"s","budget_limit":"s","calculated_spend":{"name":"s","fields":{"actual_spend":"s"}},"cost_filter":"s","notification":"s","planned_limit":"s"}
 cfg:AggregateAuthorization config_aggregate_authorization
 cfg:ConfigurationAggregator config_configuration_aggregator*
-cfg:ConformancePack config_conformance_pack* {"rules":{"input_parameter":"s"}}
+cfg:ConformancePack config_conformance_pack* {"input_parameter":"s"}
 cfg:DeliveryChannel config_delivery_channel*
-cfg:OrganizationConformancePack config_organization_conformance_pack* {"rules":{"input_parameter":"s"}}
-cfg:OrganizationCustomPolicyRule config_organization_custom_policy_rule* {"rules":{"resource_types_scope":"s"}}
-cfg:OrganizationCustomRule config_organization_custom_rule* {"rules":{"resource_types_scope":"s"}}
-cfg:OrganizationManagedRule config_organization_managed_rule* {"rules":{"resource_types_scope":"s"}}
-cfg:Recorder config_configuration_recorder* {"rules":{"recording_group":{"fields":{"recording_strategy":"recordingStrategies"}}}}
+cfg:OrganizationConformancePack config_organization_conformance_pack* {"input_parameter":"s"}
+cfg:OrganizationCustomPolicyRule config_organization_custom_policy_rule* {"resource_types_scope":"s"}
+cfg:OrganizationCustomRule config_organization_custom_rule* {"resource_types_scope":"s"}
+cfg:OrganizationManagedRule config_organization_managed_rule* {"resource_types_scope":"s"}
+cfg:Recorder config_configuration_recorder* {"recording_group":{"fields":{"recording_strategy":"recordingStrategies"}}}
 cfg:RecorderStatus config_configuration_recorder_status*
-cfg:RemediationConfiguration config_remediation_configuration {"rules":{"parameter":"s"}}
+cfg:RemediationConfiguration config_remediation_configuration {"parameter":"s"}
 cfg:RetentionConfiguration config_retention_configuration
-cfg:Rule config_config_rule* {"rules":{"evaluation_mode":"s","source":{"fields":{"source_detail":"s"}}}}
+cfg:Rule config_config_rule* {"evaluation_mode":"s","source":{"fields":{"source_detail":"s"}}}
 chatbot:SlackChannelConfiguration chatbot_slack_channel_configuration
 chatbot:TeamsChannelConfiguration chatbot_teams_channel_configuration
 chatbot:getSlackWorkspace chatbot_slack_workspace
@@ -291,75 +291,75 @@ chime:SdkvoiceSipMediaApplication chimesdkvoice_sip_media_application*
 chime:SdkvoiceSipRule chimesdkvoice_sip_rule*
 chime:SdkvoiceVoiceProfileDomain chimesdkvoice_voice_profile_domain*
 chime:VoiceConnector chime_voice_connector*
-chime:VoiceConnectorGroup chime_voice_connector_group* {"rules":{"connector":"s"}}
+chime:VoiceConnectorGroup chime_voice_connector_group* {"connector":"s"}
 chime:VoiceConnectorLogging chime_voice_connector_logging
-chime:VoiceConnectorOrganization chime_voice_connector_origination {"rules":{"route":"s"}}
-chime:VoiceConnectorOrigination chime_voice_connector_origination {"rules":{"route":"s"}}
+chime:VoiceConnectorOrganization chime_voice_connector_origination {"route":"s"}
+chime:VoiceConnectorOrigination chime_voice_connector_origination {"route":"s"}
 chime:VoiceConnectorStreaming chime_voice_connector_streaming
-chime:VoiceConnectorTermination chime_voice_connector_termination {"rules":{"cidr_allow_list":"s"}}
+chime:VoiceConnectorTermination chime_voice_connector_termination {"cidr_allow_list":"s"}
 chime:VoiceConnectorTerminationCredentials chime_voice_connector_termination_credentials
 chimesdkmediapipelines:MediaInsightsPipelineConfiguration chimesdkmediapipelines_media_insights_pipeline_configuration*
-cleanrooms:Collaboration cleanrooms_collaboration* {"rules":{"member":"s"}}
+cleanrooms:Collaboration cleanrooms_collaboration* {"member":"s"}
 cleanrooms:ConfiguredTable cleanrooms_configured_table*
-cleanrooms:Membership cleanrooms_membership {"rules":{"default_result_configuration":{"shape":"flat","fields":{"output_configuration":{"shape":"flat","fields":{"s3":1}}}},"payment_configuration":{"shape":"flat","fields":{"query_compute":1}}}}
+cleanrooms:Membership cleanrooms_membership {"default_result_configuration":{"shape":"flat","fields":{"output_configuration":{"shape":"flat","fields":{"s3":1}}}},"payment_configuration":{"shape":"flat","fields":{"query_compute":1}}}
 cloud9:EnvironmentEC2 cloud9_environment_ec2*
 cloud9:EnvironmentMembership cloud9_environment_membership
 cloudcontrol:Resource cloudcontrolapi_resource
 cloudcontrol:getResource cloudcontrolapi_resource
 cloudformation:CloudFormationType cloudformation_type
 cloudformation:Stack cloudformation_stack*
-cloudformation:StackInstances cloudformation_stack_instances {"rules":{"operation_preferences":{"fields":{"region_order":"s"}}}}
-cloudformation:StackSet cloudformation_stack_set* {"rules":{"operation_preferences":{"fields":{"region_order":"s"}}}}
-cloudformation:StackSetInstance cloudformation_stack_set_instance {"rules":{"operation_preferences":{"fields":{"region_order":"s"}}}}
-cloudformation:getCloudFormationType cloudformation_type {"rules":{"logging_config":"s"}}
+cloudformation:StackInstances cloudformation_stack_instances {"operation_preferences":{"fields":{"region_order":"s"}}}
+cloudformation:StackSet cloudformation_stack_set* {"operation_preferences":{"fields":{"region_order":"s"}}}
+cloudformation:StackSetInstance cloudformation_stack_set_instance {"operation_preferences":{"fields":{"region_order":"s"}}}
+cloudformation:getCloudFormationType cloudformation_type {"logging_config":"s"}
 cloudformation:getExport cloudformation_export
 cloudformation:getStack cloudformation_stack
 cloudfront:AnycastIpList cloudfront_anycast_ip_list*
 cloudfront:CachePolicy cloudfront_cache_policy*
-cloudfront:ConnectionFunction cloudfront_connection_function* {"rules":{"connection_function_config":{"shape":"flat","fields":{"key_value_store_association":1}}}}
+cloudfront:ConnectionFunction cloudfront_connection_function* {"connection_function_config":{"shape":"flat","fields":{"key_value_store_association":1}}}
 cloudfront:ConnectionGroup cloudfront_connection_group*
-cloudfront:ContinuousDeploymentPolicy cloudfront_continuous_deployment_policy {"rules":{"staging_distribution_dns_names":1,"traffic_config":{"shape":"flat","fields":{"single_header_config":1,"single_weight_config":{"shape":"flat","fields":{"session_stickiness_config":1}}}}}}
-cloudfront:Distribution cloudfront_distribution {"rules":{"custom_error_response":"s","default_cache_behavior":{"fields":{"function_association":"s","lambda_function_association":"s"}},"ordered_cache_behavior":{"name":"s","fields":{"function_association":"s","lambda_function_association":"s"}},"origin":{"name":"s","fields":{"custom_header":"s"}},"origin_group":{"name":"s","fields":{"member":"s"}}}}
-cloudfront:DistributionTenant cloudfront_distribution_tenant* {"rules":{"customizations":{"shape":"flat","fields":{"certificate":1,"geo_restriction":1,"web_acl":1}},"domain":"s","managed_certificate_request":1,"parameter":"s"}}
+cloudfront:ContinuousDeploymentPolicy cloudfront_continuous_deployment_policy {"staging_distribution_dns_names":1,"traffic_config":{"shape":"flat","fields":{"single_header_config":1,"single_weight_config":{"shape":"flat","fields":{"session_stickiness_config":1}}}}}
+cloudfront:Distribution cloudfront_distribution {"custom_error_response":"s","default_cache_behavior":{"fields":{"function_association":"s","lambda_function_association":"s"}},"ordered_cache_behavior":{"name":"s","fields":{"function_association":"s","lambda_function_association":"s"}},"origin":{"name":"s","fields":{"custom_header":"s"}},"origin_group":{"name":"s","fields":{"member":"s"}}}
+cloudfront:DistributionTenant cloudfront_distribution_tenant* {"customizations":{"shape":"flat","fields":{"certificate":1,"geo_restriction":1,"web_acl":1}},"domain":"s","managed_certificate_request":1,"parameter":"s"}
 cloudfront:FieldLevelEncryptionConfig cloudfront_field_level_encryption_config
 cloudfront:FieldLevelEncryptionProfile cloudfront_field_level_encryption_profile*
 cloudfront:Function cloudfront_function*
 cloudfront:KeyGroup cloudfront_key_group*
 cloudfront:KeyValueStore cloudfront_key_value_store*
 cloudfront:KeyvaluestoreKey cloudfrontkeyvaluestore_key
-cloudfront:KeyvaluestoreKeysExclusive cloudfrontkeyvaluestore_keys_exclusive {"rules":{"resource_key_value_pair":"s"}}
+cloudfront:KeyvaluestoreKeysExclusive cloudfrontkeyvaluestore_keys_exclusive {"resource_key_value_pair":"s"}
 cloudfront:MonitoringSubscription cloudfront_monitoring_subscription
-cloudfront:MultitenantDistribution cloudfront_multitenant_distribution {"rules":{"cache_behavior":{"name":"s","fields":{"allowed_methods":1,"function_association":"s","lambda_function_association":"s","trusted_key_groups":1}},"custom_error_response":"s","default_cache_behavior":{"shape":"flat","fields":{"allowed_methods":1,"function_association":"s","lambda_function_association":"s","trusted_key_groups":1}},"origin":{"name":"s","fields":{"custom_header":"s","custom_origin_config":"s","origin_shield":"s","vpc_origin_config":"s"}},"origin_group":{"name":"s","fields":{"failover_criteria":1,"member":"s"}},"restrictions":{"shape":"flat","fields":{"geo_restriction":1}},"tenant_config":{"shape":"flat","fields":{"parameter_definition":{"name":"s","fields":{"definition":{"name":"s","fields":{"string_schema":"s"}}}}}},"viewer_certificate":1}}
+cloudfront:MultitenantDistribution cloudfront_multitenant_distribution {"cache_behavior":{"name":"s","fields":{"allowed_methods":1,"function_association":"s","lambda_function_association":"s","trusted_key_groups":1}},"custom_error_response":"s","default_cache_behavior":{"shape":"flat","fields":{"allowed_methods":1,"function_association":"s","lambda_function_association":"s","trusted_key_groups":1}},"origin":{"name":"s","fields":{"custom_header":"s","custom_origin_config":"s","origin_shield":"s","vpc_origin_config":"s"}},"origin_group":{"name":"s","fields":{"failover_criteria":1,"member":"s"}},"restrictions":{"shape":"flat","fields":{"geo_restriction":1}},"tenant_config":{"shape":"flat","fields":{"parameter_definition":{"name":"s","fields":{"definition":{"name":"s","fields":{"string_schema":"s"}}}}}},"viewer_certificate":1}
 cloudfront:OriginAccessControl cloudfront_origin_access_control*
 cloudfront:OriginAccessIdentity cloudfront_origin_access_identity
 cloudfront:OriginRequestPolicy cloudfront_origin_request_policy*
 cloudfront:PublicKey cloudfront_public_key
 cloudfront:RealtimeLogConfig cloudfront_realtime_log_config*
 cloudfront:ResponseHeadersPolicy cloudfront_response_headers_policy*
-cloudfront:TrustStore cloudfront_trust_store* {"rules":{"ca_certificates_bundle_source":{"shape":"flat","fields":{"ca_certificates_bundle_s3_location":1}}}}
-cloudfront:VpcOrigin cloudfront_vpc_origin {"rules":{"vpc_origin_endpoint_config":{"shape":"flat","fields":{"origin_ssl_protocols":1}}}}
-cloudfront:getCachePolicy cloudfront_cache_policy {"rules":{"parameters_in_cache_key_and_forwarded_to_origin":{"name":"s","fields":{"cookies_config":"s","headers_config":"s","query_strings_config":"s"}}}}
+cloudfront:TrustStore cloudfront_trust_store* {"ca_certificates_bundle_source":{"shape":"flat","fields":{"ca_certificates_bundle_s3_location":1}}}
+cloudfront:VpcOrigin cloudfront_vpc_origin {"vpc_origin_endpoint_config":{"shape":"flat","fields":{"origin_ssl_protocols":1}}}
+cloudfront:getCachePolicy cloudfront_cache_policy {"parameters_in_cache_key_and_forwarded_to_origin":{"name":"s","fields":{"cookies_config":"s","headers_config":"s","query_strings_config":"s"}}}
 cloudfront:getConnectionGroup cloudfront_connection_group
 cloudfront:getDistribution cloudfront_distribution
-cloudfront:getDistributionTenant cloudfront_distribution_tenant {"rules":{"customizations":{"fields":{"certificate":"s","geo_restriction":"s","web_acl":"s"}},"managed_certificate_request":"s"}}
+cloudfront:getDistributionTenant cloudfront_distribution_tenant {"customizations":{"fields":{"certificate":"s","geo_restriction":"s","web_acl":"s"}},"managed_certificate_request":"s"}
 cloudfront:getFunction cloudfront_function
 cloudfront:getLogDeliveryCanonicalUserId cloudfront_log_delivery_canonical_user_id
 cloudfront:getOriginAccessControl cloudfront_origin_access_control
 cloudfront:getOriginAccessIdentities cloudfront_origin_access_identities
 cloudfront:getOriginAccessIdentity cloudfront_origin_access_identity
-cloudfront:getOriginRequestPolicy cloudfront_origin_request_policy {"rules":{"cookies_config":"s","headers_config":"s","query_strings_config":"s"}}
-cloudfront:getRealtimeLogConfig cloudfront_realtime_log_config {"rules":{"endpoint":{"name":"s","fields":{"kinesis_stream_config":"s"}}}}
-cloudfront:getResponseHeadersPolicy cloudfront_response_headers_policy {"rules":{"cors_config":"s","custom_headers_config":"s","remove_headers_config":"s","security_headers_config":{"name":"s","fields":"1NNo_WjL"},"server_timing_headers_config":"s"}}
+cloudfront:getOriginRequestPolicy cloudfront_origin_request_policy {"cookies_config":"s","headers_config":"s","query_strings_config":"s"}
+cloudfront:getRealtimeLogConfig cloudfront_realtime_log_config {"endpoint":{"name":"s","fields":{"kinesis_stream_config":"s"}}}
+cloudfront:getResponseHeadersPolicy cloudfront_response_headers_policy {"cors_config":"s","custom_headers_config":"s","remove_headers_config":"s","security_headers_config":{"name":"s","fields":"1NNo_WjL"},"server_timing_headers_config":"s"}
 cloudhsmv2:Cluster cloudhsm_v2_cluster
 cloudhsmv2:Hsm cloudhsm_v2_hsm
 cloudhsmv2:getCluster cloudhsm_v2_cluster
-cloudsearch:Domain cloudsearch_domain* {"rules":{"index_field":"s"}}
+cloudsearch:Domain cloudsearch_domain* {"index_field":"s"}
 cloudsearch:DomainServiceAccessPolicy cloudsearch_domain_service_access_policy
-cloudtrail:EventDataStore cloudtrail_event_data_store* {"rules":{"advanced_event_selector":{"name":"s","fields":{"field_selector":{"name":"s","fields":{"ends_with":"s","not_ends_with":"s","not_starts_with":"s","starts_with":"s"}}}}}}
+cloudtrail:EventDataStore cloudtrail_event_data_store* {"advanced_event_selector":{"name":"s","fields":{"field_selector":{"name":"s","fields":{"ends_with":"s","not_ends_with":"s","not_starts_with":"s","starts_with":"s"}}}}}
 cloudtrail:OrganizationDelegatedAdminAccount cloudtrail_organization_delegated_admin_account
-cloudtrail:Trail cloudtrail* {"rules":{"advanced_event_selector":{"name":"s","fields":{"field_selector":{"name":"s","fields":{"ends_with":"s","not_ends_with":"s","not_starts_with":"s","starts_with":"s"}}}},"event_selector":{"name":"s","fields":{"data_resource":"s"}},"insight_selector":"s"}}
+cloudtrail:Trail cloudtrail* {"advanced_event_selector":{"name":"s","fields":{"field_selector":{"name":"s","fields":{"ends_with":"s","not_ends_with":"s","not_starts_with":"s","starts_with":"s"}}}},"event_selector":{"name":"s","fields":{"data_resource":"s"}},"insight_selector":"s"}
 cloudtrail:getServiceAccount cloudtrail_service_account
-cloudwatch:AlarmMuteRule cloudwatch_alarm_mute_rule* {"rules":{"mute_targets":1,"rule":{"shape":"flat","fields":{"schedule":1}}}}
+cloudwatch:AlarmMuteRule cloudwatch_alarm_mute_rule* {"mute_targets":1,"rule":{"shape":"flat","fields":{"schedule":1}}}
 cloudwatch:CompositeAlarm cloudwatch_composite_alarm
 cloudwatch:ContributorInsightRule cloudwatch_contributor_insight_rule
 cloudwatch:ContributorManagedInsightRule cloudwatch_contributor_managed_insight_rule
@@ -368,17 +368,17 @@ cloudwatch:EventApiDestination cloudwatch_event_api_destination*
 cloudwatch:EventArchive cloudwatch_event_archive*
 cloudwatch:EventBus cloudwatch_event_bus*
 cloudwatch:EventBusPolicy cloudwatch_event_bus_policy
-cloudwatch:EventConnection cloudwatch_event_connection* {"rules":{"auth_parameters":{"fields":"l9uXK-n_"}}}
-cloudwatch:EventEndpoint cloudwatch_event_endpoint* {"rules":{"event_bus":"eventBuses"}}
+cloudwatch:EventConnection cloudwatch_event_connection* {"auth_parameters":{"fields":"l9uXK-n_"}}
+cloudwatch:EventEndpoint cloudwatch_event_endpoint* {"event_bus":"eventBuses"}
 cloudwatch:EventPermission cloudwatch_event_permission
 cloudwatch:EventRule cloudwatch_event_rule
-cloudwatch:EventTarget cloudwatch_event_target {"rules":{"ecs_target":{"fields":"h4FpR9nz"},"sagemaker_pipeline_target":{"fields":{"pipeline_parameter_list":"s"}}}}
+cloudwatch:EventTarget cloudwatch_event_target {"ecs_target":{"fields":"h4FpR9nz"},"sagemaker_pipeline_target":{"fields":{"pipeline_parameter_list":"s"}}}
 cloudwatch:InternetMonitor internetmonitor_monitor
 cloudwatch:LogAccountPolicy cloudwatch_log_account_policy
-cloudwatch:LogAnomalyDetector cloudwatch_log_anomaly_detector {"rules":{"log_group_arn_list":"s"}}
+cloudwatch:LogAnomalyDetector cloudwatch_log_anomaly_detector {"log_group_arn_list":"s"}
 cloudwatch:LogDataProtectionPolicy cloudwatch_log_data_protection_policy
-cloudwatch:LogDelivery cloudwatch_log_delivery {"rules":{"s3_delivery_configuration":"s"}}
-cloudwatch:LogDeliveryDestination cloudwatch_log_delivery_destination* {"rules":{"delivery_destination_configuration":1}}
+cloudwatch:LogDelivery cloudwatch_log_delivery {"s3_delivery_configuration":"s"}
+cloudwatch:LogDeliveryDestination cloudwatch_log_delivery_destination* {"delivery_destination_configuration":1}
 cloudwatch:LogDeliveryDestinationPolicy cloudwatch_log_delivery_destination_policy
 cloudwatch:LogDeliverySource cloudwatch_log_delivery_source*
 cloudwatch:LogDestination cloudwatch_log_destination*
@@ -388,143 +388,143 @@ cloudwatch:LogIndexPolicy cloudwatch_log_index_policy
 cloudwatch:LogMetricFilter cloudwatch_log_metric_filter*
 cloudwatch:LogResourcePolicy cloudwatch_log_resource_policy
 cloudwatch:LogStream cloudwatch_log_stream*
-cloudwatch:LogSubscriptionFilter cloudwatch_log_subscription_filter* {"rules":{"log_group_name":"logGroup"}}
-cloudwatch:LogTransformer cloudwatch_log_transformer {"rules":{"transformer_config":{"name":"s","fields":"tBu2jezy"}}}
-cloudwatch:MetricAlarm cloudwatch_metric_alarm {"autoName":"alarm_name","rules":{"alarm_name":"name","metric_query":"metricQueries"}}
-cloudwatch:MetricStream cloudwatch_metric_stream {"rules":{"exclude_filter":"s","include_filter":"s","statistics_configuration":{"name":"s","fields":{"include_metric":"s"}}}}
+cloudwatch:LogSubscriptionFilter cloudwatch_log_subscription_filter* {"log_group_name":"logGroup"}
+cloudwatch:LogTransformer cloudwatch_log_transformer {"transformer_config":{"name":"s","fields":"tBu2jezy"}}
+cloudwatch:MetricAlarm cloudwatch_metric_alarm*alarm_name {"alarm_name":"name","metric_query":"metricQueries"}
+cloudwatch:MetricStream cloudwatch_metric_stream {"exclude_filter":"s","include_filter":"s","statistics_configuration":{"name":"s","fields":{"include_metric":"s"}}}
 cloudwatch:OtelEnrichment cloudwatch_otel_enrichment
 cloudwatch:QueryDefinition cloudwatch_query_definition*
-cloudwatch:getContributorManagedInsightRules cloudwatch_contributor_managed_insight_rules {"rules":{"managed_rules":{"fields":{"rule_state":"s"}}}}
-cloudwatch:getEventBus cloudwatch_event_bus {"rules":{"dead_letter_config":"s","log_config":"s"}}
+cloudwatch:getContributorManagedInsightRules cloudwatch_contributor_managed_insight_rules {"managed_rules":{"fields":{"rule_state":"s"}}}
+cloudwatch:getEventBus cloudwatch_event_bus {"dead_letter_config":"s","log_config":"s"}
 cloudwatch:getEventBuses cloudwatch_event_buses
 cloudwatch:getEventConnection cloudwatch_event_connection
 cloudwatch:getEventSource cloudwatch_event_source
-cloudwatch:getLogDataProtectionPolicyDocument cloudwatch_log_data_protection_policy_document {"rules":{"configuration":{"fields":{"custom_data_identifier":"s"}},"statement":"s"}}
+cloudwatch:getLogDataProtectionPolicyDocument cloudwatch_log_data_protection_policy_document {"configuration":{"fields":{"custom_data_identifier":"s"}},"statement":"s"}
 cloudwatch:getLogGroup cloudwatch_log_group
 cloudwatch:getLogGroups cloudwatch_log_groups
 codeartifact:Domain codeartifact_domain
 codeartifact:DomainPermissions codeartifact_domain_permissions_policy
-codeartifact:Repository codeartifact_repository {"rules":{"upstream":"s"}}
+codeartifact:Repository codeartifact_repository {"upstream":"s"}
 codeartifact:RepositoryPermissionsPolicy codeartifact_repository_permissions_policy
 codeartifact:getAuthorizationToken codeartifact_authorization_token
 codeartifact:getRepositoryEndpoint codeartifact_repository_endpoint
-codebuild:Fleet codebuild_fleet* {"rules":{"status":"statuses","vpc_config":"s"}}
-codebuild:Project codebuild_project* {"rules":{"build_batch_config":{"fields":{"restrictions":{"fields":{"compute_types_allowed":"s"}}}},"environment":{"fields":{"environment_variable":"s"}},"secondary_source_version":"s"}}
+codebuild:Fleet codebuild_fleet* {"status":"statuses","vpc_config":"s"}
+codebuild:Project codebuild_project* {"build_batch_config":{"fields":{"restrictions":{"fields":{"compute_types_allowed":"s"}}}},"environment":{"fields":{"environment_variable":"s"}},"secondary_source_version":"s"}
 codebuild:ReportGroup codebuild_report_group*
 codebuild:ResourcePolicy codebuild_resource_policy
 codebuild:SourceCredential codebuild_source_credential
-codebuild:Webhook codebuild_webhook {"rules":{"filter_group":{"name":"s","fields":{"filter":"s"}}}}
-codebuild:getFleet codebuild_fleet {"rules":{"compute_configuration":"s","scaling_configuration":"s","status":"statuses","vpc_config":"s"}}
+codebuild:Webhook codebuild_webhook {"filter_group":{"name":"s","fields":{"filter":"s"}}}
+codebuild:getFleet codebuild_fleet {"compute_configuration":"s","scaling_configuration":"s","status":"statuses","vpc_config":"s"}
 codecatalyst:DevEnvironment codecatalyst_dev_environment
 codecatalyst:Project codecatalyst_project
 codecatalyst:SourceRepository codecatalyst_source_repository*
-codecatalyst:getDevEnvironment codecatalyst_dev_environment {"rules":{"persistent_storage":"s"}}
+codecatalyst:getDevEnvironment codecatalyst_dev_environment {"persistent_storage":"s"}
 codecommit:ApprovalRuleTemplate codecommit_approval_rule_template*
 codecommit:ApprovalRuleTemplateAssociation codecommit_approval_rule_template_association
 codecommit:Repository codecommit_repository
-codecommit:Trigger codecommit_trigger {"rules":{"trigger":"s"}}
+codecommit:Trigger codecommit_trigger {"trigger":"s"}
 codecommit:getApprovalRuleTemplate codecommit_approval_rule_template
 codecommit:getRepository codecommit_repository
 codeconnections:Connection codeconnections_connection*
-codeconnections:Host codeconnections_host* {"rules":{"vpc_configuration":1}}
+codeconnections:Host codeconnections_host* {"vpc_configuration":1}
 codedeploy:Application codedeploy_app*
-codedeploy:DeploymentConfig codedeploy_deployment_config {"autoName":"deployment_config_name"}
-codedeploy:DeploymentGroup codedeploy_deployment_group {"rules":{"ec2_tag_filter":"s","ec2_tag_set":{"name":"s","fields":{"ec2_tag_filter":"s"}},"load_balancer_info":{"fields":{"elb_info":"s","target_group_info":"s","target_group_pair_info":{"fields":{"target_group":"s"}}}},"on_premises_instance_tag_filter":"s","trigger_configuration":"s"}}
-codeguruprofiler:ProfilingGroup codeguruprofiler_profiling_group* {"rules":{"agent_orchestration_config":1}}
-codeguruprofiler:getProfilingGroup codeguruprofiler_profiling_group {"rules":{"agent_orchestration_config":"s","profiling_status":{"name":"profilingStatuses","fields":{"latest_aggregated_profile":"s"}}}}
+codedeploy:DeploymentConfig codedeploy_deployment_config*deployment_config_name
+codedeploy:DeploymentGroup codedeploy_deployment_group {"ec2_tag_filter":"s","ec2_tag_set":{"name":"s","fields":{"ec2_tag_filter":"s"}},"load_balancer_info":{"fields":{"elb_info":"s","target_group_info":"s","target_group_pair_info":{"fields":{"target_group":"s"}}}},"on_premises_instance_tag_filter":"s","trigger_configuration":"s"}
+codeguruprofiler:ProfilingGroup codeguruprofiler_profiling_group* {"agent_orchestration_config":1}
+codeguruprofiler:getProfilingGroup codeguruprofiler_profiling_group {"agent_orchestration_config":"s","profiling_status":{"name":"profilingStatuses","fields":{"latest_aggregated_profile":"s"}}}
 codegurureviewer:RepositoryAssociation codegurureviewer_repository_association
-codepipeline:CustomActionType codepipeline_custom_action_type {"rules":{"configuration_property":"configurationProperties"}}
-codepipeline:Pipeline codepipeline* {"rules":{"trigger_all":{"name":"s","fields":{"git_configuration":{"name":"s","fields":{"pull_request":"s","push":"pushes"}}}},"artifact_store":"s","stage":{"name":"s","fields":"iRkjHAH4"},"trigger":{"name":"s","fields":{"git_configuration":{"fields":{"pull_request":"s","push":"pushes"}}}},"variable":"s"}}
-codepipeline:Webhook codepipeline_webhook* {"rules":{"filter":"s"}}
+codepipeline:CustomActionType codepipeline_custom_action_type {"configuration_property":"configurationProperties"}
+codepipeline:Pipeline codepipeline* {"trigger_all":{"name":"s","fields":{"git_configuration":{"name":"s","fields":{"pull_request":"s","push":"pushes"}}}},"artifact_store":"s","stage":{"name":"s","fields":"iRkjHAH4"},"trigger":{"name":"s","fields":{"git_configuration":{"fields":{"pull_request":"s","push":"pushes"}}}},"variable":"s"}
+codepipeline:Webhook codepipeline_webhook* {"filter":"s"}
 codestarconnections:Connection codestarconnections_connection*
 codestarconnections:Host codestarconnections_host*
 codestarconnections:getConnection codestarconnections_connection
-codestarnotifications:NotificationRule codestarnotifications_notification_rule* {"rules":{"target":"s"}}
+codestarnotifications:NotificationRule codestarnotifications_notification_rule* {"target":"s"}
 cognito:IdentityPool cognito_identity_pool
 cognito:IdentityPoolProviderPrincipalTag cognito_identity_pool_provider_principal_tag
-cognito:IdentityPoolRoleAttachment cognito_identity_pool_roles_attachment {"rules":{"role_mapping":{"name":"s","fields":{"mapping_rule":"s"}}}}
+cognito:IdentityPoolRoleAttachment cognito_identity_pool_roles_attachment {"role_mapping":{"name":"s","fields":{"mapping_rule":"s"}}}
 cognito:IdentityProvider cognito_identity_provider
-cognito:LogDeliveryConfiguration cognito_log_delivery_configuration {"rules":{"log_configurations":{"fields":{"cloud_watch_logs_configuration":1,"firehose_configuration":1,"s3_configuration":1}}}}
-cognito:ManagedLoginBranding cognito_managed_login_branding {"rules":{"asset":"s"}}
-cognito:ManagedUserPoolClient cognito_managed_user_pool_client {"rules":{"analytics_configuration":1,"refresh_token_rotation":1,"token_validity_units":1}}
-cognito:ResourceServer cognito_resource_server* {"rules":{"scope":"s"}}
-cognito:RiskConfiguration cognito_risk_configuration {"rules":{"compromised_credentials_risk_configuration":{"fields":{"event_filter":"s"}},"risk_exception_configuration":{"fields":{"blocked_ip_range_list":"s","skipped_ip_range_list":"s"}}}}
-cognito:User cognito_user {"rules":{"mfa_setting_list":"s"}}
+cognito:LogDeliveryConfiguration cognito_log_delivery_configuration {"log_configurations":{"fields":{"cloud_watch_logs_configuration":1,"firehose_configuration":1,"s3_configuration":1}}}
+cognito:ManagedLoginBranding cognito_managed_login_branding {"asset":"s"}
+cognito:ManagedUserPoolClient cognito_managed_user_pool_client {"analytics_configuration":1,"refresh_token_rotation":1,"token_validity_units":1}
+cognito:ResourceServer cognito_resource_server* {"scope":"s"}
+cognito:RiskConfiguration cognito_risk_configuration {"compromised_credentials_risk_configuration":{"fields":{"event_filter":"s"}},"risk_exception_configuration":{"fields":{"blocked_ip_range_list":"s","skipped_ip_range_list":"s"}}}
+cognito:User cognito_user {"mfa_setting_list":"s"}
 cognito:UserGroup cognito_user_group*
 cognito:UserInGroup cognito_user_in_group
-cognito:UserPool cognito_user_pool* {"rules":{"account_recovery_setting":{"fields":{"recovery_mechanism":"s"}},"schema":"s","user_attribute_update_settings":{"fields":{"attributes_require_verification_before_update":"s"}}}}
-cognito:UserPoolClient cognito_user_pool_client* {"rules":{"analytics_configuration":1,"refresh_token_rotation":1,"token_validity_units":1}}
+cognito:UserPool cognito_user_pool* {"account_recovery_setting":{"fields":{"recovery_mechanism":"s"}},"schema":"s","user_attribute_update_settings":{"fields":{"attributes_require_verification_before_update":"s"}}}
+cognito:UserPoolClient cognito_user_pool_client* {"analytics_configuration":1,"refresh_token_rotation":1,"token_validity_units":1}
 cognito:UserPoolDomain cognito_user_pool_domain
 cognito:UserPoolUICustomization cognito_user_pool_ui_customization
 cognito:getIdentityPool cognito_identity_pool
 cognito:getUserGroup cognito_user_group
 cognito:getUserGroups cognito_user_groups
-cognito:getUserPool cognito_user_pool {"rules":{"account_recovery_setting":{"name":"s","fields":{"recovery_mechanism":"s"}},"admin_create_user_config":{"name":"s","fields":{"invite_message_template":"s"}},"device_configuration":"s","email_configuration":"s","lambda_config":{"name":"s","fields":{"custom_email_sender":"s","custom_sms_sender":"s","pre_token_generation_config":"s"}}}}
-cognito:getUserPoolClient cognito_user_pool_client {"rules":{"analytics_configuration":"s","refresh_token_rotation":"s"}}
+cognito:getUserPool cognito_user_pool {"account_recovery_setting":{"name":"s","fields":{"recovery_mechanism":"s"}},"admin_create_user_config":{"name":"s","fields":{"invite_message_template":"s"}},"device_configuration":"s","email_configuration":"s","lambda_config":{"name":"s","fields":{"custom_email_sender":"s","custom_sms_sender":"s","pre_token_generation_config":"s"}}}
+cognito:getUserPoolClient cognito_user_pool_client {"analytics_configuration":"s","refresh_token_rotation":"s"}
 cognito:getUserPoolClients cognito_user_pool_clients
 cognito:getUserPoolSigningCertificate cognito_user_pool_signing_certificate
 cognito:getUserPools cognito_user_pools
 comprehend:DocumentClassifier comprehend_document_classifier*
 comprehend:EntityRecognizer comprehend_entity_recognizer*
 computeoptimizer:EnrollmentStatus computeoptimizer_enrollment_status
-computeoptimizer:RecommendationPreferences computeoptimizer_recommendation_preferences {"rules":{"external_metrics_preference":1,"preferred_resource":{"name":"s","fields":{"exclude_list":"s","include_list":"s"}},"scope":1,"utilization_preference":{"name":"s","fields":{"metric_parameters":1}}}}
+computeoptimizer:RecommendationPreferences computeoptimizer_recommendation_preferences {"external_metrics_preference":1,"preferred_resource":{"name":"s","fields":{"exclude_list":"s","include_list":"s"}},"scope":1,"utilization_preference":{"name":"s","fields":{"metric_parameters":1}}}
 connect:BotAssociation connect_bot_association
 connect:ContactFlow connect_contact_flow*
 connect:ContactFlowModule connect_contact_flow_module*
-connect:HoursOfOperation connect_hours_of_operation* {"rules":{"config":"s"}}
+connect:HoursOfOperation connect_hours_of_operation* {"config":"s"}
 connect:Instance connect_instance
 connect:InstanceStorageConfig connect_instance_storage_config
 connect:LambdaFunctionAssociation connect_lambda_function_association
-connect:PhoneNumber connect_phone_number {"rules":{"status":"statuses"}}
+connect:PhoneNumber connect_phone_number {"status":"statuses"}
 connect:PhoneNumberContactFlowAssociation connect_phone_number_contact_flow_association
 connect:Queue connect_queue*
-connect:QuickConnect connect_quick_connect* {"rules":{"quick_connect_config":{"fields":{"phone_config":"s","queue_config":"s","user_config":"s"}}}}
+connect:QuickConnect connect_quick_connect* {"quick_connect_config":{"fields":{"phone_config":"s","queue_config":"s","user_config":"s"}}}
 connect:RoutingProfile connect_routing_profile*
 connect:SecurityProfile connect_security_profile*
 connect:User connect_user*
-connect:UserHierarchyGroup connect_user_hierarchy_group* {"rules":{"hierarchy_path":{"name":"s","fields":{"level_five":"s","level_four":"s","level_one":"s","level_three":"s","level_two":"s"}}}}
+connect:UserHierarchyGroup connect_user_hierarchy_group* {"hierarchy_path":{"name":"s","fields":{"level_five":"s","level_four":"s","level_one":"s","level_three":"s","level_two":"s"}}}
 connect:UserHierarchyStructure connect_user_hierarchy_structure
 connect:Vocabulary connect_vocabulary*
 connect:getBotAssociation connect_bot_association
 connect:getContactFlow connect_contact_flow
 connect:getContactFlowModule connect_contact_flow_module
-connect:getHoursOfOperation connect_hours_of_operation {"rules":{"config":{"name":"s","fields":{"end_time":"s","start_time":"s"}}}}
+connect:getHoursOfOperation connect_hours_of_operation {"config":{"name":"s","fields":{"end_time":"s","start_time":"s"}}}
 connect:getInstance connect_instance
-connect:getInstanceStorageConfig connect_instance_storage_config {"rules":{"storage_config":{"name":"s","fields":"md36M9tW"}}}
+connect:getInstanceStorageConfig connect_instance_storage_config {"storage_config":{"name":"s","fields":"md36M9tW"}}
 connect:getLambdaFunctionAssociation connect_lambda_function_association
 connect:getPrompt connect_prompt
-connect:getQueue connect_queue {"rules":{"outbound_caller_config":"s"}}
-connect:getQuickConnect connect_quick_connect {"rules":{"quick_connect_config":{"name":"s","fields":{"phone_config":"s","queue_config":"s","user_config":"s"}}}}
-connect:getRoutingProfile connect_routing_profile {"rules":{"media_concurrencies":{"fields":{"cross_channel_behavior":"s"}}}}
+connect:getQueue connect_queue {"outbound_caller_config":"s"}
+connect:getQuickConnect connect_quick_connect {"quick_connect_config":{"name":"s","fields":{"phone_config":"s","queue_config":"s","user_config":"s"}}}
+connect:getRoutingProfile connect_routing_profile {"media_concurrencies":{"fields":{"cross_channel_behavior":"s"}}}
 connect:getSecurityProfile connect_security_profile
-connect:getUser connect_user {"rules":{"identity_info":"s","phone_config":"s"}}
-connect:getUserHierarchyGroup connect_user_hierarchy_group {"rules":{"hierarchy_path":{"name":"s","fields":{"level_five":"s","level_four":"s","level_one":"s","level_three":"s","level_two":"s"}}}}
-connect:getUserHierarchyStructure connect_user_hierarchy_structure {"rules":{"hierarchy_structure":{"name":"s","fields":{"level_five":"s","level_four":"s","level_one":"s","level_three":"s","level_two":"s"}}}}
+connect:getUser connect_user {"identity_info":"s","phone_config":"s"}
+connect:getUserHierarchyGroup connect_user_hierarchy_group {"hierarchy_path":{"name":"s","fields":{"level_five":"s","level_four":"s","level_one":"s","level_three":"s","level_two":"s"}}}
+connect:getUserHierarchyStructure connect_user_hierarchy_structure {"hierarchy_structure":{"name":"s","fields":{"level_five":"s","level_four":"s","level_one":"s","level_three":"s","level_two":"s"}}}
 connect:getVocabulary connect_vocabulary
-controltower:Baseline controltower_baseline {"rules":{"parameters":1}}
+controltower:Baseline controltower_baseline {"parameters":1}
 controltower:ControlTowerControl controltower_control
-controltower:LandingZone controltower_landing_zone {"rules":{"drift_status":"driftStatuses"}}
+controltower:LandingZone controltower_landing_zone {"drift_status":"driftStatuses"}
 controltower:getControls controltower_controls
 costexplorer:AnomalyMonitor ce_anomaly_monitor*
-costexplorer:AnomalySubscription ce_anomaly_subscription* {"rules":{"monitor_arn_list":"s","subscriber":"s","threshold_expression":{"fields":{"and":"s","or":"s"}}}}
+costexplorer:AnomalySubscription ce_anomaly_subscription* {"monitor_arn_list":"s","subscriber":"s","threshold_expression":{"fields":{"and":"s","or":"s"}}}
 costexplorer:CostAllocationTag ce_cost_allocation_tag
-costexplorer:CostCategory ce_cost_category* {"rules":{"rule":{"name":"s","fields":{"rule":{"fields":"k7vv6gP2"}}},"split_charge_rule":{"name":"s","fields":{"parameter":"s"}}}}
-costexplorer:getCostCategory ce_cost_category {"rules":{"rule":{"name":"s","fields":{"inherited_value":"s","rule":{"name":"s","fields":"rMEmJCA1"}}},"split_charge_rule":{"name":"s","fields":{"parameter":"s"}}}}
-costexplorer:getTags ce_tags {"rules":{"filter":{"fields":{"and":"s","or":"s"}},"sort_by":"sortBies"}}
+costexplorer:CostCategory ce_cost_category* {"rule":{"name":"s","fields":{"rule":{"fields":"k7vv6gP2"}}},"split_charge_rule":{"name":"s","fields":{"parameter":"s"}}}
+costexplorer:getCostCategory ce_cost_category {"rule":{"name":"s","fields":{"inherited_value":"s","rule":{"name":"s","fields":"rMEmJCA1"}}},"split_charge_rule":{"name":"s","fields":{"parameter":"s"}}}
+costexplorer:getTags ce_tags {"filter":{"fields":{"and":"s","or":"s"}},"sort_by":"sortBies"}
 costoptimizationhub:EnrollmentStatus costoptimizationhub_enrollment_status
 costoptimizationhub:Preferences costoptimizationhub_preferences
 cur:ReportDefinition cur_report_definition
 cur:getReportDefinition cur_report_definition
-customerprofiles:Domain customerprofiles_domain {"rules":{"matching":{"fields":{"auto_merging":{"fields":{"consolidation":{"fields":{"matching_attributes_list":"s"}}}}}},"rule_based_matching":{"fields":"sRZTN92j"}}}
+customerprofiles:Domain customerprofiles_domain {"matching":{"fields":{"auto_merging":{"fields":{"consolidation":{"fields":{"matching_attributes_list":"s"}}}}}},"rule_based_matching":{"fields":"sRZTN92j"}}
 customerprofiles:Profile customerprofiles_profile
 dataexchange:DataSet dataexchange_data_set*
-dataexchange:EventAction dataexchange_event_action {"rules":{"action":{"shape":"flat","fields":{"export_revision_to_s3":{"shape":"flat","fields":{"encryption":1,"revision_destination":1}}}},"event":{"shape":"flat","fields":{"revision_published":1}}}}
+dataexchange:EventAction dataexchange_event_action {"action":{"shape":"flat","fields":{"export_revision_to_s3":{"shape":"flat","fields":{"encryption":1,"revision_destination":1}}}},"event":{"shape":"flat","fields":{"revision_published":1}}}
 dataexchange:Revision dataexchange_revision
-dataexchange:RevisionAssets dataexchange_revision_assets {"rules":{"asset":{"name":"s","fields":"D8fjRCmR"}}}
+dataexchange:RevisionAssets dataexchange_revision_assets {"asset":{"name":"s","fields":"D8fjRCmR"}}
 datapipeline:Pipeline datapipeline_pipeline*
-datapipeline:PipelineDefinition datapipeline_pipeline_definition {"rules":{"parameter_object":{"name":"s","fields":{"attribute":"s"}},"parameter_value":"s","pipeline_object":{"name":"s","fields":{"field":"s"}}}}
+datapipeline:PipelineDefinition datapipeline_pipeline_definition {"parameter_object":{"name":"s","fields":{"attribute":"s"}},"parameter_value":"s","pipeline_object":{"name":"s","fields":{"field":"s"}}}
 datapipeline:getPipeline datapipeline_pipeline
-datapipeline:getPipelineDefinition datapipeline_pipeline_definition {"rules":{"parameter_object":{"name":"s","fields":{"attribute":"s"}},"pipeline_object":{"name":"s","fields":{"field":"s"}},"parameter_value":"s"}}
+datapipeline:getPipelineDefinition datapipeline_pipeline_definition {"parameter_object":{"name":"s","fields":{"attribute":"s"}},"pipeline_object":{"name":"s","fields":{"field":"s"}},"parameter_value":"s"}
 datasync:Agent datasync_agent*
 datasync:EfsLocation datasync_location_efs
 datasync:FsxOpenZfsFileSystem datasync_location_fsx_openzfs_file_system
@@ -532,22 +532,22 @@ datasync:LocationAzureBlob datasync_location_azure_blob
 datasync:LocationFsxLustre datasync_location_fsx_lustre_file_system
 datasync:LocationFsxOntapFileSystem datasync_location_fsx_ontap_file_system
 datasync:LocationFsxWindows datasync_location_fsx_windows_file_system
-datasync:LocationHdfs datasync_location_hdfs {"rules":{"name_node":"s"}}
+datasync:LocationHdfs datasync_location_hdfs {"name_node":"s"}
 datasync:LocationObjectStorage datasync_location_object_storage
 datasync:LocationSmb datasync_location_smb
 datasync:NfsLocation datasync_location_nfs
 datasync:S3Location datasync_location_s3
 datasync:Task datasync_task*
-datazone:AssetType datazone_asset_type* {"rules":{"forms_input":"s"}}
-datazone:Domain datazone_domain* {"rules":{"single_sign_on":1}}
-datazone:Environment datazone_environment* {"rules":{"last_deployment":"s"}}
+datazone:AssetType datazone_asset_type* {"forms_input":"s"}
+datazone:Domain datazone_domain* {"single_sign_on":1}
+datazone:Environment datazone_environment* {"last_deployment":"s"}
 datazone:EnvironmentBlueprintConfiguration datazone_environment_blueprint_configuration
 datazone:EnvironmentProfile datazone_environment_profile*
-datazone:FormType datazone_form_type* {"rules":{"model":1}}
+datazone:FormType datazone_form_type* {"model":1}
 datazone:Glossary datazone_glossary*
-datazone:GlossaryTerm datazone_glossary_term* {"rules":{"term_relations":{"shape":"flat","fields":{"is_a":"s"}}}}
+datazone:GlossaryTerm datazone_glossary_term* {"term_relations":{"shape":"flat","fields":{"is_a":"s"}}}
 datazone:Project datazone_project*
-datazone:UserProfile datazone_user_profile {"rules":{"details":{"fields":{"iam":"s","sso":"s"}}}}
+datazone:UserProfile datazone_user_profile {"details":{"fields":{"iam":"s","sso":"s"}}}
 datazone:getDomain datazone_domain
 datazone:getEnvironmentBlueprint datazone_environment_blueprint
 dax:Cluster dax_cluster
@@ -558,18 +558,18 @@ detective:InvitationAccepter detective_invitation_accepter
 detective:Member detective_member
 detective:OrganizationAdminAccount detective_organization_admin_account
 detective:OrganizationConfiguration detective_organization_configuration
-devicefarm:DevicePool devicefarm_device_pool* {"rules":{"rule":"s"}}
-devicefarm:InstanceProfile devicefarm_instance_profile* {"rules":{"exclude_app_packages_from_cleanup":"s"}}
+devicefarm:DevicePool devicefarm_device_pool* {"rule":"s"}
+devicefarm:InstanceProfile devicefarm_instance_profile* {"exclude_app_packages_from_cleanup":"s"}
 devicefarm:NetworkProfile devicefarm_network_profile*
 devicefarm:Project devicefarm_project*
 devicefarm:TestGridProject devicefarm_test_grid_project*
 devicefarm:Upload devicefarm_upload*
-devopsguru:EventSourcesConfig devopsguru_event_sources_config {"rules":{"event_sources":{"fields":{"amazon_code_guru_profiler":"s"}}}}
-devopsguru:NotificationChannel devopsguru_notification_channel {"rules":{"filters":1,"sns":1}}
-devopsguru:ResourceCollection devopsguru_resource_collection {"rules":{"cloudformation":1,"tags":1}}
-devopsguru:ServiceIntegration devopsguru_service_integration {"rules":{"kms_server_side_encryption":1,"logs_anomaly_detection":1,"ops_center":1}}
+devopsguru:EventSourcesConfig devopsguru_event_sources_config {"event_sources":{"fields":{"amazon_code_guru_profiler":"s"}}}
+devopsguru:NotificationChannel devopsguru_notification_channel {"filters":1,"sns":1}
+devopsguru:ResourceCollection devopsguru_resource_collection {"cloudformation":1,"tags":1}
+devopsguru:ServiceIntegration devopsguru_service_integration {"kms_server_side_encryption":1,"logs_anomaly_detection":1,"ops_center":1}
 devopsguru:getNotificationChannel devopsguru_notification_channel
-devopsguru:getResourceCollection devopsguru_resource_collection {"rules":{"cloudformation":"s"}}
+devopsguru:getResourceCollection devopsguru_resource_collection {"cloudformation":"s"}
 directconnect:BgpPeer dx_bgp_peer
 directconnect:Connection dx_connection*
 directconnect:ConnectionAssociation dx_connection_association
@@ -593,7 +593,7 @@ directconnect:getConnection dx_connection
 directconnect:getGateway dx_gateway
 directconnect:getLocation dx_location
 directconnect:getLocations dx_locations
-directconnect:getRouterConfiguration dx_router_configuration {"rules":{"router":"s"}}
+directconnect:getRouterConfiguration dx_router_configuration {"router":"s"}
 directoryservice:ConditionalForwader directory_service_conditional_forwarder
 directoryservice:ConditionalForwarder directory_service_conditional_forwarder
 directoryservice:Directory directory_service_directory
@@ -605,7 +605,7 @@ directoryservice:SharedDirectory directory_service_shared_directory
 directoryservice:SharedDirectoryAccepter directory_service_shared_directory_accepter
 directoryservice:Trust directory_service_trust
 directoryservice:getDirectory directory_service_directory
-dlm:LifecyclePolicy dlm_lifecycle_policy {"rules":{"policy_details":{"fields":"iEgX_gAf"}}}
+dlm:LifecyclePolicy dlm_lifecycle_policy {"policy_details":{"fields":"iEgX_gAf"}}
 dms:Certificate dms_certificate
 dms:Endpoint dms_endpoint
 dms:EventSubscription dms_event_subscription*
@@ -619,31 +619,31 @@ dms:getEndpoint dms_endpoint
 dms:getReplicationInstance dms_replication_instance
 dms:getReplicationSubnetGroup dms_replication_subnet_group
 dms:getReplicationTask dms_replication_task
-docdb:Cluster docdb_cluster {"rules":{"master_user_secret":"s"}}
+docdb:Cluster docdb_cluster {"master_user_secret":"s"}
 docdb:ClusterInstance docdb_cluster_instance
-docdb:ClusterParameterGroup docdb_cluster_parameter_group {"rules":{"parameter":"s"}}
+docdb:ClusterParameterGroup docdb_cluster_parameter_group {"parameter":"s"}
 docdb:ClusterSnapshot docdb_cluster_snapshot
 docdb:ElasticCluster docdbelastic_cluster*
 docdb:EventSubscription docdb_event_subscription
 docdb:GlobalCluster docdb_global_cluster
-docdb:SubnetGroup docdb_subnet_group {"rules":{"description":{"default":"Managed by Pulumi"}}}
+docdb:SubnetGroup docdb_subnet_group {"description":{"default":"Managed by Pulumi"}}
 docdb:getEngineVersion docdb_engine_version
 docdb:getOrderableDbInstance docdb_orderable_db_instance
-drs:ReplicationConfigurationTemplate drs_replication_configuration_template {"rules":{"pit_policy":"pitPolicies"}}
-dsql:Cluster dsql_cluster {"rules":{"multi_region_properties":1}}
+drs:ReplicationConfigurationTemplate drs_replication_configuration_template {"pit_policy":"pitPolicies"}
+dsql:Cluster dsql_cluster {"multi_region_properties":1}
 dsql:ClusterPeering dsql_cluster_peering
 dynamodb:ContributorInsights dynamodb_contributor_insights
-dynamodb:GlobalSecondaryIndex dynamodb_global_secondary_index {"rules":{"key_schema":"s","on_demand_throughput":1,"projection":1,"provisioned_throughput":1}}
-dynamodb:GlobalTable dynamodb_global_table* {"rules":{"replica":"s"}}
+dynamodb:GlobalSecondaryIndex dynamodb_global_secondary_index {"key_schema":"s","on_demand_throughput":1,"projection":1,"provisioned_throughput":1}
+dynamodb:GlobalTable dynamodb_global_table* {"replica":"s"}
 dynamodb:KinesisStreamingDestination dynamodb_kinesis_streaming_destination
 dynamodb:ResourcePolicy dynamodb_resource_policy
-dynamodb:Table dynamodb_table* {"rules":{"attribute":"s","global_secondary_index":{"name":"globalSecondaryIndexes","fields":{"key_schema":"s"}},"import_table":{"fields":{"input_format_options":{"fields":{"csv":{"fields":{"header_list":"s"}}}}}},"local_secondary_index":"localSecondaryIndexes","replica":"s"}}
+dynamodb:Table dynamodb_table* {"attribute":"s","global_secondary_index":{"name":"globalSecondaryIndexes","fields":{"key_schema":"s"}},"import_table":{"fields":{"input_format_options":{"fields":{"csv":{"fields":{"header_list":"s"}}}}}},"local_secondary_index":"localSecondaryIndexes","replica":"s"}
 dynamodb:TableExport dynamodb_table_export
 dynamodb:TableItem dynamodb_table_item
 dynamodb:TableReplica dynamodb_table_replica
 dynamodb:Tag dynamodb_tag
 dynamodb:getBackups dynamodb_backups
-dynamodb:getTable dynamodb_table {"rules":{"attribute":"s","global_secondary_index":{"name":"globalSecondaryIndexes","fields":{"key_schema":"s","on_demand_throughput":"s","warm_throughput":"s"}},"local_secondary_index":"localSecondaryIndexes","on_demand_throughput":"s","point_in_time_recovery":1,"replica":"s","ttl":1,"warm_throughput":"s"}}
+dynamodb:getTable dynamodb_table {"attribute":"s","global_secondary_index":{"name":"globalSecondaryIndexes","fields":{"key_schema":"s","on_demand_throughput":"s","warm_throughput":"s"}},"local_secondary_index":"localSecondaryIndexes","on_demand_throughput":"s","point_in_time_recovery":1,"replica":"s","ttl":1,"warm_throughput":"s"}
 dynamodb:getTableItem dynamodb_table_item
 dynamodb:getTables dynamodb_tables
 ebs:DefaultKmsKey ebs_default_kms_key
@@ -656,15 +656,15 @@ ebs:SnapshotImport ebs_snapshot_import
 ebs:Volume ebs_volume
 ebs:VolumeCopy ebs_volume_copy
 ebs:getDefaultKmsKey ebs_default_kms_key
-ebs:getEbsVolumes ebs_volumes {"rules":{"filter":"s"}}
+ebs:getEbsVolumes ebs_volumes {"filter":"s"}
 ebs:getEncryptionByDefault ebs_encryption_by_default
-ebs:getSnapshot ebs_snapshot {"rules":{"filter":"s"}}
-ebs:getSnapshotIds ebs_snapshot_ids {"rules":{"filter":"s"}}
-ebs:getVolume ebs_volume {"rules":{"filter":"s"}}
-ec2:AllowedImagesSettings ec2_allowed_images_settings {"rules":{"image_criterion":{"name":"s","fields":{"creation_date_condition":1,"deprecation_time_condition":1}}}}
-ec2:Ami ami* {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s"}}
-ec2:AmiCopy ami_copy* {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s"}}
-ec2:AmiFromInstance ami_from_instance* {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s"}}
+ebs:getSnapshot ebs_snapshot {"filter":"s"}
+ebs:getSnapshotIds ebs_snapshot_ids {"filter":"s"}
+ebs:getVolume ebs_volume {"filter":"s"}
+ec2:AllowedImagesSettings ec2_allowed_images_settings {"image_criterion":{"name":"s","fields":{"creation_date_condition":1,"deprecation_time_condition":1}}}
+ec2:Ami ami* {"ebs_block_device":"s","ephemeral_block_device":"s"}
+ec2:AmiCopy ami_copy* {"ebs_block_device":"s","ephemeral_block_device":"s"}
+ec2:AmiFromInstance ami_from_instance* {"ebs_block_device":"s","ephemeral_block_device":"s"}
 ec2:AmiLaunchPermission ami_launch_permission
 ec2:AvailabilityZoneGroup ec2_availability_zone_group
 ec2:CapacityBlockReservation ec2_capacity_block_reservation
@@ -674,7 +674,7 @@ ec2:CustomerGateway customer_gateway
 ec2:DedicatedHost ec2_host
 ec2:DefaultCreditSpecification ec2_default_credit_specification
 ec2:DefaultNetworkAcl default_network_acl
-ec2:DefaultRouteTable default_route_table {"rules":{"route":"s"}}
+ec2:DefaultRouteTable default_route_table {"route":"s"}
 ec2:DefaultSecurityGroup default_security_group
 ec2:DefaultSubnet default_subnet
 ec2:DefaultVpc default_vpc
@@ -684,30 +684,30 @@ ec2:Eip eip
 ec2:EipAssociation eip_association
 ec2:EipDomainName eip_domain_name
 ec2:EncryptionControl vpc_encryption_control
-ec2:Fleet ec2_fleet {"rules":{"fleet_instance_set":"s","launch_template_config":{"name":"s","fields":{"override":"s"}}}}
+ec2:Fleet ec2_fleet {"fleet_instance_set":"s","launch_template_config":{"name":"s","fields":{"override":"s"}}}
 ec2:FlowLog flow_log
 ec2:ImageBlockPublicAccess ec2_image_block_public_access
-ec2:Instance instance {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s","network_interface":"s","secondary_network_interface":"s"}}
+ec2:Instance instance {"ebs_block_device":"s","ephemeral_block_device":"s","network_interface":"s","secondary_network_interface":"s"}
 ec2:InstanceMetadataDefaults ec2_instance_metadata_defaults
 ec2:InternetGateway internet_gateway
 ec2:InternetGatewayAttachment internet_gateway_attachment
 ec2:KeyPair key_pair
-ec2:LaunchConfiguration launch_configuration {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s"}}
-ec2:LaunchTemplate launch_template {"rules":{"license_specification":"s"}}
+ec2:LaunchConfiguration launch_configuration {"ebs_block_device":"s","ephemeral_block_device":"s"}
+ec2:LaunchTemplate launch_template {"license_specification":"s"}
 ec2:LocalGatewayRoute ec2_local_gateway_route
 ec2:LocalGatewayRouteTableVpcAssociation ec2_local_gateway_route_table_vpc_association
 ec2:MainRouteTableAssociation main_route_table_association
-ec2:ManagedPrefixList ec2_managed_prefix_list* {"rules":{"entry":"entries"}}
+ec2:ManagedPrefixList ec2_managed_prefix_list* {"entry":"entries"}
 ec2:ManagedPrefixListEntry ec2_managed_prefix_list_entry
-ec2:NatGateway nat_gateway {"rules":{"regional_nat_gateway_address":"regionalNatGatewayAddresses","availability_zone_address":"availabilityZoneAddresses"}}
+ec2:NatGateway nat_gateway {"regional_nat_gateway_address":"regionalNatGatewayAddresses","availability_zone_address":"availabilityZoneAddresses"}
 ec2:NatGatewayEipAssociation nat_gateway_eip_association
 ec2:NetworkAcl network_acl
 ec2:NetworkAclAssociation network_acl_association
 ec2:NetworkAclRule network_acl_rule
-ec2:NetworkInsightsAccessScope ec2_network_insights_access_scope {"rules":{"exclude_paths":{"fields":"VGfymRjG"},"match_paths":{"fields":"RB4tDxik"}}}
-ec2:NetworkInsightsAnalysis ec2_network_insights_analysis {"rules":{"explanations":{"fields":"xs7-zA30"},"forward_path_components":{"fields":"Y345j3xs"},"return_path_components":{"fields":"Y345j3xs"}}}
+ec2:NetworkInsightsAccessScope ec2_network_insights_access_scope {"exclude_paths":{"fields":"VGfymRjG"},"match_paths":{"fields":"RB4tDxik"}}
+ec2:NetworkInsightsAnalysis ec2_network_insights_analysis {"explanations":{"fields":"xs7-zA30"},"forward_path_components":{"fields":"Y345j3xs"},"return_path_components":{"fields":"Y345j3xs"}}
 ec2:NetworkInsightsPath ec2_network_insights_path
-ec2:NetworkInterface network_interface {"rules":{"ipv6_address_list":"s","private_ip_list":"s","attachment":"s"}}
+ec2:NetworkInterface network_interface {"ipv6_address_list":"s","private_ip_list":"s","attachment":"s"}
 ec2:NetworkInterfaceAttachment network_interface_attachment
 ec2:NetworkInterfacePermission network_interface_permission
 ec2:NetworkInterfaceSecurityGroupAttachment network_interface_sg_attachment
@@ -715,18 +715,18 @@ ec2:PeeringConnectionOptions vpc_peering_connection_options
 ec2:PlacementGroup placement_group*
 ec2:ProxyProtocolPolicy proxy_protocol_policy
 ec2:Route route
-ec2:RouteTable route_table {"rules":{"route":"s"}}
+ec2:RouteTable route_table {"route":"s"}
 ec2:RouteTableAssociation route_table_association
 ec2:SecondaryNetwork ec2_secondary_network
 ec2:SecondarySubnet ec2_secondary_subnet
-ec2:SecurityGroup security_group {"rules":{"description":{"default":"Managed by Pulumi"}}}
+ec2:SecurityGroup security_group {"description":{"default":"Managed by Pulumi"}}
 ec2:SecurityGroupAssociation vpc_endpoint_security_group_association
 ec2:SecurityGroupRule security_group_rule
 ec2:SerialConsoleAccess ec2_serial_console_access
 ec2:SnapshotCreateVolumePermission snapshot_create_volume_permission
 ec2:SpotDatafeedSubscription spot_datafeed_subscription
-ec2:SpotFleetRequest spot_fleet_request {"rules":{"launch_specification":{"name":"s","fields":{"ebs_block_device":"s","ephemeral_block_device":"s","root_block_device":"s"}},"launch_template_config":"s"}}
-ec2:SpotInstanceRequest spot_instance_request {"rules":{"primary_network_interface":"s","ebs_block_device":"s","ephemeral_block_device":"s","network_interface":"s","secondary_network_interface":"s"}}
+ec2:SpotFleetRequest spot_fleet_request {"launch_specification":{"name":"s","fields":{"ebs_block_device":"s","ephemeral_block_device":"s","root_block_device":"s"}},"launch_template_config":"s"}
+ec2:SpotInstanceRequest spot_instance_request {"primary_network_interface":"s","ebs_block_device":"s","ephemeral_block_device":"s","network_interface":"s","secondary_network_interface":"s"}
 ec2:Subnet subnet
 ec2:SubnetCidrReservation ec2_subnet_cidr_reservation
 ec2:Tag ec2_tag
@@ -741,12 +741,12 @@ ec2:VpcBlockPublicAccessOptions vpc_block_public_access_options
 ec2:VpcDhcpOptions vpc_dhcp_options
 ec2:VpcDhcpOptionsAssociation vpc_dhcp_options_association
 ec2:VpcEncryptionControl vpc_encryption_control
-ec2:VpcEndpoint vpc_endpoint {"rules":{"dns_entry":"dnsEntries","subnet_configuration":"s"}}
+ec2:VpcEndpoint vpc_endpoint {"dns_entry":"dnsEntries","subnet_configuration":"s"}
 ec2:VpcEndpointConnectionAccepter vpc_endpoint_connection_accepter
 ec2:VpcEndpointConnectionNotification vpc_endpoint_connection_notification
 ec2:VpcEndpointPolicy vpc_endpoint_policy
 ec2:VpcEndpointRouteTableAssociation vpc_endpoint_route_table_association
-ec2:VpcEndpointService vpc_endpoint_service {"rules":{"private_dns_name_configuration":"s"}}
+ec2:VpcEndpointService vpc_endpoint_service {"private_dns_name_configuration":"s"}
 ec2:VpcEndpointServiceAllowedPrinciple vpc_endpoint_service_allowed_principal
 ec2:VpcEndpointSubnetAssociation vpc_endpoint_subnet_association
 ec2:VpcIpam vpc_ipam
@@ -755,7 +755,7 @@ ec2:VpcIpamPool vpc_ipam_pool
 ec2:VpcIpamPoolCidr vpc_ipam_pool_cidr
 ec2:VpcIpamPoolCidrAllocation vpc_ipam_pool_cidr_allocation
 ec2:VpcIpamPreviewNextCidr vpc_ipam_preview_next_cidr
-ec2:VpcIpamResourceDiscovery vpc_ipam_resource_discovery {"rules":{"organizational_unit_exclusion":"s"}}
+ec2:VpcIpamResourceDiscovery vpc_ipam_resource_discovery {"organizational_unit_exclusion":"s"}
 ec2:VpcIpamResourceDiscoveryAssociation vpc_ipam_resource_discovery_association
 ec2:VpcIpamScope vpc_ipam_scope
 ec2:VpcIpv4CidrBlockAssociation vpc_ipv4_cidr_block_association
@@ -765,84 +765,84 @@ ec2:VpcPeeringConnection vpc_peering_connection
 ec2:VpcPeeringConnectionAccepter vpc_peering_connection_accepter
 ec2:VpcSecurityGroupRulesExclusive vpc_security_group_rules_exclusive
 ec2:VpnConcentrator vpn_concentrator
-ec2:VpnConnection vpn_connection {"rules":{"vgw_telemetry":"vgwTelemetries"}}
+ec2:VpnConnection vpn_connection {"vgw_telemetry":"vgwTelemetries"}
 ec2:VpnConnectionRoute vpn_connection_route
 ec2:VpnGateway vpn_gateway
 ec2:VpnGatewayAttachment vpn_gateway_attachment
 ec2:VpnGatewayRoutePropagation vpn_gateway_route_propagation
-ec2:getAmi ami {"rules":{"filter":"s"}}
-ec2:getAmiIds ami_ids {"rules":{"filter":"s"}}
+ec2:getAmi ami {"filter":"s"}
+ec2:getAmiIds ami_ids {"filter":"s"}
 ec2:getCapacityBlockOffering ec2_capacity_block_offering
-ec2:getCoipPool ec2_coip_pool {"rules":{"filter":"s"}}
-ec2:getCoipPools ec2_coip_pools {"rules":{"filter":"s"}}
-ec2:getCustomerGateway customer_gateway {"rules":{"filter":"s"}}
-ec2:getDedicatedHost ec2_host {"rules":{"filter":"s"}}
-ec2:getEips eips {"rules":{"filter":"s"}}
-ec2:getElasticIp eip {"rules":{"filter":"s"}}
-ec2:getInstance instance {"rules":{"credit_specification":"s","ebs_block_device":"s","ephemeral_block_device":"s","root_block_device":"s","filter":"s"}}
-ec2:getInstanceType ec2_instance_type {"rules":{"gpus":"gpuses","valid_threads_per_core":"s"}}
-ec2:getInstanceTypeOffering ec2_instance_type_offering {"rules":{"filter":"s"}}
-ec2:getInstanceTypeOfferings ec2_instance_type_offerings {"rules":{"filter":"s"}}
-ec2:getInstanceTypes ec2_instance_types {"rules":{"filter":"s"}}
-ec2:getInstances instances {"rules":{"filter":"s"}}
-ec2:getInternetGateway internet_gateway {"rules":{"filter":"s"}}
+ec2:getCoipPool ec2_coip_pool {"filter":"s"}
+ec2:getCoipPools ec2_coip_pools {"filter":"s"}
+ec2:getCustomerGateway customer_gateway {"filter":"s"}
+ec2:getDedicatedHost ec2_host {"filter":"s"}
+ec2:getEips eips {"filter":"s"}
+ec2:getElasticIp eip {"filter":"s"}
+ec2:getInstance instance {"credit_specification":"s","ebs_block_device":"s","ephemeral_block_device":"s","root_block_device":"s","filter":"s"}
+ec2:getInstanceType ec2_instance_type {"gpus":"gpuses","valid_threads_per_core":"s"}
+ec2:getInstanceTypeOffering ec2_instance_type_offering {"filter":"s"}
+ec2:getInstanceTypeOfferings ec2_instance_type_offerings {"filter":"s"}
+ec2:getInstanceTypes ec2_instance_types {"filter":"s"}
+ec2:getInstances instances {"filter":"s"}
+ec2:getInternetGateway internet_gateway {"filter":"s"}
 ec2:getIpamPreviewNextCidr vpc_ipam_preview_next_cidr
-ec2:getKeyPair key_pair {"rules":{"filter":"s"}}
-ec2:getLaunchConfiguration launch_configuration {"rules":{"ebs_block_device":"s","ephemeral_block_device":"s","root_block_device":"s"}}
-ec2:getLaunchTemplate launch_template {"rules":{"capacity_reservation_specification":{"name":"s","fields":{"capacity_reservation_target":"s"}},"credit_specification":"s","iam_instance_profile":"s","instance_requirements":{"fields":"-44ieCfd"},"license_specification":"s","monitoring":"s","network_interfaces":{"fields":{"connection_tracking_specification":"s"}},"placement":"s","filter":"s"}}
-ec2:getLocalGateway ec2_local_gateway {"rules":{"filter":"s"}}
-ec2:getLocalGatewayRouteTable ec2_local_gateway_route_table {"rules":{"filter":"s"}}
-ec2:getLocalGatewayRouteTables ec2_local_gateway_route_tables {"rules":{"filter":"s"}}
-ec2:getLocalGatewayVirtualInterface ec2_local_gateway_virtual_interface {"rules":{"filter":"s"}}
-ec2:getLocalGatewayVirtualInterfaceGroup ec2_local_gateway_virtual_interface_group {"rules":{"filter":"s"}}
-ec2:getLocalGatewayVirtualInterfaceGroups ec2_local_gateway_virtual_interface_groups {"rules":{"filter":"s"}}
-ec2:getLocalGateways ec2_local_gateways {"rules":{"filter":"s"}}
-ec2:getManagedPrefixList ec2_managed_prefix_list {"rules":{"filter":"s"}}
-ec2:getManagedPrefixLists ec2_managed_prefix_lists {"rules":{"filter":"s"}}
-ec2:getNatGateway nat_gateway {"rules":{"availability_zone_address":"availabilityZoneAddresses","regional_nat_gateway_address":"regionalNatGatewayAddresses","filter":"s"}}
-ec2:getNatGateways nat_gateways {"rules":{"filter":"s"}}
-ec2:getNetworkAcls network_acls {"rules":{"filter":"s"}}
-ec2:getNetworkInsightsAnalysis ec2_network_insights_analysis {"rules":{"explanations":{"fields":"xs7-zA30"},"forward_path_components":{"fields":"Y345j3xs"},"return_path_components":{"fields":"Y345j3xs"},"filter":"s"}}
-ec2:getNetworkInsightsPath ec2_network_insights_path {"rules":{"filter_at_destination":{"name":"s","fields":{"destination_port_range":"s","source_port_range":"s"}},"filter_at_source":{"name":"s","fields":{"destination_port_range":"s","source_port_range":"s"}},"filter":"s"}}
-ec2:getNetworkInterface network_interface {"rules":{"association":"s","attachment":"s","ena_srd_specification":{"name":"s","fields":{"ena_srd_udp_specification":"s"}},"filter":"s"}}
-ec2:getNetworkInterfaces network_interfaces {"rules":{"filter":"s"}}
-ec2:getPrefixList prefix_list {"rules":{"filter":"s"}}
+ec2:getKeyPair key_pair {"filter":"s"}
+ec2:getLaunchConfiguration launch_configuration {"ebs_block_device":"s","ephemeral_block_device":"s","root_block_device":"s"}
+ec2:getLaunchTemplate launch_template {"capacity_reservation_specification":{"name":"s","fields":{"capacity_reservation_target":"s"}},"credit_specification":"s","iam_instance_profile":"s","instance_requirements":{"fields":"-44ieCfd"},"license_specification":"s","monitoring":"s","network_interfaces":{"fields":{"connection_tracking_specification":"s"}},"placement":"s","filter":"s"}
+ec2:getLocalGateway ec2_local_gateway {"filter":"s"}
+ec2:getLocalGatewayRouteTable ec2_local_gateway_route_table {"filter":"s"}
+ec2:getLocalGatewayRouteTables ec2_local_gateway_route_tables {"filter":"s"}
+ec2:getLocalGatewayVirtualInterface ec2_local_gateway_virtual_interface {"filter":"s"}
+ec2:getLocalGatewayVirtualInterfaceGroup ec2_local_gateway_virtual_interface_group {"filter":"s"}
+ec2:getLocalGatewayVirtualInterfaceGroups ec2_local_gateway_virtual_interface_groups {"filter":"s"}
+ec2:getLocalGateways ec2_local_gateways {"filter":"s"}
+ec2:getManagedPrefixList ec2_managed_prefix_list {"filter":"s"}
+ec2:getManagedPrefixLists ec2_managed_prefix_lists {"filter":"s"}
+ec2:getNatGateway nat_gateway {"availability_zone_address":"availabilityZoneAddresses","regional_nat_gateway_address":"regionalNatGatewayAddresses","filter":"s"}
+ec2:getNatGateways nat_gateways {"filter":"s"}
+ec2:getNetworkAcls network_acls {"filter":"s"}
+ec2:getNetworkInsightsAnalysis ec2_network_insights_analysis {"explanations":{"fields":"xs7-zA30"},"forward_path_components":{"fields":"Y345j3xs"},"return_path_components":{"fields":"Y345j3xs"},"filter":"s"}
+ec2:getNetworkInsightsPath ec2_network_insights_path {"filter_at_destination":{"name":"s","fields":{"destination_port_range":"s","source_port_range":"s"}},"filter_at_source":{"name":"s","fields":{"destination_port_range":"s","source_port_range":"s"}},"filter":"s"}
+ec2:getNetworkInterface network_interface {"association":"s","attachment":"s","ena_srd_specification":{"name":"s","fields":{"ena_srd_udp_specification":"s"}},"filter":"s"}
+ec2:getNetworkInterfaces network_interfaces {"filter":"s"}
+ec2:getPrefixList prefix_list {"filter":"s"}
 ec2:getPublicIpv4Pool ec2_public_ipv4_pool
-ec2:getPublicIpv4Pools ec2_public_ipv4_pools {"rules":{"filter":"s"}}
+ec2:getPublicIpv4Pools ec2_public_ipv4_pools {"filter":"s"}
 ec2:getRoute route
-ec2:getRouteTable route_table {"rules":{"filter":"s"}}
-ec2:getRouteTables route_tables {"rules":{"filter":"s"}}
-ec2:getSecurityGroup security_group {"rules":{"filter":"s"}}
-ec2:getSecurityGroups security_groups {"rules":{"filter":"s"}}
+ec2:getRouteTable route_table {"filter":"s"}
+ec2:getRouteTables route_tables {"filter":"s"}
+ec2:getSecurityGroup security_group {"filter":"s"}
+ec2:getSecurityGroups security_groups {"filter":"s"}
 ec2:getSerialConsoleAccess ec2_serial_console_access
-ec2:getServiceLinkVirtualInterface ec2_service_link_virtual_interface {"rules":{"filter":"s"}}
-ec2:getServiceLinkVirtualInterfaces ec2_service_link_virtual_interfaces {"rules":{"filter":"s"}}
+ec2:getServiceLinkVirtualInterface ec2_service_link_virtual_interface {"filter":"s"}
+ec2:getServiceLinkVirtualInterfaces ec2_service_link_virtual_interfaces {"filter":"s"}
 ec2:getSpotDatafeedSubscription spot_datafeed_subscription
-ec2:getSpotPrice ec2_spot_price {"rules":{"filter":"s"}}
-ec2:getSubnet subnet {"rules":{"filter":"s"}}
-ec2:getSubnets subnets {"rules":{"filter":"s"}}
-ec2:getTransitGatewayRouteTables ec2_transit_gateway_route_tables {"rules":{"filter":"s"}}
-ec2:getVpc vpc {"rules":{"filter":"s"}}
-ec2:getVpcDhcpOptions vpc_dhcp_options {"rules":{"filter":"s"}}
-ec2:getVpcEndpoint vpc_endpoint {"rules":{"dns_entry":"dnsEntries","filter":"s"}}
-ec2:getVpcEndpointService vpc_endpoint_service {"rules":{"filter":"s"}}
-ec2:getVpcIamPool vpc_ipam_pool {"rules":{"filter":"s"}}
-ec2:getVpcIamPoolCidrs vpc_ipam_pool_cidrs {"rules":{"filter":"s"}}
-ec2:getVpcIamPools vpc_ipam_pools {"rules":{"filter":"s"}}
+ec2:getSpotPrice ec2_spot_price {"filter":"s"}
+ec2:getSubnet subnet {"filter":"s"}
+ec2:getSubnets subnets {"filter":"s"}
+ec2:getTransitGatewayRouteTables ec2_transit_gateway_route_tables {"filter":"s"}
+ec2:getVpc vpc {"filter":"s"}
+ec2:getVpcDhcpOptions vpc_dhcp_options {"filter":"s"}
+ec2:getVpcEndpoint vpc_endpoint {"dns_entry":"dnsEntries","filter":"s"}
+ec2:getVpcEndpointService vpc_endpoint_service {"filter":"s"}
+ec2:getVpcIamPool vpc_ipam_pool {"filter":"s"}
+ec2:getVpcIamPoolCidrs vpc_ipam_pool_cidrs {"filter":"s"}
+ec2:getVpcIamPools vpc_ipam_pools {"filter":"s"}
 ec2:getVpcIpam vpc_ipam
-ec2:getVpcIpamPool vpc_ipam_pool {"rules":{"source_resource":"s","filter":"s"}}
-ec2:getVpcIpamPoolCidrs vpc_ipam_pool_cidrs {"rules":{"filter":"s"}}
-ec2:getVpcIpamPools vpc_ipam_pools {"rules":{"filter":"s"}}
-ec2:getVpcIpams vpc_ipams {"rules":{"filter":"s"}}
-ec2:getVpcPeeringConnection vpc_peering_connection {"rules":{"cidr_block_set":"s","ipv6_cidr_block_set":"s","peer_cidr_block_set":"s","peer_ipv6_cidr_block_set":"s","filter":"s"}}
-ec2:getVpcPeeringConnections vpc_peering_connections {"rules":{"filter":"s"}}
-ec2:getVpcs vpcs {"rules":{"filter":"s"}}
-ec2:getVpnGateway vpn_gateway {"rules":{"filter":"s"}}
+ec2:getVpcIpamPool vpc_ipam_pool {"source_resource":"s","filter":"s"}
+ec2:getVpcIpamPoolCidrs vpc_ipam_pool_cidrs {"filter":"s"}
+ec2:getVpcIpamPools vpc_ipam_pools {"filter":"s"}
+ec2:getVpcIpams vpc_ipams {"filter":"s"}
+ec2:getVpcPeeringConnection vpc_peering_connection {"cidr_block_set":"s","ipv6_cidr_block_set":"s","peer_cidr_block_set":"s","peer_ipv6_cidr_block_set":"s","filter":"s"}
+ec2:getVpcPeeringConnections vpc_peering_connections {"filter":"s"}
+ec2:getVpcs vpcs {"filter":"s"}
+ec2:getVpnGateway vpn_gateway {"filter":"s"}
 ec2clientvpn:AuthorizationRule ec2_client_vpn_authorization_rule
 ec2clientvpn:Endpoint ec2_client_vpn_endpoint
 ec2clientvpn:NetworkAssociation ec2_client_vpn_network_association
 ec2clientvpn:Route ec2_client_vpn_route
-ec2clientvpn:getEndpoint ec2_client_vpn_endpoint {"rules":{"transit_gateway_configuration":"s","filter":"s"}}
+ec2clientvpn:getEndpoint ec2_client_vpn_endpoint {"transit_gateway_configuration":"s","filter":"s"}
 ec2transitgateway:Connect ec2_transit_gateway_connect
 ec2transitgateway:ConnectPeer ec2_transit_gateway_connect_peer
 ec2transitgateway:DefaultRouteTableAssociation ec2_transit_gateway_default_route_table_association
@@ -867,220 +867,220 @@ ec2transitgateway:RouteTablePropagation ec2_transit_gateway_route_table_propagat
 ec2transitgateway:TransitGateway ec2_transit_gateway
 ec2transitgateway:VpcAttachment ec2_transit_gateway_vpc_attachment
 ec2transitgateway:VpcAttachmentAccepter ec2_transit_gateway_vpc_attachment_accepter
-ec2transitgateway:getAttachment ec2_transit_gateway_attachment {"rules":{"filter":"s"}}
-ec2transitgateway:getAttachments ec2_transit_gateway_attachments {"rules":{"filter":"s"}}
-ec2transitgateway:getConnect ec2_transit_gateway_connect {"rules":{"filter":"s"}}
-ec2transitgateway:getConnectPeer ec2_transit_gateway_connect_peer {"rules":{"filter":"s"}}
-ec2transitgateway:getDirectConnectGatewayAttachment ec2_transit_gateway_dx_gateway_attachment {"rules":{"filter":"s"}}
-ec2transitgateway:getMulticastDomain ec2_transit_gateway_multicast_domain {"rules":{"filter":"s"}}
-ec2transitgateway:getPeeringAttachment ec2_transit_gateway_peering_attachment {"rules":{"filter":"s"}}
-ec2transitgateway:getPeeringAttachments ec2_transit_gateway_peering_attachments {"rules":{"filter":"s"}}
-ec2transitgateway:getRouteTable ec2_transit_gateway_route_table {"rules":{"filter":"s"}}
-ec2transitgateway:getRouteTableAssociations ec2_transit_gateway_route_table_associations {"rules":{"filter":"s"}}
-ec2transitgateway:getRouteTablePropagations ec2_transit_gateway_route_table_propagations {"rules":{"filter":"s"}}
-ec2transitgateway:getRouteTableRoutes ec2_transit_gateway_route_table_routes {"rules":{"filter":"s"}}
-ec2transitgateway:getTransitGateway ec2_transit_gateway {"rules":{"filter":"s"}}
-ec2transitgateway:getVpcAttachment ec2_transit_gateway_vpc_attachment {"rules":{"filter":"s"}}
-ec2transitgateway:getVpcAttachments ec2_transit_gateway_vpc_attachments {"rules":{"filter":"s"}}
-ec2transitgateway:getVpnAttachment ec2_transit_gateway_vpn_attachment {"rules":{"filter":"s"}}
+ec2transitgateway:getAttachment ec2_transit_gateway_attachment {"filter":"s"}
+ec2transitgateway:getAttachments ec2_transit_gateway_attachments {"filter":"s"}
+ec2transitgateway:getConnect ec2_transit_gateway_connect {"filter":"s"}
+ec2transitgateway:getConnectPeer ec2_transit_gateway_connect_peer {"filter":"s"}
+ec2transitgateway:getDirectConnectGatewayAttachment ec2_transit_gateway_dx_gateway_attachment {"filter":"s"}
+ec2transitgateway:getMulticastDomain ec2_transit_gateway_multicast_domain {"filter":"s"}
+ec2transitgateway:getPeeringAttachment ec2_transit_gateway_peering_attachment {"filter":"s"}
+ec2transitgateway:getPeeringAttachments ec2_transit_gateway_peering_attachments {"filter":"s"}
+ec2transitgateway:getRouteTable ec2_transit_gateway_route_table {"filter":"s"}
+ec2transitgateway:getRouteTableAssociations ec2_transit_gateway_route_table_associations {"filter":"s"}
+ec2transitgateway:getRouteTablePropagations ec2_transit_gateway_route_table_propagations {"filter":"s"}
+ec2transitgateway:getRouteTableRoutes ec2_transit_gateway_route_table_routes {"filter":"s"}
+ec2transitgateway:getTransitGateway ec2_transit_gateway {"filter":"s"}
+ec2transitgateway:getVpcAttachment ec2_transit_gateway_vpc_attachment {"filter":"s"}
+ec2transitgateway:getVpcAttachments ec2_transit_gateway_vpc_attachments {"filter":"s"}
+ec2transitgateway:getVpnAttachment ec2_transit_gateway_vpn_attachment {"filter":"s"}
 ecr:AccountSetting ecr_account_setting*
 ecr:LifecyclePolicy ecr_lifecycle_policy
 ecr:PullThroughCacheRule ecr_pull_through_cache_rule
 ecr:PullTimeUpdateExclusion ecr_pull_time_update_exclusion
 ecr:RegistryPolicy ecr_registry_policy
-ecr:RegistryScanningConfiguration ecr_registry_scanning_configuration {"rules":{"rule":{"name":"s","fields":{"repository_filter":"s"}}}}
-ecr:ReplicationConfiguration ecr_replication_configuration {"rules":{"replication_configuration":{"fields":{"rule":{"name":"s","fields":{"destination":"s","repository_filter":"s"}}}}}}
-ecr:Repository ecr_repository* {"rules":{"encryption_configuration":"s","image_tag_mutability_exclusion_filter":"s"}}
-ecr:RepositoryCreationTemplate ecr_repository_creation_template {"rules":{"applied_for":"s","encryption_configuration":"s","image_tag_mutability_exclusion_filter":"s"}}
+ecr:RegistryScanningConfiguration ecr_registry_scanning_configuration {"rule":{"name":"s","fields":{"repository_filter":"s"}}}
+ecr:ReplicationConfiguration ecr_replication_configuration {"replication_configuration":{"fields":{"rule":{"name":"s","fields":{"destination":"s","repository_filter":"s"}}}}}
+ecr:Repository ecr_repository* {"encryption_configuration":"s","image_tag_mutability_exclusion_filter":"s"}
+ecr:RepositoryCreationTemplate ecr_repository_creation_template {"applied_for":"s","encryption_configuration":"s","image_tag_mutability_exclusion_filter":"s"}
 ecr:RepositoryPolicy ecr_repository_policy
 ecr:getAuthorizationToken ecr_authorization_token
 ecr:getImage ecr_image
 ecr:getImages ecr_images
-ecr:getLifecyclePolicyDocument ecr_lifecycle_policy_document {"rules":{"rule":{"name":"s","fields":{"action":1,"selection":{"shape":"flat","fields":{"tag_pattern_list":"s","tag_prefix_list":"s"}}}}}}
+ecr:getLifecyclePolicyDocument ecr_lifecycle_policy_document {"rule":{"name":"s","fields":{"action":1,"selection":{"shape":"flat","fields":{"tag_pattern_list":"s","tag_prefix_list":"s"}}}}}
 ecr:getPullThroughCacheRule ecr_pull_through_cache_rule
 ecr:getRepositories ecr_repositories
-ecr:getRepository ecr_repository {"rules":{"encryption_configuration":"s","image_scanning_configuration":"s","image_tag_mutability_exclusion_filter":"s"}}
-ecr:getRepositoryCreationTemplate ecr_repository_creation_template {"rules":{"applied_for":"s","encryption_configuration":"s","image_tag_mutability_exclusion_filter":"s"}}
+ecr:getRepository ecr_repository {"encryption_configuration":"s","image_scanning_configuration":"s","image_tag_mutability_exclusion_filter":"s"}
+ecr:getRepositoryCreationTemplate ecr_repository_creation_template {"applied_for":"s","encryption_configuration":"s","image_tag_mutability_exclusion_filter":"s"}
 ecrpublic:Repository ecrpublic_repository
 ecrpublic:RepositoryPolicy ecrpublic_repository_policy
 ecrpublic:getAuthorizationToken ecrpublic_authorization_token
 ecrpublic:getImages ecrpublic_images
 ecs:AccountSettingDefault ecs_account_setting_default*
 ecs:CapacityProvider ecs_capacity_provider*
-ecs:Cluster ecs_cluster* {"rules":{"setting":"s"}}
-ecs:ClusterCapacityProviders ecs_cluster_capacity_providers {"rules":{"default_capacity_provider_strategy":"defaultCapacityProviderStrategies"}}
-ecs:ExpressGatewayService ecs_express_gateway_service {"rules":{"network_configuration":"s","scaling_target":"s","primary_container":{"shape":"flat","fields":{"aws_logs_configuration":"s","command":"s","environment":"s","repository_credentials":1,"secret":"s"}}}}
-ecs:Service ecs_service* {"rules":{"capacity_provider_strategy":"capacityProviderStrategies","deployment_configuration":{"fields":{"lifecycle_hook":"s"}},"load_balancer":"s","ordered_placement_strategy":"orderedPlacementStrategies","service_connect_configuration":{"fields":{"log_configuration":{"fields":{"secret_option":"s"}},"service":{"name":"s","fields":{"client_alias":{"shape":"list"}}}}}}}
+ecs:Cluster ecs_cluster* {"setting":"s"}
+ecs:ClusterCapacityProviders ecs_cluster_capacity_providers {"default_capacity_provider_strategy":"defaultCapacityProviderStrategies"}
+ecs:ExpressGatewayService ecs_express_gateway_service {"network_configuration":"s","scaling_target":"s","primary_container":{"shape":"flat","fields":{"aws_logs_configuration":"s","command":"s","environment":"s","repository_credentials":1,"secret":"s"}}}
+ecs:Service ecs_service* {"capacity_provider_strategy":"capacityProviderStrategies","deployment_configuration":{"fields":{"lifecycle_hook":"s"}},"load_balancer":"s","ordered_placement_strategy":"orderedPlacementStrategies","service_connect_configuration":{"fields":{"log_configuration":{"fields":{"secret_option":"s"}},"service":{"name":"s","fields":{"client_alias":{"shape":"list"}}}}}}
 ecs:Tag ecs_tag
-ecs:TaskDefinition ecs_task_definition {"rules":{"volume":"s"}}
-ecs:TaskSet ecs_task_set {"rules":{"capacity_provider_strategy":"capacityProviderStrategies","load_balancer":"s"}}
-ecs:getCluster ecs_cluster {"rules":{"setting":"s"}}
+ecs:TaskDefinition ecs_task_definition {"volume":"s"}
+ecs:TaskSet ecs_task_set {"capacity_provider_strategy":"capacityProviderStrategies","load_balancer":"s"}
+ecs:getCluster ecs_cluster {"setting":"s"}
 ecs:getClusters ecs_clusters
 ecs:getContainerDefinition ecs_container_definition
-ecs:getService ecs_service {"rules":{"capacity_provider_strategy":"capacityProviderStrategies","deployment_configuration":{"name":"s","fields":{"canary_configuration":"s","deployment_circuit_breaker":"s","lifecycle_hook":"s","linear_configuration":"s"}},"deployment_controller":"s","load_balancer":{"name":"s","fields":{"advanced_configuration":"s"}},"network_configuration":"s","ordered_placement_strategy":"orderedPlacementStrategies"}}
-ecs:getTaskDefinition ecs_task_definition {"rules":{"ephemeral_storage":"s","proxy_configuration":"s","runtime_platform":"s","volume":{"name":"s","fields":"KLSgoWwh"}}}
-ecs:getTaskExecution ecs_task_execution {"rules":{"capacity_provider_strategy":"capacityProviderStrategies","overrides":{"fields":{"container_overrides":{"fields":{"command":"s","environment":"s"}}}},"placement_strategy":"placementStrategies"}}
+ecs:getService ecs_service {"capacity_provider_strategy":"capacityProviderStrategies","deployment_configuration":{"name":"s","fields":{"canary_configuration":"s","deployment_circuit_breaker":"s","lifecycle_hook":"s","linear_configuration":"s"}},"deployment_controller":"s","load_balancer":{"name":"s","fields":{"advanced_configuration":"s"}},"network_configuration":"s","ordered_placement_strategy":"orderedPlacementStrategies"}
+ecs:getTaskDefinition ecs_task_definition {"ephemeral_storage":"s","proxy_configuration":"s","runtime_platform":"s","volume":{"name":"s","fields":"KLSgoWwh"}}
+ecs:getTaskExecution ecs_task_execution {"capacity_provider_strategy":"capacityProviderStrategies","overrides":{"fields":{"container_overrides":{"fields":{"command":"s","environment":"s"}}}},"placement_strategy":"placementStrategies"}
 efs:AccessPoint efs_access_point
 efs:BackupPolicy efs_backup_policy
-efs:FileSystem efs_file_system {"rules":{"lifecycle_policy":"lifecyclePolicies"}}
+efs:FileSystem efs_file_system {"lifecycle_policy":"lifecyclePolicies"}
 efs:FileSystemPolicy efs_file_system_policy
 efs:MountTarget efs_mount_target
 efs:ReplicationConfiguration efs_replication_configuration
-efs:getAccessPoint efs_access_point {"rules":{"posix_user":"s","root_directory":{"name":"rootDirectories","fields":{"creation_info":"s"}}}}
+efs:getAccessPoint efs_access_point {"posix_user":"s","root_directory":{"name":"rootDirectories","fields":{"creation_info":"s"}}}
 efs:getAccessPoints efs_access_points
-efs:getFileSystem efs_file_system {"rules":{"lifecycle_policy":{"name":"lifecyclePolicies","was":{"shape":"flat"}},"protection":"s"}}
+efs:getFileSystem efs_file_system {"lifecycle_policy":{"name":"lifecyclePolicies","was":{"shape":"flat"}},"protection":"s"}
 efs:getMountTarget efs_mount_target
 eks:AccessEntry eks_access_entry
 eks:AccessPolicyAssociation eks_access_policy_association
-eks:Addon eks_addon {"rules":{"pod_identity_association":"s"}}
-eks:Capability eks_capability {"rules":{"configuration":{"shape":"flat","fields":"_9v372wr"}}}
-eks:Cluster eks_cluster* {"rules":{"certificate_authority":1,"identity":{"name":"identities","fields":{"oidc":"s"}}}}
-eks:FargateProfile eks_fargate_profile {"autoName":"fargate_profile_name","rules":{"selector":"s"}}
+eks:Addon eks_addon {"pod_identity_association":"s"}
+eks:Capability eks_capability {"configuration":{"shape":"flat","fields":"_9v372wr"}}
+eks:Cluster eks_cluster* {"certificate_authority":1,"identity":{"name":"identities","fields":{"oidc":"s"}}}
+eks:FargateProfile eks_fargate_profile*fargate_profile_name {"selector":"s"}
 eks:IdentityProviderConfig eks_identity_provider_config
-eks:NodeGroup eks_node_group {"rules":{"taint":"s"}}
+eks:NodeGroup eks_node_group {"taint":"s"}
 eks:PodIdentityAssociation eks_pod_identity_association
 eks:getAccessEntry eks_access_entry
-eks:getAddon eks_addon {"rules":{"pod_identity_association":"s"}}
+eks:getAddon eks_addon {"pod_identity_association":"s"}
 eks:getAddonVersion eks_addon_version
-eks:getCluster eks_cluster {"rules":{"access_config":"s","certificate_authority":"certificateAuthorities","compute_config":"s","control_plane_scaling_config":"s","identity":{"name":"identities","fields":{"oidc":"s"}},"kubernetes_network_config":{"name":"s","fields":{"elastic_load_balancing":"s"}},"outpost_config":{"name":"s","fields":{"control_plane_placement":"s"}},"remote_network_config":"s","storage_config":{"name":"s","fields":{"block_storage":"s"}},"upgrade_policy":"upgradePolicies","vpc_config":1,"zonal_shift_config":"s"}}
+eks:getCluster eks_cluster {"access_config":"s","certificate_authority":"certificateAuthorities","compute_config":"s","control_plane_scaling_config":"s","identity":{"name":"identities","fields":{"oidc":"s"}},"kubernetes_network_config":{"name":"s","fields":{"elastic_load_balancing":"s"}},"outpost_config":{"name":"s","fields":{"control_plane_placement":"s"}},"remote_network_config":"s","storage_config":{"name":"s","fields":{"block_storage":"s"}},"upgrade_policy":"upgradePolicies","vpc_config":1,"zonal_shift_config":"s"}
 eks:getClusterAuth eks_cluster_auth
-eks:getClusterVersions eks_cluster_versions {"rules":{"cluster_versions_only":"clusterVersionsOnlies"}}
+eks:getClusterVersions eks_cluster_versions {"cluster_versions_only":"clusterVersionsOnlies"}
 eks:getClusters eks_clusters
-eks:getNodeGroup eks_node_group {"rules":{"launch_template":"s","remote_access":"remoteAccesses","scaling_config":"s","update_config":"s"}}
+eks:getNodeGroup eks_node_group {"launch_template":"s","remote_access":"remoteAccesses","scaling_config":"s","update_config":"s"}
 eks:getNodeGroups eks_node_groups
-elasticache:Cluster elasticache_cluster {"autoName":"cluster_id","rules":{"snapshot_arns":1,"log_delivery_configuration":"s"}}
+elasticache:Cluster elasticache_cluster*cluster_id {"snapshot_arns":1,"log_delivery_configuration":"s"}
 elasticache:GlobalReplicationGroup elasticache_global_replication_group
-elasticache:ParameterGroup elasticache_parameter_group* {"rules":{"description":{"default":"Managed by Pulumi"},"parameter":"s"}}
-elasticache:ReplicationGroup elasticache_replication_group {"autoName":"replication_group_id","rules":{"log_delivery_configuration":"s","node_group_configuration":"s"}}
+elasticache:ParameterGroup elasticache_parameter_group* {"description":{"default":"Managed by Pulumi"},"parameter":"s"}
+elasticache:ReplicationGroup elasticache_replication_group*replication_group_id {"log_delivery_configuration":"s","node_group_configuration":"s"}
 elasticache:ReservedCacheNode elasticache_reserved_cache_node
-elasticache:ServerlessCache elasticache_serverless_cache* {"rules":{"endpoint":"s","reader_endpoint":"s","snapshot_arns_to_restore":"s","cache_usage_limits":{"shape":"flat","fields":{"data_storage":1,"ecpu_per_second":"s"}}}}
-elasticache:SubnetGroup elasticache_subnet_group* {"rules":{"description":{"default":"Managed by Pulumi"}}}
+elasticache:ServerlessCache elasticache_serverless_cache* {"endpoint":"s","reader_endpoint":"s","snapshot_arns_to_restore":"s","cache_usage_limits":{"shape":"flat","fields":{"data_storage":1,"ecpu_per_second":"s"}}}
+elasticache:SubnetGroup elasticache_subnet_group* {"description":{"default":"Managed by Pulumi"}}
 elasticache:User elasticache_user
 elasticache:UserGroup elasticache_user_group
 elasticache:UserGroupAssociation elasticache_user_group_association
-elasticache:getCluster elasticache_cluster {"rules":{"log_delivery_configuration":"s"}}
-elasticache:getReplicationGroup elasticache_replication_group {"rules":{"log_delivery_configuration":"s","node_group_configuration":"s"}}
+elasticache:getCluster elasticache_cluster {"log_delivery_configuration":"s"}
+elasticache:getReplicationGroup elasticache_replication_group {"log_delivery_configuration":"s","node_group_configuration":"s"}
 elasticache:getReservedCacheNodeOffering elasticache_reserved_cache_node_offering
 elasticache:getServerlessCache elasticache_serverless_cache
 elasticache:getSubnetGroup elasticache_subnet_group
-elasticache:getUser elasticache_user {"rules":{"authentication_mode":"s"}}
+elasticache:getUser elasticache_user {"authentication_mode":"s"}
 elasticbeanstalk:Application elastic_beanstalk_application*
 elasticbeanstalk:ApplicationVersion elastic_beanstalk_application_version*
-elasticbeanstalk:ConfigurationTemplate elastic_beanstalk_configuration_template* {"rules":{"setting":"s"}}
-elasticbeanstalk:Environment elastic_beanstalk_environment* {"rules":{"version_label":"version","setting":"s"}}
-elasticbeanstalk:getApplication elastic_beanstalk_application {"rules":{"appversion_lifecycle":1}}
+elasticbeanstalk:ConfigurationTemplate elastic_beanstalk_configuration_template* {"setting":"s"}
+elasticbeanstalk:Environment elastic_beanstalk_environment* {"version_label":"version","setting":"s"}
+elasticbeanstalk:getApplication elastic_beanstalk_application {"appversion_lifecycle":1}
 elasticbeanstalk:getHostedZone elastic_beanstalk_hosted_zone
 elasticbeanstalk:getSolutionStack elastic_beanstalk_solution_stack
-elasticsearch:Domain elasticsearch_domain {"autoName":"domain_name","rules":{"auto_tune_options":{"fields":{"maintenance_schedule":"s"}}}}
+elasticsearch:Domain elasticsearch_domain*domain_name {"auto_tune_options":{"fields":{"maintenance_schedule":"s"}}}
 elasticsearch:DomainPolicy elasticsearch_domain_policy
 elasticsearch:DomainSamlOptions elasticsearch_domain_saml_options
 elasticsearch:VpcEndpoint elasticsearch_vpc_endpoint
-elasticsearch:getDomain elasticsearch_domain {"rules":{"auto_tune_options":{"fields":{"maintenance_schedule":{"name":"s","fields":{"duration":"s"}}}},"cluster_config":{"name":"s","fields":{"zone_awareness_config":"s"}},"encryption_at_rest":"s","node_to_node_encryption":"s"}}
-elastictranscoder:Pipeline elastictranscoder_pipeline {"rules":{"content_config_permissions":{"fields":{"access":"accesses"}},"thumbnail_config_permissions":{"fields":{"access":"accesses"}}}}
+elasticsearch:getDomain elasticsearch_domain {"auto_tune_options":{"fields":{"maintenance_schedule":{"name":"s","fields":{"duration":"s"}}}},"cluster_config":{"name":"s","fields":{"zone_awareness_config":"s"}},"encryption_at_rest":"s","node_to_node_encryption":"s"}
+elastictranscoder:Pipeline elastictranscoder_pipeline {"content_config_permissions":{"fields":{"access":"accesses"}},"thumbnail_config_permissions":{"fields":{"access":"accesses"}}}
 elastictranscoder:Preset elastictranscoder_preset
 elb:AppCookieStickinessPolicy app_cookie_stickiness_policy*
 elb:Attachment elb_attachment
 elb:ListenerPolicy load_balancer_listener_policy
-elb:LoadBalancer elb {"rules":{"listener":"s"}}
+elb:LoadBalancer elb {"listener":"s"}
 elb:LoadBalancerBackendServerPolicy load_balancer_backend_server_policy
 elb:LoadBalancerCookieStickinessPolicy lb_cookie_stickiness_policy*
-elb:LoadBalancerPolicy load_balancer_policy {"rules":{"policy_attribute":"s"}}
-elb:SslNegotiationPolicy lb_ssl_negotiation_policy* {"rules":{"attribute":"s"}}
+elb:LoadBalancerPolicy load_balancer_policy {"policy_attribute":"s"}
+elb:SslNegotiationPolicy lb_ssl_negotiation_policy* {"attribute":"s"}
 elb:getHostedZoneId elb_hosted_zone_id
-elb:getLoadBalancer elb {"rules":{"access_logs":1,"health_check":1,"listener":"s"}}
+elb:getLoadBalancer elb {"access_logs":1,"health_check":1,"listener":"s"}
 elb:getServiceAccount elb_service_account
-emr:BlockPublicAccessConfiguration emr_block_public_access_configuration {"rules":{"permitted_public_security_group_rule_range":"s"}}
-emr:Cluster emr_cluster* {"rules":{"placement_group_config":"s","step":{"name":"s","fields":{"hadoop_jar_step":1}},"bootstrap_action":"s","core_instance_fleet":{"fields":"bIp3AVX3"},"core_instance_group":{"fields":{"ebs_config":"s"}},"master_instance_fleet":{"fields":"bIp3AVX3"},"master_instance_group":{"fields":{"ebs_config":"s"}}}}
-emr:InstanceFleet emr_instance_fleet* {"rules":{"instance_type_configs":{"fields":{"ebs_config":"s"}},"launch_specifications":{"fields":{"on_demand_specification":"s","spot_specification":"s"}}}}
-emr:InstanceGroup emr_instance_group* {"rules":{"ebs_config":"s"}}
+emr:BlockPublicAccessConfiguration emr_block_public_access_configuration {"permitted_public_security_group_rule_range":"s"}
+emr:Cluster emr_cluster* {"placement_group_config":"s","step":{"name":"s","fields":{"hadoop_jar_step":1}},"bootstrap_action":"s","core_instance_fleet":{"fields":"bIp3AVX3"},"core_instance_group":{"fields":{"ebs_config":"s"}},"master_instance_fleet":{"fields":"bIp3AVX3"},"master_instance_group":{"fields":{"ebs_config":"s"}}}
+emr:InstanceFleet emr_instance_fleet* {"instance_type_configs":{"fields":{"ebs_config":"s"}},"launch_specifications":{"fields":{"on_demand_specification":"s","spot_specification":"s"}}}
+emr:InstanceGroup emr_instance_group* {"ebs_config":"s"}
 emr:ManagedScalingPolicy emr_managed_scaling_policy
 emr:SecurityConfiguration emr_security_configuration
 emr:Studio emr_studio*
 emr:StudioSessionMapping emr_studio_session_mapping
 emr:getReleaseLabels emr_release_labels
 emr:getSupportedInstanceTypes emr_supported_instance_types
-emrcontainers:JobTemplate emrcontainers_job_template* {"rules":{"job_template_data":{"fields":{"configuration_overrides":{"fields":{"application_configuration":"s"}}}}}}
+emrcontainers:JobTemplate emrcontainers_job_template* {"job_template_data":{"fields":{"configuration_overrides":{"fields":{"application_configuration":"s"}}}}}
 emrcontainers:VirtualCluster emrcontainers_virtual_cluster*
-emrcontainers:getVirtualCluster emrcontainers_virtual_cluster {"rules":{"container_provider":{"name":"s","fields":{"info":{"name":"s","fields":{"eks_info":"s"}}}}}}
-emrserverless:Application emrserverless_application* {"rules":{"initial_capacity":"initialCapacities","runtime_configuration":"s"}}
+emrcontainers:getVirtualCluster emrcontainers_virtual_cluster {"container_provider":{"name":"s","fields":{"info":{"name":"s","fields":{"eks_info":"s"}}}}}
+emrserverless:Application emrserverless_application* {"initial_capacity":"initialCapacities","runtime_configuration":"s"}
 evidently:Feature evidently_feature*
-evidently:Launch evidently_launch* {"rules":{"execution":"s"}}
+evidently:Launch evidently_launch* {"execution":"s"}
 evidently:Project evidently_project*
 evidently:Segment evidently_segment*
-finspace:KxCluster finspace_kx_cluster* {"rules":{"database":"s","tickerplant_log_configuration":"s"}}
+finspace:KxCluster finspace_kx_cluster* {"database":"s","tickerplant_log_configuration":"s"}
 finspace:KxDatabase finspace_kx_database*
 finspace:KxDataview finspace_kx_dataview*
-finspace:KxEnvironment finspace_kx_environment* {"rules":{"custom_dns_configuration":"s","transit_gateway_configuration":{"fields":{"attachment_network_acl_configuration":"s"}}}}
+finspace:KxEnvironment finspace_kx_environment* {"custom_dns_configuration":"s","transit_gateway_configuration":{"fields":{"attachment_network_acl_configuration":"s"}}}
 finspace:KxScalingGroup finspace_kx_scaling_group*
 finspace:KxUser finspace_kx_user*
-finspace:KxVolume finspace_kx_volume* {"rules":{"nas1_configuration":"s"}}
-fis:ExperimentTemplate fis_experiment_template {"rules":{"action":{"name":"s","fields":{"start_after":"s","parameter":"s"}},"experiment_report_configuration":{"fields":{"data_sources":{"fields":{"cloudwatch_dashboard":"s"}}}},"stop_condition":"s","target":{"name":"s","fields":{"filter":"s","resource_tag":"s"}}}}
+finspace:KxVolume finspace_kx_volume* {"nas1_configuration":"s"}
+fis:ExperimentTemplate fis_experiment_template {"action":{"name":"s","fields":{"start_after":"s","parameter":"s"}},"experiment_report_configuration":{"fields":{"data_sources":{"fields":{"cloudwatch_dashboard":"s"}}}},"stop_condition":"s","target":{"name":"s","fields":{"filter":"s","resource_tag":"s"}}}
 fis:TargetAccountConfiguration fis_target_account_configuration
 fis:getExperimentTemplates fis_experiment_templates
 fms:AdminAccount fms_admin_account
-fms:Policy fms_policy* {"rules":{"resource_type_list":"s","exclude_map":{"fields":{"account":"s","orgunit":"s"}},"include_map":{"fields":{"account":"s","orgunit":"s"}},"security_service_policy_data":{"fields":{"policy_option":{"fields":{"network_acl_common_policy":{"fields":{"network_acl_entry_set":{"fields":"6idantji"}}}}}}}}}
-fms:ResourceSet fms_resource_set {"rules":{"resource_set":{"name":"s","fields":{"resource_type_list":"s"}}}}
+fms:Policy fms_policy* {"resource_type_list":"s","exclude_map":{"fields":{"account":"s","orgunit":"s"}},"include_map":{"fields":{"account":"s","orgunit":"s"}},"security_service_policy_data":{"fields":{"policy_option":{"fields":{"network_acl_common_policy":{"fields":{"network_acl_entry_set":{"fields":"6idantji"}}}}}}}}
+fms:ResourceSet fms_resource_set {"resource_set":{"name":"s","fields":{"resource_type_list":"s"}}}
 fsx:Backup fsx_backup
 fsx:DataRepositoryAssociation fsx_data_repository_association
-fsx:FileCache fsx_file_cache {"rules":{"data_repository_association":"s","lustre_configuration":{"name":"s","fields":{"log_configuration":"s","metadata_configuration":"s"}}}}
-fsx:LustreFileSystem fsx_lustre_file_system {"rules":{"subnet_ids":1}}
-fsx:OntapFileSystem fsx_ontap_file_system {"rules":{"endpoints":{"fields":{"intercluster":"s","management":"s"}}}}
-fsx:OntapStorageVirtualMachine fsx_ontap_storage_virtual_machine* {"rules":{"endpoints":{"fields":{"iscsi":"s","management":"s","smb":"s"}}}}
+fsx:FileCache fsx_file_cache {"data_repository_association":"s","lustre_configuration":{"name":"s","fields":{"log_configuration":"s","metadata_configuration":"s"}}}
+fsx:LustreFileSystem fsx_lustre_file_system {"subnet_ids":1}
+fsx:OntapFileSystem fsx_ontap_file_system {"endpoints":{"fields":{"intercluster":"s","management":"s"}}}
+fsx:OntapStorageVirtualMachine fsx_ontap_storage_virtual_machine* {"endpoints":{"fields":{"iscsi":"s","management":"s","smb":"s"}}}
 fsx:OntapVolume fsx_ontap_volume*
 fsx:OpenZfsFileSystem fsx_openzfs_file_system
 fsx:OpenZfsSnapshot fsx_openzfs_snapshot*
-fsx:OpenZfsVolume fsx_openzfs_volume* {"rules":{"delete_volume_options":1}}
-fsx:S3AccessPointAttachment fsx_s3_access_point_attachment* {"rules":{"openzfs_configuration":{"shape":"flat","fields":{"file_system_identity":{"shape":"flat","fields":{"posix_user":1}}}},"s3_access_point":{"shape":"flat","fields":{"vpc_configuration":1}}}}
+fsx:OpenZfsVolume fsx_openzfs_volume* {"delete_volume_options":1}
+fsx:S3AccessPointAttachment fsx_s3_access_point_attachment* {"openzfs_configuration":{"shape":"flat","fields":{"file_system_identity":{"shape":"flat","fields":{"posix_user":1}}}},"s3_access_point":{"shape":"flat","fields":{"vpc_configuration":1}}}
 fsx:WindowsFileSystem fsx_windows_file_system
-fsx:getOntapFileSystem fsx_ontap_file_system {"rules":{"disk_iops_configuration":"s","endpoints":{"fields":{"intercluster":"s","management":"s"}}}}
-fsx:getOntapStorageVirtualMachine fsx_ontap_storage_virtual_machine {"rules":{"active_directory_configuration":{"name":"s","fields":{"self_managed_active_directory_configuration":"s"}},"endpoints":{"fields":{"iscsi":"s","management":"s","smb":"s"}},"lifecycle_transition_reason":"s","filter":"s"}}
-fsx:getOntapStorageVirtualMachines fsx_ontap_storage_virtual_machines {"rules":{"filter":"s"}}
-fsx:getOpenZfsSnapshot fsx_openzfs_snapshot {"rules":{"filter":"s"}}
-fsx:getWindowsFileSystem fsx_windows_file_system {"rules":{"audit_log_configuration":"s","disk_iops_configuration":"s"}}
+fsx:getOntapFileSystem fsx_ontap_file_system {"disk_iops_configuration":"s","endpoints":{"fields":{"intercluster":"s","management":"s"}}}
+fsx:getOntapStorageVirtualMachine fsx_ontap_storage_virtual_machine {"active_directory_configuration":{"name":"s","fields":{"self_managed_active_directory_configuration":"s"}},"endpoints":{"fields":{"iscsi":"s","management":"s","smb":"s"}},"lifecycle_transition_reason":"s","filter":"s"}
+fsx:getOntapStorageVirtualMachines fsx_ontap_storage_virtual_machines {"filter":"s"}
+fsx:getOpenZfsSnapshot fsx_openzfs_snapshot {"filter":"s"}
+fsx:getWindowsFileSystem fsx_windows_file_system {"audit_log_configuration":"s","disk_iops_configuration":"s"}
 gamelift:Alias gamelift_alias*
 gamelift:Build gamelift_build*
-gamelift:Fleet gamelift_fleet* {"rules":{"ec2_inbound_permission":"s","runtime_configuration":{"fields":{"server_process":"serverProcesses"}}}}
-gamelift:GameServerGroup gamelift_game_server_group {"rules":{"instance_definition":"s"}}
-gamelift:GameSessionQueue gamelift_game_session_queue* {"rules":{"player_latency_policy":"playerLatencyPolicies"}}
+gamelift:Fleet gamelift_fleet* {"ec2_inbound_permission":"s","runtime_configuration":{"fields":{"server_process":"serverProcesses"}}}
+gamelift:GameServerGroup gamelift_game_server_group {"instance_definition":"s"}
+gamelift:GameSessionQueue gamelift_game_session_queue* {"player_latency_policy":"playerLatencyPolicies"}
 gamelift:Script gamelift_script*
 glacier:Vault glacier_vault*
 glacier:VaultLock glacier_vault_lock
 globalaccelerator:Accelerator globalaccelerator_accelerator*
-globalaccelerator:CrossAccountAttachment globalaccelerator_cross_account_attachment* {"rules":{"resource":"s"}}
+globalaccelerator:CrossAccountAttachment globalaccelerator_cross_account_attachment* {"resource":"s"}
 globalaccelerator:CustomRoutingAccelerator globalaccelerator_custom_routing_accelerator*
-globalaccelerator:CustomRoutingEndpointGroup globalaccelerator_custom_routing_endpoint_group {"rules":{"destination_configuration":"s","endpoint_configuration":"s"}}
-globalaccelerator:CustomRoutingListener globalaccelerator_custom_routing_listener {"rules":{"port_range":"s"}}
-globalaccelerator:EndpointGroup globalaccelerator_endpoint_group {"rules":{"endpoint_configuration":"s","port_override":"s"}}
-globalaccelerator:Listener globalaccelerator_listener {"rules":{"port_range":"s"}}
+globalaccelerator:CustomRoutingEndpointGroup globalaccelerator_custom_routing_endpoint_group {"destination_configuration":"s","endpoint_configuration":"s"}
+globalaccelerator:CustomRoutingListener globalaccelerator_custom_routing_listener {"port_range":"s"}
+globalaccelerator:EndpointGroup globalaccelerator_endpoint_group {"endpoint_configuration":"s","port_override":"s"}
+globalaccelerator:Listener globalaccelerator_listener {"port_range":"s"}
 globalaccelerator:getAccelerator globalaccelerator_accelerator
 globalaccelerator:getCustomRoutingAccelerator globalaccelerator_custom_routing_accelerator
-glue:Catalog glue_catalog* {"rules":{"catalog_properties":{"shape":"flat","fields":{"data_lake_access_properties":1,"iceberg_optimization_properties":1}},"create_database_default_permissions":{"fields":{"principal":1}},"create_table_default_permissions":{"fields":{"principal":1}},"federated_catalog":1,"target_redshift_catalog":1}}
-glue:CatalogDatabase glue_catalog_database* {"rules":{"create_table_default_permission":"s"}}
-glue:CatalogTable glue_catalog_table* {"rules":{"partition_index":"partitionIndices"}}
-glue:CatalogTableOptimizer glue_catalog_table_optimizer {"rules":{"configuration":{"shape":"flat","fields":"V9HfgNOB"}}}
-glue:Classifier glue_classifier* {"rules":{"csv_classifier":{"fields":{"header":"s"}}}}
-glue:Connection glue_connection* {"rules":{"match_criteria":"s","physical_connection_requirements":{"fields":{"security_group_id_list":"s"}}}}
-glue:Crawler glue_crawler* {"rules":{"catalog_target":"s","delta_target":"s","dynamodb_target":"s","hudi_target":"s","iceberg_target":"s","jdbc_target":{"name":"s","fields":{"enable_additional_metadata":"s"}},"mongodb_target":"s","s3_target":"s"}}
+glue:Catalog glue_catalog* {"catalog_properties":{"shape":"flat","fields":{"data_lake_access_properties":1,"iceberg_optimization_properties":1}},"create_database_default_permissions":{"fields":{"principal":1}},"create_table_default_permissions":{"fields":{"principal":1}},"federated_catalog":1,"target_redshift_catalog":1}
+glue:CatalogDatabase glue_catalog_database* {"create_table_default_permission":"s"}
+glue:CatalogTable glue_catalog_table* {"partition_index":"partitionIndices"}
+glue:CatalogTableOptimizer glue_catalog_table_optimizer {"configuration":{"shape":"flat","fields":"V9HfgNOB"}}
+glue:Classifier glue_classifier* {"csv_classifier":{"fields":{"header":"s"}}}
+glue:Connection glue_connection* {"match_criteria":"s","physical_connection_requirements":{"fields":{"security_group_id_list":"s"}}}
+glue:Crawler glue_crawler* {"catalog_target":"s","delta_target":"s","dynamodb_target":"s","hudi_target":"s","iceberg_target":"s","jdbc_target":{"name":"s","fields":{"enable_additional_metadata":"s"}},"mongodb_target":"s","s3_target":"s"}
 glue:DataCatalogEncryptionSettings glue_data_catalog_encryption_settings
 glue:DataQualityRuleset glue_data_quality_ruleset*
 glue:DevEndpoint glue_dev_endpoint*
 glue:Job glue_job*
-glue:MLTransform glue_ml_transform* {"rules":{"schema":"s"}}
+glue:MLTransform glue_ml_transform* {"schema":"s"}
 glue:Partition glue_partition
 glue:PartitionIndex glue_partition_index
 glue:Registry glue_registry
 glue:ResourcePolicy glue_resource_policy
 glue:Schema glue_schema
 glue:SecurityConfiguration glue_security_configuration*
-glue:Trigger glue_trigger* {"rules":{"event_batching_condition":"s"}}
+glue:Trigger glue_trigger* {"event_batching_condition":"s"}
 glue:UserDefinedFunction glue_user_defined_function*
 glue:Workflow glue_workflow*
-glue:getCatalog glue_catalog {"rules":{"create_database_default_permissions":{"fields":{"principal":"s"}},"create_table_default_permissions":{"fields":{"principal":"s"}},"federated_catalog":"s","target_redshift_catalog":"s"}}
-glue:getCatalogTable glue_catalog_table {"rules":{"partition_index":"partitionIndices","storage_descriptor":{"name":"s","fields":{"schema_reference":{"name":"s","fields":{"schema_id":"s"}},"ser_de_info":"s","skewed_info":"s"}},"target_table":"s"}}
-glue:getConnection glue_connection {"rules":{"authentication_configuration":{"name":"s","fields":{"oauth2_properties":{"fields":{"oauth2_client_application":"s"}}}},"match_criteria":"s","physical_connection_requirements":{"fields":{"security_group_id_list":"s"}}}}
-glue:getDataCatalogEncryptionSettings glue_data_catalog_encryption_settings {"rules":{"data_catalog_encryption_settings":{"fields":{"connection_password_encryption":"s","encryption_at_rest":"s"}}}}
+glue:getCatalog glue_catalog {"create_database_default_permissions":{"fields":{"principal":"s"}},"create_table_default_permissions":{"fields":{"principal":"s"}},"federated_catalog":"s","target_redshift_catalog":"s"}
+glue:getCatalogTable glue_catalog_table {"partition_index":"partitionIndices","storage_descriptor":{"name":"s","fields":{"schema_reference":{"name":"s","fields":{"schema_id":"s"}},"ser_de_info":"s","skewed_info":"s"}},"target_table":"s"}
+glue:getConnection glue_connection {"authentication_configuration":{"name":"s","fields":{"oauth2_properties":{"fields":{"oauth2_client_application":"s"}}}},"match_criteria":"s","physical_connection_requirements":{"fields":{"security_group_id_list":"s"}}}
+glue:getDataCatalogEncryptionSettings glue_data_catalog_encryption_settings {"data_catalog_encryption_settings":{"fields":{"connection_password_encryption":"s","encryption_at_rest":"s"}}}
 glue:getRegistry glue_registry
-glue:getScript glue_script {"rules":{"dag_edge":"s","dag_node":"s"}}
+glue:getScript glue_script {"dag_edge":"s","dag_node":"s"}
 grafana:LicenseAssociation grafana_license_association
 grafana:RoleAssociation grafana_role_association
 grafana:Workspace grafana_workspace
@@ -1090,19 +1090,19 @@ grafana:WorkspaceServiceAccount grafana_workspace_service_account*
 grafana:WorkspaceServiceAccountToken grafana_workspace_service_account_token*
 grafana:getWorkspace grafana_workspace
 guardduty:Detector guardduty_detector
-guardduty:DetectorFeature guardduty_detector_feature* {"rules":{"additional_configuration":"s"}}
-guardduty:Filter guardduty_filter* {"rules":{"finding_criteria":{"fields":{"criterion":"s"}}}}
+guardduty:DetectorFeature guardduty_detector_feature* {"additional_configuration":"s"}
+guardduty:Filter guardduty_filter* {"finding_criteria":{"fields":{"criterion":"s"}}}
 guardduty:IPSet guardduty_ipset*
 guardduty:InviteAccepter guardduty_invite_accepter
-guardduty:MalwareProtectionPlan guardduty_malware_protection_plan {"rules":{"actions":{"fields":{"tagging":"s"}},"protected_resource":{"shape":"flat","fields":{"s3_bucket":1}}}}
+guardduty:MalwareProtectionPlan guardduty_malware_protection_plan {"actions":{"fields":{"tagging":"s"}},"protected_resource":{"shape":"flat","fields":{"s3_bucket":1}}}
 guardduty:Member guardduty_member
-guardduty:MemberDetectorFeature guardduty_member_detector_feature* {"rules":{"additional_configuration":"s"}}
+guardduty:MemberDetectorFeature guardduty_member_detector_feature* {"additional_configuration":"s"}
 guardduty:OrganizationAdminAccount guardduty_organization_admin_account
 guardduty:OrganizationConfiguration guardduty_organization_configuration
-guardduty:OrganizationConfigurationFeature guardduty_organization_configuration_feature* {"rules":{"additional_configuration":"s"}}
+guardduty:OrganizationConfigurationFeature guardduty_organization_configuration_feature* {"additional_configuration":"s"}
 guardduty:PublishingDestination guardduty_publishing_destination
 guardduty:ThreatIntelSet guardduty_threatintelset*
-guardduty:getDetector guardduty_detector {"rules":{"features":{"fields":{"additional_configuration":"s"}}}}
+guardduty:getDetector guardduty_detector {"features":{"fields":{"additional_configuration":"s"}}}
 guardduty:getFindingIds guardduty_finding_ids
 iam:AccessKey iam_access_key
 iam:AccountAlias iam_account_alias
@@ -1114,12 +1114,12 @@ iam:GroupPolicy iam_group_policy
 iam:GroupPolicyAttachment iam_group_policy_attachment
 iam:GroupPolicyAttachmentsExclusive iam_group_policy_attachments_exclusive
 iam:InstanceProfile iam_instance_profile
-iam:OpenIdConnectProvider iam_openid_connect_provider {"rules":{"client_id_list":"s","thumbprint_list":"s"}}
+iam:OpenIdConnectProvider iam_openid_connect_provider {"client_id_list":"s","thumbprint_list":"s"}
 iam:OrganizationsFeatures iam_organizations_features
 iam:OutboundWebIdentityFederation iam_outbound_web_identity_federation
 iam:Policy iam_policy
 iam:PolicyAttachment iam_policy_attachment*
-iam:Role iam_role {"rules":{"inline_policy":"inlinePolicies"}}
+iam:Role iam_role {"inline_policy":"inlinePolicies"}
 iam:RolePoliciesExclusive iam_role_policies_exclusive
 iam:RolePolicy iam_role_policy
 iam:RolePolicyAttachment iam_role_policy_attachment
@@ -1144,12 +1144,12 @@ iam:getAccountAlias iam_account_alias
 iam:getGroup iam_group
 iam:getInstanceProfile iam_instance_profile
 iam:getInstanceProfiles iam_instance_profiles
-iam:getOpenIdConnectProvider iam_openid_connect_provider {"rules":{"client_id_list":"s","thumbprint_list":"s"}}
+iam:getOpenIdConnectProvider iam_openid_connect_provider {"client_id_list":"s","thumbprint_list":"s"}
 iam:getOutboundWebIdentityFederation iam_outbound_web_identity_federation
 iam:getPolicy iam_policy
-iam:getPolicyDocument iam_policy_document {"rules":{"statement":{"name":"s","fields":{"condition":"s"}}}}
-iam:getPrincipalPolicySimulation iam_principal_policy_simulation {"rules":{"additional_policies_json":"s","permissions_boundary_policies_json":"s","context":"s"}}
-iam:getRole iam_role {"rules":{"role_last_used":"s"}}
+iam:getPolicyDocument iam_policy_document {"statement":{"name":"s","fields":{"condition":"s"}}}
+iam:getPrincipalPolicySimulation iam_principal_policy_simulation {"additional_policies_json":"s","permissions_boundary_policies_json":"s","context":"s"}
+iam:getRole iam_role {"role_last_used":"s"}
 iam:getRolePolicies iam_role_policies
 iam:getRolePolicyAttachments iam_role_policy_attachments
 iam:getRoles iam_roles
@@ -1165,71 +1165,71 @@ identitystore:User identitystore_user
 identitystore:getGroup identitystore_group
 identitystore:getGroupMemberships identitystore_group_memberships
 identitystore:getGroups identitystore_groups
-identitystore:getUser identitystore_user {"rules":{"name":"s"}}
-identitystore:getUsers identitystore_users {"rules":{"users":{"fields":{"name":"s"}}}}
+identitystore:getUser identitystore_user {"name":"s"}
+identitystore:getUsers identitystore_users {"users":{"fields":{"name":"s"}}}
 imagebuilder:Component imagebuilder_component*
-imagebuilder:ContainerRecipe imagebuilder_container_recipe* {"rules":{"component":{"name":"s","fields":{"parameter":"s"}},"instance_configuration":{"fields":{"block_device_mapping":"s"}}}}
-imagebuilder:DistributionConfiguration imagebuilder_distribution_configuration* {"rules":{"distribution":{"name":"s","fields":{"fast_launch_configuration":"s","launch_template_configuration":"s","ssm_parameter_configuration":"s"}}}}
-imagebuilder:Image imagebuilder_image {"rules":{"workflow":{"name":"s","fields":{"parameter":"s"}}}}
-imagebuilder:ImagePipeline imagebuilder_image_pipeline* {"rules":{"workflow":{"name":"s","fields":{"parameter":"s"}}}}
-imagebuilder:ImageRecipe imagebuilder_image_recipe* {"rules":{"block_device_mapping":"s","component":{"name":"s","fields":{"parameter":"s"}}}}
+imagebuilder:ContainerRecipe imagebuilder_container_recipe* {"component":{"name":"s","fields":{"parameter":"s"}},"instance_configuration":{"fields":{"block_device_mapping":"s"}}}
+imagebuilder:DistributionConfiguration imagebuilder_distribution_configuration* {"distribution":{"name":"s","fields":{"fast_launch_configuration":"s","launch_template_configuration":"s","ssm_parameter_configuration":"s"}}}
+imagebuilder:Image imagebuilder_image {"workflow":{"name":"s","fields":{"parameter":"s"}}}
+imagebuilder:ImagePipeline imagebuilder_image_pipeline* {"workflow":{"name":"s","fields":{"parameter":"s"}}}
+imagebuilder:ImageRecipe imagebuilder_image_recipe* {"block_device_mapping":"s","component":{"name":"s","fields":{"parameter":"s"}}}
 imagebuilder:InfrastructureConfiguration imagebuilder_infrastructure_configuration*
-imagebuilder:LifecyclePolicy imagebuilder_lifecycle_policy* {"rules":{"policy_detail":{"name":"s","fields":"SPdW7fzd"},"resource_selection":{"shape":"flat","fields":{"recipe":"s"}}}}
+imagebuilder:LifecyclePolicy imagebuilder_lifecycle_policy* {"policy_detail":{"name":"s","fields":"SPdW7fzd"},"resource_selection":{"shape":"flat","fields":{"recipe":"s"}}}
 imagebuilder:Workflow imagebuilder_workflow*
 imagebuilder:getComponent imagebuilder_component
-imagebuilder:getComponents imagebuilder_components {"rules":{"filter":"s"}}
-imagebuilder:getContainerRecipe imagebuilder_container_recipe {"rules":{"component":{"name":"s","fields":{"parameter":"s"}},"instance_configuration":{"name":"s","fields":{"block_device_mapping":"s"}},"target_repository":"targetRepositories"}}
-imagebuilder:getContainerRecipes imagebuilder_container_recipes {"rules":{"filter":"s"}}
-imagebuilder:getDistributionConfiguration imagebuilder_distribution_configuration {"rules":{"distribution":{"name":"s","fields":"hWuv699E"}}}
-imagebuilder:getDistributionConfigurations imagebuilder_distribution_configurations {"rules":{"filter":"s"}}
-imagebuilder:getImage imagebuilder_image {"rules":{"image_scanning_configuration":{"name":"s","fields":{"ecr_configuration":"s"}},"image_tests_configuration":"s"}}
-imagebuilder:getImagePipeline imagebuilder_image_pipeline {"rules":{"image_scanning_configuration":{"name":"s","fields":{"ecr_configuration":"s"}},"image_tests_configuration":"s","schedule":"s"}}
-imagebuilder:getImagePipelines imagebuilder_image_pipelines {"rules":{"filter":"s"}}
-imagebuilder:getImageRecipe imagebuilder_image_recipe {"rules":{"block_device_mapping":"s","component":{"name":"s","fields":{"parameter":"s"}}}}
-imagebuilder:getImageRecipes imagebuilder_image_recipes {"rules":{"filter":"s"}}
-imagebuilder:getInfrastructureConfiguration imagebuilder_infrastructure_configuration {"rules":{"logging":"s","placement":"s"}}
-imagebuilder:getInfrastructureConfigurations imagebuilder_infrastructure_configurations {"rules":{"filter":"s"}}
-index:Provider settings {"rules":{"user_agent":"s","assume_role":{"name":"s","was":{"shape":"flat"}},"assume_role_with_web_identity":1,"default_tags":1,"ignore_tags":1}}
+imagebuilder:getComponents imagebuilder_components {"filter":"s"}
+imagebuilder:getContainerRecipe imagebuilder_container_recipe {"component":{"name":"s","fields":{"parameter":"s"}},"instance_configuration":{"name":"s","fields":{"block_device_mapping":"s"}},"target_repository":"targetRepositories"}
+imagebuilder:getContainerRecipes imagebuilder_container_recipes {"filter":"s"}
+imagebuilder:getDistributionConfiguration imagebuilder_distribution_configuration {"distribution":{"name":"s","fields":"hWuv699E"}}
+imagebuilder:getDistributionConfigurations imagebuilder_distribution_configurations {"filter":"s"}
+imagebuilder:getImage imagebuilder_image {"image_scanning_configuration":{"name":"s","fields":{"ecr_configuration":"s"}},"image_tests_configuration":"s"}
+imagebuilder:getImagePipeline imagebuilder_image_pipeline {"image_scanning_configuration":{"name":"s","fields":{"ecr_configuration":"s"}},"image_tests_configuration":"s","schedule":"s"}
+imagebuilder:getImagePipelines imagebuilder_image_pipelines {"filter":"s"}
+imagebuilder:getImageRecipe imagebuilder_image_recipe {"block_device_mapping":"s","component":{"name":"s","fields":{"parameter":"s"}}}
+imagebuilder:getImageRecipes imagebuilder_image_recipes {"filter":"s"}
+imagebuilder:getInfrastructureConfiguration imagebuilder_infrastructure_configuration {"logging":"s","placement":"s"}
+imagebuilder:getInfrastructureConfigurations imagebuilder_infrastructure_configurations {"filter":"s"}
+index:Provider settings {"user_agent":"s","assume_role":{"name":"s","was":{"shape":"flat"}},"assume_role_with_web_identity":1,"default_tags":1,"ignore_tags":1}
 index:getArn arn
-index:getAvailabilityZone availability_zone {"rules":{"filter":"s"}}
-index:getAvailabilityZones availability_zones {"rules":{"filter":"s"}}
+index:getAvailabilityZone availability_zone {"filter":"s"}
+index:getAvailabilityZones availability_zones {"filter":"s"}
 index:getBillingServiceAccount billing_service_account
 index:getCallerIdentity caller_identity
 index:getDefaultTags default_tags
 index:getIpRanges ip_ranges
 index:getPartition partition
 index:getRegion region
-index:getRegions regions {"rules":{"filter":"s"}}
+index:getRegions regions {"filter":"s"}
 index:getService service
 index:getServicePrincipal service_principal
 inspector2:DelegatedAdminAccount inspector2_delegated_admin_account
 inspector2:Enabler inspector2_enabler
-inspector2:Filter inspector2_filter* {"rules":{"filter_criteria":{"name":"s","fields":"0rIzvzPt"}}}
+inspector2:Filter inspector2_filter* {"filter_criteria":{"name":"s","fields":"0rIzvzPt"}}
 inspector2:MemberAssociation inspector2_member_association
 inspector2:OrganizationConfiguration inspector2_organization_configuration
 inspector:AssessmentTarget inspector_assessment_target*
-inspector:AssessmentTemplate inspector_assessment_template* {"rules":{"event_subscription":"s"}}
+inspector:AssessmentTemplate inspector_assessment_template* {"event_subscription":"s"}
 inspector:ResourceGroup inspector_resource_group
 inspector:getRulesPackages inspector_rules_packages
-invoicing:InvoiceUnit invoicing_invoice_unit* {"rules":{"rule":"s"}}
+invoicing:InvoiceUnit invoicing_invoice_unit* {"rule":"s"}
 iot:Authorizer iot_authorizer*
-iot:BillingGroup iot_billing_group* {"rules":{"metadata":"s","properties":1}}
-iot:CaCertificate iot_ca_certificate {"rules":{"validity":"validities"}}
+iot:BillingGroup iot_billing_group* {"metadata":"s","properties":1}
+iot:CaCertificate iot_ca_certificate {"validity":"validities"}
 iot:Certificate iot_certificate
 iot:DomainConfiguration iot_domain_configuration*
 iot:EventConfigurations iot_event_configurations
-iot:IndexingConfiguration iot_indexing_configuration {"rules":{"thing_group_indexing_configuration":{"fields":{"custom_field":"s","managed_field":"s"}},"thing_indexing_configuration":{"fields":{"custom_field":"s","managed_field":"s"}}}}
+iot:IndexingConfiguration iot_indexing_configuration {"thing_group_indexing_configuration":{"fields":{"custom_field":"s","managed_field":"s"}},"thing_indexing_configuration":{"fields":{"custom_field":"s","managed_field":"s"}}}
 iot:LoggingOptions iot_logging_options
 iot:Policy iot_policy*
 iot:PolicyAttachment iot_policy_attachment
 iot:ProvisioningTemplate iot_provisioning_template*
 iot:RoleAlias iot_role_alias
 iot:Thing iot_thing*
-iot:ThingGroup iot_thing_group* {"rules":{"metadata":"s"}}
+iot:ThingGroup iot_thing_group* {"metadata":"s"}
 iot:ThingGroupMembership iot_thing_group_membership
 iot:ThingPrincipalAttachment iot_thing_principal_attachment
 iot:ThingType iot_thing_type*
-iot:TopicRule iot_topic_rule* {"rules":{"cloudwatch_alarm":"s","cloudwatch_metric":"s","dynamodb":"s","dynamodbv2":"s","error_action":{"fields":{"http":{"fields":{"http_header":"s"}},"kafka":{"fields":{"header":"s"}},"timestream":{"fields":{"dimension":"s"}}}},"firehose":"s","http":{"name":"s","fields":{"http_header":"s"}},"kafka":{"name":"s","fields":{"header":"s"}},"kinesis":"kineses","lambda":"s","republish":"republishes","timestream":{"name":"s","fields":{"dimension":"s"}}}}
+iot:TopicRule iot_topic_rule* {"cloudwatch_alarm":"s","cloudwatch_metric":"s","dynamodb":"s","dynamodbv2":"s","error_action":{"fields":{"http":{"fields":{"http_header":"s"}},"kafka":{"fields":{"header":"s"}},"timestream":{"fields":{"dimension":"s"}}}},"firehose":"s","http":{"name":"s","fields":{"http_header":"s"}},"kafka":{"name":"s","fields":{"header":"s"}},"kinesis":"kineses","lambda":"s","republish":"republishes","timestream":{"name":"s","fields":{"dimension":"s"}}}
 iot:TopicRuleDestination iot_topic_rule_destination
 iot:getEndpoint iot_endpoint
 iot:getRegistrationCode iot_registration_code
@@ -1239,21 +1239,21 @@ ivs:RecordingConfiguration ivs_recording_configuration
 ivs:getStreamKey ivs_stream_key
 ivschat:LoggingConfiguration ivschat_logging_configuration*
 ivschat:Room ivschat_room*
-kendra:DataSource kendra_data_source* {"rules":{"configuration":{"fields":{"web_crawler_configuration":{"fields":{"authentication_configuration":{"fields":{"basic_authentication":"s"}}}}}},"custom_document_enrichment_configuration":{"fields":"aIeuuLhP"}}}
+kendra:DataSource kendra_data_source* {"configuration":{"fields":{"web_crawler_configuration":{"fields":{"authentication_configuration":{"fields":{"basic_authentication":"s"}}}}}},"custom_document_enrichment_configuration":{"fields":"aIeuuLhP"}}
 kendra:Experience kendra_experience*
 kendra:Faq kendra_faq*
 kendra:Index kendra_index*
 kendra:QuerySuggestionsBlockList kendra_query_suggestions_block_list*
 kendra:Thesaurus kendra_thesaurus*
-kendra:getExperience kendra_experience {"rules":{"configuration":{"name":"s","fields":{"content_source_configuration":"s","user_identity_configuration":"s"}}}}
-kendra:getFaq kendra_faq {"rules":{"s3_path":"s"}}
-kendra:getIndex kendra_index {"rules":{"document_metadata_configuration_updates":{"fields":{"relevance":"s","search":"searches"}},"server_side_encryption_configuration":"s","user_group_resolution_configuration":"s","user_token_configurations":{"fields":{"json_token_type_configuration":"s","jwt_token_type_configuration":"s"}}}}
-kendra:getQuerySuggestionsBlockList kendra_query_suggestions_block_list {"rules":{"source_s3_path":"s"}}
-kendra:getThesaurus kendra_thesaurus {"rules":{"source_s3_path":"s"}}
-keyspaces:Keyspace keyspaces_keyspace* {"rules":{"replication_specification":{"fields":{"region_list":"s"}}}}
-keyspaces:Table keyspaces_table {"rules":{"schema_definition":{"fields":{"clustering_key":"s","column":"s","partition_key":"s","static_column":"s"}}}}
-kinesis:AnalyticsApplication kinesis_analytics_application* {"rules":{"inputs":{"fields":{"starting_position_configuration":"s"}}}}
-kinesis:FirehoseDeliveryStream kinesis_firehose_delivery_stream* {"rules":{"iceberg_configuration":{"fields":{"destination_table_configuration":"s"}}}}
+kendra:getExperience kendra_experience {"configuration":{"name":"s","fields":{"content_source_configuration":"s","user_identity_configuration":"s"}}}
+kendra:getFaq kendra_faq {"s3_path":"s"}
+kendra:getIndex kendra_index {"document_metadata_configuration_updates":{"fields":{"relevance":"s","search":"searches"}},"server_side_encryption_configuration":"s","user_group_resolution_configuration":"s","user_token_configurations":{"fields":{"json_token_type_configuration":"s","jwt_token_type_configuration":"s"}}}
+kendra:getQuerySuggestionsBlockList kendra_query_suggestions_block_list {"source_s3_path":"s"}
+kendra:getThesaurus kendra_thesaurus {"source_s3_path":"s"}
+keyspaces:Keyspace keyspaces_keyspace* {"replication_specification":{"fields":{"region_list":"s"}}}
+keyspaces:Table keyspaces_table {"schema_definition":{"fields":{"clustering_key":"s","column":"s","partition_key":"s","static_column":"s"}}}
+kinesis:AnalyticsApplication kinesis_analytics_application* {"inputs":{"fields":{"starting_position_configuration":"s"}}}
+kinesis:FirehoseDeliveryStream kinesis_firehose_delivery_stream* {"iceberg_configuration":{"fields":{"destination_table_configuration":"s"}}}
 kinesis:ResourcePolicy kinesis_resource_policy
 kinesis:Stream kinesis_stream*
 kinesis:StreamConsumer kinesis_stream_consumer*
@@ -1261,7 +1261,7 @@ kinesis:VideoStream kinesis_video_stream*
 kinesis:getFirehoseDeliveryStream kinesis_firehose_delivery_stream
 kinesis:getStream kinesis_stream
 kinesis:getStreamConsumer kinesis_stream_consumer
-kinesisanalyticsv2:Application kinesisanalyticsv2_application* {"rules":{"application_configuration":{"fields":{"environment_properties":{"fields":{"property_group":"s"}},"sql_application_configuration":{"fields":"5vS9CCKh"}}}}}
+kinesisanalyticsv2:Application kinesisanalyticsv2_application* {"application_configuration":{"fields":{"environment_properties":{"fields":{"property_group":"s"}},"sql_application_configuration":{"fields":"5vS9CCKh"}}}}
 kinesisanalyticsv2:ApplicationSnapshot kinesisanalyticsv2_application_snapshot
 kms:Alias kms_alias
 kms:Ciphertext kms_ciphertext
@@ -1275,94 +1275,94 @@ kms:ReplicaKey kms_replica_key
 kms:getAlias kms_alias
 kms:getCipherText kms_ciphertext
 kms:getCustomKeyStore kms_custom_key_store
-kms:getKey kms_key {"rules":{"multi_region_configuration":{"name":"s","fields":{"primary_key":"s"}},"xks_key_configuration":"s"}}
+kms:getKey kms_key {"multi_region_configuration":{"name":"s","fields":{"primary_key":"s"}},"xks_key_configuration":"s"}
 kms:getPublicKey kms_public_key
-kms:getSecret kms_secret {"rules":{"secret":"s"}}
-kms:getSecrets kms_secrets {"rules":{"secret":"s"}}
-lakeformation:DataCellsFilter lakeformation_data_cells_filter {"rules":{"table_data":{"shape":"flat","fields":{"column_wildcard":1,"row_filter":{"shape":"flat","fields":{"all_rows_wildcard":1}}}}}}
-lakeformation:DataLakeSettings lakeformation_data_lake_settings {"rules":{"authorized_session_tag_value_list":"s","external_data_filtering_allow_list":"s"}}
+kms:getSecret kms_secret {"secret":"s"}
+kms:getSecrets kms_secrets {"secret":"s"}
+lakeformation:DataCellsFilter lakeformation_data_cells_filter {"table_data":{"shape":"flat","fields":{"column_wildcard":1,"row_filter":{"shape":"flat","fields":{"all_rows_wildcard":1}}}}}
+lakeformation:DataLakeSettings lakeformation_data_lake_settings {"authorized_session_tag_value_list":"s","external_data_filtering_allow_list":"s"}
 lakeformation:IdentityCenterConfiguration lakeformation_identity_center_configuration
 lakeformation:LfTag lakeformation_lf_tag
-lakeformation:LfTagExpression lakeformation_lf_tag_expression* {"rules":{"expression":"s"}}
-lakeformation:OptIn lakeformation_opt_in {"rules":{"condition":"s","principal":"s","resource_data":{"name":"s","fields":"xjuPaOlA"}}}
-lakeformation:Permissions lakeformation_permissions {"rules":{"permissions_with_grant_option":"s","lf_tag_policy":{"fields":{"expression":"s"}}}}
+lakeformation:LfTagExpression lakeformation_lf_tag_expression* {"expression":"s"}
+lakeformation:OptIn lakeformation_opt_in {"condition":"s","principal":"s","resource_data":{"name":"s","fields":"xjuPaOlA"}}
+lakeformation:Permissions lakeformation_permissions {"permissions_with_grant_option":"s","lf_tag_policy":{"fields":{"expression":"s"}}}
 lakeformation:Resource lakeformation_resource
-lakeformation:ResourceLfTag lakeformation_resource_lf_tag {"rules":{"database":1,"lf_tag":1,"table":1,"table_with_columns":{"shape":"flat","fields":{"column_wildcard":1}}}}
-lakeformation:ResourceLfTags lakeformation_resource_lf_tags {"rules":{"lf_tag":"s"}}
-lakeformation:getDataLakeSettings lakeformation_data_lake_settings {"rules":{"authorized_session_tag_value_list":"s","external_data_filtering_allow_list":"s"}}
-lakeformation:getPermissions lakeformation_permissions {"rules":{"permissions_with_grant_option":"s","lf_tag_policy":{"fields":{"expression":"s"}}}}
+lakeformation:ResourceLfTag lakeformation_resource_lf_tag {"database":1,"lf_tag":1,"table":1,"table_with_columns":{"shape":"flat","fields":{"column_wildcard":1}}}
+lakeformation:ResourceLfTags lakeformation_resource_lf_tags {"lf_tag":"s"}
+lakeformation:getDataLakeSettings lakeformation_data_lake_settings {"authorized_session_tag_value_list":"s","external_data_filtering_allow_list":"s"}
+lakeformation:getPermissions lakeformation_permissions {"permissions_with_grant_option":"s","lf_tag_policy":{"fields":{"expression":"s"}}}
 lakeformation:getResource lakeformation_resource
 lambda:Alias lambda_alias*
-lambda:CapacityProvider lambda_capacity_provider* {"rules":{"capacity_provider_scaling_config":"s","permissions_config":1,"vpc_config":1}}
+lambda:CapacityProvider lambda_capacity_provider* {"capacity_provider_scaling_config":"s","permissions_config":1,"vpc_config":1}
 lambda:CodeSigningConfig lambda_code_signing_config
-lambda:EventSourceMapping lambda_event_source_mapping {"rules":{"queues":1,"amazon_managed_kafka_event_source_config":{"fields":{"schema_registry_config":{"fields":{"access_config":"s","schema_validation_config":"s"}}}},"filter_criteria":{"fields":{"filter":"s"}},"self_managed_kafka_event_source_config":{"fields":{"schema_registry_config":{"fields":{"access_config":"s","schema_validation_config":"s"}}}},"source_access_configuration":"s"}}
-lambda:Function lambda_function {"autoName":"function_name","rules":{"filename":{"name":"code","asset":true},"function_name":"name","image_config":{"fields":{"command":"s","entry_point":"s"}}}}
+lambda:EventSourceMapping lambda_event_source_mapping {"queues":1,"amazon_managed_kafka_event_source_config":{"fields":{"schema_registry_config":{"fields":{"access_config":"s","schema_validation_config":"s"}}}},"filter_criteria":{"fields":{"filter":"s"}},"self_managed_kafka_event_source_config":{"fields":{"schema_registry_config":{"fields":{"access_config":"s","schema_validation_config":"s"}}}},"source_access_configuration":"s"}
+lambda:Function lambda_function*function_name {"filename":{"name":"code","asset":true},"function_name":"name","image_config":{"fields":{"command":"s","entry_point":"s"}}}
 lambda:FunctionEventInvokeConfig lambda_function_event_invoke_config
 lambda:FunctionRecursionConfig lambda_function_recursion_config
 lambda:FunctionUrl lambda_function_url
 lambda:Invocation lambda_invocation
-lambda:LayerVersion lambda_layer_version {"rules":{"filename":{"name":"code","asset":true}}}
+lambda:LayerVersion lambda_layer_version {"filename":{"name":"code","asset":true}}
 lambda:LayerVersionPermission lambda_layer_version_permission
-lambda:Permission lambda_permission {"rules":{"function_name":"function"}}
+lambda:Permission lambda_permission {"function_name":"function"}
 lambda:ProvisionedConcurrencyConfig lambda_provisioned_concurrency_config
 lambda:RuntimeManagementConfig lambda_runtime_management_config
 lambda:getAlias lambda_alias
 lambda:getCodeSigningConfig lambda_code_signing_config
-lambda:getFunction lambda_function {"rules":{"capacity_provider_config":{"name":"s","fields":{"lambda_managed_instances_capacity_provider_config":"s"}},"dead_letter_config":1,"durable_config":"s","environment":1,"ephemeral_storage":"s","file_system_config":"s","logging_config":"s","tenancy_config":"s","tracing_config":1,"vpc_config":1}}
+lambda:getFunction lambda_function {"capacity_provider_config":{"name":"s","fields":{"lambda_managed_instances_capacity_provider_config":"s"}},"dead_letter_config":1,"durable_config":"s","environment":1,"ephemeral_storage":"s","file_system_config":"s","logging_config":"s","tenancy_config":"s","tracing_config":1,"vpc_config":1}
 lambda:getFunctionUrl lambda_function_url
 lambda:getFunctions lambda_functions
 lambda:getInvocation lambda_invocation
 lambda:getLayerVersion lambda_layer_version
-lb:Listener lb_listener {"rules":{"default_action":{"name":"s","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}}}}
+lb:Listener lb_listener {"default_action":{"name":"s","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}}}
 lb:ListenerCertificate lb_listener_certificate
-lb:ListenerRule lb_listener_rule {"rules":{"action":{"name":"s","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}},"condition":{"name":"s","fields":{"query_string":"s"}},"transform":"s"}}
-lb:LoadBalancer lb {"rules":{"subnet_mapping":"s"}}
-lb:TargetGroup lb_target_group {"rules":{"target_failover":"s","target_health_state":"s"}}
+lb:ListenerRule lb_listener_rule {"action":{"name":"s","fields":{"forward":{"fields":{"target_group":"s"}},"jwt_validation":{"fields":{"additional_claim":"s"}}}},"condition":{"name":"s","fields":{"query_string":"s"}},"transform":"s"}
+lb:LoadBalancer lb {"subnet_mapping":"s"}
+lb:TargetGroup lb_target_group {"target_failover":"s","target_health_state":"s"}
 lb:TargetGroupAttachment lb_target_group_attachment
 lb:TrustStore lb_trust_store
 lb:TrustStoreRevocation lb_trust_store_revocation
 lb:getHostedZoneId lb_hosted_zone_id
 lb:getLbs lbs
-lb:getListener lb_listener {"rules":{"default_action":{"name":"s","fields":"iImPS7ID"},"mutual_authentication":"s"}}
-lb:getListenerRule lb_listener_rule {"rules":{"action":{"name":"s","fields":"6ubq2pQ7"},"condition":{"name":"s","fields":"Duro3PqD"},"transform":{"name":"s","fields":"TILUtIBB"}}}
-lb:getLoadBalancer lb {"rules":{"access_logs":1,"subnet_mapping":"s"}}
-lb:getTargetGroup lb_target_group {"rules":{"health_check":1,"stickiness":1}}
+lb:getListener lb_listener {"default_action":{"name":"s","fields":"iImPS7ID"},"mutual_authentication":"s"}
+lb:getListenerRule lb_listener_rule {"action":{"name":"s","fields":"6ubq2pQ7"},"condition":{"name":"s","fields":"Duro3PqD"},"transform":{"name":"s","fields":"TILUtIBB"}}
+lb:getLoadBalancer lb {"access_logs":1,"subnet_mapping":"s"}
+lb:getTargetGroup lb_target_group {"health_check":1,"stickiness":1}
 lb:getTrustStore lb_trust_store
-lex:Bot lex_bot* {"rules":{"abort_statement":{"fields":{"message":"s"}},"clarification_prompt":{"fields":{"message":"s"}},"intent":"s"}}
+lex:Bot lex_bot* {"abort_statement":{"fields":{"message":"s"}},"clarification_prompt":{"fields":{"message":"s"}},"intent":"s"}
 lex:BotAlias lex_bot_alias*
-lex:Intent lex_intent* {"rules":{"conclusion_statement":{"fields":{"message":"s"}},"confirmation_prompt":{"fields":{"message":"s"}},"follow_up_prompt":{"fields":{"prompt":{"fields":{"message":"s"}},"rejection_statement":{"fields":{"message":"s"}}}},"rejection_statement":{"fields":{"message":"s"}},"slot":{"name":"s","fields":{"value_elicitation_prompt":{"fields":{"message":"s"}}}}}}
-lex:SlotType lex_slot_type* {"rules":{"enumeration_value":"s"}}
-lex:V2modelsBot lexv2models_bot* {"rules":{"data_privacy":"dataPrivacies"}}
-lex:V2modelsBotLocale lexv2models_bot_locale {"rules":{"voice_settings":1}}
+lex:Intent lex_intent* {"conclusion_statement":{"fields":{"message":"s"}},"confirmation_prompt":{"fields":{"message":"s"}},"follow_up_prompt":{"fields":{"prompt":{"fields":{"message":"s"}},"rejection_statement":{"fields":{"message":"s"}}}},"rejection_statement":{"fields":{"message":"s"}},"slot":{"name":"s","fields":{"value_elicitation_prompt":{"fields":{"message":"s"}}}}}
+lex:SlotType lex_slot_type* {"enumeration_value":"s"}
+lex:V2modelsBot lexv2models_bot* {"data_privacy":"dataPrivacies"}
+lex:V2modelsBotLocale lexv2models_bot_locale {"voice_settings":1}
 lex:V2modelsBotVersion lexv2models_bot_version
-lex:V2modelsIntent lexv2models_intent* {"rules":{"closing_setting":{"shape":"flat","fields":"5Hxtowd4"},"confirmation_setting":{"shape":"flat","fields":"s38QQlcl"},"dialog_code_hook":1,"fulfillment_code_hook":{"shape":"flat","fields":"vJv_AWHk"},"initial_response_setting":{"shape":"flat","fields":"BZROE_Dx"},"input_context":"s","kendra_configuration":1,"output_context":"s","qna_intent_configuration":{"shape":"flat","fields":"rjCMs0M6"},"sample_utterance":"s","slot_priority":"slotPriorities"}}
-lex:V2modelsSlot lexv2models_slot* {"rules":{"multiple_values_setting":"s","obfuscation_setting":"s","sub_slot_setting":{"name":"s","fields":{"slot_specification":{"name":"s","fields":{"value_elicitation_setting":{"name":"s","fields":"nCEnwhMD"}}}}},"value_elicitation_setting":{"shape":"flat","fields":"APq3zKEl"}}}
-lex:V2modelsSlotType lexv2models_slot_type* {"rules":{"composite_slot_type_setting":{"name":"s","was":{"shape":"flat"}},"external_source_setting":{"name":"s","fields":{"grammar_slot_type_setting":{"name":"s","fields":{"source":"s"}}},"was":{"shape":"flat","fields":{"grammar_slot_type_setting":{"shape":"flat","fields":{"source":1}}}}},"slot_type_values":{"fields":{"sample_value":"s"}},"value_selection_setting":{"shape":"flat","fields":{"advanced_recognition_setting":"s","regex_filter":"s"}}}}
+lex:V2modelsIntent lexv2models_intent* {"closing_setting":{"shape":"flat","fields":"5Hxtowd4"},"confirmation_setting":{"shape":"flat","fields":"s38QQlcl"},"dialog_code_hook":1,"fulfillment_code_hook":{"shape":"flat","fields":"vJv_AWHk"},"initial_response_setting":{"shape":"flat","fields":"BZROE_Dx"},"input_context":"s","kendra_configuration":1,"output_context":"s","qna_intent_configuration":{"shape":"flat","fields":"rjCMs0M6"},"sample_utterance":"s","slot_priority":"slotPriorities"}
+lex:V2modelsSlot lexv2models_slot* {"multiple_values_setting":"s","obfuscation_setting":"s","sub_slot_setting":{"name":"s","fields":{"slot_specification":{"name":"s","fields":{"value_elicitation_setting":{"name":"s","fields":"nCEnwhMD"}}}}},"value_elicitation_setting":{"shape":"flat","fields":"APq3zKEl"}}
+lex:V2modelsSlotType lexv2models_slot_type* {"composite_slot_type_setting":{"name":"s","was":{"shape":"flat"}},"external_source_setting":{"name":"s","fields":{"grammar_slot_type_setting":{"name":"s","fields":{"source":"s"}}},"was":{"shape":"flat","fields":{"grammar_slot_type_setting":{"shape":"flat","fields":{"source":1}}}}},"slot_type_values":{"fields":{"sample_value":"s"}},"value_selection_setting":{"shape":"flat","fields":{"advanced_recognition_setting":"s","regex_filter":"s"}}}
 lex:getBot lex_bot
 lex:getBotAlias lex_bot_alias
 lex:getIntent lex_intent
-lex:getSlotType lex_slot_type {"rules":{"enumeration_value":"s"}}
+lex:getSlotType lex_slot_type {"enumeration_value":"s"}
 licensemanager:Association licensemanager_association
 licensemanager:LicenseConfiguration licensemanager_license_configuration*
 licensemanager:LicenseGrant licensemanager_grant*
 licensemanager:LicenseGrantAccepter licensemanager_grant_accepter
-licensemanager:getLicenseGrants licensemanager_grants {"rules":{"filter":"s"}}
-licensemanager:getReceivedLicense licensemanager_received_license {"rules":{"consumption_configuration":{"name":"s","fields":{"borrow_configuration":"s","provisional_configuration":"s"}},"issuer":"s","license_metadata":"s","received_metadata":"s","validity":"validities"}}
-licensemanager:getReceivedLicenses licensemanager_received_licenses {"rules":{"filter":"s"}}
+licensemanager:getLicenseGrants licensemanager_grants {"filter":"s"}
+licensemanager:getReceivedLicense licensemanager_received_license {"consumption_configuration":{"name":"s","fields":{"borrow_configuration":"s","provisional_configuration":"s"}},"issuer":"s","license_metadata":"s","received_metadata":"s","validity":"validities"}
+licensemanager:getReceivedLicenses licensemanager_received_licenses {"filter":"s"}
 lightsail:Bucket lightsail_bucket*
 lightsail:BucketAccessKey lightsail_bucket_access_key
 lightsail:BucketResourceAccess lightsail_bucket_resource_access
 lightsail:Certificate lightsail_certificate*
-lightsail:ContainerService lightsail_container_service* {"rules":{"public_domain_names":{"fields":{"certificate":"s"}}}}
-lightsail:ContainerServiceDeploymentVersion lightsail_container_service_deployment_version {"rules":{"container":{"name":"s","fields":{"command":"s"}}}}
+lightsail:ContainerService lightsail_container_service* {"public_domain_names":{"fields":{"certificate":"s"}}}
+lightsail:ContainerServiceDeploymentVersion lightsail_container_service_deployment_version {"container":{"name":"s","fields":{"command":"s"}}}
 lightsail:Database lightsail_database
 lightsail:Disk lightsail_disk*
 lightsail:Disk_attachment lightsail_disk_attachment
-lightsail:Distribution lightsail_distribution* {"rules":{"location":"s","cache_behavior":"s","cache_behavior_settings":{"fields":"dA65bUHm"}}}
+lightsail:Distribution lightsail_distribution* {"location":"s","cache_behavior":"s","cache_behavior_settings":{"fields":"dA65bUHm"}}
 lightsail:Domain lightsail_domain
 lightsail:DomainEntry lightsail_domain_entry*
 lightsail:Instance lightsail_instance*
-lightsail:InstancePublicPorts lightsail_instance_public_ports {"rules":{"port_info":"s"}}
+lightsail:InstancePublicPorts lightsail_instance_public_ports {"port_info":"s"}
 lightsail:KeyPair lightsail_key_pair
 lightsail:Lb lightsail_lb*
 lightsail:LbAttachment lightsail_lb_attachment
@@ -1379,106 +1379,106 @@ location:RouteCalculation location_route_calculator
 location:Tracker location_tracker
 location:TrackerAssociation location_tracker_association
 location:getGeofenceCollection location_geofence_collection
-location:getMap location_map {"rules":{"configuration":"s"}}
-location:getPlaceIndex location_place_index {"rules":{"data_source_configuration":"s"}}
+location:getMap location_map {"configuration":"s"}
+location:getPlaceIndex location_place_index {"data_source_configuration":"s"}
 location:getRouteCalculator location_route_calculator
 location:getTracker location_tracker
 location:getTrackerAssociation location_tracker_association
 location:getTrackerAssociations location_tracker_associations
-m2:Application m2_application* {"rules":{"definition":1}}
+m2:Application m2_application* {"definition":1}
 m2:Deployment m2_deployment
-m2:Environment m2_environment* {"rules":{"high_availability_config":1,"storage_configuration":{"shape":"flat","fields":{"efs":1,"fsx":1}}}}
+m2:Environment m2_environment* {"high_availability_config":1,"storage_configuration":{"shape":"flat","fields":{"efs":1,"fsx":1}}}
 macie2:Account macie2_account
 macie2:ClassificationExportConfiguration macie2_classification_export_configuration
-macie2:ClassificationJob macie2_classification_job {"rules":{"s3_job_definition":{"fields":"0uYcfCzW"}}}
+macie2:ClassificationJob macie2_classification_job {"s3_job_definition":{"fields":"0uYcfCzW"}}
 macie2:InvitationAccepter macie2_invitation_accepter
 macie2:Member macie2_member
 macie2:OrganizationAdminAccount macie2_organization_admin_account
 macie2:OrganizationConfiguration macie2_organization_configuration
 macie:CustomDataIdentifier macie2_custom_data_identifier
-macie:FindingsFilter macie2_findings_filter {"rules":{"finding_criteria":{"fields":{"criterion":{"name":"s","fields":{"eq":"s","eq_exact_match":"eqExactMatches","neq":"s"}}}}}}
+macie:FindingsFilter macie2_findings_filter {"finding_criteria":{"fields":{"criterion":{"name":"s","fields":{"eq":"s","eq_exact_match":"eqExactMatches","neq":"s"}}}}}
 mediaconvert:Queue media_convert_queue*
 mediaconvert:getQueue media_convert_queue
-medialive:Channel medialive_channel* {"rules":{"input_attachments":{"fields":"4L1dni3-"}}}
+medialive:Channel medialive_channel* {"input_attachments":{"fields":"4L1dni3-"}}
 medialive:Input medialive_input*
 medialive:InputSecurityGroup medialive_input_security_group
 medialive:Multiplex medialive_multiplex*
-medialive:MultiplexProgram medialive_multiplex_program {"rules":{"multiplex_program_settings":{"shape":"flat","fields":{"service_descriptor":1,"video_settings":{"shape":"flat","fields":{"statmux_settings":1}}}}}}
-medialive:getInput medialive_input {"rules":{"destinations":{"fields":{"vpc":"s"}}}}
-mediapackage:Channel media_package_channel {"rules":{"description":{"default":"Managed by Pulumi"},"hls_ingest":"s"}}
+medialive:MultiplexProgram medialive_multiplex_program {"multiplex_program_settings":{"shape":"flat","fields":{"service_descriptor":1,"video_settings":{"shape":"flat","fields":{"statmux_settings":1}}}}}
+medialive:getInput medialive_input {"destinations":{"fields":{"vpc":"s"}}}
+mediapackage:Channel media_package_channel {"description":{"default":"Managed by Pulumi"},"hls_ingest":"s"}
 mediapackagev2:ChannelGroup media_packagev2_channel_group*
 mediastore:Container media_store_container*
 mediastore:ContainerPolicy media_store_container_policy
 memorydb:Acl memorydb_acl
-memorydb:Cluster memorydb_cluster {"rules":{"cluster_endpoint":"s","shards":{"fields":{"nodes":{"fields":{"endpoint":"s"}}}}}}
+memorydb:Cluster memorydb_cluster {"cluster_endpoint":"s","shards":{"fields":{"nodes":{"fields":{"endpoint":"s"}}}}}
 memorydb:MultiRegionCluster memorydb_multi_region_cluster
-memorydb:ParameterGroup memorydb_parameter_group {"rules":{"parameter":"s"}}
-memorydb:Snapshot memorydb_snapshot {"rules":{"cluster_configuration":"s"}}
+memorydb:ParameterGroup memorydb_parameter_group {"parameter":"s"}
+memorydb:Snapshot memorydb_snapshot {"cluster_configuration":"s"}
 memorydb:SubnetGroup memorydb_subnet_group
 memorydb:User memorydb_user
 memorydb:getAcl memorydb_acl
-memorydb:getCluster memorydb_cluster {"rules":{"cluster_endpoint":"s","shards":{"fields":{"nodes":{"fields":{"endpoint":"s"}}}}}}
-memorydb:getParameterGroup memorydb_parameter_group {"rules":{"parameter":"s"}}
-memorydb:getSnapshot memorydb_snapshot {"rules":{"cluster_configuration":"s"}}
+memorydb:getCluster memorydb_cluster {"cluster_endpoint":"s","shards":{"fields":{"nodes":{"fields":{"endpoint":"s"}}}}}
+memorydb:getParameterGroup memorydb_parameter_group {"parameter":"s"}
+memorydb:getSnapshot memorydb_snapshot {"cluster_configuration":"s"}
 memorydb:getSubnetGroup memorydb_subnet_group
-memorydb:getUser memorydb_user {"rules":{"authentication_mode":"s"}}
-mq:Broker mq_broker {"autoName":"broker_name","rules":{"user":"s"}}
+memorydb:getUser memorydb_user {"authentication_mode":"s"}
+mq:Broker mq_broker*broker_name {"user":"s"}
 mq:Configuration mq_configuration*
-mq:getBroker mq_broker {"rules":{"configuration":1,"ldap_server_metadata":"s","logs":1,"maintenance_window_start_time":1,"user":"s"}}
+mq:getBroker mq_broker {"configuration":1,"ldap_server_metadata":"s","logs":1,"maintenance_window_start_time":1,"user":"s"}
 mq:getBrokerEngineTypes mq_broker_engine_types
 mq:getInstanceTypeOfferings mq_broker_instance_type_offerings
-msk:Cluster msk_cluster {"autoName":"cluster_name"}
+msk:Cluster msk_cluster*cluster_name
 msk:ClusterPolicy msk_cluster_policy
 msk:Configuration msk_configuration*
-msk:Replicator msk_replicator {"rules":{"kafka_cluster":"s","replication_info_list":{"fields":"hmoJbQnJ"}}}
-msk:ScramSecretAssociation msk_scram_secret_association {"rules":{"secret_arn_list":"s"}}
-msk:ServerlessCluster msk_serverless_cluster {"autoName":"cluster_name","rules":{"vpc_config":"s"}}
+msk:Replicator msk_replicator {"kafka_cluster":"s","replication_info_list":{"fields":"hmoJbQnJ"}}
+msk:ScramSecretAssociation msk_scram_secret_association {"secret_arn_list":"s"}
+msk:ServerlessCluster msk_serverless_cluster*cluster_name {"vpc_config":"s"}
 msk:SingleScramSecretAssociation msk_single_scram_secret_association
 msk:Topic msk_topic*
 msk:VpcConnection msk_vpc_connection
 msk:getBootstrapBrokers msk_bootstrap_brokers
-msk:getBrokerNodes msk_broker_nodes {"rules":{"node_info_list":"s"}}
-msk:getCluster msk_cluster {"rules":{"broker_node_group_info":{"name":"s","fields":"_rZbt4qR"}}}
+msk:getBrokerNodes msk_broker_nodes {"node_info_list":"s"}
+msk:getCluster msk_cluster {"broker_node_group_info":{"name":"s","fields":"_rZbt4qR"}}
 msk:getConfiguration msk_configuration
 msk:getKafkaVersion msk_kafka_version
 msk:getTopic msk_topic
 msk:getVpcConnection msk_vpc_connection
-mskconnect:Connector mskconnect_connector* {"rules":{"plugin":"s"}}
+mskconnect:Connector mskconnect_connector* {"plugin":"s"}
 mskconnect:CustomPlugin mskconnect_custom_plugin*
 mskconnect:WorkerConfiguration mskconnect_worker_configuration*
 mskconnect:getConnector mskconnect_connector
 mskconnect:getCustomPlugin mskconnect_custom_plugin
 mskconnect:getWorkerConfiguration mskconnect_worker_configuration
-mwaa:Environment mwaa_environment* {"rules":{"last_updated":{"name":"s","fields":{"error":"s"}}}}
+mwaa:Environment mwaa_environment* {"last_updated":{"name":"s","fields":{"error":"s"}}}
 neptune:Cluster neptune_cluster
 neptune:ClusterEndpoint neptune_cluster_endpoint
 neptune:ClusterInstance neptune_cluster_instance
-neptune:ClusterParameterGroup neptune_cluster_parameter_group {"rules":{"parameter":"s"}}
+neptune:ClusterParameterGroup neptune_cluster_parameter_group {"parameter":"s"}
 neptune:ClusterSnapshot neptune_cluster_snapshot
 neptune:EventSubscription neptune_event_subscription
 neptune:GlobalCluster neptune_global_cluster
-neptune:ParameterGroup neptune_parameter_group {"rules":{"parameter":"s"}}
-neptune:SubnetGroup neptune_subnet_group {"rules":{"description":{"default":"Managed by Pulumi"}}}
+neptune:ParameterGroup neptune_parameter_group {"parameter":"s"}
+neptune:SubnetGroup neptune_subnet_group {"description":{"default":"Managed by Pulumi"}}
 neptune:getEngineVersion neptune_engine_version
 neptune:getOrderableDbInstance neptune_orderable_db_instance
-neptunegraph:Graph neptunegraph_graph {"rules":{"vector_search_configuration":1}}
-networkfirewall:Firewall networkfirewall_firewall* {"rules":{"firewall_status":{"name":"firewallStatuses","fields":{"sync_states":{"fields":{"attachment":"s"}}}},"availability_zone_mapping":"s","subnet_mapping":"s"}}
-networkfirewall:FirewallPolicy networkfirewall_firewall_policy* {"rules":{"firewall_policy":{"fields":"coy9bqWp"}}}
+neptunegraph:Graph neptunegraph_graph {"vector_search_configuration":1}
+networkfirewall:Firewall networkfirewall_firewall* {"firewall_status":{"name":"firewallStatuses","fields":{"sync_states":{"fields":{"attachment":"s"}}}},"availability_zone_mapping":"s","subnet_mapping":"s"}
+networkfirewall:FirewallPolicy networkfirewall_firewall_policy* {"firewall_policy":{"fields":"coy9bqWp"}}
 networkfirewall:FirewallTransitGatewayAttachmentAccepter networkfirewall_firewall_transit_gateway_attachment_accepter
-networkfirewall:LoggingConfiguration networkfirewall_logging_configuration {"rules":{"logging_configuration":{"fields":{"log_destination_config":"s"}}}}
+networkfirewall:LoggingConfiguration networkfirewall_logging_configuration {"logging_configuration":{"fields":{"log_destination_config":"s"}}}
 networkfirewall:ResourcePolicy networkfirewall_resource_policy
-networkfirewall:RuleGroup networkfirewall_rule_group* {"rules":{"rule_group":{"fields":"OF3vkh-n"}}}
-networkfirewall:TlsInspectionConfiguration networkfirewall_tls_inspection_configuration* {"rules":{"certificate_authority":"certificateAuthorities","encryption_configuration":"s","tls_inspection_configuration":{"shape":"flat","fields":{"server_certificate_configuration":{"shape":"flat","fields":"J7wQ6TsO"}}}}}
-networkfirewall:VpcEndpointAssociation networkfirewall_vpc_endpoint_association {"rules":{"vpc_endpoint_association_status":{"name":"vpcEndpointAssociationStatuses","fields":{"association_sync_state":{"name":"s","fields":{"attachment":"s"}}}},"subnet_mapping":1}}
-networkfirewall:getFirewall networkfirewall_firewall {"rules":{"availability_zone_mapping":"s","encryption_configuration":"s","firewall_status":{"name":"firewallStatuses","fields":{"capacity_usage_summary":"capacityUsageSummaries","sync_states":{"fields":{"attachment":"s"}}}},"subnet_mapping":"s"}}
-networkfirewall:getFirewallPolicy networkfirewall_firewall_policy {"rules":{"firewall_policy":{"name":"firewallPolicies","fields":"x0LbYLMO"}}}
+networkfirewall:RuleGroup networkfirewall_rule_group* {"rule_group":{"fields":"OF3vkh-n"}}
+networkfirewall:TlsInspectionConfiguration networkfirewall_tls_inspection_configuration* {"certificate_authority":"certificateAuthorities","encryption_configuration":"s","tls_inspection_configuration":{"shape":"flat","fields":{"server_certificate_configuration":{"shape":"flat","fields":"J7wQ6TsO"}}}}
+networkfirewall:VpcEndpointAssociation networkfirewall_vpc_endpoint_association {"vpc_endpoint_association_status":{"name":"vpcEndpointAssociationStatuses","fields":{"association_sync_state":{"name":"s","fields":{"attachment":"s"}}}},"subnet_mapping":1}
+networkfirewall:getFirewall networkfirewall_firewall {"availability_zone_mapping":"s","encryption_configuration":"s","firewall_status":{"name":"firewallStatuses","fields":{"capacity_usage_summary":"capacityUsageSummaries","sync_states":{"fields":{"attachment":"s"}}}},"subnet_mapping":"s"}
+networkfirewall:getFirewallPolicy networkfirewall_firewall_policy {"firewall_policy":{"name":"firewallPolicies","fields":"x0LbYLMO"}}
 networkfirewall:getResourcePolicy networkfirewall_resource_policy
-networkflowmonitor:Monitor networkflowmonitor_monitor {"rules":{"local_resource":"s","remote_resource":"s"}}
-networkflowmonitor:Scope networkflowmonitor_scope {"rules":{"target":{"name":"s","fields":{"target_identifier":{"shape":"flat","fields":{"target_id":1}}}}}}
+networkflowmonitor:Monitor networkflowmonitor_monitor {"local_resource":"s","remote_resource":"s"}
+networkflowmonitor:Scope networkflowmonitor_scope {"target":{"name":"s","fields":{"target_identifier":{"shape":"flat","fields":{"target_id":1}}}}}
 networkmanager:AttachmentAccepter networkmanager_attachment_accepter
 networkmanager:AttachmentRoutingPolicyLabel networkmanager_attachment_routing_policy_label
 networkmanager:ConnectAttachment networkmanager_connect_attachment
-networkmanager:ConnectPeer networkmanager_connect_peer {"rules":{"configuration":"s"}}
+networkmanager:ConnectPeer networkmanager_connect_peer {"configuration":"s"}
 networkmanager:Connection networkmanager_connection
 networkmanager:CoreNetwork networkmanager_core_network
 networkmanager:CoreNetworkPolicyAttachment networkmanager_core_network_policy_attachment
@@ -1498,15 +1498,15 @@ networkmanager:TransitGatewayRouteTableAttachment networkmanager_transit_gateway
 networkmanager:VpcAttachment networkmanager_vpc_attachment
 networkmanager:getConnection networkmanager_connection
 networkmanager:getConnections networkmanager_connections
-networkmanager:getCoreNetwork networkmanager_core_network {"rules":{"network_function_groups":{"fields":{"segments":{"fields":{"send_to":"s","send_via":"s"}}}}}}
-networkmanager:getCoreNetworkPolicyDocument networkmanager_core_network_policy_document {"rules":{"core_network_configuration":"s","segment_actions":{"fields":{"share_with":"s","share_with_except":"s","via":{"fields":{"with_edge_override":"s"}}}},"segments":{"fields":{"allow_filter":"s","deny_filter":"s"}}}}
-networkmanager:getDevice networkmanager_device {"rules":{"aws_location":"s","location":"s"}}
+networkmanager:getCoreNetwork networkmanager_core_network {"network_function_groups":{"fields":{"segments":{"fields":{"send_to":"s","send_via":"s"}}}}}
+networkmanager:getCoreNetworkPolicyDocument networkmanager_core_network_policy_document {"core_network_configuration":"s","segment_actions":{"fields":{"share_with":"s","share_with_except":"s","via":{"fields":{"with_edge_override":"s"}}}},"segments":{"fields":{"allow_filter":"s","deny_filter":"s"}}}
+networkmanager:getDevice networkmanager_device {"aws_location":"s","location":"s"}
 networkmanager:getDevices networkmanager_devices
 networkmanager:getGlobalNetwork networkmanager_global_network
 networkmanager:getGlobalNetworks networkmanager_global_networks
-networkmanager:getLink networkmanager_link {"rules":{"bandwidth":"s"}}
+networkmanager:getLink networkmanager_link {"bandwidth":"s"}
 networkmanager:getLinks networkmanager_links
-networkmanager:getSite networkmanager_site {"rules":{"location":"s"}}
+networkmanager:getSite networkmanager_site {"location":"s"}
 networkmanager:getSites networkmanager_sites
 networkmonitor:Monitor networkmonitor_monitor
 networkmonitor:Probe networkmonitor_probe
@@ -1522,27 +1522,27 @@ notifications:OrganizationsAccess notifications_organizations_access
 oam:Link oam_link
 oam:Sink oam_sink*
 oam:SinkPolicy oam_sink_policy
-oam:getLink oam_link {"rules":{"link_configuration":{"name":"s","fields":{"log_group_configuration":"s","metric_configuration":"s"}}}}
+oam:getLink oam_link {"link_configuration":{"name":"s","fields":{"log_group_configuration":"s","metric_configuration":"s"}}}
 oam:getLinks oam_links
 oam:getSink oam_sink
 oam:getSinks oam_sinks
-observabilityadmin:CentralizationRuleForOrganization observabilityadmin_centralization_rule_for_organization {"rules":{"rule":{"shape":"flat","fields":{"destination":{"shape":"flat","fields":"3Y1blNTm"},"source":{"shape":"flat","fields":{"source_logs_configuration":1}}}}}}
+observabilityadmin:CentralizationRuleForOrganization observabilityadmin_centralization_rule_for_organization {"rule":{"shape":"flat","fields":{"destination":{"shape":"flat","fields":"3Y1blNTm"},"source":{"shape":"flat","fields":{"source_logs_configuration":1}}}}}
 observabilityadmin:TelemetryEnrichment observabilityadmin_telemetry_enrichment
 observabilityadmin:TelemetryEvaluation observabilityadmin_telemetry_evaluation
 observabilityadmin:TelemetryEvaluationForOrganization observabilityadmin_telemetry_evaluation_for_organization
-observabilityadmin:TelemetryPipeline observabilityadmin_telemetry_pipeline* {"rules":{"configuration":1}}
-observabilityadmin:TelemetryRule observabilityadmin_telemetry_rule {"rules":{"rule":1}}
-observabilityadmin:TelemetryRuleForOrganization observabilityadmin_telemetry_rule_for_organization {"rules":{"rule":1}}
-odb:CloudAutonomousVmCluster odb_cloud_autonomous_vm_cluster {"rules":{"maintenance_window":{"shape":"flat","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
-odb:CloudExadataInfrastructure odb_cloud_exadata_infrastructure {"rules":{"customer_contacts_to_send_to_oci":"s","maintenance_window":{"shape":"flat","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
-odb:CloudVmCluster odb_cloud_vm_cluster {"rules":{"iorm_config_cache":"s","data_collection_options":1}}
-odb:Network odb_network {"rules":{"cross_region_s3_restore_sources_access":"crossRegionS3RestoreSourcesAccesses","managed_services":{"fields":"BB8YEHp_"}}}
+observabilityadmin:TelemetryPipeline observabilityadmin_telemetry_pipeline* {"configuration":1}
+observabilityadmin:TelemetryRule observabilityadmin_telemetry_rule {"rule":1}
+observabilityadmin:TelemetryRuleForOrganization observabilityadmin_telemetry_rule_for_organization {"rule":1}
+odb:CloudAutonomousVmCluster odb_cloud_autonomous_vm_cluster {"maintenance_window":{"shape":"flat","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}
+odb:CloudExadataInfrastructure odb_cloud_exadata_infrastructure {"customer_contacts_to_send_to_oci":"s","maintenance_window":{"shape":"flat","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}
+odb:CloudVmCluster odb_cloud_vm_cluster {"iorm_config_cache":"s","data_collection_options":1}
+odb:Network odb_network {"cross_region_s3_restore_sources_access":"crossRegionS3RestoreSourcesAccesses","managed_services":{"fields":"BB8YEHp_"}}
 odb:NetworkPeeringConnection odb_network_peering_connection
-odb:getCloudAutonomousVmCluster odb_cloud_autonomous_vm_cluster {"rules":{"maintenance_window":{"name":"s","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
+odb:getCloudAutonomousVmCluster odb_cloud_autonomous_vm_cluster {"maintenance_window":{"name":"s","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}
 odb:getCloudAutonomousVmClusters odb_cloud_autonomous_vm_clusters
-odb:getCloudExadataInfrastructure odb_cloud_exadata_infrastructure {"rules":{"customer_contacts_to_send_to_oci":"s","maintenance_window":{"name":"s","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
+odb:getCloudExadataInfrastructure odb_cloud_exadata_infrastructure {"customer_contacts_to_send_to_oci":"s","maintenance_window":{"name":"s","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}
 odb:getCloudExadataInfrastructures odb_cloud_exadata_infrastructures
-odb:getCloudVmCluster odb_cloud_vm_cluster {"rules":{"iorm_config_cache":"s"}}
+odb:getCloudVmCluster odb_cloud_vm_cluster {"iorm_config_cache":"s"}
 odb:getCloudVmClusters odb_cloud_vm_clusters
 odb:getDbNode odb_db_node
 odb:getDbNodes odb_db_nodes
@@ -1550,13 +1550,13 @@ odb:getDbServer odb_db_server
 odb:getDbServers odb_db_servers
 odb:getDbSystemShapes odb_db_system_shapes
 odb:getGiVersions odb_gi_versions
-odb:getNetwork odb_network {"rules":{"managed_services":{"fields":"LalT2QgP"}}}
+odb:getNetwork odb_network {"managed_services":{"fields":"LalT2QgP"}}
 odb:getNetworkPeeringConnection odb_network_peering_connection
 odb:getNetworkPeeringConnections odb_network_peering_connections
 odb:getNetworks odb_networks
-opensearch:Application opensearch_application* {"rules":{"app_config":"s","data_source":"s","iam_identity_center_options":1}}
-opensearch:AuthorizeVpcEndpointAccess opensearch_authorize_vpc_endpoint_access {"rules":{"authorized_principal":"s"}}
-opensearch:Domain opensearch_domain {"autoName":"domain_name","rules":{"auto_tune_options":{"fields":{"maintenance_schedule":"s"}}}}
+opensearch:Application opensearch_application* {"app_config":"s","data_source":"s","iam_identity_center_options":1}
+opensearch:AuthorizeVpcEndpointAccess opensearch_authorize_vpc_endpoint_access {"authorized_principal":"s"}
+opensearch:Domain opensearch_domain*domain_name {"auto_tune_options":{"fields":{"maintenance_schedule":"s"}}}
 opensearch:DomainPolicy opensearch_domain_policy
 opensearch:DomainSamlOptions opensearch_domain_saml_options
 opensearch:InboundConnectionAccepter opensearch_inbound_connection_accepter
@@ -1564,14 +1564,14 @@ opensearch:OutboundConnection opensearch_outbound_connection
 opensearch:Package opensearch_package
 opensearch:PackageAssociation opensearch_package_association
 opensearch:ServerlessAccessPolicy opensearchserverless_access_policy*
-opensearch:ServerlessCollection opensearchserverless_collection* {"rules":{"encryption_config":"s"}}
+opensearch:ServerlessCollection opensearchserverless_collection* {"encryption_config":"s"}
 opensearch:ServerlessCollectionGroup opensearchserverless_collection_group*
 opensearch:ServerlessLifecyclePolicy opensearchserverless_lifecycle_policy*
-opensearch:ServerlessSecurityConfig opensearchserverless_security_config* {"rules":{"saml_options":1}}
+opensearch:ServerlessSecurityConfig opensearchserverless_security_config* {"saml_options":1}
 opensearch:ServerlessSecurityPolicy opensearchserverless_security_policy*
 opensearch:ServerlessVpcEndpoint opensearchserverless_vpc_endpoint*
 opensearch:VpcEndpoint opensearch_vpc_endpoint
-opensearch:getDomain opensearch_domain {"rules":{"auto_tune_options":{"fields":{"maintenance_schedule":{"name":"s","fields":{"duration":"s"}}}},"cluster_config":{"name":"s","fields":{"node_options":{"fields":{"node_config":"s"}},"zone_awareness_config":"s"}},"encryption_at_rest":"s","node_to_node_encryption":"s","off_peak_window_options":{"shape":"flat","fields":{"off_peak_window":{"name":"s","fields":{"window_start_time":"s"}}}}}}
+opensearch:getDomain opensearch_domain {"auto_tune_options":{"fields":{"maintenance_schedule":{"name":"s","fields":{"duration":"s"}}}},"cluster_config":{"name":"s","fields":{"node_options":{"fields":{"node_config":"s"}},"zone_awareness_config":"s"}},"encryption_at_rest":"s","node_to_node_encryption":"s","off_peak_window_options":{"shape":"flat","fields":{"off_peak_window":{"name":"s","fields":{"window_start_time":"s"}}}}}
 opensearch:getServerlessAccessPolicy opensearchserverless_access_policy
 opensearch:getServerlessCollection opensearchserverless_collection
 opensearch:getServerlessCollectionGroup opensearchserverless_collection_group
@@ -1580,7 +1580,7 @@ opensearch:getServerlessLifecyclePolicy opensearchserverless_lifecycle_policy
 opensearch:getServerlessSecurityConfig opensearchserverless_security_config
 opensearch:getServerlessSecurityPolicy opensearchserverless_security_policy
 opensearch:getServerlessVpcEndpoint opensearchserverless_vpc_endpoint
-opensearchingest:Pipeline osis_pipeline {"rules":{"buffer_options":1,"encryption_at_rest_options":1,"log_publishing_options":{"shape":"flat","fields":{"cloudwatch_log_destination":1}},"vpc_options":1}}
+opensearchingest:Pipeline osis_pipeline {"buffer_options":1,"encryption_at_rest_options":1,"log_publishing_options":{"shape":"flat","fields":{"cloudwatch_log_destination":1}},"vpc_options":1}
 organizations:Account organizations_account*
 organizations:AwsServiceAccess organizations_aws_service_access
 organizations:DelegatedAdministrator organizations_delegated_administrator
@@ -1598,22 +1598,22 @@ organizations:getOrganization organizations_organization
 organizations:getOrganizationalUnit organizations_organizational_unit
 organizations:getOrganizationalUnitChildAccounts organizations_organizational_unit_child_accounts
 organizations:getOrganizationalUnitDescendantAccounts organizations_organizational_unit_descendant_accounts
-organizations:getOrganizationalUnitDescendantOrganizationalUnits organizations_organizational_unit_descendant_organizational_units {"rules":{"children":"s"}}
+organizations:getOrganizationalUnitDescendantOrganizationalUnits organizations_organizational_unit_descendant_organizational_units {"children":"s"}
 organizations:getOrganizationalUnits organizations_organizational_units
 organizations:getPolicies organizations_policies
 organizations:getPoliciesForTarget organizations_policies_for_target
 organizations:getPolicy organizations_policy
 organizations:getResourceTags organizations_resource_tags
-outposts:CapacityTask outposts_capacity_task {"rules":{"instance_pool":"s","instances_to_exclude":1}}
+outposts:CapacityTask outposts_capacity_task {"instance_pool":"s","instances_to_exclude":1}
 outposts:getAsset outposts_asset
-outposts:getAssets outposts_assets {"rules":{"host_id_filter":"s","status_id_filter":"s"}}
+outposts:getAssets outposts_assets {"host_id_filter":"s","status_id_filter":"s"}
 outposts:getOutpost outposts_outpost
 outposts:getOutpostInstanceType outposts_outpost_instance_type
 outposts:getOutpostInstanceTypes outposts_outpost_instance_types
 outposts:getOutposts outposts_outposts
 outposts:getSite outposts_site
 outposts:getSites outposts_sites
-paymentcryptography:Key paymentcryptography_key {"rules":{"key_attributes":{"fields":{"key_modes_of_use":{"name":"s","was":{"shape":"flat"}}}}}}
+paymentcryptography:Key paymentcryptography_key {"key_attributes":{"fields":{"key_modes_of_use":{"name":"s","was":{"shape":"flat"}}}}}
 paymentcryptography:KeyAlias paymentcryptography_key_alias
 pinpoint:AdmChannel pinpoint_adm_channel
 pinpoint:ApnsChannel pinpoint_apns_channel
@@ -1623,51 +1623,51 @@ pinpoint:ApnsVoipSandboxChannel pinpoint_apns_voip_sandbox_channel
 pinpoint:App pinpoint_app
 pinpoint:BaiduChannel pinpoint_baidu_channel
 pinpoint:EmailChannel pinpoint_email_channel
-pinpoint:EmailTemplate pinpoint_email_template {"rules":{"email_template":{"name":"s","fields":{"header":"s"}}}}
+pinpoint:EmailTemplate pinpoint_email_template {"email_template":{"name":"s","fields":{"header":"s"}}}
 pinpoint:EventStream pinpoint_event_stream
 pinpoint:GcmChannel pinpoint_gcm_channel
 pinpoint:SmsChannel pinpoint_sms_channel
 pinpoint:Smsvoicev2ConfigurationSet pinpointsmsvoicev2_configuration_set*
 pinpoint:Smsvoicev2OptOutList pinpointsmsvoicev2_opt_out_list*
 pinpoint:Smsvoicev2PhoneNumber pinpointsmsvoicev2_phone_number
-pipes:Pipe pipes_pipe {"rules":{"enrichment_parameters":{"fields":{"http_parameters":{"fields":{"path_parameter_values":1}}}},"log_configuration":{"fields":{"include_execution_data":"s"}},"source_parameters":{"fields":{"filter_criteria":{"fields":{"filter":"s"}}}},"target_parameters":{"fields":"wmwlj3pe"}}}
+pipes:Pipe pipes_pipe {"enrichment_parameters":{"fields":{"http_parameters":{"fields":{"path_parameter_values":1}}}},"log_configuration":{"fields":{"include_execution_data":"s"}},"source_parameters":{"fields":{"filter_criteria":{"fields":{"filter":"s"}}}},"target_parameters":{"fields":"wmwlj3pe"}}
 polly:getVoices polly_voices
 pricing:getProduct pricing_product
-qbusiness:Application qbusiness_application {"rules":{"attachments_configuration":1,"encryption_configuration":1}}
+qbusiness:Application qbusiness_application {"attachments_configuration":1,"encryption_configuration":1}
 qldb:Ledger qldb_ledger
 qldb:Stream qldb_stream
 qldb:getLedger qldb_ledger
 quicksight:AccountSettings quicksight_account_settings
-quicksight:AccountSubscription quicksight_account_subscription {"rules":{"admin_group":"s","admin_pro_group":"s","author_group":"s","author_pro_group":"s","reader_group":"s","reader_pro_group":"s"}}
+quicksight:AccountSubscription quicksight_account_subscription {"admin_group":"s","admin_pro_group":"s","author_group":"s","author_pro_group":"s","reader_group":"s","reader_pro_group":"s"}
 quicksight:Analysis quicksight_analysis*
-quicksight:CustomPermissions quicksight_custom_permissions {"rules":{"capabilities":1}}
+quicksight:CustomPermissions quicksight_custom_permissions {"capabilities":1}
 quicksight:Dashboard quicksight_dashboard*
-quicksight:DataSet quicksight_data_set* {"rules":{"logical_table_map":"s","physical_table_map":"s"}}
-quicksight:DataSource quicksight_data_source* {"rules":{"permission":"s"}}
-quicksight:Folder quicksight_folder* {"rules":{"folder_path":"s"}}
+quicksight:DataSet quicksight_data_set* {"logical_table_map":"s","physical_table_map":"s"}
+quicksight:DataSource quicksight_data_source* {"permission":"s"}
+quicksight:Folder quicksight_folder* {"folder_path":"s"}
 quicksight:FolderMembership quicksight_folder_membership
 quicksight:Group quicksight_group
 quicksight:GroupMembership quicksight_group_membership
-quicksight:IamPolicyAssignment quicksight_iam_policy_assignment {"rules":{"identities":{"shape":"flat","fields":{"group":"s","user":"s"}}}}
+quicksight:IamPolicyAssignment quicksight_iam_policy_assignment {"identities":{"shape":"flat","fields":{"group":"s","user":"s"}}}
 quicksight:Ingestion quicksight_ingestion
 quicksight:IpRestriction quicksight_ip_restriction
-quicksight:KeyRegistration quicksight_key_registration {"rules":{"key_registration":"s"}}
+quicksight:KeyRegistration quicksight_key_registration {"key_registration":"s"}
 quicksight:Namespace quicksight_namespace
-quicksight:RefreshSchedule quicksight_refresh_schedule {"rules":{"schedule":{"shape":"flat","fields":{"schedule_frequency":{"shape":"flat","fields":{"refresh_on_day":1}}}}}}
+quicksight:RefreshSchedule quicksight_refresh_schedule {"schedule":{"shape":"flat","fields":{"schedule_frequency":{"shape":"flat","fields":{"refresh_on_day":1}}}}}
 quicksight:RoleCustomPermission quicksight_role_custom_permission
 quicksight:RoleMembership quicksight_role_membership
 quicksight:Template quicksight_template*
 quicksight:TemplateAlias quicksight_template_alias
-quicksight:Theme quicksight_theme* {"rules":{"configuration":{"fields":{"data_color_palette":{"fields":{"min_max_gradient":"s"}}}}}}
+quicksight:Theme quicksight_theme* {"configuration":{"fields":{"data_color_palette":{"fields":{"min_max_gradient":"s"}}}}}
 quicksight:User quicksight_user
 quicksight:UserCustomPermission quicksight_user_custom_permission
 quicksight:VpcConnection quicksight_vpc_connection*
 quicksight:getAnalysis quicksight_analysis
-quicksight:getDataSet quicksight_data_set {"rules":{"column_groups":{"fields":{"geo_spatial_column_group":"s"}},"data_set_usage_configuration":"s","logical_table_map":{"name":"s","fields":{"data_transforms":{"fields":"FqbdSeyV"},"source":{"name":"s","fields":{"join_instruction":"s"}}}},"physical_table_map":{"name":"s","fields":{"custom_sql":"s","relational_table":"s","s3_source":"s"}},"row_level_permission_data_set":"s","row_level_permission_tag_configuration":"s"}}
+quicksight:getDataSet quicksight_data_set {"column_groups":{"fields":{"geo_spatial_column_group":"s"}},"data_set_usage_configuration":"s","logical_table_map":{"name":"s","fields":{"data_transforms":{"fields":"FqbdSeyV"},"source":{"name":"s","fields":{"join_instruction":"s"}}}},"physical_table_map":{"name":"s","fields":{"custom_sql":"s","relational_table":"s","s3_source":"s"}},"row_level_permission_data_set":"s","row_level_permission_tag_configuration":"s"}
 quicksight:getQuicksightAnalysis quicksight_analysis
 quicksight:getQuicksightGroup quicksight_group
 quicksight:getQuicksightUser quicksight_user
-quicksight:getTheme quicksight_theme {"rules":{"configuration":{"name":"s","fields":"JhO606Kg"}}}
+quicksight:getTheme quicksight_theme {"configuration":{"name":"s","fields":"JhO606Kg"}}
 ram:Permission ram_permission*
 ram:PrincipalAssociation ram_principal_association
 ram:ResourceAssociation ram_resource_association
@@ -1675,28 +1675,28 @@ ram:ResourceShare ram_resource_share*
 ram:ResourceShareAccepter ram_resource_share_accepter
 ram:ResourceShareAssociationsExclusive ram_resource_share_associations_exclusive
 ram:SharingWithOrganization ram_sharing_with_organization
-ram:getResourceShare ram_resource_share {"rules":{"filter":"s"}}
+ram:getResourceShare ram_resource_share {"filter":"s"}
 rbin:Rule rbin_rule
 rds:Certificate rds_certificate
-rds:Cluster rds_cluster {"rules":{"master_user_secret":"s"}}
+rds:Cluster rds_cluster {"master_user_secret":"s"}
 rds:ClusterActivityStream rds_cluster_activity_stream
 rds:ClusterEndpoint rds_cluster_endpoint
 rds:ClusterInstance rds_cluster_instance
-rds:ClusterParameterGroup rds_cluster_parameter_group {"rules":{"description":{"default":"Managed by Pulumi"},"parameter":"s"}}
+rds:ClusterParameterGroup rds_cluster_parameter_group {"description":{"default":"Managed by Pulumi"},"parameter":"s"}
 rds:ClusterRoleAssociation rds_cluster_role_association
 rds:ClusterSnapshot db_cluster_snapshot
 rds:ClusterSnapshotCopy rds_cluster_snapshot_copy
 rds:CustomDbEngineVersion rds_custom_db_engine_version
 rds:EventSubscription db_event_subscription
-rds:ExportTask rds_export_task {"rules":{"export_only":"exportOnlies"}}
+rds:ExportTask rds_export_task {"export_only":"exportOnlies"}
 rds:GlobalCluster rds_global_cluster
-rds:Instance db_instance {"rules":{"listener_endpoint":"s","master_user_secret":"s"}}
+rds:Instance db_instance {"listener_endpoint":"s","master_user_secret":"s"}
 rds:InstanceAutomatedBackupsReplication db_instance_automated_backups_replication
 rds:InstanceDesiredState rds_instance_state
 rds:Integration rds_integration
-rds:OptionGroup db_option_group {"rules":{"option_group_description":{"default":"Managed by Pulumi"},"option":"s"}}
-rds:ParameterGroup db_parameter_group {"rules":{"description":{"default":"Managed by Pulumi"},"parameter":"s"}}
-rds:Proxy db_proxy* {"rules":{"auth":"s"}}
+rds:OptionGroup db_option_group {"option_group_description":{"default":"Managed by Pulumi"},"option":"s"}
+rds:ParameterGroup db_parameter_group {"description":{"default":"Managed by Pulumi"},"parameter":"s"}
+rds:Proxy db_proxy* {"auth":"s"}
 rds:ProxyDefaultTargetGroup db_proxy_default_target_group
 rds:ProxyEndpoint db_proxy_endpoint
 rds:ProxyTarget db_proxy_target
@@ -1705,20 +1705,20 @@ rds:RoleAssociation db_instance_role_association
 rds:ShardGroup rds_shard_group
 rds:Snapshot db_snapshot
 rds:SnapshotCopy db_snapshot_copy
-rds:SubnetGroup db_subnet_group {"rules":{"description":{"default":"Managed by Pulumi"}}}
+rds:SubnetGroup db_subnet_group {"description":{"default":"Managed by Pulumi"}}
 rds:getCertificate rds_certificate
-rds:getCluster rds_cluster {"rules":{"master_user_secret":"s"}}
+rds:getCluster rds_cluster {"master_user_secret":"s"}
 rds:getClusterParameterGroup rds_cluster_parameter_group
 rds:getClusterSnapshot db_cluster_snapshot
-rds:getClusters rds_clusters {"rules":{"filter":"s"}}
-rds:getEngineVersion rds_engine_version {"rules":{"filter":"s"}}
+rds:getClusters rds_clusters {"filter":"s"}
+rds:getEngineVersion rds_engine_version {"filter":"s"}
 rds:getEventCategories db_event_categories
 rds:getGlobalCluster rds_global_cluster
-rds:getInstance db_instance {"rules":{"master_user_secret":"s"}}
-rds:getInstances db_instances {"rules":{"filter":"s"}}
+rds:getInstance db_instance {"master_user_secret":"s"}
+rds:getInstances db_instances {"filter":"s"}
 rds:getOrderableDbInstance rds_orderable_db_instance
 rds:getParameterGroup db_parameter_group
-rds:getProxy db_proxy {"rules":{"auth":"s"}}
+rds:getProxy db_proxy {"auth":"s"}
 rds:getReservedInstanceOffering rds_reserved_instance_offering
 rds:getSnapshot db_snapshot
 rds:getSubnetGroup db_subnet_group
@@ -1728,16 +1728,16 @@ redshift:ClusterIamRoles redshift_cluster_iam_roles
 redshift:ClusterSnapshot redshift_cluster_snapshot
 redshift:DataShareAuthorization redshift_data_share_authorization
 redshift:DataShareConsumerAssociation redshift_data_share_consumer_association
-redshift:EndpointAccess redshift_endpoint_access {"rules":{"vpc_endpoint":{"name":"s","fields":{"network_interface":"s"}}}}
+redshift:EndpointAccess redshift_endpoint_access {"vpc_endpoint":{"name":"s","fields":{"network_interface":"s"}}}
 redshift:EndpointAuthorization redshift_endpoint_authorization
 redshift:EventSubscription redshift_event_subscription*
 redshift:HsmClientCertificate redshift_hsm_client_certificate
 redshift:HsmConfiguration redshift_hsm_configuration
-redshift:IdcApplication redshift_idc_application {"rules":{"authorized_token_issuer":{"shape":"flat","fields":{"authorized_audiences_list":"s"}},"service_integration":{"shape":"flat","fields":"18NdAYqj"}}}
+redshift:IdcApplication redshift_idc_application {"authorized_token_issuer":{"shape":"flat","fields":{"authorized_audiences_list":"s"}},"service_integration":{"shape":"flat","fields":"18NdAYqj"}}
 redshift:Integration redshift_integration
 redshift:Logging redshift_logging
 redshift:NamespaceRegistration redshift_namespace_registration
-redshift:ParameterGroup redshift_parameter_group* {"rules":{"description":{"default":"Managed by Pulumi"},"parameter":"s"}}
+redshift:ParameterGroup redshift_parameter_group* {"description":{"default":"Managed by Pulumi"},"parameter":"s"}
 redshift:Partner redshift_partner
 redshift:ResourcePolicy redshift_resource_policy
 redshift:ScheduledAction redshift_scheduled_action*
@@ -1745,7 +1745,7 @@ redshift:SnapshotCopy redshift_snapshot_copy
 redshift:SnapshotCopyGrant redshift_snapshot_copy_grant
 redshift:SnapshotSchedule redshift_snapshot_schedule
 redshift:SnapshotScheduleAssociation redshift_snapshot_schedule_association
-redshift:SubnetGroup redshift_subnet_group* {"rules":{"description":{"default":"Managed by Pulumi"}}}
+redshift:SubnetGroup redshift_subnet_group* {"description":{"default":"Managed by Pulumi"}}
 redshift:UsageLimit redshift_usage_limit
 redshift:getCluster redshift_cluster
 redshift:getClusterCredentials redshift_cluster_credentials
@@ -1755,25 +1755,25 @@ redshift:getProducerDataShares redshift_producer_data_shares
 redshift:getSubnetGroup redshift_subnet_group
 redshiftdata:Statement redshiftdata_statement
 redshiftserverless:CustomDomainAssociation redshiftserverless_custom_domain_association
-redshiftserverless:EndpointAccess redshiftserverless_endpoint_access {"rules":{"vpc_endpoint":{"name":"s","fields":{"network_interface":"s"}}}}
+redshiftserverless:EndpointAccess redshiftserverless_endpoint_access {"vpc_endpoint":{"name":"s","fields":{"network_interface":"s"}}}
 redshiftserverless:Namespace redshiftserverless_namespace
 redshiftserverless:ResourcePolicy redshiftserverless_resource_policy
-redshiftserverless:Snapshot redshiftserverless_snapshot {"rules":{"accounts_with_provisioned_restore_access":"accountsWithProvisionedRestoreAccesses","accounts_with_restore_access":"accountsWithRestoreAccesses"}}
+redshiftserverless:Snapshot redshiftserverless_snapshot {"accounts_with_provisioned_restore_access":"accountsWithProvisionedRestoreAccesses","accounts_with_restore_access":"accountsWithRestoreAccesses"}
 redshiftserverless:UsageLimit redshiftserverless_usage_limit
-redshiftserverless:Workgroup redshiftserverless_workgroup {"rules":{"endpoint":{"name":"s","fields":{"vpc_endpoint":{"name":"s","fields":{"network_interface":"s"}}}},"config_parameter":"s"}}
+redshiftserverless:Workgroup redshiftserverless_workgroup {"endpoint":{"name":"s","fields":{"vpc_endpoint":{"name":"s","fields":{"network_interface":"s"}}}},"config_parameter":"s"}
 redshiftserverless:getCredentials redshiftserverless_credentials
 redshiftserverless:getNamespace redshiftserverless_namespace
-redshiftserverless:getWorkgroup redshiftserverless_workgroup {"rules":{"endpoint":{"name":"s","fields":{"vpc_endpoint":{"name":"s","fields":{"network_interface":"s"}}}}}}
+redshiftserverless:getWorkgroup redshiftserverless_workgroup {"endpoint":{"name":"s","fields":{"vpc_endpoint":{"name":"s","fields":{"network_interface":"s"}}}}}
 rekognition:Collection rekognition_collection
 rekognition:Project rekognition_project*
-rekognition:StreamProcessor rekognition_stream_processor* {"rules":{"data_sharing_preference":1,"input":{"shape":"flat","fields":{"kinesis_video_stream":1}},"notification_channel":1,"output":{"shape":"flat","fields":{"kinesis_data_stream":1,"s3_destination":1}},"regions_of_interest":{"name":"s","fields":{"bounding_box":1,"polygon":"s"}},"settings":{"shape":"flat","fields":{"connected_home":1,"face_search":1}}}}
-resiliencehub:ResiliencyPolicy resiliencehub_resiliency_policy* {"rules":{"policy":{"shape":"flat","fields":{"az":1,"hardware":1,"region":1,"software":1}}}}
+rekognition:StreamProcessor rekognition_stream_processor* {"data_sharing_preference":1,"input":{"shape":"flat","fields":{"kinesis_video_stream":1}},"notification_channel":1,"output":{"shape":"flat","fields":{"kinesis_data_stream":1,"s3_destination":1}},"regions_of_interest":{"name":"s","fields":{"bounding_box":1,"polygon":"s"}},"settings":{"shape":"flat","fields":{"connected_home":1,"face_search":1}}}
+resiliencehub:ResiliencyPolicy resiliencehub_resiliency_policy* {"policy":{"shape":"flat","fields":{"az":1,"hardware":1,"region":1,"software":1}}}
 resourceexplorer:Index resourceexplorer2_index
-resourceexplorer:View resourceexplorer2_view* {"rules":{"filters":1,"included_property":"includedProperties"}}
-resourcegroups:Group resourcegroups_group* {"rules":{"configuration":"s"}}
+resourceexplorer:View resourceexplorer2_view* {"filters":1,"included_property":"includedProperties"}
+resourcegroups:Group resourcegroups_group* {"configuration":"s"}
 resourcegroups:Resource resourcegroups_resource
 resourcegroupstaggingapi:getRequiredTags resourcegroupstaggingapi_required_tags
-resourcegroupstaggingapi:getResources resourcegroupstaggingapi_resources {"rules":{"resource_arn_list":"s","resource_tag_mapping_list":"s","tag_filter":"s"}}
+resourcegroupstaggingapi:getResources resourcegroupstaggingapi_resources {"resource_arn_list":"s","resource_tag_mapping_list":"s","tag_filter":"s"}
 rolesanywhere:Profile rolesanywhere_profile*
 rolesanywhere:TrustAnchor rolesanywhere_trust_anchor*
 route53:CidrCollection route53_cidr_collection*
@@ -1786,11 +1786,11 @@ route53:ProfilesAssociation route53profiles_association*
 route53:ProfilesProfile route53profiles_profile*
 route53:ProfilesResourceAssociation route53profiles_resource_association*
 route53:QueryLog route53_query_log
-route53:Record route53_record {"rules":{"alias":{"name":"aliases","shape":"list"},"failover_routing_policy":{"name":"failoverRoutingPolicies","shape":"list"},"geolocation_routing_policy":{"name":"geolocationRoutingPolicies","shape":"list"},"latency_routing_policy":{"name":"latencyRoutingPolicies","shape":"list"},"weighted_routing_policy":{"name":"weightedRoutingPolicies","shape":"list"}}}
-route53:RecordsExclusive route53_records_exclusive {"rules":{"resource_record_set":{"name":"s","fields":"Yl88mWjy"}}}
+route53:Record route53_record {"alias":{"name":"aliases","shape":"list"},"failover_routing_policy":{"name":"failoverRoutingPolicies","shape":"list"},"geolocation_routing_policy":{"name":"geolocationRoutingPolicies","shape":"list"},"latency_routing_policy":{"name":"latencyRoutingPolicies","shape":"list"},"weighted_routing_policy":{"name":"weightedRoutingPolicies","shape":"list"}}
+route53:RecordsExclusive route53_records_exclusive {"resource_record_set":{"name":"s","fields":"Yl88mWjy"}}
 route53:ResolverConfig route53_resolver_config
 route53:ResolverDnsSecConfig route53_resolver_dnssec_config
-route53:ResolverEndpoint route53_resolver_endpoint* {"rules":{"ip_address":"ipAddresses"}}
+route53:ResolverEndpoint route53_resolver_endpoint* {"ip_address":"ipAddresses"}
 route53:ResolverFirewallConfig route53_resolver_firewall_config
 route53:ResolverFirewallDomainList route53_resolver_firewall_domain_list*
 route53:ResolverFirewallRule route53_resolver_firewall_rule*
@@ -1798,18 +1798,18 @@ route53:ResolverFirewallRuleGroup route53_resolver_firewall_rule_group*
 route53:ResolverFirewallRuleGroupAssociation route53_resolver_firewall_rule_group_association*
 route53:ResolverQueryLogConfig route53_resolver_query_log_config*
 route53:ResolverQueryLogConfigAssociation route53_resolver_query_log_config_association
-route53:ResolverRule route53_resolver_rule* {"rules":{"target_ip":"s"}}
+route53:ResolverRule route53_resolver_rule* {"target_ip":"s"}
 route53:ResolverRuleAssociation route53_resolver_rule_association*
 route53:TrafficPolicy route53_traffic_policy*
 route53:TrafficPolicyInstance route53_traffic_policy_instance*
 route53:VpcAssociationAuthorization route53_vpc_association_authorization
-route53:Zone route53_zone* {"rules":{"comment":{"default":"Managed by Pulumi"},"vpc":"s"}}
+route53:Zone route53_zone* {"comment":{"default":"Managed by Pulumi"},"vpc":"s"}
 route53:ZoneAssociation route53_zone_association
 route53:getDelegationSet route53_delegation_set
 route53:getProfilesProfiles route53profiles_profiles
-route53:getQueryLogConfig route53_resolver_query_log_config {"rules":{"filter":"s"}}
+route53:getQueryLogConfig route53_resolver_query_log_config {"filter":"s"}
 route53:getRecords route53_records
-route53:getResolverEndpoint route53_resolver_endpoint {"rules":{"filter":"s"}}
+route53:getResolverEndpoint route53_resolver_endpoint {"filter":"s"}
 route53:getResolverFirewallConfig route53_resolver_firewall_config
 route53:getResolverFirewallDomainList route53_resolver_firewall_domain_list
 route53:getResolverFirewallRuleGroup route53_resolver_firewall_rule_group
@@ -1817,12 +1817,12 @@ route53:getResolverFirewallRuleGroupAssociation route53_resolver_firewall_rule_g
 route53:getResolverFirewallRules route53_resolver_firewall_rules
 route53:getResolverRule route53_resolver_rule
 route53:getResolverRules route53_resolver_rules
-route53:getTrafficPolicyDocument route53_traffic_policy_document {"rules":{"endpoint":"s","rule":{"name":"s","fields":{"geo_proximity_location":"s","location":"s","region":"s"}}}}
+route53:getTrafficPolicyDocument route53_traffic_policy_document {"endpoint":"s","rule":{"name":"s","fields":{"geo_proximity_location":"s","location":"s","region":"s"}}}
 route53:getZone route53_zone
 route53:getZones route53_zones
-route53domains:DelegationSignerRecord route53domains_delegation_signer_record {"rules":{"signing_attributes":1}}
-route53domains:Domain route53domains_domain {"rules":{"billing_contact":{"name":"s","fields":{"extra_param":"s"}},"name_server":"s","status_list":"s","admin_contact":{"shape":"flat","fields":{"extra_param":"s"}},"registrant_contact":{"shape":"flat","fields":{"extra_param":"s"}},"tech_contact":{"shape":"flat","fields":{"extra_param":"s"}}}}
-route53domains:RegisteredDomain route53domains_registered_domain {"rules":{"status_list":"s","name_server":"s"}}
+route53domains:DelegationSignerRecord route53domains_delegation_signer_record {"signing_attributes":1}
+route53domains:Domain route53domains_domain {"billing_contact":{"name":"s","fields":{"extra_param":"s"}},"name_server":"s","status_list":"s","admin_contact":{"shape":"flat","fields":{"extra_param":"s"}},"registrant_contact":{"shape":"flat","fields":{"extra_param":"s"}},"tech_contact":{"shape":"flat","fields":{"extra_param":"s"}}}
+route53domains:RegisteredDomain route53domains_registered_domain {"status_list":"s","name_server":"s"}
 route53recoverycontrol:Cluster route53recoverycontrolconfig_cluster*
 route53recoverycontrol:ControlPanel route53recoverycontrolconfig_control_panel*
 route53recoverycontrol:RoutingControl route53recoverycontrolconfig_routing_control*
@@ -1831,144 +1831,144 @@ route53recoveryreadiness:Cell route53recoveryreadiness_cell
 route53recoveryreadiness:ReadinessCheck route53recoveryreadiness_readiness_check
 route53recoveryreadiness:RecoveryGroup route53recoveryreadiness_recovery_group
 route53recoveryreadiness:ResourceSet route53recoveryreadiness_resource_set
-rum:AppMonitor rum_app_monitor* {"rules":{"domain_list":"s"}}
+rum:AppMonitor rum_app_monitor* {"domain_list":"s"}
 rum:MetricsDestination rum_metrics_destination
 s3:AccessPoint s3_access_point*
 s3:AccountPublicAccessBlock s3_account_public_access_block
 s3:AnalyticsConfiguration s3_bucket_analytics_configuration*
-s3:Bucket s3_bucket {"rules":{"cors_rule":"s","grant":"s","lifecycle_rule":{"name":"s","fields":{"noncurrent_version_transition":"s","transition":"s"}},"logging":{"was":{"name":"s","shape":"list"}}}}
-s3:BucketAbac s3_bucket_abac {"rules":{"abac_status":1}}
+s3:Bucket s3_bucket {"cors_rule":"s","grant":"s","lifecycle_rule":{"name":"s","fields":{"noncurrent_version_transition":"s","transition":"s"}},"logging":{"was":{"name":"s","shape":"list"}}}
+s3:BucketAbac s3_bucket_abac {"abac_status":1}
 s3:BucketAccelerateConfiguration s3_bucket_accelerate_configuration
 s3:BucketAccelerateConfigurationV2 s3_bucket_accelerate_configuration
-s3:BucketAcl s3_bucket_acl {"rules":{"access_control_policy":{"fields":{"grant":"s"}}}}
-s3:BucketAclV2 s3_bucket_acl {"rules":{"access_control_policy":{"fields":{"grant":"s"}}}}
-s3:BucketCorsConfiguration s3_bucket_cors_configuration {"rules":{"cors_rule":"s"}}
-s3:BucketCorsConfigurationV2 s3_bucket_cors_configuration {"rules":{"cors_rule":"s"}}
-s3:BucketIntelligentTieringConfiguration s3_bucket_intelligent_tiering_configuration* {"rules":{"tiering":"s"}}
-s3:BucketLifecycleConfiguration s3_bucket_lifecycle_configuration {"rules":{"rule":{"name":"s","fields":"hSzD5ihR"}}}
-s3:BucketLifecycleConfigurationV2 s3_bucket_lifecycle_configuration {"rules":{"rule":{"name":"s","fields":"hSzD5ihR"}}}
-s3:BucketLogging s3_bucket_logging {"rules":{"target_grant":"s"}}
-s3:BucketLoggingV2 s3_bucket_logging {"rules":{"target_grant":"s"}}
-s3:BucketMetadataConfiguration s3_bucket_metadata_configuration {"rules":{"metadata_configuration":{"shape":"flat","fields":"Zxzg5uFR"}}}
+s3:BucketAcl s3_bucket_acl {"access_control_policy":{"fields":{"grant":"s"}}}
+s3:BucketAclV2 s3_bucket_acl {"access_control_policy":{"fields":{"grant":"s"}}}
+s3:BucketCorsConfiguration s3_bucket_cors_configuration {"cors_rule":"s"}
+s3:BucketCorsConfigurationV2 s3_bucket_cors_configuration {"cors_rule":"s"}
+s3:BucketIntelligentTieringConfiguration s3_bucket_intelligent_tiering_configuration* {"tiering":"s"}
+s3:BucketLifecycleConfiguration s3_bucket_lifecycle_configuration {"rule":{"name":"s","fields":"hSzD5ihR"}}
+s3:BucketLifecycleConfigurationV2 s3_bucket_lifecycle_configuration {"rule":{"name":"s","fields":"hSzD5ihR"}}
+s3:BucketLogging s3_bucket_logging {"target_grant":"s"}
+s3:BucketLoggingV2 s3_bucket_logging {"target_grant":"s"}
+s3:BucketMetadataConfiguration s3_bucket_metadata_configuration {"metadata_configuration":{"shape":"flat","fields":"Zxzg5uFR"}}
 s3:BucketMetric s3_bucket_metric*
-s3:BucketNotification s3_bucket_notification {"rules":{"lambda_function":"s","queue":"s","topic":"s"}}
-s3:BucketObject s3_bucket_object {"rules":{"source":{"asset":true}}}
+s3:BucketNotification s3_bucket_notification {"lambda_function":"s","queue":"s","topic":"s"}
+s3:BucketObject s3_bucket_object {"source":{"asset":true}}
 s3:BucketObjectLockConfiguration s3_bucket_object_lock_configuration
 s3:BucketObjectLockConfigurationV2 s3_bucket_object_lock_configuration
-s3:BucketObjectv2 s3_object {"rules":{"source":{"asset":true}}}
+s3:BucketObjectv2 s3_object {"source":{"asset":true}}
 s3:BucketOwnershipControls s3_bucket_ownership_controls
 s3:BucketPolicy s3_bucket_policy
 s3:BucketPublicAccessBlock s3_bucket_public_access_block
-s3:BucketReplicationConfig s3_bucket_replication_configuration {"rules":{"rule":"s"}}
+s3:BucketReplicationConfig s3_bucket_replication_configuration {"rule":"s"}
 s3:BucketRequestPaymentConfiguration s3_bucket_request_payment_configuration
 s3:BucketRequestPaymentConfigurationV2 s3_bucket_request_payment_configuration
-s3:BucketServerSideEncryptionConfiguration s3_bucket_server_side_encryption_configuration {"rules":{"rule":"s"}}
-s3:BucketServerSideEncryptionConfigurationV2 s3_bucket_server_side_encryption_configuration {"rules":{"rule":"s"}}
-s3:BucketV2 s3_bucket {"rules":{"cors_rule":"s","grant":"s","lifecycle_rule":{"name":"s","fields":"c_JSdJVi"},"logging":{"name":"s","shape":"list"},"object_lock_configuration":{"fields":{"rule":{"name":"s","shape":"list","fields":{"default_retention":{"name":"s","shape":"list"}}}}},"replication_configuration":{"name":"s","shape":"list","fields":{"rules":{"fields":"nIYFXF1n"}}},"server_side_encryption_configuration":{"name":"s","shape":"list","fields":{"rule":{"name":"s","shape":"list","fields":{"apply_server_side_encryption_by_default":{"name":"s","shape":"list"}}}}},"versioning":{"name":"s","shape":"list"},"website":{"name":"s","shape":"list"}}}
+s3:BucketServerSideEncryptionConfiguration s3_bucket_server_side_encryption_configuration {"rule":"s"}
+s3:BucketServerSideEncryptionConfigurationV2 s3_bucket_server_side_encryption_configuration {"rule":"s"}
+s3:BucketV2 s3_bucket {"cors_rule":"s","grant":"s","lifecycle_rule":{"name":"s","fields":"c_JSdJVi"},"logging":{"name":"s","shape":"list"},"object_lock_configuration":{"fields":{"rule":{"name":"s","shape":"list","fields":{"default_retention":{"name":"s","shape":"list"}}}}},"replication_configuration":{"name":"s","shape":"list","fields":{"rules":{"fields":"nIYFXF1n"}}},"server_side_encryption_configuration":{"name":"s","shape":"list","fields":{"rule":{"name":"s","shape":"list","fields":{"apply_server_side_encryption_by_default":{"name":"s","shape":"list"}}}}},"versioning":{"name":"s","shape":"list"},"website":{"name":"s","shape":"list"}}
 s3:BucketVersioning s3_bucket_versioning
 s3:BucketVersioningV2 s3_bucket_versioning
-s3:BucketWebsiteConfiguration s3_bucket_website_configuration {"rules":{"routing_rule":{"name":"routingRuleDetails","shape":"flat"}}}
-s3:BucketWebsiteConfigurationV2 s3_bucket_website_configuration {"rules":{"routing_rule":{"name":"routingRuleDetails","shape":"flat"}}}
-s3:DirectoryBucket s3_directory_bucket {"rules":{"location":1}}
-s3:FilesAccessPoint s3files_access_point {"rules":{"posix_user":"s","root_directory":"rootDirectories"}}
+s3:BucketWebsiteConfiguration s3_bucket_website_configuration {"routing_rule":{"name":"routingRuleDetails","shape":"flat"}}
+s3:BucketWebsiteConfigurationV2 s3_bucket_website_configuration {"routing_rule":{"name":"routingRuleDetails","shape":"flat"}}
+s3:DirectoryBucket s3_directory_bucket {"location":1}
+s3:FilesAccessPoint s3files_access_point {"posix_user":"s","root_directory":"rootDirectories"}
 s3:FilesFileSystem s3files_file_system
 s3:FilesFileSystemPolicy s3files_file_system_policy
 s3:FilesMountTarget s3files_mount_target
-s3:FilesSynchronizationConfiguration s3files_synchronization_configuration {"rules":{"expiration_data_rule":"s","import_data_rule":"s"}}
+s3:FilesSynchronizationConfiguration s3files_synchronization_configuration {"expiration_data_rule":"s","import_data_rule":"s"}
 s3:Inventory s3_bucket_inventory*
-s3:ObjectCopy s3_object_copy {"rules":{"grant":"s"}}
-s3:VectorsIndex s3vectors_index {"rules":{"encryption_configuration":"s","metadata_configuration":1}}
-s3:VectorsVectorBucket s3vectors_vector_bucket {"rules":{"encryption_configuration":"s"}}
+s3:ObjectCopy s3_object_copy {"grant":"s"}
+s3:VectorsIndex s3vectors_index {"encryption_configuration":"s","metadata_configuration":1}
+s3:VectorsVectorBucket s3vectors_vector_bucket {"encryption_configuration":"s"}
 s3:VectorsVectorBucketPolicy s3vectors_vector_bucket_policy
-s3:getAccessPoint s3_access_point {"rules":{"public_access_block_configuration":"s","vpc_configuration":"s"}}
+s3:getAccessPoint s3_access_point {"public_access_block_configuration":"s","vpc_configuration":"s"}
 s3:getAccountPublicAccessBlock s3_account_public_access_block
 s3:getBucket s3_bucket
 s3:getBucketObject s3_bucket_object
-s3:getBucketObjectLockConfiguration s3_bucket_object_lock_configuration {"rules":{"rule":{"name":"s","fields":{"default_retention":"s"}}}}
+s3:getBucketObjectLockConfiguration s3_bucket_object_lock_configuration {"rule":{"name":"s","fields":{"default_retention":"s"}}}
 s3:getBucketObjects s3_bucket_objects
 s3:getBucketPolicy s3_bucket_policy
-s3:getBucketReplicationConfiguration s3_bucket_replication_configuration {"rules":{"rule":{"name":"s","fields":"fNCqWzEa"}}}
+s3:getBucketReplicationConfiguration s3_bucket_replication_configuration {"rule":{"name":"s","fields":"fNCqWzEa"}}
 s3:getCanonicalUserId canonical_user_id
 s3:getDirectoryBuckets s3_directory_buckets
-s3:getFilesAccessPoint s3files_access_point {"rules":{"posix_user":"s","root_directory":"rootDirectories"}}
+s3:getFilesAccessPoint s3files_access_point {"posix_user":"s","root_directory":"rootDirectories"}
 s3:getFilesFileSystem s3files_file_system
 s3:getFilesFileSystems s3files_file_systems
 s3:getFilesMountTarget s3files_mount_target
 s3:getObject s3_object
 s3:getObjects s3_objects
-s3control:AccessGrant s3control_access_grant {"rules":{"access_grants_location_configuration":1,"grantee":1}}
+s3control:AccessGrant s3control_access_grant {"access_grants_location_configuration":1,"grantee":1}
 s3control:AccessGrantsInstance s3control_access_grants_instance
 s3control:AccessGrantsInstanceResourcePolicy s3control_access_grants_instance_resource_policy
 s3control:AccessGrantsLocation s3control_access_grants_location
 s3control:AccessPointPolicy s3control_access_point_policy
 s3control:Bucket s3control_bucket
-s3control:BucketLifecycleConfiguration s3control_bucket_lifecycle_configuration {"rules":{"rule":"s"}}
+s3control:BucketLifecycleConfiguration s3control_bucket_lifecycle_configuration {"rule":"s"}
 s3control:BucketPolicy s3control_bucket_policy
-s3control:DirectoryBucketAccessPointScope s3control_directory_bucket_access_point_scope* {"rules":{"scope":1}}
-s3control:MultiRegionAccessPoint s3control_multi_region_access_point {"rules":{"details":{"fields":{"region":"s"}}}}
+s3control:DirectoryBucketAccessPointScope s3control_directory_bucket_access_point_scope* {"scope":1}
+s3control:MultiRegionAccessPoint s3control_multi_region_access_point {"details":{"fields":{"region":"s"}}}
 s3control:MultiRegionAccessPointPolicy s3control_multi_region_access_point_policy
-s3control:ObjectLambdaAccessPoint s3control_object_lambda_access_point* {"rules":{"configuration":{"fields":{"transformation_configuration":"s"}}}}
+s3control:ObjectLambdaAccessPoint s3control_object_lambda_access_point* {"configuration":{"fields":{"transformation_configuration":"s"}}}
 s3control:ObjectLambdaAccessPointPolicy s3control_object_lambda_access_point_policy*
-s3control:StorageLensConfiguration s3control_storage_lens_configuration {"rules":{"storage_lens_configuration":{"fields":{"data_export":{"fields":"DA4IBaJi"},"expanded_prefixes_data_export":{"fields":"DA4IBaJi"}}}}}
-s3control:getAccessPoints s3control_access_points {"rules":{"access_points":{"fields":{"vpc_configuration":"s"}}}}
-s3control:getMultiRegionAccessPoint s3control_multi_region_access_point {"rules":{"public_access_block":"s"}}
-s3control:getMultiRegionAccessPoints s3control_multi_region_access_points {"rules":{"access_points":{"fields":{"public_access_block":"s"}}}}
+s3control:StorageLensConfiguration s3control_storage_lens_configuration {"storage_lens_configuration":{"fields":{"data_export":{"fields":"DA4IBaJi"},"expanded_prefixes_data_export":{"fields":"DA4IBaJi"}}}}
+s3control:getAccessPoints s3control_access_points {"access_points":{"fields":{"vpc_configuration":"s"}}}
+s3control:getMultiRegionAccessPoint s3control_multi_region_access_point {"public_access_block":"s"}
+s3control:getMultiRegionAccessPoints s3control_multi_region_access_points {"access_points":{"fields":{"public_access_block":"s"}}}
 s3outposts:Endpoint s3outposts_endpoint
 s3tables:Namespace s3tables_namespace
-s3tables:Table s3tables_table* {"rules":{"metadata":{"shape":"flat","fields":{"iceberg":{"shape":"flat","fields":{"schema":{"shape":"flat","fields":{"field":"s"}}}}}}}}
+s3tables:Table s3tables_table* {"metadata":{"shape":"flat","fields":{"iceberg":{"shape":"flat","fields":{"schema":{"shape":"flat","fields":{"field":"s"}}}}}}}
 s3tables:TableBucket s3tables_table_bucket*
 s3tables:TableBucketPolicy s3tables_table_bucket_policy
-s3tables:TableBucketReplication s3tables_table_bucket_replication {"rules":{"rule":{"shape":"flat","fields":{"destination":"s"}}}}
+s3tables:TableBucketReplication s3tables_table_bucket_replication {"rule":{"shape":"flat","fields":{"destination":"s"}}}
 s3tables:TablePolicy s3tables_table_policy*
-s3tables:TableReplication s3tables_table_replication {"rules":{"rule":{"shape":"flat","fields":{"destination":"s"}}}}
-sagemaker:Algorithm sagemaker_algorithm {"rules":{"inference_specification":{"shape":"flat","fields":{"containers":{"fields":"xDikuhZN"}}},"training_specification":{"shape":"flat","fields":{"additional_s3_data_source":1,"supported_hyper_parameters":{"fields":{"range":{"shape":"flat","fields":"4eIput9H"}}}}},"validation_specification":{"shape":"flat","fields":{"validation_profiles":{"shape":"flat","fields":"fUJhXndO"}}}}}
+s3tables:TableReplication s3tables_table_replication {"rule":{"shape":"flat","fields":{"destination":"s"}}}
+sagemaker:Algorithm sagemaker_algorithm {"inference_specification":{"shape":"flat","fields":{"containers":{"fields":"xDikuhZN"}}},"training_specification":{"shape":"flat","fields":{"additional_s3_data_source":1,"supported_hyper_parameters":{"fields":{"range":{"shape":"flat","fields":"4eIput9H"}}}}},"validation_specification":{"shape":"flat","fields":{"validation_profiles":{"shape":"flat","fields":"fUJhXndO"}}}}
 sagemaker:App sagemaker_app
-sagemaker:AppImageConfig sagemaker_app_image_config {"rules":{"code_editor_app_image_config":{"fields":{"container_config":{"fields":{"container_entrypoint":"s"}}}},"jupyter_lab_image_config":{"fields":{"container_config":{"fields":{"container_entrypoint":"s"}}}},"kernel_gateway_image_config":{"fields":{"kernel_spec":{"name":"s","was":{"shape":"flat"}}}}}}
+sagemaker:AppImageConfig sagemaker_app_image_config {"code_editor_app_image_config":{"fields":{"container_config":{"fields":{"container_entrypoint":"s"}}}},"jupyter_lab_image_config":{"fields":{"container_config":{"fields":{"container_entrypoint":"s"}}}},"kernel_gateway_image_config":{"fields":{"kernel_spec":{"name":"s","was":{"shape":"flat"}}}}}
 sagemaker:CodeRepository sagemaker_code_repository
 sagemaker:DataQualityJobDefinition sagemaker_data_quality_job_definition
 sagemaker:Device sagemaker_device
 sagemaker:DeviceFleet sagemaker_device_fleet
-sagemaker:Domain sagemaker_domain {"rules":{"default_space_settings":{"fields":"bhalGz_D"},"default_user_settings":{"fields":"h1f1fY51"}}}
+sagemaker:Domain sagemaker_domain {"default_space_settings":{"fields":"bhalGz_D"},"default_user_settings":{"fields":"h1f1fY51"}}
 sagemaker:Endpoint sagemaker_endpoint
-sagemaker:EndpointConfiguration sagemaker_endpoint_configuration {"rules":{"async_inference_config":{"fields":{"output_config":{"fields":{"notification_config":{"fields":{"include_inference_response_in":"s"}}}}}},"production_variants":{"fields":{"routing_config":"s"}},"shadow_production_variants":{"fields":{"routing_config":"s"}}}}
-sagemaker:FeatureGroup sagemaker_feature_group {"rules":{"feature_definition":"s"}}
+sagemaker:EndpointConfiguration sagemaker_endpoint_configuration {"async_inference_config":{"fields":{"output_config":{"fields":{"notification_config":{"fields":{"include_inference_response_in":"s"}}}}}},"production_variants":{"fields":{"routing_config":"s"}},"shadow_production_variants":{"fields":{"routing_config":"s"}}}
+sagemaker:FeatureGroup sagemaker_feature_group {"feature_definition":"s"}
 sagemaker:FlowDefinition sagemaker_flow_definition
 sagemaker:Hub sagemaker_hub
 sagemaker:HumanTaskUI sagemaker_human_task_ui
-sagemaker:HyperParameterTuningJob sagemaker_hyper_parameter_tuning_job* {"rules":{"autotune":1,"config":{"shape":"flat","fields":"rVKcruI8"},"training_job_definition":{"shape":"flat","fields":"yAyx4HVj"},"training_job_definitions":{"fields":"yAyx4HVj"},"warm_start_config":1}}
+sagemaker:HyperParameterTuningJob sagemaker_hyper_parameter_tuning_job* {"autotune":1,"config":{"shape":"flat","fields":"rVKcruI8"},"training_job_definition":{"shape":"flat","fields":"yAyx4HVj"},"training_job_definitions":{"fields":"yAyx4HVj"},"warm_start_config":1}
 sagemaker:Image sagemaker_image
 sagemaker:ImageVersion sagemaker_image_version
-sagemaker:LabelingJob sagemaker_labeling_job {"rules":{"human_task_config":{"shape":"flat","fields":"nLlZbGzX"},"input_config":{"shape":"flat","fields":{"data_attributes":1,"data_source":{"shape":"flat","fields":{"s3_data_source":1,"sns_data_source":1}}}},"labeling_job_algorithms_config":{"shape":"flat","fields":{"labeling_job_resource_config":{"shape":"flat","fields":{"vpc_config":1}}}},"output_config":1}}
-sagemaker:MlflowApp sagemaker_mlflow_app* {"rules":{"default_domain_id_list":"s"}}
+sagemaker:LabelingJob sagemaker_labeling_job {"human_task_config":{"shape":"flat","fields":"nLlZbGzX"},"input_config":{"shape":"flat","fields":{"data_attributes":1,"data_source":{"shape":"flat","fields":{"s3_data_source":1,"sns_data_source":1}}}},"labeling_job_algorithms_config":{"shape":"flat","fields":{"labeling_job_resource_config":{"shape":"flat","fields":{"vpc_config":1}}}},"output_config":1}
+sagemaker:MlflowApp sagemaker_mlflow_app* {"default_domain_id_list":"s"}
 sagemaker:MlflowTrackingServer sagemaker_mlflow_tracking_server
-sagemaker:Model sagemaker_model {"rules":{"container":{"name":"s","fields":"x4QiHW-s"},"primary_container":{"fields":"x4QiHW-s"}}}
-sagemaker:ModelCard sagemaker_model_card {"rules":{"security_config":1}}
-sagemaker:ModelCardExportJob sagemaker_model_card_export_job {"rules":{"output_config":1}}
+sagemaker:Model sagemaker_model {"container":{"name":"s","fields":"x4QiHW-s"},"primary_container":{"fields":"x4QiHW-s"}}
+sagemaker:ModelCard sagemaker_model_card {"security_config":1}
+sagemaker:ModelCardExportJob sagemaker_model_card_export_job {"output_config":1}
 sagemaker:ModelPackageGroup sagemaker_model_package_group
 sagemaker:ModelPackageGroupPolicy sagemaker_model_package_group_policy
-sagemaker:MonitoringSchedule sagemaker_monitoring_schedule {"rules":{"monitoring_schedule_config":{"fields":"LQe_8bkm"}}}
+sagemaker:MonitoringSchedule sagemaker_monitoring_schedule {"monitoring_schedule_config":{"fields":"LQe_8bkm"}}
 sagemaker:NotebookInstance sagemaker_notebook_instance*
 sagemaker:NotebookInstanceLifecycleConfiguration sagemaker_notebook_instance_lifecycle_configuration*
 sagemaker:Pipeline sagemaker_pipeline
-sagemaker:Project sagemaker_project {"rules":{"service_catalog_provisioning_details":{"fields":{"provisioning_parameter":"s"}}}}
+sagemaker:Project sagemaker_project {"service_catalog_provisioning_details":{"fields":{"provisioning_parameter":"s"}}}
 sagemaker:ServicecatalogPortfolioStatus sagemaker_servicecatalog_portfolio_status
-sagemaker:Space sagemaker_space {"rules":{"space_settings":{"fields":"ii5m5_x2"}}}
+sagemaker:Space sagemaker_space {"space_settings":{"fields":"ii5m5_x2"}}
 sagemaker:StudioLifecycleConfig sagemaker_studio_lifecycle_config
-sagemaker:TrainingJob sagemaker_training_job {"rules":{"algorithm_specification":{"shape":"flat","fields":{"container_entrypoint":"s","training_image_config":{"shape":"flat","fields":{"training_repository_auth_config":1}}}},"checkpoint_config":1,"debug_hook_config":1,"experiment_config":1,"infra_check_config":1,"input_data_config":{"name":"s","fields":"u-XJgqgN"},"mlflow_config":1,"model_package_config":1,"output_data_config":1,"profiler_config":1,"remote_debug_config":1,"resource_config":{"shape":"flat","fields":{"instance_placement_config":1}},"retry_strategy":1,"serverless_job_config":1,"session_chaining_config":1,"stopping_condition":1,"tensor_board_output_config":1,"vpc_config":1}}
-sagemaker:UserProfile sagemaker_user_profile {"rules":{"user_settings":{"fields":"owlEU1Oe"}}}
+sagemaker:TrainingJob sagemaker_training_job {"algorithm_specification":{"shape":"flat","fields":{"container_entrypoint":"s","training_image_config":{"shape":"flat","fields":{"training_repository_auth_config":1}}}},"checkpoint_config":1,"debug_hook_config":1,"experiment_config":1,"infra_check_config":1,"input_data_config":{"name":"s","fields":"u-XJgqgN"},"mlflow_config":1,"model_package_config":1,"output_data_config":1,"profiler_config":1,"remote_debug_config":1,"resource_config":{"shape":"flat","fields":{"instance_placement_config":1}},"retry_strategy":1,"serverless_job_config":1,"session_chaining_config":1,"stopping_condition":1,"tensor_board_output_config":1,"vpc_config":1}
+sagemaker:UserProfile sagemaker_user_profile {"user_settings":{"fields":"owlEU1Oe"}}
 sagemaker:Workforce sagemaker_workforce
-sagemaker:Workteam sagemaker_workteam {"rules":{"member_definition":"s"}}
+sagemaker:Workteam sagemaker_workteam {"member_definition":"s"}
 sagemaker:getPrebuiltEcrImage sagemaker_prebuilt_ecr_image
 savingsplans:SavingsPlan savingsplans_savings_plan
-savingsplans:getOfferings savingsplans_offerings {"rules":{"filter":"s"}}
+savingsplans:getOfferings savingsplans_offerings {"filter":"s"}
 savingsplans:getSavingsPlan savingsplans_savings_plan
-scheduler:Schedule scheduler_schedule {"rules":{"target":{"fields":"O8kxyvSG"}}}
+scheduler:Schedule scheduler_schedule {"target":{"fields":"O8kxyvSG"}}
 scheduler:ScheduleGroup scheduler_schedule_group
 schemas:Discoverer schemas_discoverer
 schemas:Registry schemas_registry*
 schemas:RegistryPolicy schemas_registry_policy
 schemas:Schema schemas_schema*
-secretsmanager:Secret secretsmanager_secret {"rules":{"replica":"s"}}
+secretsmanager:Secret secretsmanager_secret {"replica":"s"}
 secretsmanager:SecretPolicy secretsmanager_secret_policy
 secretsmanager:SecretRotation secretsmanager_secret_rotation
 secretsmanager:SecretVersion secretsmanager_secret_version
@@ -1978,18 +1978,18 @@ secretsmanager:getSecret secretsmanager_secret
 secretsmanager:getSecretRotation secretsmanager_secret_rotation
 secretsmanager:getSecretVersion secretsmanager_secret_version
 secretsmanager:getSecretVersions secretsmanager_secret_versions
-secretsmanager:getSecrets secretsmanager_secrets {"rules":{"filter":"s"}}
+secretsmanager:getSecrets secretsmanager_secrets {"filter":"s"}
 securityhub:Account securityhub_account
 securityhub:AccountV2 securityhub_account_v2
 securityhub:ActionTarget securityhub_action_target*
 securityhub:AggregatorV2 securityhub_aggregator_v2
-securityhub:AutomationRule securityhub_automation_rule {"rules":{"actions":{"fields":{"finding_fields_update":{"shape":"flat","fields":{"note":1,"severity":1,"workflow":1}}}},"criteria":{"shape":"flat","fields":"YK8FVi3r"}}}
-securityhub:AutomationRuleV2 securityhub_automation_rule_v2 {"rules":{"action":{"shape":"flat","fields":{"external_integration_configuration":1,"finding_fields_update":1}},"criteria":1}}
-securityhub:ConfigurationPolicy securityhub_configuration_policy* {"rules":{"configuration_policy":{"fields":{"security_controls_configuration":{"fields":{"security_control_custom_parameter":{"name":"s","fields":"37YRq1b4"}}}}}}}
+securityhub:AutomationRule securityhub_automation_rule {"actions":{"fields":{"finding_fields_update":{"shape":"flat","fields":{"note":1,"severity":1,"workflow":1}}}},"criteria":{"shape":"flat","fields":"YK8FVi3r"}}
+securityhub:AutomationRuleV2 securityhub_automation_rule_v2 {"action":{"shape":"flat","fields":{"external_integration_configuration":1,"finding_fields_update":1}},"criteria":1}
+securityhub:ConfigurationPolicy securityhub_configuration_policy* {"configuration_policy":{"fields":{"security_controls_configuration":{"fields":{"security_control_custom_parameter":{"name":"s","fields":"37YRq1b4"}}}}}}
 securityhub:ConfigurationPolicyAssociation securityhub_configuration_policy_association
-securityhub:ConnectorV2 securityhub_connector_v2* {"rules":{"health":"s","connector_provider":{"shape":"flat","fields":{"jira_cloud":1,"service_now":1}}}}
+securityhub:ConnectorV2 securityhub_connector_v2* {"health":"s","connector_provider":{"shape":"flat","fields":{"jira_cloud":1,"service_now":1}}}
 securityhub:FindingAggregator securityhub_finding_aggregator
-securityhub:Insight securityhub_insight* {"rules":{"filters":{"fields":"FqzdmKof"}}}
+securityhub:Insight securityhub_insight* {"filters":{"fields":"FqzdmKof"}}
 securityhub:InviteAccepter securityhub_invite_accepter
 securityhub:Member securityhub_member
 securityhub:OrganizationAdminAccount securityhub_organization_admin_account
@@ -1998,14 +1998,14 @@ securityhub:ProductSubscription securityhub_product_subscription
 securityhub:StandardsControl securityhub_standards_control
 securityhub:StandardsControlAssociation securityhub_standards_control_association
 securityhub:StandardsSubscription securityhub_standards_subscription
-securityhub:getEnabledStandards securityhub_enabled_standards {"rules":{"standards_subscriptions":{"fields":{"standards_status_reason":"s"}}}}
+securityhub:getEnabledStandards securityhub_enabled_standards {"standards_subscriptions":{"fields":{"standards_status_reason":"s"}}}
 securityhub:getSecurityControls securityhub_security_controls
 securityhub:getStandardsControlAssociations securityhub_standards_control_associations
-securitylake:AwsLogSource securitylake_aws_log_source {"rules":{"source":1}}
-securitylake:CustomLogSource securitylake_custom_log_source {"rules":{"configuration":{"shape":"flat","fields":{"crawler_configuration":1,"provider_identity":1}}}}
-securitylake:DataLake securitylake_data_lake {"rules":{"configuration":{"shape":"flat","fields":"siuxS7yB"}}}
-securitylake:Subscriber securitylake_subscriber {"rules":{"source":{"name":"s","fields":{"aws_log_source_resource":1,"custom_log_source_resource":{"shape":"flat","fields":{"provider":"s"}}},"was":{"shape":"flat","fields":{"aws_log_source_resource":1,"custom_log_source_resource":{"shape":"flat","fields":{"provider":"s"}}}}},"subscriber_identity":1}}
-securitylake:SubscriberNotification securitylake_subscriber_notification {"rules":{"configuration":{"shape":"flat","fields":{"https_notification_configuration":1,"sqs_notification_configuration":1}}}}
+securitylake:AwsLogSource securitylake_aws_log_source {"source":1}
+securitylake:CustomLogSource securitylake_custom_log_source {"configuration":{"shape":"flat","fields":{"crawler_configuration":1,"provider_identity":1}}}
+securitylake:DataLake securitylake_data_lake {"configuration":{"shape":"flat","fields":"siuxS7yB"}}
+securitylake:Subscriber securitylake_subscriber {"source":{"name":"s","fields":{"aws_log_source_resource":1,"custom_log_source_resource":{"shape":"flat","fields":{"provider":"s"}}},"was":{"shape":"flat","fields":{"aws_log_source_resource":1,"custom_log_source_resource":{"shape":"flat","fields":{"provider":"s"}}}}},"subscriber_identity":1}
+securitylake:SubscriberNotification securitylake_subscriber_notification {"configuration":{"shape":"flat","fields":{"https_notification_configuration":1,"sqs_notification_configuration":1}}}
 serverlessrepository:CloudFormationStack serverlessapplicationrepository_cloudformation_stack*
 serverlessrepository:getApplication serverlessapplicationrepository_application
 servicecatalog:AppregistryApplication servicecatalogappregistry_application*
@@ -2040,13 +2040,13 @@ servicediscovery:PublicDnsNamespace service_discovery_public_dns_namespace*
 servicediscovery:Service service_discovery_service*
 servicediscovery:getDnsNamespace service_discovery_dns_namespace
 servicediscovery:getHttpNamespace service_discovery_http_namespace
-servicediscovery:getService service_discovery_service {"rules":{"dns_config":"s","health_check_config":"s","health_check_custom_config":"s"}}
+servicediscovery:getService service_discovery_service {"dns_config":"s","health_check_config":"s","health_check_custom_config":"s"}
 servicequotas:AutoManagement servicequotas_auto_management
-servicequotas:ServiceQuota servicequotas_service_quota {"rules":{"usage_metric":"s"}}
+servicequotas:ServiceQuota servicequotas_service_quota {"usage_metric":"s"}
 servicequotas:Template servicequotas_template
 servicequotas:TemplateAssociation servicequotas_template_association
 servicequotas:getService servicequotas_service
-servicequotas:getServiceQuota servicequotas_service_quota {"rules":{"usage_metric":"s"}}
+servicequotas:getServiceQuota servicequotas_service_quota {"usage_metric":"s"}
 servicequotas:getTemplates servicequotas_templates
 ses:ActiveReceiptRuleSet ses_active_receipt_rule_set
 ses:ConfigurationSet ses_configuration_set*
@@ -2054,12 +2054,12 @@ ses:DomainDkim ses_domain_dkim
 ses:DomainIdentity ses_domain_identity
 ses:DomainIdentityVerification ses_domain_identity_verification
 ses:EmailIdentity ses_email_identity
-ses:EventDestination ses_event_destination* {"rules":{"cloudwatch_destination":"s"}}
+ses:EventDestination ses_event_destination* {"cloudwatch_destination":"s"}
 ses:IdentityNotificationTopic ses_identity_notification_topic
 ses:IdentityPolicy ses_identity_policy*
 ses:MailFrom ses_domain_mail_from
 ses:ReceiptFilter ses_receipt_filter*
-ses:ReceiptRule ses_receipt_rule* {"rules":{"add_header_action":"s","bounce_action":"s","lambda_action":"s","s3_action":"s","sns_action":"s","stop_action":"s","workmail_action":"s"}}
+ses:ReceiptRule ses_receipt_rule* {"add_header_action":"s","bounce_action":"s","lambda_action":"s","s3_action":"s","sns_action":"s","stop_action":"s","workmail_action":"s"}
 ses:ReceiptRuleSet ses_receipt_rule_set
 ses:Template ses_template*
 ses:getActiveReceiptRuleSet ses_active_receipt_rule_set
@@ -2068,8 +2068,8 @@ ses:getEmailIdentity ses_email_identity
 sesv2:AccountSuppressionAttributes sesv2_account_suppression_attributes
 sesv2:AccountVdmAttributes sesv2_account_vdm_attributes
 sesv2:ConfigurationSet sesv2_configuration_set
-sesv2:ConfigurationSetEventDestination sesv2_configuration_set_event_destination {"rules":{"event_destination":{"fields":{"cloud_watch_destination":{"fields":{"dimension_configuration":"s"}}}}}}
-sesv2:ContactList sesv2_contact_list {"rules":{"topic":"s"}}
+sesv2:ConfigurationSetEventDestination sesv2_configuration_set_event_destination {"event_destination":{"fields":{"cloud_watch_destination":{"fields":{"dimension_configuration":"s"}}}}}
+sesv2:ContactList sesv2_contact_list {"topic":"s"}
 sesv2:DedicatedIpAssignment sesv2_dedicated_ip_assignment
 sesv2:DedicatedIpPool sesv2_dedicated_ip_pool
 sesv2:EmailIdentity sesv2_email_identity
@@ -2083,32 +2083,32 @@ sesv2:getDedicatedIpPool sesv2_dedicated_ip_pool
 sesv2:getEmailIdentity sesv2_email_identity
 sesv2:getEmailIdentityMailFromAttributes sesv2_email_identity_mail_from_attributes
 sfn:Activity sfn_activity*
-sfn:Alias sfn_alias* {"rules":{"routing_configuration":"s"}}
+sfn:Alias sfn_alias* {"routing_configuration":"s"}
 sfn:StateMachine sfn_state_machine
 sfn:getActivity sfn_activity
-sfn:getAlias sfn_alias {"rules":{"routing_configuration":"s"}}
+sfn:getAlias sfn_alias {"routing_configuration":"s"}
 sfn:getStateMachine sfn_state_machine
 sfn:getStateMachineVersions sfn_state_machine_versions
 shield:ApplicationLayerAutomaticResponse shield_application_layer_automatic_response
 shield:DrtAccessLogBucketAssociation shield_drt_access_log_bucket_association
 shield:DrtAccessRoleArnAssociation shield_drt_access_role_arn_association
-shield:ProactiveEngagement shield_proactive_engagement {"rules":{"emergency_contact":"s"}}
+shield:ProactiveEngagement shield_proactive_engagement {"emergency_contact":"s"}
 shield:Protection shield_protection*
 shield:ProtectionGroup shield_protection_group
 shield:ProtectionHealthCheckAssociation shield_protection_health_check_association
 shield:Subscription shield_subscription
 shield:getProtection shield_protection
-signer:SigningJob signer_signing_job {"rules":{"revocation_record":"s","signed_object":{"name":"s","fields":{"s3":"s"}}}}
-signer:SigningProfile signer_signing_profile {"rules":{"revocation_record":"s"}}
+signer:SigningJob signer_signing_job {"revocation_record":"s","signed_object":{"name":"s","fields":{"s3":"s"}}}
+signer:SigningProfile signer_signing_profile {"revocation_record":"s"}
 signer:SigningProfilePermission signer_signing_profile_permission
-signer:getSigningJob signer_signing_job {"rules":{"revocation_record":"s","signed_object":{"name":"s","fields":{"s3":"s"}},"source":{"name":"s","fields":{"s3":"s"}}}}
-signer:getSigningProfile signer_signing_profile {"rules":{"revocation_record":"s","signature_validity_period":"s","signing_material":"s"}}
+signer:getSigningJob signer_signing_job {"revocation_record":"s","signed_object":{"name":"s","fields":{"s3":"s"}},"source":{"name":"s","fields":{"s3":"s"}}}
+signer:getSigningProfile signer_signing_profile {"revocation_record":"s","signature_validity_period":"s","signing_material":"s"}
 sns:DataProtectionPolicy sns_topic_data_protection_policy
 sns:PlatformApplication sns_platform_application*
 sns:SmsPreferences sns_sms_preferences
 sns:Topic sns_topic
 sns:TopicPolicy sns_topic_policy
-sns:TopicSubscription sns_topic_subscription {"rules":{"topic_arn":"topic"}}
+sns:TopicSubscription sns_topic_subscription {"topic_arn":"topic"}
 sns:getTopic sns_topic
 sqs:Queue sqs_queue
 sqs:QueuePolicy sqs_queue_policy
@@ -2118,53 +2118,53 @@ sqs:getQueue sqs_queue
 sqs:getQueues sqs_queues
 ssm:Activation ssm_activation*
 ssm:Association ssm_association*
-ssm:ContactsRotation ssmcontacts_rotation* {"rules":{"recurrence":{"shape":"flat","fields":"EcwWZxBf"}}}
+ssm:ContactsRotation ssmcontacts_rotation* {"recurrence":{"shape":"flat","fields":"EcwWZxBf"}}
 ssm:DefaultPatchBaseline ssm_default_patch_baseline
-ssm:Document ssm_document* {"rules":{"parameter":"s","attachments_source":"s"}}
+ssm:Document ssm_document* {"parameter":"s","attachments_source":"s"}
 ssm:MaintenanceWindow ssm_maintenance_window*
 ssm:MaintenanceWindowTarget ssm_maintenance_window_target*
-ssm:MaintenanceWindowTask ssm_maintenance_window_task* {"rules":{"task_invocation_parameters":{"fields":{"automation_parameters":{"fields":{"parameter":"s"}},"run_command_parameters":{"fields":{"parameter":"s"}}}}}}
+ssm:MaintenanceWindowTask ssm_maintenance_window_task* {"task_invocation_parameters":{"fields":{"automation_parameters":{"fields":{"parameter":"s"}},"run_command_parameters":{"fields":{"parameter":"s"}}}}}
 ssm:Parameter ssm_parameter*
-ssm:PatchBaseline ssm_patch_baseline* {"rules":{"approval_rule":{"name":"s","fields":{"patch_filter":"s"}},"global_filter":"s","source":"s"}}
+ssm:PatchBaseline ssm_patch_baseline* {"approval_rule":{"name":"s","fields":{"patch_filter":"s"}},"global_filter":"s","source":"s"}
 ssm:PatchGroup ssm_patch_group
-ssm:QuicksetupConfigurationManager ssmquicksetup_configuration_manager* {"rules":{"configuration_definition":1}}
+ssm:QuicksetupConfigurationManager ssmquicksetup_configuration_manager* {"configuration_definition":1}
 ssm:ResourceDataSync ssm_resource_data_sync*
 ssm:ServiceSetting ssm_service_setting
-ssm:getContactsRotation ssmcontacts_rotation {"rules":{"recurrence":{"name":"s","fields":"BCl5oL7U"}}}
+ssm:getContactsRotation ssmcontacts_rotation {"recurrence":{"name":"s","fields":"BCl5oL7U"}}
 ssm:getDocument ssm_document
-ssm:getInstances ssm_instances {"rules":{"filter":"s"}}
-ssm:getMaintenanceWindows ssm_maintenance_windows {"rules":{"filter":"s"}}
+ssm:getInstances ssm_instances {"filter":"s"}
+ssm:getMaintenanceWindows ssm_maintenance_windows {"filter":"s"}
 ssm:getParameter ssm_parameter
 ssm:getParametersByPath ssm_parameters_by_path
-ssm:getPatchBaseline ssm_patch_baseline {"rules":{"approval_rule":{"name":"s","fields":{"patch_filter":"s"}},"global_filter":"s","source":"s"}}
-ssm:getPatchBaselines ssm_patch_baselines {"rules":{"filter":"s"}}
+ssm:getPatchBaseline ssm_patch_baseline {"approval_rule":{"name":"s","fields":{"patch_filter":"s"}},"global_filter":"s","source":"s"}
+ssm:getPatchBaselines ssm_patch_baselines {"filter":"s"}
 ssmcontacts:Contact ssmcontacts_contact
 ssmcontacts:ContactChannel ssmcontacts_contact_channel*
-ssmcontacts:Plan ssmcontacts_plan {"rules":{"stage":{"name":"s","fields":{"target":"s"}}}}
+ssmcontacts:Plan ssmcontacts_plan {"stage":{"name":"s","fields":{"target":"s"}}}
 ssmcontacts:getContact ssmcontacts_contact
-ssmcontacts:getContactChannel ssmcontacts_contact_channel {"rules":{"delivery_address":"deliveryAddresses"}}
-ssmcontacts:getPlan ssmcontacts_plan {"rules":{"stage":{"name":"s","fields":{"target":{"name":"s","fields":{"channel_target_info":"s","contact_target_info":"s"}}}}}}
+ssmcontacts:getContactChannel ssmcontacts_contact_channel {"delivery_address":"deliveryAddresses"}
+ssmcontacts:getPlan ssmcontacts_plan {"stage":{"name":"s","fields":{"target":{"name":"s","fields":{"channel_target_info":"s","contact_target_info":"s"}}}}}
 ssmincidents:ReplicationSet ssmincidents_replication_set
-ssmincidents:ResponsePlan ssmincidents_response_plan* {"rules":{"chat_channel":"s","action":{"fields":{"ssm_automation":{"name":"s","fields":{"parameter":"s"}}}},"incident_template":{"fields":{"notification_target":"s"}},"integration":{"fields":{"pagerduty":"pagerduties"}}}}
+ssmincidents:ResponsePlan ssmincidents_response_plan* {"chat_channel":"s","action":{"fields":{"ssm_automation":{"name":"s","fields":{"parameter":"s"}}}},"incident_template":{"fields":{"notification_target":"s"}},"integration":{"fields":{"pagerduty":"pagerduties"}}}
 ssmincidents:getReplicationSet ssmincidents_replication_set
-ssmincidents:getResponsePlan ssmincidents_response_plan {"rules":{"action":{"name":"s","fields":{"ssm_automation":{"name":"s","fields":{"parameter":"s"}}}},"chat_channel":"s","incident_template":{"name":"s","fields":{"notification_target":"s"}},"integration":{"name":"s","fields":{"pagerduty":"pagerduties"}}}}
+ssmincidents:getResponsePlan ssmincidents_response_plan {"action":{"name":"s","fields":{"ssm_automation":{"name":"s","fields":{"parameter":"s"}}}},"chat_channel":"s","incident_template":{"name":"s","fields":{"notification_target":"s"}},"integration":{"name":"s","fields":{"pagerduty":"pagerduties"}}}
 ssoadmin:AccountAssignment ssoadmin_account_assignment
-ssoadmin:Application ssoadmin_application* {"rules":{"portal_options":{"shape":"flat","fields":{"sign_in_options":1}}}}
+ssoadmin:Application ssoadmin_application* {"portal_options":{"shape":"flat","fields":{"sign_in_options":1}}}
 ssoadmin:ApplicationAccessScope ssoadmin_application_access_scope
 ssoadmin:ApplicationAssignment ssoadmin_application_assignment
 ssoadmin:ApplicationAssignmentConfiguration ssoadmin_application_assignment_configuration
 ssoadmin:CustomerManagedPolicyAttachment ssoadmin_customer_managed_policy_attachment
-ssoadmin:CustomerManagedPolicyAttachmentsExclusive ssoadmin_customer_managed_policy_attachments_exclusive {"rules":{"customer_managed_policy_reference":"s"}}
-ssoadmin:InstanceAccessControlAttributes ssoadmin_instance_access_control_attributes {"rules":{"attribute":{"name":"s","fields":{"value":{"name":"s","fields":{"source":"s"}}}}}}
+ssoadmin:CustomerManagedPolicyAttachmentsExclusive ssoadmin_customer_managed_policy_attachments_exclusive {"customer_managed_policy_reference":"s"}
+ssoadmin:InstanceAccessControlAttributes ssoadmin_instance_access_control_attributes {"attribute":{"name":"s","fields":{"value":{"name":"s","fields":{"source":"s"}}}}}
 ssoadmin:ManagedPolicyAttachment ssoadmin_managed_policy_attachment
 ssoadmin:ManagedPolicyAttachmentsExclusive ssoadmin_managed_policy_attachments_exclusive
 ssoadmin:PermissionSet ssoadmin_permission_set*
 ssoadmin:PermissionSetInlinePolicy ssoadmin_permission_set_inline_policy
 ssoadmin:PermissionsBoundaryAttachment ssoadmin_permissions_boundary_attachment
-ssoadmin:TrustedTokenIssuer ssoadmin_trusted_token_issuer* {"rules":{"trusted_token_issuer_configuration":{"shape":"flat","fields":{"oidc_jwt_configuration":1}}}}
+ssoadmin:TrustedTokenIssuer ssoadmin_trusted_token_issuer* {"trusted_token_issuer_configuration":{"shape":"flat","fields":{"oidc_jwt_configuration":1}}}
 ssoadmin:getApplication ssoadmin_application
 ssoadmin:getApplicationAssignments ssoadmin_application_assignments
-ssoadmin:getApplicationProviders ssoadmin_application_providers {"rules":{"application_providers":{"fields":{"display_data":"s"}}}}
+ssoadmin:getApplicationProviders ssoadmin_application_providers {"application_providers":{"fields":{"display_data":"s"}}}
 ssoadmin:getInstances ssoadmin_instances
 ssoadmin:getPermissionSet ssoadmin_permission_set
 ssoadmin:getPermissionSets ssoadmin_permission_sets
@@ -2172,27 +2172,27 @@ ssoadmin:getPrincipalApplicationAssignments ssoadmin_principal_application_assig
 storagegateway:Cache storagegateway_cache
 storagegateway:CachesIscsiVolume storagegateway_cached_iscsi_volume
 storagegateway:FileSystemAssociation storagegateway_file_system_association
-storagegateway:Gateway storagegateway_gateway {"rules":{"gateway_network_interface":"s"}}
-storagegateway:NfsFileShare storagegateway_nfs_file_share {"rules":{"client_list":"s"}}
-storagegateway:SmbFileShare storagegateway_smb_file_share {"rules":{"admin_user_list":"s","invalid_user_list":"s","valid_user_list":"s"}}
+storagegateway:Gateway storagegateway_gateway {"gateway_network_interface":"s"}
+storagegateway:NfsFileShare storagegateway_nfs_file_share {"client_list":"s"}
+storagegateway:SmbFileShare storagegateway_smb_file_share {"admin_user_list":"s","invalid_user_list":"s","valid_user_list":"s"}
 storagegateway:StoredIscsiVolume storagegateway_stored_iscsi_volume
 storagegateway:TapePool storagegateway_tape_pool
 storagegateway:UploadBuffer storagegateway_upload_buffer
 storagegateway:WorkingStorage storagegateway_working_storage
 storagegateway:getLocalDisk storagegateway_local_disk
 swf:Domain swf_domain
-synthetics:Canary synthetics_canary* {"rules":{"timeline":"s"}}
+synthetics:Canary synthetics_canary* {"timeline":"s"}
 synthetics:Group synthetics_group*
 synthetics:GroupAssociation synthetics_group_association
 synthetics:getRuntimeVersion synthetics_runtime_version
 synthetics:getRuntimeVersions synthetics_runtime_versions
-timestreaminfluxdb:DbCluster timestreaminfluxdb_db_cluster* {"rules":{"log_delivery_configuration":{"shape":"flat","fields":{"s3_configuration":1}},"maintenance_schedule":1}}
-timestreaminfluxdb:DbInstance timestreaminfluxdb_db_instance* {"rules":{"log_delivery_configuration":{"shape":"flat","fields":{"s3_configuration":1}},"maintenance_schedule":1}}
-timestreamquery:ScheduledQuery timestreamquery_scheduled_query* {"rules":{"error_report_configuration":{"shape":"flat","fields":{"s3_configuration":1}},"last_run_summary":{"name":"lastRunSummaries","fields":"dPh2tPpT"},"notification_configuration":{"shape":"flat","fields":{"sns_configuration":1}},"recently_failed_runs":{"fields":"dPh2tPpT"},"schedule_configuration":1,"target_configuration":{"shape":"flat","fields":{"timestream_configuration":{"shape":"flat","fields":"xKUAEKfy"}}}}}
+timestreaminfluxdb:DbCluster timestreaminfluxdb_db_cluster* {"log_delivery_configuration":{"shape":"flat","fields":{"s3_configuration":1}},"maintenance_schedule":1}
+timestreaminfluxdb:DbInstance timestreaminfluxdb_db_instance* {"log_delivery_configuration":{"shape":"flat","fields":{"s3_configuration":1}},"maintenance_schedule":1}
+timestreamquery:ScheduledQuery timestreamquery_scheduled_query* {"error_report_configuration":{"shape":"flat","fields":{"s3_configuration":1}},"last_run_summary":{"name":"lastRunSummaries","fields":"dPh2tPpT"},"notification_configuration":{"shape":"flat","fields":{"sns_configuration":1}},"recently_failed_runs":{"fields":"dPh2tPpT"},"schedule_configuration":1,"target_configuration":{"shape":"flat","fields":{"timestream_configuration":{"shape":"flat","fields":"xKUAEKfy"}}}}
 timestreamwrite:Database timestreamwrite_database
 timestreamwrite:Table timestreamwrite_table
 timestreamwrite:getDatabase timestreamwrite_database
-timestreamwrite:getTable timestreamwrite_table {"rules":{"magnetic_store_write_properties":{"fields":{"magnetic_store_rejected_data_location":{"name":"s","fields":{"s3_configuration":"s"}}}},"schema":{"name":"s","fields":{"composite_partition_key":"s"}}}}
+timestreamwrite:getTable timestreamwrite_table {"magnetic_store_write_properties":{"fields":{"magnetic_store_rejected_data_location":{"name":"s","fields":{"s3_configuration":"s"}}}},"schema":{"name":"s","fields":{"composite_partition_key":"s"}}}
 transcribe:LanguageModel transcribe_language_model
 transcribe:MedicalVocabulary transcribe_medical_vocabulary
 transcribe:Vocabulary transcribe_vocabulary
@@ -2207,70 +2207,70 @@ transfer:Server transfer_server
 transfer:SshKey transfer_ssh_key
 transfer:Tag transfer_tag
 transfer:User transfer_user
-transfer:WebApp transfer_web_app {"rules":{"endpoint_details":{"shape":"flat","fields":{"vpc":1}},"identity_provider_details":{"shape":"flat","fields":{"identity_center_config":1}}}}
+transfer:WebApp transfer_web_app {"endpoint_details":{"shape":"flat","fields":{"vpc":1}},"identity_provider_details":{"shape":"flat","fields":{"identity_center_config":1}}}
 transfer:WebAppCustomization transfer_web_app_customization
 transfer:Workflow transfer_workflow
-transfer:getConnector transfer_connector {"rules":{"as2_config":"s","egress_config":{"name":"s","fields":{"vpc_lattice":"s"}},"sftp_config":"s"}}
+transfer:getConnector transfer_connector {"as2_config":"s","egress_config":{"name":"s","fields":{"vpc_lattice":"s"}},"sftp_config":"s"}
 transfer:getServer transfer_server
 uxc:AccountCustomizations uxc_account_customizations
 uxc:getServices uxc_services
-verifiedaccess:Endpoint verifiedaccess_endpoint {"rules":{"cidr_options":{"fields":{"port_range":"s"}},"load_balancer_options":{"fields":{"port_range":"s"}},"network_interface_options":{"fields":{"port_range":"s"}}}}
+verifiedaccess:Endpoint verifiedaccess_endpoint {"cidr_options":{"fields":{"port_range":"s"}},"load_balancer_options":{"fields":{"port_range":"s"}},"network_interface_options":{"fields":{"port_range":"s"}}}
 verifiedaccess:Group verifiedaccess_group
 verifiedaccess:Instance verifiedaccess_instance
 verifiedaccess:InstanceLoggingConfiguration verifiedaccess_instance_logging_configuration
 verifiedaccess:InstanceTrustProviderAttachment verifiedaccess_instance_trust_provider_attachment
 verifiedaccess:TrustProvider verifiedaccess_trust_provider
-verifiedpermissions:IdentitySource verifiedpermissions_identity_source {"rules":{"configuration":{"shape":"flat","fields":"PEZCzD4n"}}}
-verifiedpermissions:Policy verifiedpermissions_policy {"rules":{"definition":{"shape":"flat","fields":{"static":1,"template_linked":{"shape":"flat","fields":{"principal":1,"resource":1}}}}}}
-verifiedpermissions:PolicyStore verifiedpermissions_policy_store {"rules":{"validation_settings":1}}
+verifiedpermissions:IdentitySource verifiedpermissions_identity_source {"configuration":{"shape":"flat","fields":"PEZCzD4n"}}
+verifiedpermissions:Policy verifiedpermissions_policy {"definition":{"shape":"flat","fields":{"static":1,"template_linked":{"shape":"flat","fields":{"principal":1,"resource":1}}}}}
+verifiedpermissions:PolicyStore verifiedpermissions_policy_store {"validation_settings":1}
 verifiedpermissions:PolicyTemplate verifiedpermissions_policy_template
-verifiedpermissions:Schema verifiedpermissions_schema {"rules":{"definition":1}}
+verifiedpermissions:Schema verifiedpermissions_schema {"definition":1}
 verifiedpermissions:getPolicyStore verifiedpermissions_policy_store
 vpc:EndpointPrivateDns vpc_endpoint_private_dns
 vpc:EndpointServicePrivateDnsVerification vpc_endpoint_service_private_dns_verification
 vpc:RouteServer vpc_route_server
 vpc:RouteServerEndpoint vpc_route_server_endpoint
-vpc:RouteServerPeer vpc_route_server_peer {"rules":{"bgp_options":1}}
+vpc:RouteServerPeer vpc_route_server_peer {"bgp_options":1}
 vpc:RouteServerPropagation vpc_route_server_propagation
 vpc:RouteServerVpcAssociation vpc_route_server_vpc_association
 vpc:SecurityGroupEgressRule vpc_security_group_egress_rule
 vpc:SecurityGroupIngressRule vpc_security_group_ingress_rule
 vpc:SecurityGroupVpcAssociation vpc_security_group_vpc_association
-vpc:getEndpointAssociations vpc_endpoint_associations {"rules":{"associations":{"fields":{"dns_entry":"dnsEntries","private_dns_entry":"privateDnsEntries"}}}}
-vpc:getSecurityGroupRule vpc_security_group_rule {"rules":{"filter":"s"}}
-vpc:getSecurityGroupRules vpc_security_group_rules {"rules":{"filter":"s"}}
+vpc:getEndpointAssociations vpc_endpoint_associations {"associations":{"fields":{"dns_entry":"dnsEntries","private_dns_entry":"privateDnsEntries"}}}
+vpc:getSecurityGroupRule vpc_security_group_rule {"filter":"s"}
+vpc:getSecurityGroupRules vpc_security_group_rules {"filter":"s"}
 vpclattice:AccessLogSubscription vpclattice_access_log_subscription
 vpclattice:AuthPolicy vpclattice_auth_policy
 vpclattice:DomainVerification vpclattice_domain_verification
-vpclattice:Listener vpclattice_listener* {"rules":{"default_action":{"fields":{"forward":"s"}}}}
+vpclattice:Listener vpclattice_listener* {"default_action":{"fields":{"forward":"s"}}}
 vpclattice:ListenerRule vpclattice_listener_rule*
-vpclattice:ResourceConfiguration vpclattice_resource_configuration* {"rules":{"resource_configuration_definition":{"shape":"flat","fields":{"arn_resource":1,"dns_resource":1,"ip_resource":1}}}}
+vpclattice:ResourceConfiguration vpclattice_resource_configuration* {"resource_configuration_definition":{"shape":"flat","fields":{"arn_resource":1,"dns_resource":1,"ip_resource":1}}}
 vpclattice:ResourceGateway vpclattice_resource_gateway*
 vpclattice:ResourcePolicy vpclattice_resource_policy
-vpclattice:Service vpclattice_service* {"rules":{"dns_entry":"dnsEntries"}}
+vpclattice:Service vpclattice_service* {"dns_entry":"dnsEntries"}
 vpclattice:ServiceNetwork vpclattice_service_network*
-vpclattice:ServiceNetworkResourceAssociation vpclattice_service_network_resource_association {"rules":{"dns_entry":"dnsEntries"}}
-vpclattice:ServiceNetworkServiceAssociation vpclattice_service_network_service_association {"rules":{"dns_entry":"dnsEntries"}}
+vpclattice:ServiceNetworkResourceAssociation vpclattice_service_network_resource_association {"dns_entry":"dnsEntries"}
+vpclattice:ServiceNetworkServiceAssociation vpclattice_service_network_service_association {"dns_entry":"dnsEntries"}
 vpclattice:ServiceNetworkVpcAssociation vpclattice_service_network_vpc_association
 vpclattice:TargetGroup vpclattice_target_group*
 vpclattice:TargetGroupAttachment vpclattice_target_group_attachment
 vpclattice:getAuthPolicy vpclattice_auth_policy
-vpclattice:getListener vpclattice_listener {"rules":{"default_action":{"name":"s","fields":{"fixed_response":"s","forward":"s"}}}}
+vpclattice:getListener vpclattice_listener {"default_action":{"name":"s","fields":{"fixed_response":"s","forward":"s"}}}
 vpclattice:getResourcePolicy vpclattice_resource_policy
-vpclattice:getService vpclattice_service {"rules":{"dns_entry":"dnsEntries"}}
+vpclattice:getService vpclattice_service {"dns_entry":"dnsEntries"}
 vpclattice:getServiceNetwork vpclattice_service_network
-vpn:getConnection vpn_connection {"rules":{"filter":"s"}}
+vpn:getConnection vpn_connection {"filter":"s"}
 waf:ByteMatchSet waf_byte_match_set*
-waf:GeoMatchSet waf_geo_match_set* {"rules":{"geo_match_constraint":"s"}}
+waf:GeoMatchSet waf_geo_match_set* {"geo_match_constraint":"s"}
 waf:IpSet waf_ipset*
 waf:RateBasedRule waf_rate_based_rule*
-waf:RegexMatchSet waf_regex_match_set* {"rules":{"regex_match_tuple":"s"}}
+waf:RegexMatchSet waf_regex_match_set* {"regex_match_tuple":"s"}
 waf:RegexPatternSet waf_regex_pattern_set*
 waf:Rule waf_rule*
-waf:RuleGroup waf_rule_group* {"rules":{"activated_rule":"s"}}
+waf:RuleGroup waf_rule_group* {"activated_rule":"s"}
 waf:SizeConstraintSet waf_size_constraint_set*
 waf:SqlInjectionMatchSet waf_sql_injection_match_set*
-waf:WebAcl waf_web_acl* {"rules":{"logging_configuration":{"fields":{"redacted_fields":{"fields":{"field_to_match":"fieldToMatches"}}}}}}
+waf:WebAcl waf_web_acl* {"logging_configuration":{"fields":{"redacted_fields":{"fields":{"field_to_match":"fieldToMatches"}}}}}
 waf:XssMatchSet waf_xss_match_set*
 waf:getIpset waf_ipset
 waf:getRateBasedRule waf_rate_based_rule
@@ -2278,18 +2278,18 @@ waf:getRule waf_rule
 waf:getSubscribedRuleGroup waf_subscribed_rule_group
 waf:getWebAcl waf_web_acl
 wafregional:ByteMatchSet wafregional_byte_match_set*
-wafregional:GeoMatchSet wafregional_geo_match_set* {"rules":{"geo_match_constraint":"s"}}
-wafregional:IpSet wafregional_ipset* {"rules":{"ip_set_descriptor":"s"}}
-wafregional:RateBasedRule wafregional_rate_based_rule* {"rules":{"predicate":"s"}}
-wafregional:RegexMatchSet wafregional_regex_match_set* {"rules":{"regex_match_tuple":"s"}}
+wafregional:GeoMatchSet wafregional_geo_match_set* {"geo_match_constraint":"s"}
+wafregional:IpSet wafregional_ipset* {"ip_set_descriptor":"s"}
+wafregional:RateBasedRule wafregional_rate_based_rule* {"predicate":"s"}
+wafregional:RegexMatchSet wafregional_regex_match_set* {"regex_match_tuple":"s"}
 wafregional:RegexPatternSet wafregional_regex_pattern_set*
-wafregional:Rule wafregional_rule* {"rules":{"predicate":"s"}}
-wafregional:RuleGroup wafregional_rule_group* {"rules":{"activated_rule":"s"}}
+wafregional:Rule wafregional_rule* {"predicate":"s"}
+wafregional:RuleGroup wafregional_rule_group* {"activated_rule":"s"}
 wafregional:SizeConstraintSet wafregional_size_constraint_set*
-wafregional:SqlInjectionMatchSet wafregional_sql_injection_match_set* {"rules":{"sql_injection_match_tuple":"s"}}
-wafregional:WebAcl wafregional_web_acl* {"rules":{"logging_configuration":{"fields":{"redacted_fields":{"fields":{"field_to_match":"fieldToMatches"}}}},"rule":"s"}}
+wafregional:SqlInjectionMatchSet wafregional_sql_injection_match_set* {"sql_injection_match_tuple":"s"}
+wafregional:WebAcl wafregional_web_acl* {"logging_configuration":{"fields":{"redacted_fields":{"fields":{"field_to_match":"fieldToMatches"}}}},"rule":"s"}
 wafregional:WebAclAssociation wafregional_web_acl_association
-wafregional:XssMatchSet wafregional_xss_match_set* {"rules":{"xss_match_tuple":"s"}}
+wafregional:XssMatchSet wafregional_xss_match_set* {"xss_match_tuple":"s"}
 wafregional:getIpset wafregional_ipset
 wafregional:getRateBasedMod wafregional_rate_based_rule
 wafregional:getRule wafregional_rule
@@ -2297,16 +2297,16 @@ wafregional:getSubscribedRuleGroup wafregional_subscribed_rule_group
 wafregional:getWebAcl wafregional_web_acl
 wafv2:ApiKey wafv2_api_key
 wafv2:IpSet wafv2_ip_set
-wafv2:RegexPatternSet wafv2_regex_pattern_set {"rules":{"regular_expression":"s"}}
-wafv2:RuleGroup wafv2_rule_group {"rules":{"custom_response_body":"customResponseBodies","rule":{"name":"s","fields":{"action":{"fields":"2eS1qIQH"},"rule_label":"s","statement":{"fields":"MW5tb5E4"}}}}}
-wafv2:WebAcl wafv2_web_acl {"rules":{"association_config":{"fields":{"request_body":{"name":"requestBodies","fields":"qSpQ2xZG"}}},"custom_response_body":"customResponseBodies","data_protection_config":{"fields":{"data_protection":"s"}},"default_action":{"fields":"PdHOmQEF"},"rule":{"name":"s","fields":{"action":{"fields":"2eS1qIQH"},"rule_label":"s","statement":{"fields":"-FPYljkN"}}}}}
+wafv2:RegexPatternSet wafv2_regex_pattern_set {"regular_expression":"s"}
+wafv2:RuleGroup wafv2_rule_group {"custom_response_body":"customResponseBodies","rule":{"name":"s","fields":{"action":{"fields":"2eS1qIQH"},"rule_label":"s","statement":{"fields":"MW5tb5E4"}}}}
+wafv2:WebAcl wafv2_web_acl {"association_config":{"fields":{"request_body":{"name":"requestBodies","fields":"qSpQ2xZG"}}},"custom_response_body":"customResponseBodies","data_protection_config":{"fields":{"data_protection":"s"}},"default_action":{"fields":"PdHOmQEF"},"rule":{"name":"s","fields":{"action":{"fields":"2eS1qIQH"},"rule_label":"s","statement":{"fields":"-FPYljkN"}}}}
 wafv2:WebAclAssociation wafv2_web_acl_association
-wafv2:WebAclLoggingConfiguration wafv2_web_acl_logging_configuration {"rules":{"logging_filter":{"fields":{"filter":{"name":"s","fields":{"condition":"s"}}}}}}
-wafv2:WebAclRule wafv2_web_acl_rule* {"rules":{"action":{"shape":"flat","fields":"H5T8TMJb"},"captcha_config":{"shape":"flat","fields":{"immunity_time_property":1}},"challenge_config":{"shape":"flat","fields":{"immunity_time_property":1}},"override_action":{"shape":"flat","fields":{"count":1,"none":1}},"rule_label":"s","statement":{"shape":"flat","fields":"I5f4spSx"},"visibility_config":1}}
-wafv2:WebAclRuleGroupAssociation wafv2_web_acl_rule_group_association {"rules":{"managed_rule_group":{"shape":"flat","fields":"8DdrrnZ_"},"rule_group_reference":{"shape":"flat","fields":{"rule_action_override":{"name":"s","fields":{"action_to_use":{"shape":"flat","fields":"H5T8TMJb"}}}}},"visibility_config":1}}
+wafv2:WebAclLoggingConfiguration wafv2_web_acl_logging_configuration {"logging_filter":{"fields":{"filter":{"name":"s","fields":{"condition":"s"}}}}}
+wafv2:WebAclRule wafv2_web_acl_rule* {"action":{"shape":"flat","fields":"H5T8TMJb"},"captcha_config":{"shape":"flat","fields":{"immunity_time_property":1}},"challenge_config":{"shape":"flat","fields":{"immunity_time_property":1}},"override_action":{"shape":"flat","fields":{"count":1,"none":1}},"rule_label":"s","statement":{"shape":"flat","fields":"I5f4spSx"},"visibility_config":1}
+wafv2:WebAclRuleGroupAssociation wafv2_web_acl_rule_group_association {"managed_rule_group":{"shape":"flat","fields":"8DdrrnZ_"},"rule_group_reference":{"shape":"flat","fields":{"rule_action_override":{"name":"s","fields":{"action_to_use":{"shape":"flat","fields":"H5T8TMJb"}}}}},"visibility_config":1}
 wafv2:getIpSet wafv2_ip_set
-wafv2:getManagedRuleGroup wafv2_managed_rule_group {"rules":{"rules":{"fields":{"action":{"name":"s","fields":"CSbfp6Ws"}}}}}
-wafv2:getRegexPatternSet wafv2_regex_pattern_set {"rules":{"regular_expression":"s"}}
+wafv2:getManagedRuleGroup wafv2_managed_rule_group {"rules":{"fields":{"action":{"name":"s","fields":"CSbfp6Ws"}}}}
+wafv2:getRegexPatternSet wafv2_regex_pattern_set {"regular_expression":"s"}
 wafv2:getRuleGroup wafv2_rule_group
 wafv2:getWebAcl wafv2_web_acl
 workmail:DefaultDomain workmail_default_domain
@@ -2318,37 +2318,37 @@ workspaces:ConnectionAlias workspaces_connection_alias
 workspaces:Directory workspaces_directory
 workspaces:IpGroup workspaces_ip_group*
 workspaces:WebBrowserSettings workspacesweb_browser_settings
-workspaces:WebDataProtectionSettings workspacesweb_data_protection_settings {"rules":{"inline_redaction_configuration":{"shape":"flat","fields":{"inline_redaction_pattern":{"name":"s","fields":{"custom_pattern":1,"redaction_place_holder":"s"}}}}}}
-workspaces:WebIpAccessSettings workspacesweb_ip_access_settings {"rules":{"ip_rule":"s"}}
+workspaces:WebDataProtectionSettings workspacesweb_data_protection_settings {"inline_redaction_configuration":{"shape":"flat","fields":{"inline_redaction_pattern":{"name":"s","fields":{"custom_pattern":1,"redaction_place_holder":"s"}}}}}
+workspaces:WebIpAccessSettings workspacesweb_ip_access_settings {"ip_rule":"s"}
 workspaces:WebNetworkSettings workspacesweb_network_settings
 workspaces:WebUserAccessLoggingSettings workspacesweb_user_access_logging_settings
-workspaces:WebUserSettings workspacesweb_user_settings {"rules":{"cookie_synchronization_configuration":{"shape":"flat","fields":{"allowlist":"s","blocklist":"s"}},"toolbar_configuration":1}}
+workspaces:WebUserSettings workspacesweb_user_settings {"cookie_synchronization_configuration":{"shape":"flat","fields":{"allowlist":"s","blocklist":"s"}},"toolbar_configuration":1}
 workspaces:Workspace workspaces_workspace
-workspaces:getBundle workspaces_bundle {"rules":{"compute_type":"s","root_storage":"s","user_storage":"s"}}
-workspaces:getDirectory workspaces_directory {"rules":{"active_directory_config":"s"}}
+workspaces:getBundle workspaces_bundle {"compute_type":"s","root_storage":"s","user_storage":"s"}
+workspaces:getDirectory workspaces_directory {"active_directory_config":"s"}
 workspaces:getImage workspaces_image
 workspaces:getWorkspace workspaces_workspace
 workspacesweb:BrowserSettings workspacesweb_browser_settings
 workspacesweb:BrowserSettingsAssociation workspacesweb_browser_settings_association
-workspacesweb:DataProtectionSettings workspacesweb_data_protection_settings {"rules":{"inline_redaction_configuration":{"shape":"flat","fields":{"inline_redaction_pattern":{"name":"s","fields":{"custom_pattern":1,"redaction_place_holder":"s"}}}}}}
+workspacesweb:DataProtectionSettings workspacesweb_data_protection_settings {"inline_redaction_configuration":{"shape":"flat","fields":{"inline_redaction_pattern":{"name":"s","fields":{"custom_pattern":1,"redaction_place_holder":"s"}}}}}
 workspacesweb:DataProtectionSettingsAssociation workspacesweb_data_protection_settings_association
 workspacesweb:IdentityProvider workspacesweb_identity_provider
-workspacesweb:IpAccessSettings workspacesweb_ip_access_settings {"rules":{"ip_rule":"s"}}
+workspacesweb:IpAccessSettings workspacesweb_ip_access_settings {"ip_rule":"s"}
 workspacesweb:IpAccessSettingsAssociation workspacesweb_ip_access_settings_association
 workspacesweb:NetworkSettings workspacesweb_network_settings
 workspacesweb:NetworkSettingsAssociation workspacesweb_network_settings_association
 workspacesweb:Portal workspacesweb_portal
-workspacesweb:SessionLogger workspacesweb_session_logger {"rules":{"event_filter":{"shape":"flat","fields":{"include":"s","all":1}},"log_configuration":{"shape":"flat","fields":{"s3":1}}}}
+workspacesweb:SessionLogger workspacesweb_session_logger {"event_filter":{"shape":"flat","fields":{"include":"s","all":1}},"log_configuration":{"shape":"flat","fields":{"s3":1}}}
 workspacesweb:SessionLoggerAssociation workspacesweb_session_logger_association
-workspacesweb:TrustStore workspacesweb_trust_store {"rules":{"certificate":"s"}}
+workspacesweb:TrustStore workspacesweb_trust_store {"certificate":"s"}
 workspacesweb:TrustStoreAssociation workspacesweb_trust_store_association
 workspacesweb:UserAccessLoggingSettings workspacesweb_user_access_logging_settings
 workspacesweb:UserAccessLoggingSettingsAssociation workspacesweb_user_access_logging_settings_association
-workspacesweb:UserSettings workspacesweb_user_settings {"rules":{"cookie_synchronization_configuration":{"shape":"flat","fields":{"allowlist":"s","blocklist":"s"}},"toolbar_configuration":1}}
+workspacesweb:UserSettings workspacesweb_user_settings {"cookie_synchronization_configuration":{"shape":"flat","fields":{"allowlist":"s","blocklist":"s"}},"toolbar_configuration":1}
 workspacesweb:UserSettingsAssociation workspacesweb_user_settings_association
 xray:EncryptionConfig xray_encryption_config
 xray:Group xray_group
-xray:IndexingRule xray_indexing_rule* {"rules":{"rule":{"shape":"flat","fields":{"probabilistic":1}}}}
+xray:IndexingRule xray_indexing_rule* {"rule":{"shape":"flat","fields":{"probabilistic":1}}}
 xray:ResourcePolicy xray_resource_policy
 xray:SamplingRule xray_sampling_rule
 xray:TraceSegmentDestination xray_trace_segment_destination

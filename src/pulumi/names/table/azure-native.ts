@@ -4,1346 +4,1346 @@ import type { TableText } from '../read-table.js';
 export const TABLE: TableText = {
   prefix: 'Microsoft.',
   types: `
-aad:DomainService AAD/domainServices*? {"path":"group domainServiceName","rules":{"properties":{"shape":"inline","fields":{"syncScope":{"default":"All"}}}}}
-aad:OuContainer Aad/domainServices/ouContainer*? {"path":"group domainServiceName ouContainerName","rules":{"properties":2}}
-addons:SupportPlanType Addons/supportProviders/supportPlanTypes*? {"path":"- providerName planTypeName","rules":{"properties":2}}
-advisor:Suppression Advisor/recommendations/suppressions*? {"path":"resourceUri recommendationId name","rules":{"properties":2}}
-alertsmanagement:PrometheusRuleGroup AlertsManagement/prometheusRuleGroups*? {"path":"group ruleGroupName","rules":{"properties":2}}
-alertsmanagement:SmartDetectorAlertRule AlertsManagement/smartDetectorAlertRules*? {"path":"group alertRuleName","rules":{"location":{"default":"global"},"properties":2}}
-apicenter:Api ApiCenter/services/workspaces/apis*? {"path":"group serviceName workspaceName apiName","rules":{"properties":2}}
-apicenter:ApiDefinition ApiCenter/services/workspaces/apis/versions/definitions*? {"path":"group serviceName workspaceName apiName versionName definitionName","rules":{"properties":2}}
-apicenter:ApiVersion ApiCenter/services/workspaces/apis/versions*? {"path":"group serviceName workspaceName apiName versionName","rules":{"properties":2}}
-apicenter:Deployment ApiCenter/services/workspaces/apis/deployments*? {"path":"group serviceName workspaceName apiName deploymentName","rules":{"properties":2}}
-apicenter:Environment ApiCenter/services/workspaces/environments*? {"path":"group serviceName workspaceName environmentName","rules":{"properties":2}}
-apicenter:MetadataSchema ApiCenter/services/metadataSchemas*? {"path":"group serviceName metadataSchemaName","rules":{"properties":2}}
-apicenter:Workspace ApiCenter/services/workspaces*? {"path":"group serviceName workspaceName","rules":{"properties":2}}
-apimanagement:Api ApiManagement/service/apis*? {"path":"group serviceName apiId","rules":{"properties":2}}
-apimanagement:ApiDiagnostic ApiManagement/service/apis/diagnostics*? {"path":"group serviceName apiId diagnosticId","rules":{"properties":2}}
-apimanagement:ApiGateway ApiManagement/gateways*? {"path":"group gatewayName","rules":{"properties":2}}
-apimanagement:ApiGatewayConfigConnection ApiManagement/gateways/configConnections*? {"path":"group gatewayName configConnectionName","rules":{"properties":2}}
-apimanagement:ApiIssueAttachment ApiManagement/service/apis/issues/attachments*? {"path":"group serviceName apiId issueId attachmentId","rules":{"properties":2}}
-apimanagement:ApiIssueComment ApiManagement/service/apis/issues/comments*? {"path":"group serviceName apiId issueId commentId","rules":{"properties":2}}
-apimanagement:ApiManagementService ApiManagement/service*? {"path":"group serviceName","rules":{"properties":{"shape":"inline","fields":"PJho_ms3"}}}
-apimanagement:ApiOperation ApiManagement/service/apis/operations*? {"path":"group serviceName apiId operationId","rules":{"properties":2}}
-apimanagement:ApiOperationPolicy ApiManagement/service/apis/operations/policies*? {"path":"group serviceName apiId operationId policyId","rules":{"properties":{"shape":"inline","fields":{"format":{"default":"xml"}}}}}
-apimanagement:ApiPolicy ApiManagement/service/apis/policies*? {"path":"group serviceName apiId policyId","rules":{"properties":{"shape":"inline","fields":{"format":{"default":"xml"}}}}}
-apimanagement:ApiTagDescription ApiManagement/service/apis/tagDescriptions*? {"path":"group serviceName apiId tagDescriptionId","rules":{"properties":2}}
-apimanagement:ApiVersionSet ApiManagement/service/apiVersionSets*? {"path":"group serviceName versionSetId","rules":{"properties":2}}
-apimanagement:ApiWiki ApiManagement/service/apis/wikis? {"path":"group serviceName apiId =default","rules":{"properties":2}}
-apimanagement:Authorization ApiManagement/service/authorizationProviders/authorizations*? {"path":"group serviceName authorizationProviderId authorizationId","rules":{"properties":{"shape":"inline","fields":{"oauth2grantType":"oAuth2GrantType"}}}}
-apimanagement:AuthorizationAccessPolicy ApiManagement/service/authorizationProviders/authorizations/accessPolicies*? {"path":"group serviceName authorizationProviderId authorizationId authorizationAccessPolicyId","rules":{"properties":2}}
-apimanagement:AuthorizationProvider ApiManagement/service/authorizationProviders*? {"path":"group serviceName authorizationProviderId","rules":{"properties":2}}
-apimanagement:Backend ApiManagement/service/backends*? {"path":"group serviceName backendId","rules":{"properties":{"fields":{"properties":2}}}}
-apimanagement:Cache ApiManagement/service/caches*? {"path":"group serviceName cacheId","rules":{"properties":2}}
-apimanagement:Certificate ApiManagement/service/certificates*? {"path":"group serviceName certificateId","rules":{"properties":2}}
-apimanagement:ContentItem ApiManagement/service/contentTypes/contentItems*? {"path":"group serviceName contentTypeId contentItemId"}
-apimanagement:ContentType ApiManagement/service/contentTypes*? {"path":"group serviceName contentTypeId","rules":{"properties":2}}
-apimanagement:Diagnostic ApiManagement/service/diagnostics*? {"path":"group serviceName diagnosticId","rules":{"properties":2}}
-apimanagement:Documentation ApiManagement/service/documentations*? {"path":"group serviceName documentationId","rules":{"properties":2}}
-apimanagement:EmailTemplate ApiManagement/service/templates*? {"path":"group serviceName templateName","rules":{"properties":2}}
-apimanagement:Gateway ApiManagement/service/gateways*? {"path":"group serviceName gatewayId","rules":{"properties":2}}
-apimanagement:GlobalSchema ApiManagement/service/schemas*? {"path":"group serviceName schemaId","rules":{"properties":2}}
-apimanagement:GraphQLApiResolver ApiManagement/service/apis/resolvers*? {"path":"group serviceName apiId resolverId","rules":{"properties":2}}
-apimanagement:GraphQLApiResolverPolicy ApiManagement/service/apis/resolvers/policies*? {"path":"group serviceName apiId resolverId policyId","rules":{"properties":{"shape":"inline","fields":{"format":{"default":"xml"}}}}}
-apimanagement:Group ApiManagement/service/groups*? {"path":"group serviceName groupId","rules":{"properties":2}}
-apimanagement:GroupUser ApiManagement/service/groups/users* {"path":"group serviceName groupId userId"}
-apimanagement:IdentityProvider ApiManagement/service/identityProviders*? {"path":"group serviceName identityProviderName","rules":{"properties":2}}
-apimanagement:Logger ApiManagement/service/loggers*? {"path":"group serviceName loggerId","rules":{"properties":2}}
-apimanagement:NamedValue ApiManagement/service/namedValues*? {"path":"group serviceName namedValueId","rules":{"properties":2}}
-apimanagement:Policy ApiManagement/service/policies*? {"path":"group serviceName policyId","rules":{"properties":{"shape":"inline","fields":{"format":{"default":"xml"}}}}}
-apimanagement:PolicyRestriction ApiManagement/service/policyRestrictions*? {"path":"group serviceName policyRestrictionId","rules":{"properties":{"shape":"inline","fields":{"requireBase":{"default":"false"}}}}}
-apimanagement:Product ApiManagement/service/products*? {"path":"group serviceName productId","rules":{"properties":2}}
-apimanagement:ProductApi ApiManagement/service/products/apis* {"path":"group serviceName productId apiId"}
-apimanagement:ProductApiLink ApiManagement/service/products/apiLinks*? {"path":"group serviceName productId apiLinkId","rules":{"properties":2}}
-apimanagement:ProductGroup ApiManagement/service/products/groups* {"path":"group serviceName productId groupId"}
-apimanagement:ProductGroupLink ApiManagement/service/products/groupLinks*? {"path":"group serviceName productId groupLinkId","rules":{"properties":2}}
-apimanagement:ProductPolicy ApiManagement/service/products/policies*? {"path":"group serviceName productId policyId","rules":{"properties":{"shape":"inline","fields":{"format":{"default":"xml"}}}}}
-apimanagement:ProductWiki ApiManagement/service/products/wikis? {"path":"group serviceName productId =default","rules":{"properties":2}}
-apimanagement:Schema ApiManagement/service/schemas*? {"path":"group serviceName schemaId","rules":{"properties":2}}
-apimanagement:Tag ApiManagement/service/tags*? {"path":"group serviceName tagId","rules":{"properties":2}}
-apimanagement:TagApiLink ApiManagement/service/tags/apiLinks*? {"path":"group serviceName tagId apiLinkId","rules":{"properties":2}}
-apimanagement:TagOperationLink ApiManagement/service/tags/operationLinks*? {"path":"group serviceName tagId operationLinkId","rules":{"properties":2}}
-apimanagement:TagProductLink ApiManagement/service/tags/productLinks*? {"path":"group serviceName tagId productLinkId","rules":{"properties":2}}
-apimanagement:User ApiManagement/service/users*? {"path":"group serviceName userId","rules":{"properties":{"shape":"inline","fields":{"state":{"default":"active"}}}}}
-apimanagement:Workspace ApiManagement/service/workspaces*? {"path":"group serviceName workspaceId","rules":{"properties":2}}
-apimanagement:WorkspaceApi ApiManagement/service/workspaces/apis*? {"path":"group serviceName workspaceId apiId","rules":{"properties":2}}
-apimanagement:WorkspaceApiDiagnostic ApiManagement/service/workspaces/apis/diagnostics*? {"path":"group serviceName workspaceId apiId diagnosticId","rules":{"properties":2}}
-apimanagement:WorkspaceApiOperation ApiManagement/service/workspaces/apis/operations*? {"path":"group serviceName workspaceId apiId operationId","rules":{"properties":2}}
-apimanagement:WorkspaceApiOperationPolicy ApiManagement/service/workspaces/apis/operations/policies*? {"path":"group serviceName workspaceId apiId operationId policyId","rules":{"properties":{"shape":"inline","fields":{"format":{"default":"xml"}}}}}
-apimanagement:WorkspaceApiPolicy ApiManagement/service/workspaces/apis/policies*? {"path":"group serviceName workspaceId apiId policyId","rules":{"properties":{"shape":"inline","fields":{"format":{"default":"xml"}}}}}
-apimanagement:WorkspaceBackend ApiManagement/service/workspaces/backends*? {"path":"group serviceName workspaceId backendId","rules":{"properties":{"fields":{"properties":2}}}}
-apimanagement:WorkspaceCertificate ApiManagement/service/workspaces/certificates*? {"path":"group serviceName workspaceId certificateId","rules":{"properties":2}}
-apimanagement:WorkspaceDiagnostic ApiManagement/service/workspaces/diagnostics*? {"path":"group serviceName workspaceId diagnosticId","rules":{"properties":2}}
-apimanagement:WorkspaceGlobalSchema ApiManagement/service/workspaces/schemas*? {"path":"group serviceName workspaceId schemaId","rules":{"properties":2}}
-apimanagement:WorkspaceGroup ApiManagement/service/workspaces/groups*? {"path":"group serviceName workspaceId groupId","rules":{"properties":2}}
-apimanagement:WorkspaceGroupUser ApiManagement/service/workspaces/groups/users* {"path":"group serviceName workspaceId groupId userId"}
-apimanagement:WorkspaceLogger ApiManagement/service/workspaces/loggers*? {"path":"group serviceName workspaceId loggerId","rules":{"properties":2}}
-apimanagement:WorkspaceNamedValue ApiManagement/service/workspaces/namedValues*? {"path":"group serviceName workspaceId namedValueId","rules":{"properties":2}}
-apimanagement:WorkspacePolicy ApiManagement/service/workspaces/policies*? {"path":"group serviceName workspaceId policyId","rules":{"properties":{"shape":"inline","fields":{"format":{"default":"xml"}}}}}
-apimanagement:WorkspaceProduct ApiManagement/service/workspaces/products*? {"path":"group serviceName workspaceId productId","rules":{"properties":2}}
-apimanagement:WorkspaceProductApiLink ApiManagement/service/workspaces/products/apiLinks*? {"path":"group serviceName workspaceId productId apiLinkId","rules":{"properties":2}}
-apimanagement:WorkspaceProductGroupLink ApiManagement/service/workspaces/products/groupLinks*? {"path":"group serviceName workspaceId productId groupLinkId","rules":{"properties":2}}
-apimanagement:WorkspaceProductPolicy ApiManagement/service/workspaces/products/policies*? {"path":"group serviceName workspaceId productId policyId","rules":{"properties":{"shape":"inline","fields":{"format":{"default":"xml"}}}}}
-apimanagement:WorkspaceTag ApiManagement/service/workspaces/tags*? {"path":"group serviceName workspaceId tagId","rules":{"properties":2}}
-apimanagement:WorkspaceTagApiLink ApiManagement/service/workspaces/tags/apiLinks*? {"path":"group serviceName workspaceId tagId apiLinkId","rules":{"properties":2}}
-apimanagement:WorkspaceTagOperationLink ApiManagement/service/workspaces/tags/operationLinks*? {"path":"group serviceName workspaceId tagId operationLinkId","rules":{"properties":2}}
-apimanagement:WorkspaceTagProductLink ApiManagement/service/workspaces/tags/productLinks*? {"path":"group serviceName workspaceId tagId productLinkId","rules":{"properties":2}}
-app:Agent App/agents*? {"path":"group agentName"}
-app:AgentSpace App/agentSpaces*? {"path":"group agentSpaceName"}
-app:AgentSpacesConnector App/agentSpaces/connectors*? {"path":"group agentSpaceName connectorName"}
-app:AgentsConnector App/agents/connectors*? {"path":"group agentName connectorName"}
-app:Certificate App/managedEnvironments/certificates*? {"path":"group environmentName certificateName"}
-app:ConnectedEnvironment App/connectedEnvironments*? {"path":"group connectedEnvironmentName","rules":{"properties":2}}
-app:ContainerApp App/containerApps*? {"path":"group containerAppName","rules":{"properties":2}}
-app:ContainerAppsAuthConfig App/containerApps/authConfigs*? {"path":"group containerAppName authConfigName","rules":{"properties":2}}
-app:ContainerAppsSessionPool App/sessionPools*? {"path":"group sessionPoolName","rules":{"properties":2}}
-app:ContainerAppsSourceControl App/containerApps/sourcecontrols*? {"path":"group containerAppName sourceControlName","rules":{"properties":2}}
-app:DaprComponent App/managedEnvironments/daprComponents*? {"path":"group environmentName componentName","rules":{"properties":{"shape":"inline","fields":{"ignoreErrors":{"default":false}}}}}
-app:HttpRouteConfig App/managedEnvironments/httpRouteConfigs*? {"path":"group environmentName httpRouteName"}
-app:JavaComponent App/managedEnvironments/javaComponents*? {"path":"group environmentName name"}
-app:Job App/jobs*? {"path":"group jobName","rules":{"properties":2}}
-app:MaintenanceConfiguration App/managedEnvironments/maintenanceConfigurations*? {"path":"group environmentName configName","rules":{"properties":2}}
-app:ManagedCertificate App/managedEnvironments/managedCertificates*? {"path":"group environmentName managedCertificateName"}
-app:ManagedEnvironment App/managedEnvironments*? {"path":"group environmentName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-app:ManagedEnvironmentPrivateEndpointConnection App/managedEnvironments/privateEndpointConnections*? {"path":"group environmentName privateEndpointConnectionName","rules":{"properties":2}}
-app:ManagedEnvironmentsStorage App/managedEnvironments/storages*? {"path":"group environmentName storageName"}
-appconfiguration:ConfigurationStore AppConfiguration/configurationStores*? {"path":"group configStoreName","rules":{"properties":{"shape":"inline","fields":"04-lSd1Q"}}}
-appconfiguration:KeyValue AppConfiguration/configurationStores/keyValues*? {"path":"group configStoreName keyValueName","rules":{"properties":2}}
-appconfiguration:PrivateEndpointConnection AppConfiguration/configurationStores/privateEndpointConnections*? {"path":"group configStoreName privateEndpointConnectionName","rules":{"properties":2}}
-appconfiguration:Replica AppConfiguration/configurationStores/replicas*? {"path":"group configStoreName replicaName","rules":{"properties":2}}
-applicationinsights:Component Insights/components*? {"path":"group resourceName","rules":{"properties":{"shape":"inline","fields":"2Hjk3Hbn"}}}
-applicationinsights:Favorite Insights/components/favorites*? {"path":"group resourceName favoriteId","rules":{"Config":"config","Version":"version","FavoriteType":"favoriteType","SourceType":"sourceType","Category":"category","IsGeneratedFromTemplate":"isGeneratedFromTemplate","FavoriteId":"favoriteId","TimeModified":"timeModified","UserId":"userId"}}
-applicationinsights:WebTest Insights/webtests*? {"path":"group webTestName","rules":{"kind":{"default":"ping"},"properties":{"shape":"inline","fields":"QzqwzFwg"}}}
-applicationinsights:Workbook Insights/workbooks*? {"path":"group resourceName","rules":{"properties":2}}
-applicationinsights:WorkbookTemplate Insights/workbooktemplates*? {"path":"group resourceName","rules":{"properties":2}}
-appplatform:ApiPortal AppPlatform/Spring/apiPortals*? {"path":"group serviceName apiPortalName"}
-appplatform:ApiPortalCustomDomain AppPlatform/Spring/apiPortals/domains*? {"path":"group serviceName apiPortalName domainName"}
-appplatform:Apm AppPlatform/Spring/apms*? {"path":"group serviceName apmName"}
-appplatform:App AppPlatform/Spring/apps*? {"path":"group serviceName appName"}
-appplatform:ApplicationAccelerator AppPlatform/Spring/applicationAccelerators*? {"path":"group serviceName applicationAcceleratorName"}
-appplatform:ApplicationLiveView AppPlatform/Spring/applicationLiveViews*? {"path":"group serviceName applicationLiveViewName"}
-appplatform:Binding AppPlatform/Spring/apps/bindings*? {"path":"group serviceName appName bindingName"}
-appplatform:BuildServiceAgentPool AppPlatform/Spring/buildServices/agentPools*? {"path":"group serviceName buildServiceName agentPoolName"}
-appplatform:BuildServiceBuild AppPlatform/Spring/buildServices/builds*? {"path":"group serviceName buildServiceName buildName"}
-appplatform:BuildServiceBuilder AppPlatform/Spring/buildServices/builders*? {"path":"group serviceName buildServiceName builderName"}
-appplatform:BuildpackBinding AppPlatform/Spring/buildServices/builders/buildpackBindings*? {"path":"group serviceName buildServiceName builderName buildpackBindingName"}
-appplatform:Certificate AppPlatform/Spring/certificates*? {"path":"group serviceName certificateName"}
-appplatform:ConfigServer AppPlatform/Spring/configServers? {"path":"group serviceName =default"}
-appplatform:ConfigurationService AppPlatform/Spring/configurationServices*? {"path":"group serviceName configurationServiceName"}
-appplatform:ContainerRegistry AppPlatform/Spring/containerRegistries*? {"path":"group serviceName containerRegistryName"}
-appplatform:CustomDomain AppPlatform/Spring/apps/domains*? {"path":"group serviceName appName domainName"}
-appplatform:CustomizedAccelerator AppPlatform/Spring/applicationAccelerators/customizedAccelerators*? {"path":"group serviceName applicationAcceleratorName customizedAcceleratorName"}
-appplatform:Deployment AppPlatform/Spring/apps/deployments*? {"path":"group serviceName appName deploymentName"}
-appplatform:DevToolPortal AppPlatform/Spring/DevToolPortals*? {"path":"group serviceName devToolPortalName"}
-appplatform:Gateway AppPlatform/Spring/gateways*? {"path":"group serviceName gatewayName"}
-appplatform:GatewayCustomDomain AppPlatform/Spring/gateways/domains*? {"path":"group serviceName gatewayName domainName"}
-appplatform:GatewayRouteConfig AppPlatform/Spring/gateways/routeConfigs*? {"path":"group serviceName gatewayName routeConfigName"}
-appplatform:MonitoringSetting AppPlatform/Spring/monitoringSettings? {"path":"group serviceName =default"}
-appplatform:ServiceRegistry AppPlatform/Spring/serviceRegistries*? {"path":"group serviceName serviceRegistryName"}
-appplatform:Storage AppPlatform/Spring/storages*? {"path":"group serviceName storageName"}
-attestation:AttestationProvider Attestation/attestationProviders*? {"path":"group providerName","rules":{"properties":{"fields":{"policySigningCertificates":{"fields":{"keys":{"fields":{"x5c":"x5C"}}}}}}}}
-attestation:PrivateEndpointConnection Attestation/attestationProviders/privateEndpointConnections*? {"path":"group providerName privateEndpointConnectionName","rules":{"properties":2}}
-authorization:PolicyAssignment Authorization/policyAssignments*? {"path":"scope policyAssignmentName","rules":{"properties":{"shape":"inline","fields":{"enforcementMode":{"default":"Default"}}}}}
-authorization:PolicyDefinition Authorization/policyDefinitions*? {"path":"- policyDefinitionName","rules":{"properties":{"shape":"inline","fields":{"mode":{"default":"Indexed"}}}}}
-authorization:PolicySetDefinition Authorization/policySetDefinitions*? {"path":"- policySetDefinitionName","rules":{"properties":2}}
-authorization:ResourceManagementPrivateLink Authorization/resourceManagementPrivateLinks*? {"path":"group rmplName"}
-authorization:RoleAssignment Authorization/roleAssignments*? {"path":"scope roleAssignmentName","rules":{"properties":{"shape":"inline","fields":{"principalType":{"default":"User"}}}}}
-authorization:RoleDefinition Authorization/roleDefinitions*? {"path":"scope roleDefinitionId","rules":{"properties":2}}
-authorization:RoleManagementPolicyAssignment Authorization/roleManagementPolicyAssignments* {"path":"- roleManagementPolicyAssignmentName","rules":{"properties":2}}
-automanage:ConfigurationProfile Automanage/configurationProfiles*? {"path":"group configurationProfileName"}
-automanage:ConfigurationProfilesVersion Automanage/configurationProfiles/versions*? {"path":"group configurationProfileName versionName"}
-automation:AutomationAccount Automation/automationAccounts*? {"path":"group automationAccountName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-automation:DscConfiguration Automation/automationAccounts/configurations*? {"path":"group automationAccountName configurationName","rules":{"properties":2}}
-automation:DscNodeConfiguration Automation/automationAccounts/nodeConfigurations*? {"path":"group automationAccountName nodeConfigurationName","rules":{"properties":2}}
-automation:HybridRunbookWorker Automation/automationAccounts/hybridRunbookWorkerGroups/hybridRunbookWorkers*? {"path":"group automationAccountName hybridRunbookWorkerGroupName hybridRunbookWorkerId","rules":{"properties":2}}
-automation:HybridRunbookWorkerGroup Automation/automationAccounts/hybridRunbookWorkerGroups*? {"path":"group automationAccountName hybridRunbookWorkerGroupName","rules":{"properties":2}}
-automation:JobSchedule Automation/automationAccounts/jobSchedules*? {"path":"group automationAccountName jobScheduleId","rules":{"properties":2}}
-automation:Module Automation/automationAccounts/modules*? {"path":"group automationAccountName moduleName","rules":{"properties":2}}
-automation:Package Automation/automationAccounts/runtimeEnvironments/packages*? {"path":"group automationAccountName runtimeEnvironmentName packageName","rules":{"properties":2}}
-automation:PrivateEndpointConnection Automation/automationAccounts/privateEndpointConnections*? {"path":"group automationAccountName privateEndpointConnectionName","rules":{"properties":2}}
-automation:Python2Package Automation/automationAccounts/python2Packages*? {"path":"group automationAccountName packageName","rules":{"properties":2}}
-automation:Python3Package Automation/automationAccounts/python3Packages*? {"path":"group automationAccountName packageName","rules":{"properties":2}}
-automation:Runbook Automation/automationAccounts/runbooks*? {"path":"group automationAccountName runbookName","rules":{"properties":2}}
-automation:SourceControl Automation/automationAccounts/sourceControls*? {"path":"group automationAccountName sourceControlName","rules":{"properties":2}}
-automation:Watcher Automation/automationAccounts/watchers*? {"path":"group automationAccountName watcherName","rules":{"properties":2}}
-avs:Addon AVS/privateClouds/addons*? {"path":"group privateCloudName addonName"}
-avs:Authorization AVS/privateClouds/authorizations*? {"path":"group privateCloudName authorizationName","rules":{"properties":2}}
-avs:CloudLink AVS/privateClouds/cloudLinks*? {"path":"group privateCloudName cloudLinkName","rules":{"properties":2}}
-avs:Cluster AVS/privateClouds/clusters*? {"path":"group privateCloudName clusterName","rules":{"properties":2}}
-avs:Datastore AVS/privateClouds/clusters/datastores*? {"path":"group privateCloudName clusterName datastoreName","rules":{"properties":2}}
-avs:GlobalReachConnection AVS/privateClouds/globalReachConnections*? {"path":"group privateCloudName globalReachConnectionName","rules":{"properties":2}}
-avs:HcxEnterpriseSite AVS/privateClouds/hcxEnterpriseSites*? {"path":"group privateCloudName hcxEnterpriseSiteName","rules":{"properties":2}}
-avs:IscsiPath AVS/privateClouds/iscsiPaths? {"path":"group privateCloudName =default","rules":{"properties":2}}
-avs:License AVS/privateClouds/licenses*? {"path":"group privateCloudName licenseName"}
-avs:PlacementPolicy AVS/privateClouds/clusters/placementPolicies*? {"path":"group privateCloudName clusterName placementPolicyName"}
-avs:PrivateCloud AVS/privateClouds*? {"path":"group privateCloudName","rules":{"properties":{"shape":"inline","fields":{"internet":{"default":"Disabled"}}}}}
-avs:PureStoragePolicy AVS/privateClouds/pureStoragePolicies*? {"path":"group privateCloudName storagePolicyName","rules":{"properties":2}}
-avs:ScriptExecution AVS/privateClouds/scriptExecutions*? {"path":"group privateCloudName scriptExecutionName","rules":{"properties":2}}
-awsconnector:AccessAnalyzerAnalyzer AwsConnector/accessAnalyzerAnalyzers*? {"path":"group name"}
-awsconnector:AcmCertificateSummary AwsConnector/acmCertificateSummaries*? {"path":"group name"}
-awsconnector:ApiGatewayRestApi AwsConnector/apiGatewayRestApis*? {"path":"group name"}
-awsconnector:ApiGatewayStage AwsConnector/apiGatewayStages*? {"path":"group name"}
-awsconnector:AppSyncGraphqlApi AwsConnector/appSyncGraphqlApis*? {"path":"group name"}
-awsconnector:AutoScalingAutoScalingGroup AwsConnector/autoScalingAutoScalingGroups*? {"path":"group name"}
-awsconnector:CloudFormationStack AwsConnector/cloudFormationStacks*? {"path":"group name"}
-awsconnector:CloudFormationStackSet AwsConnector/cloudFormationStackSets*? {"path":"group name"}
-awsconnector:CloudFrontDistribution AwsConnector/cloudFrontDistributions*? {"path":"group name"}
-awsconnector:CloudTrailTrail AwsConnector/cloudTrailTrails*? {"path":"group name"}
-awsconnector:CloudWatchAlarm AwsConnector/cloudWatchAlarms*? {"path":"group name"}
-awsconnector:CodeBuildProject AwsConnector/codeBuildProjects*? {"path":"group name"}
-awsconnector:CodeBuildSourceCredentialsInfo AwsConnector/codeBuildSourceCredentialsInfos*? {"path":"group name"}
-awsconnector:ConfigServiceConfigurationRecorder AwsConnector/configServiceConfigurationRecorders*? {"path":"group name"}
-awsconnector:ConfigServiceConfigurationRecorderStatus AwsConnector/configServiceConfigurationRecorderStatuses*? {"path":"group name"}
-awsconnector:ConfigServiceDeliveryChannel AwsConnector/configServiceDeliveryChannels*? {"path":"group name"}
-awsconnector:DatabaseMigrationServiceReplicationInstance AwsConnector/databaseMigrationServiceReplicationInstances*? {"path":"group name"}
-awsconnector:DaxCluster AwsConnector/daxClusters*? {"path":"group name"}
-awsconnector:DynamoDbContinuousBackupsDescription AwsConnector/dynamoDBContinuousBackupsDescriptions*? {"path":"group name"}
-awsconnector:DynamoDbTable AwsConnector/dynamoDBTables*? {"path":"group name"}
-awsconnector:Ec2AccountAttribute AwsConnector/ec2AccountAttributes*? {"path":"group name"}
-awsconnector:Ec2Address AwsConnector/ec2Addresses*? {"path":"group name"}
-awsconnector:Ec2FlowLog AwsConnector/ec2FlowLogs*? {"path":"group name"}
-awsconnector:Ec2Image AwsConnector/ec2Images*? {"path":"group name"}
-awsconnector:Ec2Instance AwsConnector/ec2Instances? {"path":"resourceUri =default"}
-awsconnector:Ec2InstanceStatus AwsConnector/ec2InstanceStatuses*? {"path":"group name"}
-awsconnector:Ec2Ipam AwsConnector/ec2Ipams*? {"path":"group name"}
-awsconnector:Ec2KeyPair AwsConnector/ec2KeyPairs*? {"path":"group name"}
-awsconnector:Ec2NetworkAcl AwsConnector/ec2NetworkAcls*? {"path":"group name"}
-awsconnector:Ec2NetworkInterface AwsConnector/ec2NetworkInterfaces*? {"path":"group name"}
-awsconnector:Ec2RouteTable AwsConnector/ec2RouteTables*? {"path":"group name"}
-awsconnector:Ec2SecurityGroup AwsConnector/ec2SecurityGroups*? {"path":"group name"}
-awsconnector:Ec2Snapshot AwsConnector/ec2Snapshots*? {"path":"group name"}
-awsconnector:Ec2Subnet AwsConnector/ec2Subnets*? {"path":"group name"}
-awsconnector:Ec2Volume AwsConnector/ec2Volumes*? {"path":"group name"}
-awsconnector:Ec2Vpc AwsConnector/ec2Vpcs*? {"path":"group name"}
-awsconnector:Ec2VpcEndpoint AwsConnector/ec2VPCEndpoints*? {"path":"group name"}
-awsconnector:Ec2VpcPeeringConnection AwsConnector/ec2VPCPeeringConnections*? {"path":"group name"}
-awsconnector:EcrImageDetail AwsConnector/ecrImageDetails*? {"path":"group name"}
-awsconnector:EcrRepository AwsConnector/ecrRepositories*? {"path":"group name"}
-awsconnector:EcsCluster AwsConnector/ecsClusters*? {"path":"group name"}
-awsconnector:EcsService AwsConnector/ecsServices*? {"path":"group name"}
-awsconnector:EcsTaskDefinition AwsConnector/ecsTaskDefinitions*? {"path":"group name"}
-awsconnector:EfsFileSystem AwsConnector/efsFileSystems*? {"path":"group name"}
-awsconnector:EfsMountTarget AwsConnector/efsMountTargets*? {"path":"group name"}
-awsconnector:EksCluster AwsConnector/eksClusters? {"path":"resourceUri =default"}
-awsconnector:EksNodegroup AwsConnector/eksNodegroups*? {"path":"group name"}
-awsconnector:ElasticBeanstalkApplication AwsConnector/elasticBeanstalkApplications*? {"path":"group name"}
-awsconnector:ElasticBeanstalkConfigurationTemplate AwsConnector/elasticBeanstalkConfigurationTemplates*? {"path":"group name"}
-awsconnector:ElasticBeanstalkEnvironment AwsConnector/elasticBeanstalkEnvironments*? {"path":"group name"}
-awsconnector:ElasticLoadBalancingV2Listener AwsConnector/elasticLoadBalancingV2Listeners*? {"path":"group name"}
-awsconnector:ElasticLoadBalancingV2LoadBalancer AwsConnector/elasticLoadBalancingV2LoadBalancers*? {"path":"group name"}
-awsconnector:ElasticLoadBalancingV2TargetGroup AwsConnector/elasticLoadBalancingV2TargetGroups*? {"path":"group name"}
-awsconnector:ElasticLoadBalancingv2TargetHealthDescription AwsConnector/elasticLoadBalancingV2TargetHealthDescriptions*? {"path":"group name"}
-awsconnector:EmrCluster AwsConnector/emrClusters*? {"path":"group name","rules":{"properties":{"fields":{"awsProperties":{"fields":{"configurations":{"fields":"SdjO-jqJ"}}}}}}}
-awsconnector:GuardDutyDetector AwsConnector/guardDutyDetectors*? {"path":"group name"}
-awsconnector:IamAccessKeyLastUsed AwsConnector/iamAccessKeyLastUseds*? {"path":"group name"}
-awsconnector:IamGroup AwsConnector/iamGroups*? {"path":"group name"}
-awsconnector:IamInstanceProfile AwsConnector/iamInstanceProfiles*? {"path":"group name"}
-awsconnector:IamMfaDevice AwsConnector/iamMFADevices*? {"path":"group name"}
-awsconnector:IamPasswordPolicy AwsConnector/iamPasswordPolicies*? {"path":"group name"}
-awsconnector:IamPolicyVersion AwsConnector/iamPolicyVersions*? {"path":"group name"}
-awsconnector:IamRole AwsConnector/iamRoles*? {"path":"group name"}
-awsconnector:IamServerCertificate AwsConnector/iamServerCertificates*? {"path":"group name"}
-awsconnector:IamVirtualMfaDevice AwsConnector/iamVirtualMFADevices*? {"path":"group name"}
-awsconnector:KmsAlias AwsConnector/kmsAliases*? {"path":"group name"}
-awsconnector:KmsKey AwsConnector/kmsKeys*? {"path":"group name"}
-awsconnector:LambdaFunction AwsConnector/lambdaFunctions*? {"path":"group name"}
-awsconnector:LambdaFunctionCodeLocation AwsConnector/lambdaFunctionCodeLocations*? {"path":"group name"}
-awsconnector:LightsailBucket AwsConnector/lightsailBuckets*? {"path":"group name"}
-awsconnector:LightsailInstance AwsConnector/lightsailInstances*? {"path":"group name"}
-awsconnector:LogsLogGroup AwsConnector/logsLogGroups*? {"path":"group name"}
-awsconnector:LogsLogStream AwsConnector/logsLogStreams*? {"path":"group name"}
-awsconnector:LogsMetricFilter AwsConnector/logsMetricFilters*? {"path":"group name"}
-awsconnector:LogsSubscriptionFilter AwsConnector/logsSubscriptionFilters*? {"path":"group name"}
-awsconnector:Macie2JobSummary AwsConnector/macie2JobSummaries*? {"path":"group name"}
-awsconnector:MacieAllowList AwsConnector/macieAllowLists*? {"path":"group name"}
-awsconnector:NetworkFirewallFirewall AwsConnector/networkFirewallFirewalls*? {"path":"group name"}
-awsconnector:NetworkFirewallFirewallPolicy AwsConnector/networkFirewallFirewallPolicies*? {"path":"group name"}
-awsconnector:NetworkFirewallRuleGroup AwsConnector/networkFirewallRuleGroups*? {"path":"group name"}
-awsconnector:OpenSearchDomainStatus AwsConnector/openSearchDomainStatuses*? {"path":"group name"}
-awsconnector:OrganizationsAccount AwsConnector/organizationsAccounts*? {"path":"group name"}
-awsconnector:OrganizationsOrganization AwsConnector/organizationsOrganizations*? {"path":"group name"}
-awsconnector:RdsDbCluster AwsConnector/rdsDBClusters*? {"path":"group name"}
-awsconnector:RdsDbInstance AwsConnector/rdsDBInstances*? {"path":"group name"}
-awsconnector:RdsDbSnapshot AwsConnector/rdsDBSnapshots*? {"path":"group name"}
-awsconnector:RdsDbSnapshotAttributesResult AwsConnector/rdsDBSnapshotAttributesResults*? {"path":"group name"}
-awsconnector:RdsEventSubscription AwsConnector/rdsEventSubscriptions*? {"path":"group name"}
-awsconnector:RdsExportTask AwsConnector/rdsExportTasks*? {"path":"group name"}
-awsconnector:RedshiftCluster AwsConnector/redshiftClusters*? {"path":"group name"}
-awsconnector:RedshiftClusterParameterGroup AwsConnector/redshiftClusterParameterGroups*? {"path":"group name"}
-awsconnector:Route53DomainsDomainSummary AwsConnector/route53DomainsDomainSummaries*? {"path":"group name"}
-awsconnector:Route53HostedZone AwsConnector/route53HostedZones*? {"path":"group name"}
-awsconnector:Route53ResourceRecordSet AwsConnector/route53ResourceRecordSets*? {"path":"group name"}
-awsconnector:S3AccessControlPolicy AwsConnector/s3AccessControlPolicies*? {"path":"group name"}
-awsconnector:S3AccessPoint AwsConnector/s3AccessPoints*? {"path":"group name"}
-awsconnector:S3Bucket AwsConnector/s3Buckets*? {"path":"group name"}
-awsconnector:S3BucketPolicy AwsConnector/s3BucketPolicies*? {"path":"group name"}
-awsconnector:S3ControlMultiRegionAccessPointPolicyDocument AwsConnector/s3ControlMultiRegionAccessPointPolicyDocuments*? {"path":"group name"}
-awsconnector:SageMakerApp AwsConnector/sageMakerApps*? {"path":"group name"}
-awsconnector:SageMakerNotebookInstanceSummary AwsConnector/sageMakerNotebookInstanceSummaries*? {"path":"group name"}
-awsconnector:SecretsManagerResourcePolicy AwsConnector/secretsManagerResourcePolicies*? {"path":"group name"}
-awsconnector:SecretsManagerSecret AwsConnector/secretsManagerSecrets*? {"path":"group name"}
-awsconnector:SnsSubscription AwsConnector/snsSubscriptions*? {"path":"group name"}
-awsconnector:SnsTopic AwsConnector/snsTopics*? {"path":"group name"}
-awsconnector:SqsQueue AwsConnector/sqsQueues*? {"path":"group name"}
-awsconnector:SsmInstanceInformation AwsConnector/ssmInstanceInformations*? {"path":"group name"}
-awsconnector:SsmParameter AwsConnector/ssmParameters*? {"path":"group name"}
-awsconnector:SsmResourceComplianceSummaryItem AwsConnector/ssmResourceComplianceSummaryItems*? {"path":"group name"}
-awsconnector:WafWebAclSummary AwsConnector/wafWebACLSummaries*? {"path":"group name"}
-awsconnector:Wafv2LoggingConfiguration AwsConnector/wafv2LoggingConfigurations*? {"path":"group name"}
-azureactivedirectory:GuestUsage AzureActiveDirectory/guestUsages*? {"path":"group resourceName","rules":{"properties":2}}
-azurearcdata:ActiveDirectoryConnector AzureArcData/dataControllers/activeDirectoryConnectors*? {"path":"group dataControllerName activeDirectoryConnectorName"}
-azurearcdata:DataController AzureArcData/dataControllers*? {"path":"group dataControllerName"}
-azurearcdata:FailoverGroup AzureArcData/sqlManagedInstances/failoverGroups*? {"path":"group sqlManagedInstanceName failoverGroupName"}
-azurearcdata:PostgresInstance AzureArcData/postgresInstances*? {"path":"group postgresInstanceName"}
-azurearcdata:SqlManagedInstance AzureArcData/sqlManagedInstances*? {"path":"group sqlManagedInstanceName"}
-azurearcdata:SqlServerAvailabilityGroup AzureArcData/sqlServerInstances/availabilityGroups*? {"path":"group sqlServerInstanceName availabilityGroupName"}
-azurearcdata:SqlServerDatabase AzureArcData/sqlServerInstances/databases*? {"path":"group sqlServerInstanceName databaseName"}
-azurearcdata:SqlServerEsuLicense AzureArcData/sqlServerEsuLicenses*? {"path":"group sqlServerEsuLicenseName"}
-azurearcdata:SqlServerInstance AzureArcData/sqlServerInstances*? {"path":"group sqlServerInstanceName"}
-azurearcdata:SqlServerLicense AzureArcData/sqlServerLicenses*? {"path":"group sqlServerLicenseName"}
-azuredatatransfer:Connection AzureDataTransfer/connections*? {"path":"group connectionName"}
-azuredatatransfer:Flow AzureDataTransfer/connections/flows*? {"path":"group connectionName flowName"}
-azuredatatransfer:Pipeline AzureDataTransfer/pipelines*? {"path":"group pipelineName"}
-azurefleet:Fleet AzureFleet/fleets*? {"path":"group fleetName","rules":{"properties":2}}
-azureplaywrightservice:Account AzurePlaywrightService/accounts*? {"path":"group accountName","rules":{"properties":{"shape":"inline","fields":"Pj9jXGH_"}}}
-azurestackhci:ArcSetting AzureStackHCI/clusters/arcSettings*? {"path":"group clusterName arcSettingName","rules":{"properties":{"shape":"inline","fields":{"connectivityProperties":{"shape":"list"}}}}}
-azurestackhci:Cluster AzureStackHCI/clusters*? {"path":"group clusterName","rules":{"properties":2}}
-azurestackhci:DeploymentSetting AzureStackHCI/clusters/deploymentSettings*? {"path":"group clusterName deploymentSettingsName","rules":{"properties":{"shape":"inline","fields":"aelyWwNI"}}}
-azurestackhci:GalleryImage AzureStackHCI/galleryImages*? {"path":"group galleryImageName","rules":{"properties":{"shape":"inline","fields":{"version":{"fields":{"properties":2}}}}}}
-azurestackhci:GuestAgent AzureStackHCI/virtualMachineInstances/guestAgents? {"path":"resourceUri =default =default","rules":{"properties":2}}
-azurestackhci:HciEdgeDevice AzureStackHCI/edgeDevices*? {"path":"resourceUri edgeDeviceName","rules":{"properties":{"fields":{"reportedProperties":{"fields":"ufI4J0GV"}}}}}
-azurestackhci:HciEdgeDeviceJob AzureStackHCI/edgeDevices/jobs*? {"path":"resourceUri edgeDeviceName jobsName","rules":{"properties":{"fields":{"reportedProperties":{"fields":"6IN2VgPX"}}}}}
-azurestackhci:LogicalNetwork AzureStackHCI/logicalNetworks*? {"path":"group logicalNetworkName","rules":{"properties":{"shape":"inline","fields":{"subnets":{"fields":{"properties":{"shape":"inline","fields":"j_rZuLe4"}}}}}}}
-azurestackhci:SecuritySetting AzureStackHCI/clusters/securitySettings*? {"path":"group clusterName securitySettingsName","rules":{"properties":{"shape":"inline","fields":"4ZdTBb8A"}}}
-azurestackhci:StorageContainer AzureStackHCI/storageContainers*? {"path":"group storageContainerName","rules":{"properties":2}}
-azurestackhci:Update AzureStackHCI/clusters/updates*? {"path":"group clusterName updateName","rules":{"properties":2}}
-azurestackhci:UpdateSummary AzureStackHCI/clusters/updateSummaries? {"path":"group clusterName =default","rules":{"properties":2}}
-azurestackhci:VirtualHardDisk AzureStackHCI/virtualHardDisks*? {"path":"group virtualHardDiskName","rules":{"properties":2}}
-azurestackhci:VirtualMachineInstance AzureStackHCI/virtualMachineInstances? {"path":"resourceUri =default","rules":{"properties":{"shape":"inline","fields":{"guestAgentInstallStatus":{"fields":{"errorDetails":{"fields":"ojsE2lon"}}}}}}}
-baremetalinfrastructure:AzureBareMetalStorageInstance BareMetalInfrastructure/bareMetalStorageInstances*? {"path":"group azureBareMetalStorageInstanceName","rules":{"properties":2}}
-batch:Application Batch/batchAccounts/applications*? {"path":"group accountName applicationName","rules":{"properties":2}}
-batch:BatchAccount Batch/batchAccounts*? {"path":"group accountName","rules":{"properties":{"shape":"inline","fields":{"publicNetworkAccess":{"default":"Enabled"},"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-batch:Pool Batch/batchAccounts/pools*? {"path":"group accountName poolName","rules":{"properties":{"shape":"inline","fields":"zf-r8oHq"}}}
-billingbenefits:Credit BillingBenefits/credits*? {"path":"group creditName","rules":{"properties":2}}
-billingbenefits:Discount BillingBenefits/discounts*? {"path":"group discountName"}
-billingbenefits:FreeService BillingBenefits/freeServices*? {"path":"group freeServiceName","rules":{"properties":2}}
-billingbenefits:Macc BillingBenefits/maccs*? {"path":"group maccName","rules":{"properties":{"shape":"inline","fields":{"allowContributors":{"default":false}}}}}
-billingbenefits:Source BillingBenefits/credits/sources*? {"path":"group creditName sourceName","rules":{"properties":2}}
-botservice:BotConnection BotService/botServices/connections*? {"path":"group resourceName connectionName"}
-botservice:PrivateEndpointConnection BotService/botServices/privateEndpointConnections*? {"path":"group resourceName privateEndpointConnectionName","rules":{"properties":2}}
-cdn:AFDCustomDomain Cdn/profiles/customDomains*? {"path":"group profileName customDomainName","rules":{"properties":2}}
-cdn:AFDEndpoint Cdn/profiles/afdEndpoints*? {"path":"group profileName endpointName","rules":{"properties":2}}
-cdn:AFDOrigin Cdn/profiles/originGroups/origins*? {"path":"group profileName originGroupName originName","rules":{"properties":{"shape":"inline","fields":{"httpPort":{"default":80},"httpsPort":{"default":443},"enforceCertificateNameCheck":{"default":true}}}}}
-cdn:AFDOriginGroup Cdn/profiles/originGroups*? {"path":"group profileName originGroupName","rules":{"properties":2}}
-cdn:CustomDomain Cdn/profiles/endpoints/customDomains*? {"path":"group profileName endpointName customDomainName","rules":{"properties":2}}
-cdn:Endpoint Cdn/profiles/endpoints*? {"path":"group profileName endpointName","rules":{"properties":{"shape":"inline","fields":"fyE1TUmY"}}}
-cdn:Origin Cdn/profiles/endpoints/origins*? {"path":"group profileName endpointName originName","rules":{"properties":2}}
-cdn:OriginGroup Cdn/profiles/endpoints/originGroups*? {"path":"group profileName endpointName originGroupName","rules":{"properties":2}}
-cdn:Profile Cdn/profiles*? {"path":"group profileName","rules":{"properties":2}}
-cdn:Route Cdn/profiles/afdEndpoints/routes*? {"path":"group profileName endpointName routeName","rules":{"properties":{"shape":"inline","fields":"IFO0KvHX"}}}
-cdn:Rule Cdn/profiles/ruleSets/rules*? {"path":"group profileName ruleSetName ruleName","rules":{"properties":{"shape":"inline","fields":{"matchProcessingBehavior":{"default":"Continue"}}}}}
-cdn:RuleSet Cdn/profiles/ruleSets*? {"path":"group profileName ruleSetName","rules":{"properties":2}}
-cdn:Secret Cdn/profiles/secrets*? {"path":"group profileName secretName","rules":{"properties":2}}
-cdn:SecurityPolicy Cdn/profiles/securityPolicies*? {"path":"group profileName securityPolicyName","rules":{"properties":2}}
-certificateregistration:AppServiceCertificateOrder CertificateRegistration/certificateOrders*? {"path":"group certificateOrderName","rules":{"properties":{"shape":"inline","fields":{"validityInYears":{"default":1},"keySize":{"default":2048},"autoRenew":{"default":true}}}}}
-certificateregistration:AppServiceCertificateOrderCertificate CertificateRegistration/certificateOrders/certificates*? {"path":"group certificateOrderName name","rules":{"properties":2}}
-chaos:Experiment Chaos/experiments*? {"path":"group experimentName"}
-codesigning:CertificateProfile CodeSigning/codeSigningAccounts/certificateProfiles*? {"path":"group accountName profileName","rules":{"properties":{"shape":"inline","fields":"otbZuGRe"}}}
-codesigning:CodeSigningAccount CodeSigning/codeSigningAccounts*? {"path":"group accountName","rules":{"properties":2}}
-cognitiveservices:Account CognitiveServices/accounts*? {"path":"group accountName"}
-cognitiveservices:AccountConnection CognitiveServices/accounts/connections*? {"path":"group accountName connectionName"}
-cognitiveservices:AgentApplication CognitiveServices/accounts/projects/applications*? {"path":"group accountName projectName name"}
-cognitiveservices:AgentDeployment CognitiveServices/accounts/projects/applications/agentDeployments*? {"path":"group accountName projectName appName deploymentName"}
-cognitiveservices:CommitmentPlan CognitiveServices/accounts/commitmentPlans*? {"path":"group accountName commitmentPlanName"}
-cognitiveservices:Deployment CognitiveServices/accounts/deployments*? {"path":"group accountName deploymentName"}
-cognitiveservices:EncryptionScope CognitiveServices/accounts/encryptionScopes*? {"path":"group accountName encryptionScopeName"}
-cognitiveservices:OutboundRule CognitiveServices/accounts/managedNetworks/outboundRules*? {"path":"group accountName managedNetworkName ruleName"}
-cognitiveservices:PrivateEndpointConnection CognitiveServices/accounts/privateEndpointConnections*? {"path":"group accountName privateEndpointConnectionName"}
-cognitiveservices:Project CognitiveServices/accounts/projects*? {"path":"group accountName projectName"}
-cognitiveservices:ProjectConnection CognitiveServices/accounts/projects/connections*? {"path":"group accountName projectName connectionName"}
-cognitiveservices:RaiBlocklist CognitiveServices/accounts/raiBlocklists*? {"path":"group accountName raiBlocklistName"}
-cognitiveservices:RaiBlocklistItem CognitiveServices/accounts/raiBlocklists/raiBlocklistItems*? {"path":"group accountName raiBlocklistName raiBlocklistItemName"}
-cognitiveservices:RaiExternalSafetyProvider CognitiveServices/raiExternalSafetyProviders*? {"path":"- safetyProviderName"}
-cognitiveservices:RaiPolicy CognitiveServices/accounts/raiPolicies*? {"path":"group accountName raiPolicyName"}
-cognitiveservices:RaiToolLabel CognitiveServices/accounts/raiToolLabels*? {"path":"group accountName raiToolConnectionName"}
-cognitiveservices:RaiTopic CognitiveServices/accounts/raitopics*? {"path":"group accountName raiTopicName"}
-cognitiveservices:SharedCommitmentPlan CognitiveServices/commitmentPlans*? {"path":"group commitmentPlanName"}
-cognitiveservices:SubscriptionRaiPolicy CognitiveServices/raiPolicy*? {"path":"- raiPolicyName"}
-communication:CommunicationService Communication/communicationServices*? {"path":"group communicationServiceName","rules":{"properties":2}}
-communication:Domain Communication/emailServices/domains*? {"path":"group emailServiceName domainName","rules":{"properties":{"shape":"inline","fields":"p7wQ9v7q"}}}
-communication:EmailService Communication/emailServices*? {"path":"group emailServiceName","rules":{"properties":2}}
-communication:SenderUsername Communication/emailServices/domains/senderUsernames*? {"path":"group emailServiceName domainName senderUsername","rules":{"properties":2}}
-communication:SmtpUsername Communication/communicationServices/smtpUsernames*? {"path":"group communicationServiceName smtpUsername","rules":{"properties":2}}
-communication:SuppressionList Communication/emailServices/domains/suppressionLists*? {"path":"group emailServiceName domainName suppressionListName","rules":{"properties":2}}
-communication:SuppressionListAddress Communication/emailServices/domains/suppressionLists/suppressionListAddresses*? {"path":"group emailServiceName domainName suppressionListName addressId","rules":{"properties":2}}
-community:CommunityTraining Community/communityTrainings*? {"path":"group communityTrainingName","rules":{"properties":2}}
-compute:AvailabilitySet Compute/availabilitySets*? {"path":"group availabilitySetName","rules":{"properties":2}}
-compute:CapacityReservation Compute/capacityReservationGroups/capacityReservations*? {"path":"group capacityReservationGroupName capacityReservationName","rules":{"properties":2}}
-compute:CapacityReservationGroup Compute/capacityReservationGroups*? {"path":"group capacityReservationGroupName","rules":{"properties":2}}
-compute:DedicatedHost Compute/hostGroups/hosts*? {"path":"group hostGroupName hostName","rules":{"properties":2}}
-compute:DedicatedHostGroup Compute/hostGroups*? {"path":"group hostGroupName","rules":{"properties":2}}
-compute:Disk Compute/disks*? {"path":"group diskName","rules":{"properties":{"shape":"inline","fields":{"LastOwnershipUpdateTime":"lastOwnershipUpdateTime"}}}}
-compute:DiskAccess Compute/diskAccesses*? {"path":"group diskAccessName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-compute:DiskAccessAPrivateEndpointConnection Compute/diskAccesses/privateEndpointConnections*? {"path":"group diskAccessName privateEndpointConnectionName","rules":{"properties":2}}
-compute:DiskEncryptionSet Compute/diskEncryptionSets*? {"path":"group diskEncryptionSetName","rules":{"properties":2}}
-compute:Gallery Compute/galleries*? {"path":"group galleryName","rules":{"properties":2}}
-compute:GalleryApplication Compute/galleries/applications*? {"path":"group galleryName galleryApplicationName","rules":{"properties":2}}
-compute:GalleryApplicationVersion Compute/galleries/applications/versions*? {"path":"group galleryName galleryApplicationName galleryApplicationVersionName","rules":{"properties":2}}
-compute:GalleryImage Compute/galleries/images*? {"path":"group galleryName galleryImageName","rules":{"properties":2}}
-compute:GalleryImageVersion Compute/galleries/images/versions*? {"path":"group galleryName galleryImageName galleryImageVersionName","rules":{"properties":2}}
-compute:GalleryInVMAccessControlProfile Compute/galleries/inVMAccessControlProfiles*? {"path":"group galleryName inVMAccessControlProfileName"}
-compute:GalleryInVMAccessControlProfileVersion Compute/galleries/inVMAccessControlProfiles/versions*? {"path":"group galleryName inVMAccessControlProfileName inVMAccessControlProfileVersionName","rules":{"properties":2}}
-compute:GalleryScript Compute/galleries/scripts*? {"path":"group galleryName galleryScriptName"}
-compute:GalleryScriptVersion Compute/galleries/scripts/versions*? {"path":"group galleryName galleryScriptName galleryScriptVersionName"}
-compute:Image Compute/images*? {"path":"group imageName","rules":{"properties":2}}
-compute:ProximityPlacementGroup Compute/proximityPlacementGroups*? {"path":"group proximityPlacementGroupName","rules":{"properties":2}}
-compute:RestorePoint Compute/restorePointCollections/restorePoints*? {"path":"group restorePointCollectionName restorePointName","rules":{"properties":2}}
-compute:RestorePointCollection Compute/restorePointCollections*? {"path":"group restorePointCollectionName","rules":{"properties":{"shape":"inline","fields":{"restorePoints":{"fields":{"properties":2}}}}}}
-compute:Snapshot Compute/snapshots*? {"path":"group snapshotName","rules":{"properties":2}}
-compute:SshPublicKey Compute/sshPublicKeys*? {"path":"group sshPublicKeyName","rules":{"properties":2}}
-compute:VirtualMachine Compute/virtualMachines*? {"path":"group vmName","rules":{"properties":{"shape":"inline","fields":{"networkProfile":{"fields":"Z-PCFu7y"}}},"resources":{"fields":{"properties":2}}}}
-compute:VirtualMachineExtension Compute/virtualMachines/extensions*? {"path":"group vmName vmExtensionName","rules":{"properties":2}}
-compute:VirtualMachineScaleSet Compute/virtualMachineScaleSets*? {"path":"group vmScaleSetName","rules":{"properties":{"shape":"inline","fields":{"virtualMachineProfile":{"fields":"A9cXOE26"}}}}}
-compute:VirtualMachineScaleSetExtension Compute/virtualMachineScaleSets/extensions*? {"path":"group vmScaleSetName vmssExtensionName","rules":{"properties":2}}
-compute:VirtualMachineScaleSetVMExtension Compute/virtualMachineScaleSets/virtualMachines/extensions*? {"path":"group vmScaleSetName instanceId vmExtensionName","rules":{"properties":2}}
-compute:VirtualMachineScaleSetVMRunCommand Compute/virtualMachineScaleSets/virtualMachines/runCommands*? {"path":"group vmScaleSetName instanceId runCommandName","rules":{"properties":2}}
-computelimit:GuestSubscription ComputeLimit/locations/guestSubscriptions*? {"path":"- location guestSubscriptionId","rules":{"properties":2}}
-computelimit:SharedLimit ComputeLimit/locations/sharedLimits*? {"path":"- location name","rules":{"properties":2}}
-confidentialledger:Ledger ConfidentialLedger/ledgers*? {"path":"group ledgerName"}
-confluent:Connector Confluent/organizations/environments/clusters/connectors*? {"path":"group organizationName environmentId clusterId connectorName","rules":{"properties":2}}
-confluent:Organization Confluent/organizations*? {"path":"group organizationName","rules":{"properties":2}}
-confluent:Topic Confluent/organizations/environments/clusters/topics*? {"path":"group organizationName environmentId clusterId topicName","rules":{"properties":2}}
-connectedcache:EnterpriseMccCustomer ConnectedCache/enterpriseMccCustomers*? {"path":"group customerResourceName","rules":{"properties":{"fields":{"error":{"fields":"Yr47NWC8"}}}}}
-connectedcache:IspCustomer ConnectedCache/ispCustomers*? {"path":"group customerResourceName","rules":{"properties":{"fields":{"error":{"fields":"Yr47NWC8"}}}}}
-connectedvmwarevsphere:Cluster ConnectedVMwarevSphere/clusters*? {"path":"group clusterName","rules":{"properties":2}}
-connectedvmwarevsphere:Datastore ConnectedVMwarevSphere/datastores*? {"path":"group datastoreName","rules":{"properties":2}}
-connectedvmwarevsphere:Host ConnectedVMwarevSphere/hosts*? {"path":"group hostName","rules":{"properties":2}}
-connectedvmwarevsphere:InventoryItem ConnectedVMwarevSphere/vcenters/inventoryItems*? {"path":"group vcenterName inventoryItemName","rules":{"properties":2}}
-connectedvmwarevsphere:ResourcePool ConnectedVMwarevSphere/resourcePools*? {"path":"group resourcePoolName","rules":{"properties":2}}
-connectedvmwarevsphere:VCenter ConnectedVMwarevSphere/vcenters*? {"path":"group vcenterName","rules":{"properties":2}}
-connectedvmwarevsphere:VMInstanceGuestAgent ConnectedVMwarevSphere/virtualMachineInstances/guestAgents? {"path":"resourceUri =default =default","rules":{"properties":2}}
-connectedvmwarevsphere:VirtualMachineInstance ConnectedVMwarevSphere/virtualMachineInstances? {"path":"resourceUri =default","rules":{"properties":2}}
-connectedvmwarevsphere:VirtualMachineTemplate ConnectedVMwarevSphere/virtualMachineTemplates*? {"path":"group virtualMachineTemplateName","rules":{"properties":2}}
-connectedvmwarevsphere:VirtualNetwork ConnectedVMwarevSphere/virtualNetworks*? {"path":"group virtualNetworkName","rules":{"properties":2}}
-consumption:Budget Consumption/budgets*? {"path":"scope budgetName","rules":{"properties":2}}
-containerinstance:ContainerGroup ContainerInstance/containerGroups*? {"path":"group containerGroupName","rules":{"properties":{"shape":"inline","fields":"Y2JO8xFg"}}}
-containerinstance:ContainerGroupProfile ContainerInstance/containerGroupProfiles*? {"path":"group containerGroupProfileName","rules":{"properties":{"shape":"inline","fields":"Y2JO8xFg"}}}
-containerinstance:NGroup ContainerInstance/ngroups*? {"path":"group ngroupsName","rules":{"properties":2}}
-containerregistry:CacheRule ContainerRegistry/registries/cacheRules*? {"path":"group registryName cacheRuleName","rules":{"properties":2}}
-containerregistry:ConnectedRegistry ContainerRegistry/registries/connectedRegistries*? {"path":"group registryName connectedRegistryName","rules":{"properties":2}}
-containerregistry:CredentialSet ContainerRegistry/registries/credentialSets*? {"path":"group registryName credentialSetName","rules":{"properties":2}}
-containerregistry:PrivateEndpointConnection ContainerRegistry/registries/privateEndpointConnections*? {"path":"group registryName privateEndpointConnectionName","rules":{"properties":2}}
-containerregistry:Registry ContainerRegistry/registries*? {"path":"group registryName","rules":{"properties":{"shape":"inline","fields":"ga_Ykm6i"}}}
-containerregistry:Replication ContainerRegistry/registries/replications*? {"path":"group registryName replicationName","rules":{"properties":{"shape":"inline","fields":{"regionEndpointEnabled":{"default":true},"zoneRedundancy":{"default":"Disabled"}}}}}
-containerregistry:ScopeMap ContainerRegistry/registries/scopeMaps*? {"path":"group registryName scopeMapName","rules":{"properties":2}}
-containerregistry:Token ContainerRegistry/registries/tokens*? {"path":"group registryName tokenName","rules":{"properties":2}}
-containerregistry:Webhook ContainerRegistry/registries/webhooks*? {"path":"group registryName webhookName","rules":{"properties":2}}
-containerservice:AgentPool ContainerService/managedClusters/agentPools*? {"path":"group resourceName agentPoolName","rules":{"properties":{"shape":"inline","fields":{"status":{"fields":{"provisioningError":{"fields":"TcIvBhFe"}}}}}}}
-containerservice:AutoUpgradeProfile ContainerService/fleets/autoUpgradeProfiles*? {"path":"group fleetName autoUpgradeProfileName","rules":{"properties":2}}
-containerservice:DeploymentSafeguard ContainerService/deploymentSafeguards? {"path":"resourceUri =default","rules":{"properties":2}}
-containerservice:Fleet ContainerService/fleets*? {"path":"group fleetName","rules":{"properties":2}}
-containerservice:FleetManagedNamespace ContainerService/fleets/managedNamespaces*? {"path":"group fleetName managedNamespaceName","rules":{"properties":{"fields":{"status":{"fields":{"lastOperationError":{"fields":"TcIvBhFe"}}}}}}}
-containerservice:FleetMember ContainerService/fleets/members*? {"path":"group fleetName fleetMemberName","rules":{"properties":2}}
-containerservice:FleetUpdateStrategy ContainerService/fleets/updateStrategies*? {"path":"group fleetName updateStrategyName","rules":{"properties":2}}
-containerservice:IdentityBinding ContainerService/managedClusters/identityBindings*? {"path":"group resourceName identityBindingName"}
-containerservice:MaintenanceConfiguration ContainerService/managedClusters/maintenanceConfigurations*? {"path":"group resourceName configName","rules":{"properties":2}}
-containerservice:ManagedCluster ContainerService/managedClusters*? {"path":"group resourceName","rules":{"properties":{"shape":"inline","fields":"wY0sQoGe"}}}
-containerservice:PrivateEndpointConnection ContainerService/managedClusters/privateEndpointConnections*? {"path":"group resourceName privateEndpointConnectionName","rules":{"properties":2}}
-containerservice:Snapshot ContainerService/snapshots*? {"path":"group resourceName","rules":{"properties":2}}
-containerservice:TrustedAccessRoleBinding ContainerService/managedClusters/trustedAccessRoleBindings*? {"path":"group resourceName trustedAccessRoleBindingName","rules":{"properties":2}}
-containerservice:UpdateRun ContainerService/fleets/updateRuns*? {"path":"group fleetName updateRunName","rules":{"properties":{"shape":"inline","fields":{"status":{"fields":{"status":{"fields":{"error":{"fields":"TcIvBhFe"}}},"stages":{"fields":"yNL7ILLN"}}}}}}}
-contoso:Employee Contoso/employees*? {"path":"group employeeName"}
-cosmosdb:CassandraCluster DocumentDB/cassandraClusters*? {"path":"group clusterName"}
-cosmosdb:CassandraDataCenter DocumentDB/cassandraClusters/dataCenters*? {"path":"group clusterName dataCenterName"}
-cosmosdb:CassandraResourceCassandraKeyspace DocumentDB/databaseAccounts/cassandraKeyspaces*? {"path":"group accountName keyspaceName","rules":{"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}}
-cosmosdb:CassandraResourceCassandraRoleAssignment DocumentDB/databaseAccounts/cassandraRoleAssignments*? {"path":"group accountName roleAssignmentId","rules":{"properties":2}}
-cosmosdb:CassandraResourceCassandraRoleDefinition DocumentDB/databaseAccounts/cassandraRoleDefinitions*? {"path":"group accountName roleDefinitionId","rules":{"properties":2}}
-cosmosdb:CassandraResourceCassandraTable DocumentDB/databaseAccounts/cassandraKeyspaces/tables*? {"path":"group accountName keyspaceName tableName","rules":{"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}}
-cosmosdb:DatabaseAccount DocumentDB/databaseAccounts*? {"path":"group accountName","rules":{"kind":{"default":"GlobalDocumentDB"},"properties":{"shape":"inline","fields":{"createMode":{"default":"Default"},"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-cosmosdb:DatabaseAccountCassandraKeyspace DocumentDB/databaseAccounts/cassandraKeyspaces*? {"path":"group accountName keyspaceName","rules":{"properties":2}}
-cosmosdb:DatabaseAccountCassandraTable DocumentDB/databaseAccounts/cassandraKeyspaces/tables*? {"path":"group accountName keyspaceName tableName","rules":{"properties":2}}
-cosmosdb:DatabaseAccountGremlinDatabase DocumentDB/databaseAccounts/gremlinDatabases*? {"path":"group accountName databaseName","rules":{"properties":2}}
-cosmosdb:DatabaseAccountGremlinGraph DocumentDB/databaseAccounts/gremlinDatabases/graphs*? {"path":"group accountName databaseName graphName","rules":{"properties":2}}
-cosmosdb:DatabaseAccountMongoDBCollection DocumentDB/databaseAccounts/mongodbDatabases/collections*? {"path":"group accountName databaseName collectionName","rules":{"properties":2}}
-cosmosdb:DatabaseAccountMongoDBDatabase DocumentDB/databaseAccounts/mongodbDatabases*? {"path":"group accountName databaseName","rules":{"properties":2}}
-cosmosdb:DatabaseAccountSqlContainer DocumentDB/databaseAccounts/sqlDatabases/containers*? {"path":"group accountName databaseName containerName","rules":{"properties":2}}
-cosmosdb:DatabaseAccountSqlDatabase DocumentDB/databaseAccounts/sqlDatabases*? {"path":"group accountName databaseName","rules":{"properties":2}}
-cosmosdb:DatabaseAccountTable DocumentDB/databaseAccounts/tables*? {"path":"group accountName tableName","rules":{"properties":2}}
-cosmosdb:Fleet DocumentDB/fleets*? {"path":"group fleetName","rules":{"properties":2}}
-cosmosdb:Fleetspace DocumentDB/fleets/fleetspaces*? {"path":"group fleetName fleetspaceName","rules":{"properties":2}}
-cosmosdb:FleetspaceAccount DocumentDB/fleets/fleetspaces/fleetspaceAccounts*? {"path":"group fleetName fleetspaceName fleetspaceAccountName","rules":{"properties":2}}
-cosmosdb:GremlinResourceGremlinDatabase DocumentDB/databaseAccounts/gremlinDatabases*? {"path":"group accountName databaseName","rules":{"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}}
-cosmosdb:GremlinResourceGremlinGraph DocumentDB/databaseAccounts/gremlinDatabases/graphs*? {"path":"group accountName databaseName graphName","rules":{"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}}
-cosmosdb:GremlinResourceGremlinRoleAssignment DocumentDB/databaseAccounts/gremlinRoleAssignments*? {"path":"group accountName roleAssignmentId","rules":{"properties":2}}
-cosmosdb:GremlinResourceGremlinRoleDefinition DocumentDB/databaseAccounts/gremlinRoleDefinitions*? {"path":"group accountName roleDefinitionId","rules":{"properties":2}}
-cosmosdb:MongoClusterFirewallRule DocumentDB/mongoClusters/firewallRules*? {"path":"group mongoClusterName firewallRuleName","rules":{"properties":2}}
-cosmosdb:MongoDBResourceMongoDBCollection DocumentDB/databaseAccounts/mongodbDatabases/collections*? {"path":"group accountName databaseName collectionName","rules":{"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}}
-cosmosdb:MongoDBResourceMongoDBDatabase DocumentDB/databaseAccounts/mongodbDatabases*? {"path":"group accountName databaseName","rules":{"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}}
-cosmosdb:MongoMIResourceMongoMIRoleAssignment DocumentDB/databaseAccounts/mongoMIRoleAssignments*? {"path":"group accountName roleAssignmentId","rules":{"properties":2}}
-cosmosdb:MongoMIResourceMongoMIRoleDefinition DocumentDB/databaseAccounts/mongoMIRoleDefinitions*? {"path":"group accountName roleDefinitionId","rules":{"properties":2}}
-cosmosdb:NotebookWorkspace DocumentDB/databaseAccounts/notebookWorkspaces*? {"path":"group accountName notebookWorkspaceName","rules":{"properties":2}}
-cosmosdb:PrivateEndpointConnection DocumentDB/databaseAccounts/privateEndpointConnections*? {"path":"group accountName privateEndpointConnectionName","rules":{"properties":2}}
-cosmosdb:Service DocumentDB/databaseAccounts/services*? {"path":"group accountName serviceName"}
-cosmosdb:SqlResourceSqlContainer DocumentDB/databaseAccounts/sqlDatabases/containers*? {"path":"group accountName databaseName containerName","rules":{"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}}
-cosmosdb:SqlResourceSqlDatabase DocumentDB/databaseAccounts/sqlDatabases*? {"path":"group accountName databaseName","rules":{"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag","_colls":"colls","_users":"users"}}}}}}
-cosmosdb:SqlResourceSqlRoleAssignment DocumentDB/databaseAccounts/sqlRoleAssignments*? {"path":"group accountName roleAssignmentId","rules":{"properties":2}}
-cosmosdb:SqlResourceSqlRoleDefinition DocumentDB/databaseAccounts/sqlRoleDefinitions*? {"path":"group accountName roleDefinitionId","rules":{"properties":2}}
-cosmosdb:SqlResourceSqlStoredProcedure DocumentDB/databaseAccounts/sqlDatabases/containers/storedProcedures*? {"path":"group accountName databaseName containerName storedProcedureName","rules":{"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}}
-cosmosdb:SqlResourceSqlTrigger DocumentDB/databaseAccounts/sqlDatabases/containers/triggers*? {"path":"group accountName databaseName containerName triggerName","rules":{"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}}
-cosmosdb:SqlResourceSqlUserDefinedFunction DocumentDB/databaseAccounts/sqlDatabases/containers/userDefinedFunctions*? {"path":"group accountName databaseName containerName userDefinedFunctionName","rules":{"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}}
-cosmosdb:TableResourceTable DocumentDB/databaseAccounts/tables*? {"path":"group accountName tableName","rules":{"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}}
-cosmosdb:TableResourceTableRoleAssignment DocumentDB/databaseAccounts/tableRoleAssignments*? {"path":"group accountName roleAssignmentId","rules":{"properties":2}}
-cosmosdb:TableResourceTableRoleDefinition DocumentDB/databaseAccounts/tableRoleDefinitions*? {"path":"group accountName roleDefinitionId","rules":{"properties":2}}
-costmanagement:Budget CostManagement/budgets*? {"path":"scope budgetName","rules":{"properties":2}}
-costmanagement:Export CostManagement/exports*? {"path":"scope exportName","rules":{"properties":{"shape":"inline","fields":{"runHistory":{"fields":"EVA5HVE6"}}}}}
-costmanagement:ScheduledAction CostManagement/scheduledActions*? {"path":"- name","rules":{"properties":2}}
-costmanagement:TagInheritanceSetting CostManagement/settings {"path":"scope =taginheritance"}
-customerinsights:ConnectorMapping CustomerInsights/hubs/connectors/mappings*? {"path":"group hubName connectorName mappingName","rules":{"properties":2}}
-customerinsights:Hub CustomerInsights/hubs*? {"path":"group hubName","rules":{"properties":2}}
-customerinsights:Kpi CustomerInsights/hubs/kpi*? {"path":"group hubName kpiName","rules":{"properties":2}}
-customerinsights:Link CustomerInsights/hubs/links*? {"path":"group hubName linkName","rules":{"properties":2}}
-customerinsights:Profile CustomerInsights/hubs/profiles*? {"path":"group hubName profileName","rules":{"properties":2}}
-customerinsights:Relationship CustomerInsights/hubs/relationships*? {"path":"group hubName relationshipName","rules":{"properties":2}}
-customerinsights:RelationshipLink CustomerInsights/hubs/relationshipLinks*? {"path":"group hubName relationshipLinkName","rules":{"properties":2}}
-customerinsights:RoleAssignment CustomerInsights/hubs/roleAssignments*? {"path":"group hubName assignmentName","rules":{"properties":2}}
-customerinsights:View CustomerInsights/hubs/views* {"path":"group hubName viewName","rules":{"properties":2}}
-dashboard:Dashboard Dashboard/dashboards*? {"path":"group dashboardName","rules":{"properties":2}}
-dashboard:Grafana Dashboard/grafana*? {"path":"group workspaceName","rules":{"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-dashboard:IntegrationFabric Dashboard/grafana/integrationFabrics*? {"path":"group workspaceName integrationFabricName"}
-dashboard:ManagedPrivateEndpoint Dashboard/grafana/managedPrivateEndpoints*? {"path":"group workspaceName managedPrivateEndpointName","rules":{"properties":2}}
-dashboard:PrivateEndpointConnection Dashboard/grafana/privateEndpointConnections*? {"path":"group workspaceName privateEndpointConnectionName","rules":{"properties":2}}
-databasewatcher:AlertRuleResource DatabaseWatcher/watchers/alertRuleResources*? {"path":"group watcherName alertRuleResourceName","rules":{"properties":2}}
-databasewatcher:SharedPrivateLinkResource DatabaseWatcher/watchers/sharedPrivateLinkResources*? {"path":"group watcherName sharedPrivateLinkResourceName","rules":{"properties":2}}
-databasewatcher:Target DatabaseWatcher/watchers/targets*? {"path":"group watcherName targetName"}
-databasewatcher:Watcher DatabaseWatcher/watchers*? {"path":"group watcherName","rules":{"properties":2}}
-databox:Job DataBox/jobs*? {"path":"group jobName","rules":{"properties":{"shape":"inline","fields":{"error":{"fields":"MfHqXZAy"},"details":{"fields":"1V4exoNS"},"deliveryType":{"default":"NonScheduled"}}}}}
-databoxedge:ArcAddon DataBoxEdge/dataBoxEdgeDevices/roles/addons*? {"path":"group deviceName roleName addonName","rules":{"properties":2}}
-databoxedge:BandwidthSchedule DataBoxEdge/dataBoxEdgeDevices/bandwidthSchedules*? {"path":"group deviceName name","rules":{"properties":2}}
-databoxedge:CloudEdgeManagementRole DataBoxEdge/dataBoxEdgeDevices/roles*? {"path":"group deviceName name","rules":{"properties":{"shape":"inline","fields":{"edgeProfile":{"fields":{"subscription":{"fields":{"properties":2}}}}}}}}
-databoxedge:Container DataBoxEdge/dataBoxEdgeDevices/storageAccounts/containers*? {"path":"group deviceName storageAccountName containerName","rules":{"properties":2}}
-databoxedge:FileEventTrigger DataBoxEdge/dataBoxEdgeDevices/triggers*? {"path":"group deviceName name","rules":{"properties":2}}
-databoxedge:IoTAddon DataBoxEdge/dataBoxEdgeDevices/roles/addons*? {"path":"group deviceName roleName addonName","rules":{"properties":2}}
-databoxedge:IoTRole DataBoxEdge/dataBoxEdgeDevices/roles*? {"path":"group deviceName name","rules":{"properties":2}}
-databoxedge:KubernetesRole DataBoxEdge/dataBoxEdgeDevices/roles*? {"path":"group deviceName name","rules":{"properties":2}}
-databoxedge:MECRole DataBoxEdge/dataBoxEdgeDevices/roles*? {"path":"group deviceName name","rules":{"properties":2}}
-databoxedge:MonitoringConfig DataBoxEdge/dataBoxEdgeDevices/roles/monitoringConfig? {"path":"group deviceName roleName =default","rules":{"properties":2}}
-databoxedge:Order DataBoxEdge/dataBoxEdgeDevices/orders? {"path":"group deviceName =default","rules":{"properties":2}}
-databoxedge:PeriodicTimerEventTrigger DataBoxEdge/dataBoxEdgeDevices/triggers*? {"path":"group deviceName name","rules":{"properties":2}}
-databoxedge:Share DataBoxEdge/dataBoxEdgeDevices/shares*? {"path":"group deviceName name","rules":{"properties":2}}
-databoxedge:StorageAccount DataBoxEdge/dataBoxEdgeDevices/storageAccounts*? {"path":"group deviceName storageAccountName","rules":{"properties":2}}
-databoxedge:StorageAccountCredential DataBoxEdge/dataBoxEdgeDevices/storageAccountCredentials*? {"path":"group deviceName name","rules":{"properties":2}}
-databoxedge:User DataBoxEdge/dataBoxEdgeDevices/users*? {"path":"group deviceName name","rules":{"properties":2}}
-databricks:AccessConnector Databricks/accessConnectors*? {"path":"group connectorName"}
-databricks:PrivateEndpointConnection Databricks/workspaces/privateEndpointConnections*? {"path":"group workspaceName privateEndpointConnectionName"}
-databricks:Workspace Databricks/workspaces*? {"path":"group workspaceName","rules":{"properties":{"shape":"inline","fields":{"parameters":{"fields":"NHZ6mP8U"}}}}}
-datacatalog:ADCCatalog DataCatalog/catalogs*? {"path":"group catalogName","rules":{"properties":2}}
-datadog:Monitor Datadog/monitors*? {"path":"group monitorName"}
-datadog:MonitoredSubscription Datadog/monitors/monitoredSubscriptions*? {"path":"group monitorName configurationName"}
-datafactory:DataFlow DataFactory/factories/dataflows*? {"path":"group factoryName dataFlowName"}
-datafactory:Dataset DataFactory/factories/datasets*? {"path":"group factoryName datasetName"}
-datafactory:Factory DataFactory/factories*? {"path":"group factoryName","rules":{"properties":2}}
-datafactory:GlobalParameter DataFactory/factories/globalParameters*? {"path":"group factoryName globalParameterName"}
-datafactory:IntegrationRuntime DataFactory/factories/integrationRuntimes*? {"path":"group factoryName integrationRuntimeName"}
-datafactory:LinkedService DataFactory/factories/linkedservices*? {"path":"group factoryName linkedServiceName","rules":{"properties":{"fields":{"typeProperties":{"fields":{"userName":"username"}}}}}}
-datafactory:ManagedPrivateEndpoint DataFactory/factories/managedVirtualNetworks/managedPrivateEndpoints*? {"path":"group factoryName managedVirtualNetworkName managedPrivateEndpointName"}
-datafactory:Pipeline DataFactory/factories/pipelines*? {"path":"group factoryName pipelineName","rules":{"properties":2}}
-datafactory:PrivateEndpointConnection DataFactory/factories/privateEndpointConnections*? {"path":"group factoryName privateEndpointConnectionName"}
-datafactory:Trigger DataFactory/factories/triggers*? {"path":"group factoryName triggerName"}
-datalakeanalytics:Account DataLakeAnalytics/accounts*? {"path":"group accountName","rules":{"properties":{"shape":"inline","fields":"REOyuET2"}}}
-datalakeanalytics:ComputePolicy DataLakeAnalytics/accounts/computePolicies*? {"path":"group accountName computePolicyName","rules":{"properties":2}}
-datalakeanalytics:FirewallRule DataLakeAnalytics/accounts/firewallRules*? {"path":"group accountName firewallRuleName","rules":{"properties":2}}
-datalakestore:Account DataLakeStore/accounts*? {"path":"group accountName","rules":{"properties":{"shape":"inline","fields":"EuxSPw6V"}}}
-datalakestore:FirewallRule DataLakeStore/accounts/firewallRules*? {"path":"group accountName firewallRuleName","rules":{"properties":2}}
-datalakestore:TrustedIdProvider DataLakeStore/accounts/trustedIdProviders*? {"path":"group accountName trustedIdProviderName","rules":{"properties":2}}
-datalakestore:VirtualNetworkRule DataLakeStore/accounts/virtualNetworkRules*? {"path":"group accountName virtualNetworkRuleName","rules":{"properties":2}}
-dataprotection:BackupInstance DataProtection/backupVaults/backupInstances*? {"path":"group vaultName backupInstanceName","rules":{"properties":{"fields":{"protectionStatus":{"fields":{"errorDetails":{"fields":"PYmyHP5m"}}},"protectionErrorDetails":{"fields":"PYmyHP5m"}}}}}
-dataprotection:BackupPolicy DataProtection/backupVaults/backupPolicies*? {"path":"group vaultName backupPolicyName"}
-dataprotection:BackupVault DataProtection/backupVaults*? {"path":"group vaultName"}
-datareplication:FabricAgent DataReplication/replicationFabrics/fabricAgents*? {"path":"group fabricName fabricAgentName"}
-datareplication:PrivateEndpointConnection DataReplication/replicationVaults/privateEndpointConnections*? {"path":"group vaultName privateEndpointConnectionName"}
-datareplication:ProtectedItem DataReplication/replicationVaults/protectedItems*? {"path":"group vaultName protectedItemName"}
-datareplication:ReplicationExtension DataReplication/replicationVaults/replicationExtensions*? {"path":"group vaultName replicationExtensionName"}
-datashare:ADLSGen2FileDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? {"path":"group accountName shareSubscriptionName dataSetMappingName","rules":{"properties":2}}
-datashare:ADLSGen2FileSystemDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? {"path":"group accountName shareSubscriptionName dataSetMappingName","rules":{"properties":2}}
-datashare:ADLSGen2FolderDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? {"path":"group accountName shareSubscriptionName dataSetMappingName","rules":{"properties":2}}
-datashare:Account DataShare/accounts*? {"path":"group accountName","rules":{"properties":2}}
-datashare:BlobContainerDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? {"path":"group accountName shareSubscriptionName dataSetMappingName","rules":{"properties":2}}
-datashare:BlobDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? {"path":"group accountName shareSubscriptionName dataSetMappingName","rules":{"properties":2}}
-datashare:BlobFolderDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? {"path":"group accountName shareSubscriptionName dataSetMappingName","rules":{"properties":2}}
-datashare:Invitation DataShare/accounts/shares/invitations*? {"path":"group accountName shareName invitationName","rules":{"properties":2}}
-datashare:KustoClusterDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? {"path":"group accountName shareSubscriptionName dataSetMappingName","rules":{"properties":2}}
-datashare:KustoDatabaseDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? {"path":"group accountName shareSubscriptionName dataSetMappingName","rules":{"properties":2}}
-datashare:KustoTableDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? {"path":"group accountName shareSubscriptionName dataSetMappingName","rules":{"properties":2}}
-datashare:ScheduledSynchronizationSetting DataShare/accounts/shares/synchronizationSettings*? {"path":"group accountName shareName synchronizationSettingName","rules":{"properties":2}}
-datashare:ScheduledTrigger DataShare/accounts/shareSubscriptions/triggers*? {"path":"group accountName shareSubscriptionName triggerName","rules":{"properties":2}}
-datashare:Share DataShare/accounts/shares*? {"path":"group accountName shareName","rules":{"properties":2}}
-datashare:ShareSubscription DataShare/accounts/shareSubscriptions*? {"path":"group accountName shareSubscriptionName","rules":{"properties":2}}
-datashare:SqlDBTableDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? {"path":"group accountName shareSubscriptionName dataSetMappingName","rules":{"properties":2}}
-datashare:SqlDWTableDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? {"path":"group accountName shareSubscriptionName dataSetMappingName","rules":{"properties":2}}
-datashare:SynapseWorkspaceSqlPoolTableDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? {"path":"group accountName shareSubscriptionName dataSetMappingName","rules":{"properties":2}}
-dbformariadb:Configuration DBforMariaDB/servers/configurations*? {"path":"group serverName configurationName","rules":{"properties":2}}
-dbformariadb:Database DBforMariaDB/servers/databases*? {"path":"group serverName databaseName","rules":{"properties":2}}
-dbformariadb:FirewallRule DBforMariaDB/servers/firewallRules*? {"path":"group serverName firewallRuleName","rules":{"properties":2}}
-dbformariadb:PrivateEndpointConnection DBforMariaDB/servers/privateEndpointConnections*? {"path":"group serverName privateEndpointConnectionName","rules":{"properties":2}}
-dbformariadb:Server DBforMariaDB/servers*? {"path":"group serverName"}
-dbformariadb:VirtualNetworkRule DBforMariaDB/servers/virtualNetworkRules*? {"path":"group serverName virtualNetworkRuleName","rules":{"properties":2}}
-dbformysql:Configuration DBforMySQL/flexibleServers/configurations*? {"path":"group serverName configurationName","rules":{"properties":2}}
-dbformysql:Database DBforMySQL/flexibleServers/databases*? {"path":"group serverName databaseName","rules":{"properties":2}}
-dbformysql:FirewallRule DBforMySQL/flexibleServers/firewallRules*? {"path":"group serverName firewallRuleName","rules":{"properties":2}}
-dbformysql:Server DBforMySQL/flexibleServers*? {"path":"group serverName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-dbformysql:SingleServer DBforMySQL/servers*? {"path":"group serverName"}
-dbformysql:SingleServerVirtualNetworkRule DBforMySQL/servers/virtualNetworkRules*? {"path":"group serverName virtualNetworkRuleName","rules":{"properties":2}}
-dbforpostgresql:Backup DBforPostgreSQL/flexibleServers/backups*? {"path":"group serverName backupName","rules":{"properties":2}}
-dbforpostgresql:Configuration DBforPostgreSQL/flexibleServers/configurations*? {"path":"group serverName configurationName","rules":{"properties":2}}
-dbforpostgresql:Database DBforPostgreSQL/flexibleServers/databases*? {"path":"group serverName databaseName","rules":{"properties":2}}
-dbforpostgresql:FirewallRule DBforPostgreSQL/flexibleServers/firewallRules*? {"path":"group serverName firewallRuleName","rules":{"properties":2}}
-dbforpostgresql:Migration DBforPostgreSQL/flexibleServers/migrations*? {"path":"group serverName migrationName","rules":{"properties":2}}
-dbforpostgresql:Server DBforPostgreSQL/flexibleServers*? {"path":"group serverName","rules":{"properties":{"shape":"inline","fields":{"availabilityZone":{"default":""},"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-dbforpostgresql:SingleServer DBforPostgreSQL/servers*? {"path":"group serverName"}
-dbforpostgresql:SingleServerServerAdministrator DBforPostgreSQL/servers/administrators? {"path":"group serverName =activeDirectory","rules":{"properties":2}}
-dbforpostgresql:SingleServerServerSecurityAlertPolicy DBforPostgreSQL/servers/securityAlertPolicies*? {"path":"group serverName securityAlertPolicyName","rules":{"properties":2}}
-dbforpostgresql:SingleServerVirtualNetworkRule DBforPostgreSQL/servers/virtualNetworkRules*? {"path":"group serverName virtualNetworkRuleName","rules":{"properties":2}}
-dbforpostgresql:VirtualEndpoint DBforPostgreSQL/flexibleServers/virtualendpoints*? {"path":"group serverName virtualEndpointName","rules":{"properties":2}}
-desktopvirtualization:AppAttachPackage DesktopVirtualization/appAttachPackages*? {"path":"group appAttachPackageName"}
-desktopvirtualization:Application DesktopVirtualization/applicationGroups/applications*? {"path":"group applicationGroupName applicationName","rules":{"properties":2}}
-desktopvirtualization:ApplicationGroup DesktopVirtualization/applicationGroups*? {"path":"group applicationGroupName","rules":{"properties":2}}
-desktopvirtualization:HostPool DesktopVirtualization/hostPools*? {"path":"group hostPoolName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-desktopvirtualization:MSIXPackage DesktopVirtualization/hostPools/msixPackages*? {"path":"group hostPoolName msixPackageFullName","rules":{"properties":2}}
-desktopvirtualization:ScalingPlan DesktopVirtualization/scalingPlans*? {"path":"group scalingPlanName","rules":{"properties":{"shape":"inline","fields":{"hostPoolType":{"default":"Pooled"}}}}}
-desktopvirtualization:ScalingPlanPersonalSchedule DesktopVirtualization/scalingPlans/personalSchedules*? {"path":"group scalingPlanName scalingPlanScheduleName","rules":{"properties":{"shape":"inline","fields":"U_-_8wYB"}}}
-desktopvirtualization:ScalingPlanPooledSchedule DesktopVirtualization/scalingPlans/pooledSchedules*? {"path":"group scalingPlanName scalingPlanScheduleName","rules":{"properties":2}}
-desktopvirtualization:Workspace DesktopVirtualization/workspaces*? {"path":"group workspaceName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-devcenter:Catalog DevCenter/devcenters/catalogs*? {"path":"group devCenterName catalogName","rules":{"properties":2}}
-devcenter:DevBoxDefinition DevCenter/devcenters/devboxdefinitions*? {"path":"group devCenterName devBoxDefinitionName","rules":{"properties":2}}
-devcenter:DevCenter DevCenter/devcenters*? {"path":"group devCenterName","rules":{"properties":2}}
-devcenter:EnvironmentType DevCenter/devcenters/environmentTypes*? {"path":"group devCenterName environmentTypeName","rules":{"properties":2}}
-devcenter:Gallery DevCenter/devcenters/galleries*? {"path":"group devCenterName galleryName","rules":{"properties":2}}
-devcenter:NetworkConnection DevCenter/networkConnections*? {"path":"group networkConnectionName","rules":{"properties":2}}
-devcenter:Pool DevCenter/projects/pools*? {"path":"group projectName poolName","rules":{"properties":2}}
-devcenter:Project DevCenter/projects*? {"path":"group projectName","rules":{"properties":2}}
-devcenter:ProjectCatalog DevCenter/projects/catalogs*? {"path":"group projectName catalogName","rules":{"properties":2}}
-devcenter:ProjectEnvironmentType DevCenter/projects/environmentTypes*? {"path":"group projectName environmentTypeName","rules":{"properties":2}}
-devcenter:ProjectPolicy DevCenter/devcenters/projectPolicies*? {"path":"group devCenterName projectPolicyName","rules":{"properties":2}}
-devcenter:Schedule DevCenter/projects/pools/schedules*? {"path":"group projectName poolName scheduleName","rules":{"properties":2}}
-deviceregistry:Asset DeviceRegistry/assets*? {"path":"group assetName","rules":{"properties":2}}
-deviceregistry:AssetEndpointProfile DeviceRegistry/assetEndpointProfiles*? {"path":"group assetEndpointProfileName","rules":{"properties":2}}
-deviceregistry:Namespace DeviceRegistry/namespaces*? {"path":"group namespaceName","rules":{"properties":2}}
-deviceregistry:NamespaceAsset DeviceRegistry/namespaces/assets*? {"path":"group namespaceName assetName","rules":{"properties":2}}
-deviceregistry:NamespaceDevice DeviceRegistry/namespaces/devices*? {"path":"group namespaceName deviceName","rules":{"properties":{"shape":"inline","fields":{"enabled":{"default":true}}}}}
-deviceregistry:NamespaceDiscoveredAsset DeviceRegistry/namespaces/discoveredAssets*? {"path":"group namespaceName discoveredAssetName","rules":{"properties":2}}
-deviceregistry:NamespaceDiscoveredDevice DeviceRegistry/namespaces/discoveredDevices*? {"path":"group namespaceName discoveredDeviceName","rules":{"properties":2}}
-deviceregistry:Schema DeviceRegistry/schemaRegistries/schemas*? {"path":"group schemaRegistryName schemaName","rules":{"properties":2}}
-deviceregistry:SchemaRegistry DeviceRegistry/schemaRegistries*? {"path":"group schemaRegistryName","rules":{"properties":2}}
-deviceregistry:SchemaVersion DeviceRegistry/schemaRegistries/schemas/schemaVersions*? {"path":"group schemaRegistryName schemaName schemaVersionName","rules":{"properties":2}}
-deviceupdate:Account DeviceUpdate/accounts*? {"path":"group accountName","rules":{"properties":{"shape":"inline","fields":"w2REdi3W"}}}
-deviceupdate:Instance DeviceUpdate/accounts/instances*? {"path":"group accountName instanceName","rules":{"properties":2}}
-deviceupdate:PrivateEndpointConnection DeviceUpdate/accounts/privateEndpointConnections*? {"path":"group accountName privateEndpointConnectionName","rules":{"properties":2}}
-deviceupdate:PrivateEndpointConnectionProxy DeviceUpdate/accounts/privateEndpointConnectionProxies*? {"path":"group accountName privateEndpointConnectionProxyId","rules":{"properties":2}}
-devopsinfrastructure:Pool DevOpsInfrastructure/pools*? {"path":"group poolName","rules":{"properties":2}}
-devspaces:Controller DevSpaces/controllers*? {"path":"group name","rules":{"properties":2}}
-devtestlab:ArtifactSource DevTestLab/labs/artifactsources*? {"path":"group labName name","rules":{"properties":2}}
-devtestlab:CustomImage DevTestLab/labs/customimages*? {"path":"group labName name","rules":{"properties":2}}
-devtestlab:Disk DevTestLab/labs/users/disks*? {"path":"group labName userName name","rules":{"properties":2}}
-devtestlab:Environment DevTestLab/labs/users/environments*? {"path":"group labName userName name","rules":{"properties":2}}
-devtestlab:Formula DevTestLab/labs/formulas*? {"path":"group labName name","rules":{"properties":{"shape":"inline","fields":"B_HEhgO5"}}}
-devtestlab:GlobalSchedule DevTestLab/schedules*? {"path":"group name","rules":{"properties":{"shape":"inline","fields":{"status":{"default":"Disabled"}}}}}
-devtestlab:Lab DevTestLab/labs*? {"path":"group name","rules":{"properties":{"shape":"inline","fields":{"labStorageType":{"default":"Premium"}}}}}
-devtestlab:NotificationChannel DevTestLab/labs/notificationchannels*? {"path":"group labName name","rules":{"properties":2}}
-devtestlab:Policy DevTestLab/labs/policysets/policies*? {"path":"group labName policySetName name","rules":{"properties":2}}
-devtestlab:Schedule DevTestLab/labs/schedules*? {"path":"group labName name","rules":{"properties":{"shape":"inline","fields":{"status":{"default":"Disabled"}}}}}
-devtestlab:Secret DevTestLab/labs/users/secrets*? {"path":"group labName userName name","rules":{"properties":2}}
-devtestlab:ServiceFabric DevTestLab/labs/users/servicefabrics*? {"path":"group labName userName name","rules":{"properties":{"shape":"inline","fields":{"applicableSchedule":{"fields":"vu4fOJ41"}}}}}
-devtestlab:ServiceFabricSchedule DevTestLab/labs/users/servicefabrics/schedules*? {"path":"group labName userName serviceFabricName name","rules":{"properties":{"shape":"inline","fields":{"status":{"default":"Disabled"}}}}}
-devtestlab:ServiceRunner DevTestLab/labs/servicerunners*? {"path":"group labName name"}
-devtestlab:User DevTestLab/labs/users*? {"path":"group labName name","rules":{"properties":2}}
-devtestlab:VirtualMachine DevTestLab/labs/virtualmachines*? {"path":"group labName name","rules":{"properties":{"shape":"inline","fields":"JZ6GN53c"}}}
-devtestlab:VirtualMachineSchedule DevTestLab/labs/virtualmachines/schedules*? {"path":"group labName virtualMachineName name","rules":{"properties":{"shape":"inline","fields":{"status":{"default":"Disabled"}}}}}
-devtestlab:VirtualNetwork DevTestLab/labs/virtualnetworks*? {"path":"group labName name","rules":{"properties":2}}
-digitaltwins:DigitalTwinsEndpoint DigitalTwins/digitalTwinsInstances/endpoints*? {"path":"group resourceName endpointName","rules":{"properties":{"fields":{"TopicEndpoint":"topicEndpoint"}}}}
-digitaltwins:PrivateEndpointConnection DigitalTwins/digitalTwinsInstances/privateEndpointConnections*? {"path":"group resourceName privateEndpointConnectionName"}
-digitaltwins:TimeSeriesDatabaseConnection DigitalTwins/digitalTwinsInstances/timeSeriesDatabaseConnections*? {"path":"group resourceName timeSeriesDatabaseConnectionName"}
-discovery:Bookshelf Discovery/bookshelves*? {"path":"group bookshelfName","rules":{"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-discovery:BookshelfPrivateEndpointConnection Discovery/bookshelves/privateEndpointConnections*? {"path":"group bookshelfName privateEndpointConnectionName"}
-discovery:ChatModelDeployment Discovery/workspaces/chatModelDeployments*? {"path":"group workspaceName chatModelDeploymentName"}
-discovery:NodePool Discovery/supercomputers/nodePools*? {"path":"group supercomputerName nodePoolName"}
-discovery:Project Discovery/workspaces/projects*? {"path":"group workspaceName projectName"}
-discovery:StorageAsset Discovery/storageContainers/storageAssets*? {"path":"group storageContainerName storageAssetName"}
-discovery:StorageContainer Discovery/storageContainers*? {"path":"group storageContainerName"}
-discovery:Supercomputer Discovery/supercomputers*? {"path":"group supercomputerName"}
-discovery:Tool Discovery/tools*? {"path":"group toolName"}
-discovery:Workspace Discovery/workspaces*? {"path":"group workspaceName","rules":{"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-discovery:WorkspacePrivateEndpointConnection Discovery/workspaces/privateEndpointConnections*? {"path":"group workspaceName privateEndpointConnectionName"}
-dns:Zone Network/dnsZones*? {"path":"group zoneName","rules":{"properties":{"shape":"inline","fields":{"zoneType":{"default":"Public"}}}}}
-dnsresolver:DnsForwardingRuleset Network/dnsForwardingRulesets*? {"path":"group dnsForwardingRulesetName","rules":{"properties":2}}
-dnsresolver:DnsResolver Network/dnsResolvers*? {"path":"group dnsResolverName","rules":{"properties":2}}
-dnsresolver:DnsResolverDomainList Network/dnsResolverDomainLists*? {"path":"group dnsResolverDomainListName","rules":{"properties":2}}
-dnsresolver:DnsResolverPolicy Network/dnsResolverPolicies*? {"path":"group dnsResolverPolicyName","rules":{"properties":2}}
-dnsresolver:DnsResolverPolicyVirtualNetworkLink Network/dnsResolverPolicies/virtualNetworkLinks*? {"path":"group dnsResolverPolicyName dnsResolverPolicyVirtualNetworkLinkName","rules":{"properties":2}}
-dnsresolver:DnsSecurityRule Network/dnsResolverPolicies/dnsSecurityRules*? {"path":"group dnsResolverPolicyName dnsSecurityRuleName","rules":{"properties":2}}
-dnsresolver:ForwardingRule Network/dnsForwardingRulesets/forwardingRules*? {"path":"group dnsForwardingRulesetName forwardingRuleName","rules":{"properties":2}}
-dnsresolver:InboundEndpoint Network/dnsResolvers/inboundEndpoints*? {"path":"group dnsResolverName inboundEndpointName","rules":{"properties":2}}
-dnsresolver:OutboundEndpoint Network/dnsResolvers/outboundEndpoints*? {"path":"group dnsResolverName outboundEndpointName","rules":{"properties":2}}
-dnsresolver:PrivateResolverVirtualNetworkLink Network/dnsForwardingRulesets/virtualNetworkLinks*? {"path":"group dnsForwardingRulesetName virtualNetworkLinkName","rules":{"properties":2}}
-domainregistration:Domain DomainRegistration/domains*? {"path":"group domainName","rules":{"properties":{"shape":"inline","fields":{"autoRenew":{"default":true}}}}}
-domainregistration:DomainOwnershipIdentifier DomainRegistration/domains/domainOwnershipIdentifiers*? {"path":"group domainName name","rules":{"properties":2}}
-durabletask:RetentionPolicy DurableTask/schedulers/retentionPolicies? {"path":"group schedulerName =default"}
-durabletask:Scheduler DurableTask/schedulers*? {"path":"group schedulerName","rules":{"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-durabletask:SchedulerPrivateEndpointConnection DurableTask/schedulers/privateEndpointConnections*? {"path":"group schedulerName privateEndpointConnectionName","rules":{"properties":2}}
-durabletask:TaskHub DurableTask/schedulers/taskHubs*? {"path":"group schedulerName taskHubName"}
-edge:ConfigTemplate Edge/configTemplates*? {"path":"group configTemplateName"}
-edge:Configuration Edge/configurations*? {"path":"group configurationName"}
-edge:ConfigurationReference Edge/configurationReferences*? {"path":"resourceUri configurationReferenceName"}
-edge:Context Edge/contexts*? {"path":"group contextName"}
-edge:Diagnostic Edge/diagnostics*? {"path":"group diagnosticName"}
-edge:DynamicConfiguration Edge/configurations/dynamicConfigurations*? {"path":"group configurationName dynamicConfigurationName"}
-edge:DynamicConfigurationVersion Edge/configurations/dynamicConfigurations/versions*? {"path":"group configurationName dynamicConfigurationName dynamicConfigurationVersionName"}
-edge:DynamicSchema Edge/schemas/dynamicSchemas*? {"path":"group schemaName dynamicSchemaName"}
-edge:DynamicSchemaVersion Edge/schemas/dynamicSchemas/versions*? {"path":"group schemaName dynamicSchemaName dynamicSchemaVersionName"}
-edge:Execution Edge/contexts/workflows/versions/executions*? {"path":"group contextName workflowName versionName executionName"}
-edge:Instance Edge/targets/solutions/instances*? {"path":"group targetName solutionName instanceName"}
-edge:Schema Edge/schemas*? {"path":"group schemaName"}
-edge:SchemaReference Edge/schemaReferences*? {"path":"resourceUri schemaReferenceName"}
-edge:SchemaVersion Edge/schemas/versions*? {"path":"group schemaName schemaVersionName"}
-edge:Site Edge/sites*? {"path":"group siteName"}
-edge:SiteReference Edge/contexts/siteReferences*? {"path":"group contextName siteReferenceName"}
-edge:Solution Edge/targets/solutions*? {"path":"group targetName solutionName"}
-edge:SolutionTemplate Edge/solutionTemplates*? {"path":"group solutionTemplateName"}
-edge:SolutionVersion Edge/targets/solutions/versions*? {"path":"group targetName solutionName solutionVersionName","rules":{"properties":{"fields":{"solutionDependencies":{"fields":"cGyFUxQE"},"errorDetails":{"fields":"0fDF-nCs"}}}}}
-edge:Target Edge/targets*? {"path":"group targetName"}
-edge:Workflow Edge/contexts/workflows*? {"path":"group contextName workflowName"}
-edge:WorkflowVersion Edge/contexts/workflows/versions*? {"path":"group contextName workflowName versionName"}
-edgeorder:Address EdgeOrder/addresses*? {"path":"group addressName","rules":{"properties":2}}
-edgeorder:OrderItem EdgeOrder/orderItems*? {"path":"group orderItemName","rules":{"properties":{"shape":"inline","fields":{"orderItemDetails":{"fields":{"error":{"fields":"WzcH7hNs"}}}}}}}
-elastic:Monitor Elastic/monitors*? {"path":"group monitorName"}
-elastic:MonitoredSubscription Elastic/monitors/monitoredSubscriptions*? {"path":"group monitorName configurationName"}
-elastic:TagRule Elastic/monitors/tagRules*? {"path":"group monitorName ruleSetName"}
-elasticsan:ElasticSan ElasticSan/elasticSans*? {"path":"group elasticSanName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-elasticsan:PrivateEndpointConnection ElasticSan/elasticSans/privateEndpointConnections*? {"path":"group elasticSanName privateEndpointConnectionName","rules":{"properties":2}}
-elasticsan:Volume ElasticSan/elasticSans/volumegroups/volumes*? {"path":"group elasticSanName volumeGroupName volumeName","rules":{"properties":2}}
-elasticsan:VolumeGroup ElasticSan/elasticSans/volumegroups*? {"path":"group elasticSanName volumeGroupName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-elasticsan:VolumeSnapshot ElasticSan/elasticSans/volumegroups/snapshots*? {"path":"group elasticSanName volumeGroupName snapshotName","rules":{"properties":2}}
-eventgrid:CaCertificate EventGrid/namespaces/caCertificates*? {"path":"group namespaceName caCertificateName","rules":{"properties":2}}
-eventgrid:Channel EventGrid/partnerNamespaces/channels*? {"path":"group partnerNamespaceName channelName","rules":{"properties":2}}
-eventgrid:Client EventGrid/namespaces/clients*? {"path":"group namespaceName clientName","rules":{"properties":{"shape":"inline","fields":{"state":{"default":"Enabled"}}}}}
-eventgrid:ClientGroup EventGrid/namespaces/clientGroups*? {"path":"group namespaceName clientGroupName","rules":{"properties":2}}
-eventgrid:Domain EventGrid/domains*? {"path":"group domainName","rules":{"properties":{"shape":"inline","fields":"f-Jy2s_4"}}}
-eventgrid:DomainEventSubscription EventGrid/domains/eventSubscriptions*? {"path":"group domainName eventSubscriptionName","rules":{"properties":{"shape":"inline","fields":"X_82qjR5"}}}
-eventgrid:DomainTopic EventGrid/domains/topics*? {"path":"group domainName domainTopicName","rules":{"properties":2}}
-eventgrid:DomainTopicEventSubscription EventGrid/domains/topics/eventSubscriptions*? {"path":"group domainName topicName eventSubscriptionName","rules":{"properties":{"shape":"inline","fields":"X_82qjR5"}}}
-eventgrid:EventSubscription EventGrid/eventSubscriptions*? {"path":"scope eventSubscriptionName","rules":{"properties":{"shape":"inline","fields":"X_82qjR5"}}}
-eventgrid:Namespace EventGrid/namespaces*? {"path":"group namespaceName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-eventgrid:NamespaceTopic EventGrid/namespaces/topics*? {"path":"group namespaceName topicName","rules":{"properties":{"shape":"inline","fields":{"inputSchema":{"default":"CloudEventSchemaV1_0"}}}}}
-eventgrid:NamespaceTopicEventSubscription EventGrid/namespaces/topics/eventSubscriptions*? {"path":"group namespaceName topicName eventSubscriptionName","rules":{"properties":{"shape":"inline","fields":{"deliveryConfiguration":{"fields":"N5IZp3VC"}}}}}
-eventgrid:PartnerConfiguration EventGrid/partnerConfigurations? {"path":"group =default","rules":{"properties":2}}
-eventgrid:PartnerNamespace EventGrid/partnerNamespaces*? {"path":"group partnerNamespaceName","rules":{"properties":{"shape":"inline","fields":"PNHZdK0K"}}}
-eventgrid:PartnerRegistration EventGrid/partnerRegistrations*? {"path":"group partnerRegistrationName","rules":{"properties":2}}
-eventgrid:PartnerTopic EventGrid/partnerTopics*? {"path":"group partnerTopicName","rules":{"properties":2}}
-eventgrid:PermissionBinding EventGrid/namespaces/permissionBindings*? {"path":"group namespaceName permissionBindingName","rules":{"properties":2}}
-eventgrid:SystemTopic EventGrid/systemTopics*? {"path":"group systemTopicName","rules":{"properties":2}}
-eventgrid:SystemTopicEventSubscription EventGrid/systemTopics/eventSubscriptions*? {"path":"group systemTopicName eventSubscriptionName","rules":{"properties":{"shape":"inline","fields":"X_82qjR5"}}}
-eventgrid:Topic EventGrid/topics*? {"path":"group topicName","rules":{"properties":{"shape":"inline","fields":"IWDS1rqV"}}}
-eventgrid:TopicEventSubscription EventGrid/topics/eventSubscriptions*? {"path":"group topicName eventSubscriptionName","rules":{"properties":{"shape":"inline","fields":"X_82qjR5"}}}
-eventgrid:TopicSpace EventGrid/namespaces/topicSpaces*? {"path":"group namespaceName topicSpaceName","rules":{"properties":2}}
-eventhub:ApplicationGroup EventHub/namespaces/applicationGroups*? {"path":"group namespaceName applicationGroupName","rules":{"properties":2}}
-eventhub:Cluster EventHub/clusters*? {"path":"group clusterName","rules":{"properties":2}}
-eventhub:ConsumerGroup EventHub/namespaces/eventhubs/consumergroups*? {"path":"group namespaceName eventHubName consumerGroupName","rules":{"properties":2}}
-eventhub:EventHub EventHub/namespaces/eventhubs*? {"path":"group namespaceName eventHubName","rules":{"properties":{"shape":"inline","fields":{"captureDescription":{"fields":{"destination":{"fields":{"properties":2}}}}}}}}
-eventhub:EventHubAuthorizationRule EventHub/namespaces/eventhubs/authorizationRules*? {"path":"group namespaceName eventHubName authorizationRuleName","rules":{"properties":2}}
-eventhub:Namespace EventHub/namespaces*? {"path":"group namespaceName","rules":{"properties":{"shape":"inline","fields":{"publicNetworkAccess":{"default":"Enabled"},"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-eventhub:NamespaceAuthorizationRule EventHub/namespaces/authorizationRules*? {"path":"group namespaceName authorizationRuleName","rules":{"properties":2}}
-eventhub:NamespaceNetworkRuleSet EventHub/namespaces/networkRuleSets? {"path":"group namespaceName =default","rules":{"properties":{"shape":"inline","fields":{"publicNetworkAccess":{"default":"Enabled"}}}}}
-eventhub:PrivateEndpointConnection EventHub/namespaces/privateEndpointConnections*? {"path":"group namespaceName privateEndpointConnectionName","rules":{"properties":2}}
-extendedlocation:CustomLocation ExtendedLocation/customLocations*? {"path":"group resourceName","rules":{"properties":2}}
-fabric:FabricCapacity Fabric/capacities*? {"path":"group capacityName","rules":{"properties":2}}
-features:SubscriptionFeatureRegistration Features/featureProviders/subscriptionFeatureRegistrations*? {"path":"- providerNamespace featureName"}
-fileshares:FileShare FileShares/fileShares*? {"path":"group resourceName","rules":{"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-fileshares:FileShareSnapshot FileShares/fileShares/fileShareSnapshots*? {"path":"group resourceName name"}
-fileshares:PrivateEndpointConnection FileShares/fileShares/privateEndpointConnections*? {"path":"group resourceName privateEndpointConnectionName","rules":{"properties":2}}
-frontdoor:Experiment Network/NetworkExperimentProfiles/Experiments*? {"path":"group profileName experimentName","rules":{"properties":2}}
-frontdoor:FrontDoor Network/frontDoors*? {"path":"group frontDoorName","rules":{"properties":{"shape":"inline","fields":"uVWG6Nfm"}}}
-frontdoor:NetworkExperimentProfile Network/NetworkExperimentProfiles*? {"path":"group profileName","rules":{"properties":2}}
-frontdoor:RulesEngine Network/frontDoors/rulesEngines*? {"path":"group frontDoorName rulesEngineName","rules":{"properties":{"shape":"inline","fields":{"rules":{"fields":{"action":{"fields":{"routeConfigurationOverride":{"fields":{"@odata.type":"odataType"}}}}}}}}}}
-graphservices:Account GraphServices/accounts*? {"path":"group resourceName"}
-hardwaresecuritymodules:CloudHsmCluster HardwareSecurityModules/cloudHsmClusters*? {"path":"group cloudHsmClusterName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-hardwaresecuritymodules:CloudHsmClusterPrivateEndpointConnection HardwareSecurityModules/cloudHsmClusters/privateEndpointConnections*? {"path":"group cloudHsmClusterName peConnectionName","rules":{"properties":2}}
-hardwaresecuritymodules:DedicatedHsm HardwareSecurityModules/dedicatedHSMs*? {"path":"group name","rules":{"properties":2}}
-hdinsight:Application HDInsight/clusters/applications*? {"path":"group clusterName applicationName","rules":{"properties":{"fields":"IjZ38vWn"}}}
-hdinsight:Cluster HDInsight/clusters*? {"path":"group clusterName","rules":{"properties":{"fields":"9G7eQIkc"}}}
-hdinsight:PrivateEndpointConnection HDInsight/clusters/privateEndpointConnections*? {"path":"group clusterName privateEndpointConnectionName","rules":{"properties":2}}
-healthcareapis:DicomService HealthcareApis/workspaces/dicomservices*? {"path":"group workspaceName dicomServiceName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-healthcareapis:FhirService HealthcareApis/workspaces/fhirservices*? {"path":"group workspaceName fhirServiceName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-healthcareapis:IotConnector HealthcareApis/workspaces/iotconnectors*? {"path":"group workspaceName iotConnectorName","rules":{"properties":2}}
-healthcareapis:IotConnectorFhirDestination HealthcareApis/workspaces/iotconnectors/fhirdestinations*? {"path":"group workspaceName iotConnectorName fhirDestinationName","rules":{"properties":2}}
-healthcareapis:Service HealthcareApis/services*? {"path":"group resourceName","rules":{"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-healthcareapis:Workspace HealthcareApis/workspaces*? {"path":"group workspaceName","rules":{"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-healthcareapis:WorkspacePrivateEndpointConnection HealthcareApis/workspaces/privateEndpointConnections*? {"path":"group workspaceName privateEndpointConnectionName","rules":{"properties":2}}
-healthdataaiservices:DeidService HealthDataAIServices/deidServices*? {"path":"group deidServiceName","rules":{"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-healthdataaiservices:PrivateEndpointConnection HealthDataAIServices/deidServices/privateEndpointConnections*? {"path":"group deidServiceName privateEndpointConnectionName"}
-hybridcompute:Gateway HybridCompute/gateways*? {"path":"group gatewayName","rules":{"properties":2}}
-hybridcompute:License HybridCompute/licenses*? {"path":"group licenseName","rules":{"properties":2}}
-hybridcompute:Machine HybridCompute/machines*? {"path":"group machineName","rules":{"properties":{"shape":"inline","fields":"PudL3DGP"}}}
-hybridcompute:MachineExtension HybridCompute/machines/extensions*? {"path":"group machineName extensionName"}
-hybridcompute:MachineRunCommand HybridCompute/machines/runCommands*? {"path":"group machineName runCommandName","rules":{"properties":{"shape":"inline","fields":{"asyncExecution":{"default":false}}}}}
-hybridcompute:PrivateEndpointConnection HybridCompute/privateLinkScopes/privateEndpointConnections*? {"path":"group scopeName privateEndpointConnectionName"}
-hybridcompute:PrivateLinkScope HybridCompute/privateLinkScopes*? {"path":"group scopeName"}
-hybridconnectivity:Endpoint HybridConnectivity/endpoints*? {"path":"resourceUri endpointName","rules":{"properties":2}}
-hybridconnectivity:PublicCloudConnector HybridConnectivity/publicCloudConnectors*? {"path":"group publicCloudConnector","rules":{"properties":2}}
-hybridconnectivity:ServiceConfiguration HybridConnectivity/endpoints/serviceConfigurations*? {"path":"resourceUri endpointName serviceConfigurationName","rules":{"properties":2}}
-hybridconnectivity:SolutionConfiguration HybridConnectivity/solutionConfigurations*? {"path":"resourceUri solutionConfiguration","rules":{"properties":2}}
-hybridnetwork:ArtifactManifest HybridNetwork/publishers/artifactStores/artifactManifests*? {"path":"group publisherName artifactStoreName artifactManifestName"}
-hybridnetwork:ArtifactStore HybridNetwork/publishers/artifactStores*? {"path":"group publisherName artifactStoreName"}
-hybridnetwork:ConfigurationGroupSchema HybridNetwork/publishers/configurationGroupSchemas*? {"path":"group publisherName configurationGroupSchemaName"}
-hybridnetwork:ConfigurationGroupValue HybridNetwork/configurationGroupValues*? {"path":"group configurationGroupValueName"}
-hybridnetwork:Device HybridNetwork/devices*? {"path":"group deviceName","rules":{"properties":2}}
-hybridnetwork:NetworkFunction HybridNetwork/networkFunctions*? {"path":"group networkFunctionName"}
-hybridnetwork:NetworkFunctionDefinitionGroup HybridNetwork/publishers/networkFunctionDefinitionGroups*? {"path":"group publisherName networkFunctionDefinitionGroupName"}
-hybridnetwork:NetworkFunctionDefinitionVersion HybridNetwork/publishers/networkFunctionDefinitionGroups/networkFunctionDefinitionVersions*? {"path":"group publisherName networkFunctionDefinitionGroupName networkFunctionDefinitionVersionName"}
-hybridnetwork:NetworkServiceDesignGroup HybridNetwork/publishers/networkServiceDesignGroups*? {"path":"group publisherName networkServiceDesignGroupName"}
-hybridnetwork:NetworkServiceDesignVersion HybridNetwork/publishers/networkServiceDesignGroups/networkServiceDesignVersions*? {"path":"group publisherName networkServiceDesignGroupName networkServiceDesignVersionName"}
-hybridnetwork:Publisher HybridNetwork/publishers*? {"path":"group publisherName"}
-hybridnetwork:Site HybridNetwork/sites*? {"path":"group siteName"}
-hybridnetwork:SiteNetworkService HybridNetwork/siteNetworkServices*? {"path":"group siteNetworkServiceName"}
-hybridnetwork:Vendor HybridNetwork/vendors*? {"path":"- vendorName","rules":{"properties":2}}
-hybridnetwork:VendorSkus HybridNetwork/vendors/vendorSkus*? {"path":"- vendorName skuName","rules":{"properties":2}}
-importexport:Job ImportExport/jobs*? {"path":"group jobName"}
-iotfirmwaredefense:Firmware IoTFirmwareDefense/workspaces/firmwares*? {"path":"group workspaceName firmwareId","rules":{"properties":{"shape":"inline","fields":{"status":{"default":"Pending"}}}}}
-iotfirmwaredefense:Workspace IoTFirmwareDefense/workspaces*? {"path":"group workspaceName","rules":{"properties":2}}
-iotoperations:AkriConnector IoTOperations/instances/akriConnectorTemplates/connectors*? {"path":"group instanceName akriConnectorTemplateName connectorName"}
-iotoperations:AkriConnectorTemplate IoTOperations/instances/akriConnectorTemplates*? {"path":"group instanceName akriConnectorTemplateName"}
-iotoperations:AkriService IoTOperations/instances/akriServices*? {"path":"group instanceName akriServiceName"}
-iotoperations:Broker IoTOperations/instances/brokers*? {"path":"group instanceName brokerName"}
-iotoperations:BrokerAuthentication IoTOperations/instances/brokers/authentications*? {"path":"group instanceName brokerName authenticationName"}
-iotoperations:BrokerAuthorization IoTOperations/instances/brokers/authorizations*? {"path":"group instanceName brokerName authorizationName"}
-iotoperations:BrokerListener IoTOperations/instances/brokers/listeners*? {"path":"group instanceName brokerName listenerName"}
-iotoperations:Dataflow IoTOperations/instances/dataflowProfiles/dataflows*? {"path":"group instanceName dataflowProfileName dataflowName"}
-iotoperations:DataflowEndpoint IoTOperations/instances/dataflowEndpoints*? {"path":"group instanceName dataflowEndpointName"}
-iotoperations:DataflowGraph IoTOperations/instances/dataflowProfiles/dataflowGraphs*? {"path":"group instanceName dataflowProfileName dataflowGraphName"}
-iotoperations:DataflowProfile IoTOperations/instances/dataflowProfiles*? {"path":"group instanceName dataflowProfileName"}
-iotoperations:Instance IoTOperations/instances*? {"path":"group instanceName"}
-iotoperations:RegistryEndpoint IoTOperations/instances/registryEndpoints*? {"path":"group instanceName registryEndpointName"}
-keyvault:Key KeyVault/vaults/keys*? {"path":"group vaultName keyName","rules":{"properties":{"fields":{"attributes":{"fields":{"nbf":"notBefore","exp":"expires"}},"release_policy":"releasePolicy"}}}}
-keyvault:MHSMPrivateEndpointConnection KeyVault/managedHSMs/privateEndpointConnections*? {"path":"group name privateEndpointConnectionName","rules":{"properties":2}}
-keyvault:ManagedHsm KeyVault/managedHSMs*? {"path":"group name","rules":{"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-keyvault:PrivateEndpointConnection KeyVault/vaults/privateEndpointConnections*? {"path":"group vaultName privateEndpointConnectionName","rules":{"properties":2}}
-keyvault:Secret KeyVault/vaults/secrets*? {"path":"group vaultName secretName","rules":{"properties":{"fields":{"attributes":{"fields":{"nbf":"notBefore","exp":"expires"}}}}}}
-keyvault:Vault KeyVault/vaults*? {"path":"group vaultName","rules":{"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-kubernetes:ConnectedCluster Kubernetes/connectedClusters*? {"path":"group clusterName","rules":{"properties":{"shape":"inline","fields":{"privateLinkState":{"default":"Disabled"},"azureHybridBenefit":{"default":"NotApplicable"}}}}}
-kubernetesruntime:BgpPeer KubernetesRuntime/bgpPeers*? {"path":"resourceUri bgpPeerName","rules":{"properties":2}}
-kubernetesruntime:LoadBalancer KubernetesRuntime/loadBalancers*? {"path":"resourceUri loadBalancerName","rules":{"properties":2}}
-kubernetesruntime:Service KubernetesRuntime/services*? {"path":"resourceUri serviceName","rules":{"properties":2}}
-kubernetesruntime:StorageClass KubernetesRuntime/storageClasses*? {"path":"resourceUri storageClassName","rules":{"properties":2}}
-kusto:AttachedDatabaseConfiguration Kusto/clusters/attachedDatabaseConfigurations*? {"path":"group clusterName attachedDatabaseConfigurationName","rules":{"properties":2}}
-kusto:Cluster Kusto/clusters*? {"path":"group clusterName","rules":{"properties":{"shape":"inline","fields":"5EZP3fbD"}}}
-kusto:ClusterPrincipalAssignment Kusto/clusters/principalAssignments*? {"path":"group clusterName principalAssignmentName","rules":{"properties":2}}
-kusto:CosmosDbDataConnection Kusto/clusters/databases/dataConnections*? {"path":"group clusterName databaseName dataConnectionName","rules":{"properties":2}}
-kusto:DatabasePrincipalAssignment Kusto/clusters/databases/principalAssignments*? {"path":"group clusterName databaseName principalAssignmentName","rules":{"properties":2}}
-kusto:EventGridDataConnection Kusto/clusters/databases/dataConnections*? {"path":"group clusterName databaseName dataConnectionName","rules":{"properties":{"shape":"inline","fields":{"databaseRouting":{"default":"Single"}}}}}
-kusto:EventHubDataConnection Kusto/clusters/databases/dataConnections*? {"path":"group clusterName databaseName dataConnectionName","rules":{"properties":{"shape":"inline","fields":{"databaseRouting":{"default":"Single"}}}}}
-kusto:IotHubDataConnection Kusto/clusters/databases/dataConnections*? {"path":"group clusterName databaseName dataConnectionName","rules":{"properties":{"shape":"inline","fields":{"databaseRouting":{"default":"Single"}}}}}
-kusto:ManagedPrivateEndpoint Kusto/clusters/managedPrivateEndpoints*? {"path":"group clusterName managedPrivateEndpointName","rules":{"properties":2}}
-kusto:PrivateEndpointConnection Kusto/clusters/privateEndpointConnections*? {"path":"group clusterName privateEndpointConnectionName","rules":{"properties":2}}
-kusto:ReadWriteDatabase Kusto/clusters/databases*? {"path":"group clusterName databaseName","rules":{"properties":2}}
-kusto:SandboxCustomImage Kusto/clusters/sandboxCustomImages*? {"path":"group clusterName sandboxCustomImageName","rules":{"properties":2}}
-kusto:Script Kusto/clusters/databases/scripts*? {"path":"group clusterName databaseName scriptName","rules":{"properties":{"shape":"inline","fields":{"continueOnErrors":{"default":false}}}}}
-labservices:Lab LabServices/labs*? {"path":"group labName","rules":{"properties":2}}
-labservices:LabPlan LabServices/labPlans*? {"path":"group labPlanName","rules":{"properties":2}}
-labservices:Schedule LabServices/labs/schedules*? {"path":"group labName scheduleName","rules":{"properties":2}}
-labservices:User LabServices/labs/users*? {"path":"group labName userName","rules":{"properties":2}}
-loadtestservice:LoadTest LoadTestService/loadTests*? {"path":"group loadTestName","rules":{"properties":2}}
-loadtestservice:PlaywrightWorkspace LoadTestService/playwrightWorkspaces*? {"path":"group playwrightWorkspaceName","rules":{"properties":{"shape":"inline","fields":{"regionalAffinity":{"default":"Enabled"},"localAuth":{"default":"Disabled"}}}}}
-logic:IntegrationAccount Logic/integrationAccounts*? {"path":"group integrationAccountName","rules":{"properties":2}}
-logic:IntegrationAccountAgreement Logic/integrationAccounts/agreements*? {"path":"group integrationAccountName agreementName","rules":{"properties":2}}
-logic:IntegrationAccountAssembly Logic/integrationAccounts/assemblies*? {"path":"group integrationAccountName assemblyArtifactName"}
-logic:IntegrationAccountBatchConfiguration Logic/integrationAccounts/batchConfigurations*? {"path":"group integrationAccountName batchConfigurationName"}
-logic:IntegrationAccountCertificate Logic/integrationAccounts/certificates*? {"path":"group integrationAccountName certificateName","rules":{"properties":2}}
-logic:IntegrationAccountMap Logic/integrationAccounts/maps*? {"path":"group integrationAccountName mapName","rules":{"properties":2}}
-logic:IntegrationAccountPartner Logic/integrationAccounts/partners*? {"path":"group integrationAccountName partnerName","rules":{"properties":2}}
-logic:IntegrationAccountSchema Logic/integrationAccounts/schemas*? {"path":"group integrationAccountName schemaName","rules":{"properties":2}}
-logic:IntegrationAccountSession Logic/integrationAccounts/sessions*? {"path":"group integrationAccountName sessionName","rules":{"properties":2}}
-logic:RosettaNetProcessConfiguration Logic/integrationAccounts/rosettanetprocessconfigurations*? {"path":"group integrationAccountName rosettaNetProcessConfigurationName","rules":{"properties":2}}
-logic:Workflow Logic/workflows*? {"path":"group workflowName","rules":{"properties":2}}
-machinelearning:Workspace MachineLearning/workspaces*? {"path":"group workspaceName","rules":{"properties":2}}
-machinelearningservices:BatchEndpoint MachineLearningServices/workspaces/batchEndpoints*? {"path":"group workspaceName endpointName"}
-machinelearningservices:CapabilityHost MachineLearningServices/workspaces/capabilityHosts*? {"path":"group workspaceName name"}
-machinelearningservices:Compute MachineLearningServices/workspaces/computes*? {"path":"group workspaceName computeName","rules":{"properties":{"fields":{"properties":{"fields":"HGr8BJnq"},"provisioningErrors":{"fields":{"error":{"fields":"k5vOte_Y"}}}}}}}
-machinelearningservices:MarketplaceSubscription MachineLearningServices/workspaces/marketplaceSubscriptions*? {"path":"group workspaceName name"}
-machinelearningservices:OnlineEndpoint MachineLearningServices/workspaces/onlineEndpoints*? {"path":"group workspaceName endpointName"}
-machinelearningservices:PrivateEndpointConnection MachineLearningServices/workspaces/privateEndpointConnections*? {"path":"group workspaceName privateEndpointConnectionName","rules":{"properties":2}}
-machinelearningservices:Registry MachineLearningServices/registries*? {"path":"group registryName","rules":{"properties":{"shape":"inline","fields":{"registryPrivateEndpointConnections":{"fields":{"properties":2}}}}}}
-machinelearningservices:RegistryCodeVersion MachineLearningServices/registries/codes/versions*? {"path":"group registryName codeName version"}
-machinelearningservices:RegistryComponentVersion MachineLearningServices/registries/components/versions*? {"path":"group registryName componentName version"}
-machinelearningservices:RegistryEnvironmentVersion MachineLearningServices/registries/environments/versions*? {"path":"group registryName environmentName version"}
-machinelearningservices:RegistryModelVersion MachineLearningServices/registries/models/versions*? {"path":"group registryName modelName version"}
-machinelearningservices:Schedule MachineLearningServices/workspaces/schedules*? {"path":"group workspaceName name"}
-machinelearningservices:ServerlessEndpoint MachineLearningServices/workspaces/serverlessEndpoints*? {"path":"group workspaceName name"}
-machinelearningservices:Workspace MachineLearningServices/workspaces*? {"path":"group workspaceName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}},"sharedPrivateLinkResources":{"fields":{"properties":2}}}}}}
-machinelearningservices:WorkspaceConnection MachineLearningServices/workspaces/connections*? {"path":"group workspaceName connectionName"}
-managedidentity:FederatedIdentityCredential ManagedIdentity/userAssignedIdentities/federatedIdentityCredentials*? {"path":"group resourceName federatedIdentityCredentialResourceName","rules":{"properties":2}}
-managedidentity:UserAssignedIdentity ManagedIdentity/userAssignedIdentities*? {"path":"group resourceName","rules":{"properties":2}}
-managednetworkfabric:AccessControlList ManagedNetworkFabric/accessControlLists*? {"path":"group accessControlListName","rules":{"properties":{"shape":"inline","fields":{"defaultAction":{"default":"Permit"}}}}}
-managednetworkfabric:InternalNetwork ManagedNetworkFabric/l3IsolationDomains/internalNetworks*? {"path":"group l3IsolationDomainName internalNetworkName","rules":{"properties":{"shape":"inline","fields":{"extension":{"default":"NoExtension"},"mtu":{"default":1500},"isMonitoringEnabled":{"default":"False"}}}}}
-managednetworkfabric:InternetGateway ManagedNetworkFabric/internetGateways*? {"path":"group internetGatewayName","rules":{"properties":2}}
-managednetworkfabric:InternetGatewayRule ManagedNetworkFabric/internetGatewayRules*? {"path":"group internetGatewayRuleName","rules":{"properties":2}}
-managednetworkfabric:IpCommunity ManagedNetworkFabric/ipCommunities*? {"path":"group ipCommunityName","rules":{"properties":2}}
-managednetworkfabric:IpExtendedCommunity ManagedNetworkFabric/ipExtendedCommunities*? {"path":"group ipExtendedCommunityName","rules":{"properties":2}}
-managednetworkfabric:IpPrefix ManagedNetworkFabric/ipPrefixes*? {"path":"group ipPrefixName","rules":{"properties":2}}
-managednetworkfabric:L2IsolationDomain ManagedNetworkFabric/l2IsolationDomains*? {"path":"group l2IsolationDomainName","rules":{"properties":{"shape":"inline","fields":{"mtu":{"default":1500}}}}}
-managednetworkfabric:L3IsolationDomain ManagedNetworkFabric/l3IsolationDomains*? {"path":"group l3IsolationDomainName","rules":{"properties":{"shape":"inline","fields":{"redistributeConnectedSubnets":{"default":"True"},"redistributeStaticRoutes":{"default":"False"}}}}}
-managednetworkfabric:NeighborGroup ManagedNetworkFabric/neighborGroups*? {"path":"group neighborGroupName","rules":{"properties":2}}
-managednetworkfabric:NetworkBootstrapDevice ManagedNetworkFabric/networkBootstrapDevices*? {"path":"group networkBootstrapDeviceName","rules":{"properties":2}}
-managednetworkfabric:NetworkBootstrapInterface ManagedNetworkFabric/networkBootstrapDevices/networkBootstrapInterfaces*? {"path":"group networkBootstrapDeviceName networkBootstrapInterfaceName","rules":{"properties":2}}
-managednetworkfabric:NetworkDevice ManagedNetworkFabric/networkDevices*? {"path":"group networkDeviceName","rules":{"properties":2}}
-managednetworkfabric:NetworkFabric ManagedNetworkFabric/networkFabrics*? {"path":"group networkFabricName","rules":{"properties":2}}
-managednetworkfabric:NetworkFabricController ManagedNetworkFabric/networkFabricControllers*? {"path":"group networkFabricControllerName","rules":{"properties":{"shape":"inline","fields":"iZT9CZ9W"}}}
-managednetworkfabric:NetworkInterface ManagedNetworkFabric/networkDevices/networkInterfaces*? {"path":"group networkDeviceName networkInterfaceName","rules":{"properties":2}}
-managednetworkfabric:NetworkMonitor ManagedNetworkFabric/networkMonitors*? {"path":"group networkMonitorName","rules":{"properties":2}}
-managednetworkfabric:NetworkPacketBroker ManagedNetworkFabric/networkPacketBrokers*? {"path":"group networkPacketBrokerName","rules":{"properties":2}}
-managednetworkfabric:NetworkRack ManagedNetworkFabric/networkRacks*? {"path":"group networkRackName","rules":{"properties":2}}
-managednetworkfabric:NetworkTap ManagedNetworkFabric/networkTaps*? {"path":"group networkTapName","rules":{"properties":{"shape":"inline","fields":{"pollingType":{"default":"Pull"}}}}}
-managednetworkfabric:NetworkTapRule ManagedNetworkFabric/networkTapRules*? {"path":"group networkTapRuleName","rules":{"properties":{"shape":"inline","fields":{"pollingIntervalInSeconds":{"default":30}}}}}
-managednetworkfabric:NetworkToNetworkInterconnect ManagedNetworkFabric/networkFabrics/networkToNetworkInterconnects*? {"path":"group networkFabricName networkToNetworkInterconnectName","rules":{"properties":{"shape":"inline","fields":{"nniType":{"default":"CE"},"isManagementType":{"default":"True"}}}}}
-managednetworkfabric:RoutePolicy ManagedNetworkFabric/routePolicies*? {"path":"group routePolicyName","rules":{"properties":{"shape":"inline","fields":{"defaultAction":{"default":"Deny"},"addressFamilyType":{"default":"IPv4"}}}}}
-managedservices:RegistrationAssignment ManagedServices/registrationAssignments*? {"path":"scope registrationAssignmentId"}
-managedservices:RegistrationDefinition ManagedServices/registrationDefinitions*? {"path":"scope registrationDefinitionId"}
-manufacturingplatform:ManufacturingDataService ManufacturingPlatform/manufacturingDataServices*? {"path":"group mdsResourceName"}
-maps:Account Maps/accounts*? {"path":"group accountName"}
-maps:Creator Maps/accounts/creators*? {"path":"group accountName creatorName"}
-migrate:MoveCollection Migrate/moveCollections*? {"path":"group moveCollectionName","rules":{"properties":{"fields":{"errors":{"fields":{"properties":{"fields":"LuSC7uQK"}}}}}}}
-migrate:MoveResource Migrate/moveCollections/moveResources*? {"path":"group moveCollectionName moveResourceName","rules":{"properties":{"fields":"VA2OJl2c"}}}
-migrate:Solution Migrate/migrateProjects/solutions*? {"path":"group migrateProjectName solutionName"}
-monitor:ActionGroup Insights/actionGroups*? {"path":"group actionGroupName","rules":{"properties":{"shape":"inline","fields":{"enabled":{"default":true}}}}}
-monitor:ActivityLogAlert Insights/activityLogAlerts*? {"path":"group activityLogAlertName","rules":{"location":{"default":"global"},"properties":{"shape":"inline","fields":{"enabled":{"default":true}}}}}
-monitor:AutoscaleSetting Insights/autoscalesettings*? {"path":"group autoscaleSettingName","rules":{"properties":{"fields":{"profiles":{"fields":{"rules":{"fields":"Oi7UpTz5"}}}}}}}
-monitor:DataCollectionEndpoint Insights/dataCollectionEndpoints*? {"path":"group dataCollectionEndpointName","rules":{"properties":2}}
-monitor:DataCollectionRule Insights/dataCollectionRules*? {"path":"group dataCollectionRuleName","rules":{"properties":2}}
-monitor:DataCollectionRuleAssociation Insights/dataCollectionRuleAssociations*? {"path":"resourceUri associationName","rules":{"properties":2}}
-monitor:DiagnosticSetting Insights/diagnosticSettings*? {"path":"resourceUri name","rules":{"properties":2}}
-monitor:MetricAlert Insights/metricAlerts*? {"path":"group ruleName","rules":{"properties":{"shape":"inline","fields":{"criteria":{"fields":{"odata.type":"odataType"}}}}}}
-monitor:PipelineGroup Monitor/pipelineGroups*? {"path":"group pipelineGroupName"}
-monitor:PrivateEndpointConnection Insights/privateLinkScopes/privateEndpointConnections*? {"path":"group scopeName privateEndpointConnectionName","rules":{"properties":2}}
-monitor:PrivateLinkScope Insights/privateLinkScopes*? {"path":"group scopeName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-monitor:ScheduledQueryRule Insights/scheduledQueryRules*? {"path":"group ruleName","rules":{"properties":2}}
-netapp:Backup NetApp/netAppAccounts/backupVaults/backups*? {"path":"group accountName backupVaultName backupName","rules":{"properties":{"shape":"inline","fields":{"useExistingSnapshot":{"default":false}}}}}
-netapp:BackupPolicy NetApp/netAppAccounts/backupPolicies*? {"path":"group accountName backupPolicyName","rules":{"properties":2}}
-netapp:BackupVault NetApp/netAppAccounts/backupVaults*? {"path":"group accountName backupVaultName","rules":{"properties":2}}
-netapp:CapacityPool NetApp/netAppAccounts/capacityPools*? {"path":"group accountName poolName","rules":{"properties":{"shape":"inline","fields":"iXW-Qv5d"}}}
-netapp:CapacityPoolBackup NetApp/netAppAccounts/capacityPools/volumes/backups*? {"path":"group accountName poolName volumeName backupName","rules":{"properties":{"shape":"inline","fields":{"useExistingSnapshot":{"default":false}}}}}
-netapp:CapacityPoolBucket NetApp/netAppAccounts/capacityPools/volumes/buckets*? {"path":"group accountName poolName volumeName bucketName","rules":{"properties":{"shape":"inline","fields":{"path":{"default":"/"}}}}}
-netapp:CapacityPoolCache NetApp/netAppAccounts/capacityPools/caches*? {"path":"group accountName poolName cacheName","rules":{"properties":{"fields":{"filePath":"filepath"}}}}
-netapp:CapacityPoolSnapshot NetApp/netAppAccounts/capacityPools/volumes/snapshots*? {"path":"group accountName poolName volumeName snapshotName","rules":{"properties":2}}
-netapp:CapacityPoolSubvolume NetApp/netAppAccounts/capacityPools/volumes/subvolumes*? {"path":"group accountName poolName volumeName subvolumeName","rules":{"properties":2}}
-netapp:CapacityPoolVolume NetApp/netAppAccounts/capacityPools/volumes*? {"path":"group accountName poolName volumeName","rules":{"properties":{"shape":"inline","fields":"zFt_wbkD"}}}
-netapp:CapacityPoolVolumeQuotaRule NetApp/netAppAccounts/capacityPools/volumes/volumeQuotaRules*? {"path":"group accountName poolName volumeName volumeQuotaRuleName","rules":{"properties":2}}
-netapp:SnapshotPolicy NetApp/netAppAccounts/snapshotPolicies*? {"path":"group accountName snapshotPolicyName","rules":{"properties":2}}
-netapp:VolumeGroup NetApp/netAppAccounts/volumeGroups*? {"path":"group accountName volumeGroupName","rules":{"properties":{"shape":"inline","fields":{"volumes":{"fields":{"properties":2}}}}}}
-network:AdminRule Network/networkManagers/securityAdminConfigurations/ruleCollections/rules*? {"path":"group networkManagerName configurationName ruleCollectionName ruleName","rules":{"properties":2}}
-network:ApplicationGateway Network/applicationGateways*? {"path":"group applicationGatewayName","rules":{"properties":{"shape":"inline","fields":"EhnYu074"}}}
-network:ApplicationGatewayPrivateEndpointConnection Network/applicationGateways/privateEndpointConnections*? {"path":"group applicationGatewayName connectionName","rules":{"properties":{"shape":"inline","fields":{"privateEndpoint":{"fields":{"properties":{"shape":"inline","fields":"GKTOsDWx"}}}}}}}
-network:ApplicationSecurityGroup Network/applicationSecurityGroups*? {"path":"group applicationSecurityGroupName","rules":{"properties":2}}
-network:AzureFirewall Network/azureFirewalls*? {"path":"group azureFirewallName","rules":{"properties":{"shape":"inline","fields":"pHFOuECz"}}}
-network:BastionHost Network/bastionHosts*? {"path":"group bastionHostName","rules":{"properties":{"shape":"inline","fields":"bvCjkuHJ"}}}
-network:Commit Network/networkManagers/commits*? {"path":"group networkManagerName commitName"}
-network:ConfigurationPolicyGroup Network/vpnServerConfigurations/configurationPolicyGroups*? {"path":"group vpnServerConfigurationName configurationPolicyGroupName","rules":{"properties":2}}
-network:ConnectionMonitor Network/networkWatchers/connectionMonitors*? {"path":"group networkWatcherName connectionMonitorName","rules":{"properties":{"shape":"inline","fields":{"autoStart":{"default":true},"monitoringIntervalInSeconds":{"default":60}}}}}
-network:ConnectionPolicy Network/virtualHubs/connectionPolicies*? {"path":"group virtualHubName connectionPolicyName"}
-network:ConnectivityConfiguration Network/networkManagers/connectivityConfigurations*? {"path":"group networkManagerName configurationName","rules":{"properties":2}}
-network:CustomIPPrefix Network/customIpPrefixes*? {"path":"group customIpPrefixName","rules":{"properties":2}}
-network:DdosCustomPolicy Network/ddosCustomPolicies*? {"path":"group ddosCustomPolicyName","rules":{"properties":2}}
-network:DdosProtectionPlan Network/ddosProtectionPlans*? {"path":"group ddosProtectionPlanName","rules":{"properties":2}}
-network:DefaultAdminRule Network/networkManagers/securityAdminConfigurations/ruleCollections/rules*? {"path":"group networkManagerName configurationName ruleCollectionName ruleName","rules":{"properties":2}}
-network:DscpConfiguration Network/dscpConfigurations*? {"path":"group dscpConfigurationName","rules":{"properties":{"shape":"inline","fields":{"associatedNetworkInterfaces":{"fields":"QlFrbMgR"}}}}}
-network:ExpressRouteCircuit Network/expressRouteCircuits*? {"path":"group circuitName","rules":{"properties":{"shape":"inline","fields":{"authorizations":{"fields":{"properties":2}},"peerings":{"fields":"w2RDqCAs"}}}}}
-network:ExpressRouteCircuitAuthorization Network/expressRouteCircuits/authorizations*? {"path":"group circuitName authorizationName","rules":{"properties":2}}
-network:ExpressRouteCircuitConnection Network/expressRouteCircuits/peerings/connections*? {"path":"group circuitName peeringName connectionName","rules":{"properties":2}}
-network:ExpressRouteCircuitPeering Network/expressRouteCircuits/peerings*? {"path":"group circuitName peeringName","rules":{"properties":{"shape":"inline","fields":{"connections":{"fields":{"properties":2}},"peeredConnections":{"fields":{"properties":2}}}}}}
-network:ExpressRouteCrossConnectionPeering Network/expressRouteCrossConnections/peerings*? {"path":"group crossConnectionName peeringName","rules":{"properties":2}}
-network:ExpressRouteGateway Network/expressRouteGateways*? {"path":"group expressRouteGatewayName","rules":{"properties":{"shape":"inline","fields":{"expressRouteConnections":{"fields":{"properties":2}}}}}}
-network:ExpressRoutePort Network/ExpressRoutePorts*? {"path":"group expressRoutePortName","rules":{"properties":{"shape":"inline","fields":{"links":{"fields":{"properties":2}}}}}}
-network:ExpressRoutePortAuthorization Network/expressRoutePorts/authorizations*? {"path":"group expressRoutePortName authorizationName","rules":{"properties":2}}
-network:FirewallPolicy Network/firewallPolicies*? {"path":"group firewallPolicyName","rules":{"properties":2}}
-network:FirewallPolicyDraft Network/firewallPolicies/firewallPolicyDrafts? {"path":"group firewallPolicyName =default","rules":{"properties":2}}
-network:FirewallPolicyRuleCollectionGroup Network/firewallPolicies/ruleCollectionGroups*? {"path":"group firewallPolicyName ruleCollectionGroupName","rules":{"properties":2}}
-network:FirewallPolicyRuleCollectionGroupDraft Network/firewallPolicies/ruleCollectionGroups/ruleCollectionGroupDrafts? {"path":"group firewallPolicyName ruleCollectionGroupName =default","rules":{"properties":2}}
-network:FirewallPolicyRuleGroup Network/firewallPolicies/ruleGroups*? {"path":"group firewallPolicyName ruleGroupName","rules":{"properties":2}}
-network:FlowLog Network/networkWatchers/flowLogs*? {"path":"group networkWatcherName flowLogName","rules":{"properties":2}}
-network:HubRouteTable Network/virtualHubs/hubRouteTables*? {"path":"group virtualHubName routeTableName","rules":{"properties":2}}
-network:HubVirtualNetworkConnection Network/virtualHubs/hubVirtualNetworkConnections*? {"path":"group virtualHubName connectionName","rules":{"properties":2}}
-network:InboundNatRule Network/loadBalancers/inboundNatRules*? {"path":"group loadBalancerName inboundNatRuleName","rules":{"properties":{"shape":"inline","fields":{"backendIPConfiguration":{"fields":"mqYr2En4"}}}}}
-network:InterconnectGroup Network/interconnectGroups*? {"path":"group interconnectGroupName","rules":{"properties":{"shape":"inline","fields":{"subgroups":{"fields":{"properties":2}}}}}}
-network:InterfaceEndpoint Network/interfaceEndpoints*? {"path":"group interfaceEndpointName","rules":{"properties":{"shape":"inline","fields":"dAc1ythb"}}}
-network:IpAllocation Network/IpAllocations*? {"path":"group ipAllocationName","rules":{"properties":{"shape":"inline","fields":{"prefixLength":{"default":0}}}}}
-network:IpGroup Network/ipGroups*? {"path":"group ipGroupsName","rules":{"properties":2}}
-network:IpamPool Network/networkManagers/ipamPools*? {"path":"group networkManagerName poolName"}
-network:LoadBalancer Network/loadBalancers*? {"path":"group loadBalancerName","rules":{"properties":{"shape":"inline","fields":"X0qeQ_5Y"}}}
-network:LoadBalancerBackendAddressPool Network/loadBalancers/backendAddressPools*? {"path":"group loadBalancerName backendAddressPoolName","rules":{"properties":{"shape":"inline","fields":{"loadBalancerBackendAddresses":{"fields":{"properties":2}},"backendIPConfigurations":{"fields":"mqYr2En4"}}}}}
-network:LocalNetworkGateway Network/localNetworkGateways*? {"path":"group localNetworkGatewayName","rules":{"properties":2}}
-network:NatGateway Network/natGateways*? {"path":"group natGatewayName","rules":{"properties":2}}
-network:NetworkGroup Network/networkManagers/networkGroups*? {"path":"group networkManagerName networkGroupName","rules":{"properties":2}}
-network:NetworkInterface Network/networkInterfaces*? {"path":"group networkInterfaceName","rules":{"properties":{"shape":"inline","fields":"9KcdV4yc"}}}
-network:NetworkInterfaceTapConfiguration Network/networkInterfaces/tapConfigurations*? {"path":"group networkInterfaceName tapConfigurationName","rules":{"properties":{"shape":"inline","fields":{"virtualNetworkTap":{"fields":{"properties":{"shape":"inline","fields":"ewzF9kUn"}}}}}}}
-network:NetworkManager Network/networkManagers*? {"path":"group networkManagerName","rules":{"properties":2}}
-network:NetworkManagerRoutingConfiguration Network/networkManagers/routingConfigurations*? {"path":"group networkManagerName configurationName","rules":{"properties":2}}
-network:NetworkProfile Network/networkProfiles*? {"path":"group networkProfileName","rules":{"properties":{"shape":"inline","fields":"m2gSM5WI"}}}
-network:NetworkSecurityGroup Network/networkSecurityGroups*? {"path":"group networkSecurityGroupName","rules":{"properties":{"shape":"inline","fields":"SzGa6wXb"}}}
-network:NetworkSecurityPerimeter Network/networkSecurityPerimeters*? {"path":"group networkSecurityPerimeterName","rules":{"properties":2}}
-network:NetworkSecurityPerimeterLink Network/networkSecurityPerimeters/links*? {"path":"group networkSecurityPerimeterName linkName","rules":{"properties":2}}
-network:NetworkSecurityPerimeterLoggingConfiguration Network/networkSecurityPerimeters/loggingConfigurations*? {"path":"group networkSecurityPerimeterName loggingConfigurationName"}
-network:NetworkVirtualAppliance Network/networkVirtualAppliances*? {"path":"group networkVirtualApplianceName","rules":{"properties":2}}
-network:NetworkVirtualApplianceConnection Network/networkVirtualAppliances/networkVirtualApplianceConnections*? {"path":"group networkVirtualApplianceName connectionName"}
-network:NetworkWatcher Network/networkWatchers*? {"path":"group networkWatcherName","rules":{"properties":2}}
-network:NspLink Network/networkSecurityPerimeters/links*? {"path":"group networkSecurityPerimeterName linkName","rules":{"properties":2}}
-network:P2sVpnGateway Network/p2svpnGateways*? {"path":"group gatewayName","rules":{"properties":{"shape":"inline","fields":"WAOKLzYV"}}}
-network:P2sVpnServerConfiguration Network/virtualWans/p2sVpnServerConfigurations*? {"path":"group virtualWanName p2SVpnServerConfigurationName","rules":{"properties":{"fields":"_wfGBBCo"}}}
-network:PacketCapture Network/networkWatchers/packetCaptures*? {"path":"group networkWatcherName packetCaptureName","rules":{"properties":{"shape":"inline","fields":"vgdDmGMw"}}}
-network:PrivateDnsZoneGroup Network/privateEndpoints/privateDnsZoneGroups*? {"path":"group privateEndpointName privateDnsZoneGroupName","rules":{"properties":{"shape":"inline","fields":{"privateDnsZoneConfigs":{"fields":{"properties":2}}}}}}
-network:PrivateEndpoint Network/privateEndpoints*? {"path":"group privateEndpointName","rules":{"properties":{"shape":"inline","fields":"VAb4aEck"}}}
-network:PrivateLinkService Network/privateLinkServices*? {"path":"group serviceName","rules":{"properties":{"shape":"inline","fields":"vyV26RlR"}}}
-network:PrivateLinkServicePrivateEndpointConnection Network/privateLinkServices/privateEndpointConnections*? {"path":"group serviceName peConnectionName","rules":{"properties":{"shape":"inline","fields":{"privateEndpoint":{"fields":{"properties":{"shape":"inline","fields":"GKTOsDWx"}}}}}}}
-network:PublicIPAddress Network/publicIPAddresses*? {"path":"group publicIpAddressName","rules":{"properties":{"shape":"inline","fields":"XPEh-u9Z"}}}
-network:PublicIPPrefix Network/publicIPPrefixes*? {"path":"group publicIpPrefixName","rules":{"properties":{"shape":"inline","fields":{"natGateway":{"fields":{"properties":2}}}}}}
-network:ReachabilityAnalysisIntent Network/networkManagers/verifierWorkspaces/reachabilityAnalysisIntents*? {"path":"group networkManagerName workspaceName reachabilityAnalysisIntentName"}
-network:ReachabilityAnalysisRun Network/networkManagers/verifierWorkspaces/reachabilityAnalysisRuns*? {"path":"group networkManagerName workspaceName reachabilityAnalysisRunName"}
-network:Route Network/routeTables/routes*? {"path":"group routeTableName routeName","rules":{"properties":2}}
-network:RouteFilter Network/routeFilters*? {"path":"group routeFilterName","rules":{"properties":{"shape":"inline","fields":{"rules":{"fields":{"properties":2}},"peerings":{"fields":"w2RDqCAs"},"ipv6Peerings":{"fields":"w2RDqCAs"}}}}}
-network:RouteFilterRule Network/routeFilters/routeFilterRules*? {"path":"group routeFilterName ruleName","rules":{"properties":2}}
-network:RouteMap Network/virtualHubs/routeMaps*? {"path":"group virtualHubName routeMapName","rules":{"properties":2}}
-network:RouteTable Network/routeTables*? {"path":"group routeTableName","rules":{"properties":{"shape":"inline","fields":{"routes":{"fields":{"properties":2}},"subnets":{"fields":"m7NjFBNg"}}}}}
-network:RoutingConfiguration Network/networkManagers/routingConfigurations*? {"path":"group networkManagerName configurationName","rules":{"properties":2}}
-network:RoutingIntent Network/virtualHubs/routingIntent*? {"path":"group virtualHubName routingIntentName","rules":{"properties":2}}
-network:RoutingRule Network/networkManagers/routingConfigurations/ruleCollections/rules*? {"path":"group networkManagerName configurationName ruleCollectionName ruleName","rules":{"properties":2}}
-network:RoutingRuleCollection Network/networkManagers/routingConfigurations/ruleCollections*? {"path":"group networkManagerName configurationName ruleCollectionName","rules":{"properties":2}}
-network:ScopeConnection Network/networkManagers/scopeConnections*? {"path":"group networkManagerName scopeConnectionName","rules":{"properties":2}}
-network:SecurityAdminConfiguration Network/networkManagers/securityAdminConfigurations*? {"path":"group networkManagerName configurationName","rules":{"properties":2}}
-network:SecurityPartnerProvider Network/securityPartnerProviders*? {"path":"group securityPartnerProviderName","rules":{"properties":2}}
-network:SecurityRule Network/networkSecurityGroups/securityRules*? {"path":"group networkSecurityGroupName securityRuleName","rules":{"properties":{"shape":"inline","fields":"Eay0Gx5f"}}}
-network:SecurityUserConfiguration Network/networkManagers/securityUserConfigurations*? {"path":"group networkManagerName configurationName","rules":{"properties":2}}
-network:ServiceEndpointPolicy Network/serviceEndpointPolicies*? {"path":"group serviceEndpointPolicyName","rules":{"properties":{"shape":"inline","fields":{"serviceEndpointPolicyDefinitions":{"fields":{"properties":2}},"subnets":{"fields":"m7NjFBNg"}}}}}
-network:ServiceEndpointPolicyDefinition Network/serviceEndpointPolicies/serviceEndpointPolicyDefinitions*? {"path":"group serviceEndpointPolicyName serviceEndpointPolicyDefinitionName","rules":{"properties":2}}
-network:ServiceGateway Network/serviceGateways*? {"path":"group serviceGatewayName","rules":{"properties":{"shape":"inline","fields":"fjP6vK5F"}}}
-network:StaticCidr Network/networkManagers/ipamPools/staticCidrs*? {"path":"group networkManagerName poolName staticCidrName"}
-network:StaticMember Network/networkManagers/networkGroups/staticMembers*? {"path":"group networkManagerName networkGroupName staticMemberName","rules":{"properties":2}}
-network:Subnet Network/virtualNetworks/subnets*? {"path":"group virtualNetworkName subnetName","rules":{"properties":{"shape":"inline","fields":"0WhXF_Xp"}}}
-network:SubscriptionNetworkManagerConnection Network/networkManagerConnections*? {"path":"- networkManagerConnectionName","rules":{"properties":2}}
-network:VerifierWorkspace Network/networkManagers/verifierWorkspaces*? {"path":"group networkManagerName workspaceName"}
-network:VirtualApplianceSite Network/networkVirtualAppliances/virtualApplianceSites*? {"path":"group networkVirtualApplianceName siteName","rules":{"properties":2}}
-network:VirtualHub Network/virtualHubs*? {"path":"group virtualHubName","rules":{"properties":{"shape":"inline","fields":{"virtualHubRouteTableV2s":{"fields":{"properties":2}}}}}}
-network:VirtualHubBgpConnection Network/virtualHubs/bgpConnections*? {"path":"group virtualHubName connectionName","rules":{"properties":2}}
-network:VirtualNetwork Network/virtualNetworks*? {"path":"group virtualNetworkName","rules":{"properties":{"shape":"inline","fields":"PGKF4vhW"}}}
-network:VirtualNetworkAppliance Network/virtualNetworkAppliances*? {"path":"group virtualNetworkApplianceName","rules":{"properties":{"shape":"inline","fields":"z9y3p3Lg"}}}
-network:VirtualNetworkGateway Network/virtualNetworkGateways*? {"path":"group virtualNetworkGatewayName","rules":{"properties":{"shape":"inline","fields":"t7GQEjjP"}}}
-network:VirtualNetworkGatewayConnection Network/connections*? {"path":"group virtualNetworkGatewayConnectionName","rules":{"properties":{"shape":"inline","fields":"YGTgGffA"}}}
-network:VirtualNetworkPeering Network/virtualNetworks/virtualNetworkPeerings*? {"path":"group virtualNetworkName virtualNetworkPeeringName","rules":{"properties":2}}
-network:VirtualNetworkTap Network/virtualNetworkTaps*? {"path":"group tapName","rules":{"properties":{"shape":"inline","fields":"ewzF9kUn"}}}
-network:VirtualRouter Network/virtualRouters*? {"path":"group virtualRouterName","rules":{"properties":2}}
-network:VirtualRouterPeering Network/virtualRouters/peerings*? {"path":"group virtualRouterName peeringName","rules":{"properties":2}}
-network:VirtualWan Network/virtualWans*? {"path":"group virtualWANName","rules":{"properties":2}}
-network:VpnConnection Network/vpnGateways/vpnConnections*? {"path":"group gatewayName connectionName","rules":{"properties":{"shape":"inline","fields":{"vpnLinkConnections":{"fields":{"properties":2}}}}}}
-network:VpnGateway Network/vpnGateways*? {"path":"group gatewayName","rules":{"properties":{"shape":"inline","fields":"AnBrSRd8"}}}
-network:VpnServerConfiguration Network/vpnServerConfigurations*? {"path":"group vpnServerConfigurationName","rules":{"properties":{"fields":"Gb5e3Z8m"}}}
-network:VpnSite Network/vpnSites*? {"path":"group vpnSiteName","rules":{"properties":{"shape":"inline","fields":{"vpnSiteLinks":{"fields":{"properties":2}}}}}}
-network:WebApplicationFirewallPolicy Network/ApplicationGatewayWebApplicationFirewallPolicies*? {"path":"group policyName","rules":{"properties":{"shape":"inline","fields":{"applicationGateways":{"fields":{"properties":{"shape":"inline","fields":"EhnYu074"}}}}}}}
-networkcloud:AccessBridge NetworkCloud/accessBridges*? {"path":"group accessBridgeName","rules":{"properties":2}}
-networkcloud:AgentPool NetworkCloud/kubernetesClusters/agentPools*? {"path":"group kubernetesClusterName agentPoolName","rules":{"properties":2}}
-networkcloud:BareMetalMachine NetworkCloud/bareMetalMachines*? {"path":"group bareMetalMachineName","rules":{"properties":2}}
-networkcloud:BareMetalMachineKeySet NetworkCloud/clusters/bareMetalMachineKeySets*? {"path":"group clusterName bareMetalMachineKeySetName","rules":{"properties":2}}
-networkcloud:BmcKeySet NetworkCloud/clusters/bmcKeySets*? {"path":"group clusterName bmcKeySetName","rules":{"properties":2}}
-networkcloud:CloudServicesNetwork NetworkCloud/cloudServicesNetworks*? {"path":"group cloudServicesNetworkName","rules":{"properties":{"shape":"inline","fields":{"enableDefaultEgressEndpoints":{"default":"True"}}}}}
-networkcloud:Cluster NetworkCloud/clusters*? {"path":"group clusterName","rules":{"properties":2}}
-networkcloud:ClusterManager NetworkCloud/clusterManagers*? {"path":"group clusterManagerName","rules":{"properties":2}}
-networkcloud:Console NetworkCloud/virtualMachines/consoles*? {"path":"group virtualMachineName consoleName","rules":{"properties":2}}
-networkcloud:KubernetesCluster NetworkCloud/kubernetesClusters*? {"path":"group kubernetesClusterName","rules":{"properties":2}}
-networkcloud:KubernetesClusterFeature NetworkCloud/kubernetesClusters/features*? {"path":"group kubernetesClusterName featureName","rules":{"properties":2}}
-networkcloud:KubernetesVersion NetworkCloud/kubernetesVersions*? {"path":"group kubernetesVersionName","rules":{"properties":2}}
-networkcloud:L2Network NetworkCloud/l2Networks*? {"path":"group l2NetworkName","rules":{"properties":{"shape":"inline","fields":{"hybridAksPluginType":{"default":"SRIOV"}}}}}
-networkcloud:L3Network NetworkCloud/l3Networks*? {"path":"group l3NetworkName","rules":{"properties":{"shape":"inline","fields":"xhzX-cLb"}}}
-networkcloud:MetricsConfiguration NetworkCloud/clusters/metricsConfigurations*? {"path":"group clusterName metricsConfigurationName","rules":{"properties":2}}
-networkcloud:Rack NetworkCloud/racks*? {"path":"group rackName","rules":{"properties":2}}
-networkcloud:StorageAppliance NetworkCloud/storageAppliances*? {"path":"group storageApplianceName","rules":{"properties":2}}
-networkcloud:TrunkedNetwork NetworkCloud/trunkedNetworks*? {"path":"group trunkedNetworkName","rules":{"properties":{"shape":"inline","fields":{"hybridAksPluginType":{"default":"SRIOV"}}}}}
-networkcloud:VirtualMachine NetworkCloud/virtualMachines*? {"path":"group virtualMachineName","rules":{"properties":{"shape":"inline","fields":"4mkDFob-"}}}
-networkcloud:Volume NetworkCloud/volumes*? {"path":"group volumeName","rules":{"properties":2}}
-networkfunction:AzureTrafficCollector NetworkFunction/azureTrafficCollectors*? {"path":"group azureTrafficCollectorName","rules":{"properties":2}}
-networkfunction:CollectorPolicy NetworkFunction/azureTrafficCollectors/collectorPolicies*? {"path":"group azureTrafficCollectorName collectorPolicyName","rules":{"properties":2}}
-notificationhubs:Namespace NotificationHubs/namespaces*? {"path":"group namespaceName","rules":{"properties":{"shape":"inline","fields":"afuoznOB"}}}
-notificationhubs:NamespaceAuthorizationRule NotificationHubs/namespaces/authorizationRules*? {"path":"group namespaceName authorizationRuleName","rules":{"properties":2}}
-notificationhubs:NotificationHub NotificationHubs/namespaces/notificationHubs*? {"path":"group namespaceName notificationHubName","rules":{"properties":{"shape":"inline","fields":"m5TJl2JX"}}}
-notificationhubs:NotificationHubAuthorizationRule NotificationHubs/namespaces/notificationHubs/authorizationRules*? {"path":"group namespaceName notificationHubName authorizationRuleName","rules":{"properties":2}}
-notificationhubs:PrivateEndpointConnection NotificationHubs/namespaces/privateEndpointConnections*? {"path":"group namespaceName privateEndpointConnectionName"}
-offazure:HypervClusterControllerCluster OffAzure/hypervSites/clusters*? {"path":"group siteName clusterName","rules":{"properties":2}}
-offazure:PrivateEndpointConnection OffAzure/masterSites/privateEndpointConnections*? {"path":"group siteName peConnectionName"}
-operationalinsights:Cluster OperationalInsights/clusters*? {"path":"group clusterName","rules":{"properties":2}}
-operationalinsights:DataSource OperationalInsights/workspaces/dataSources*? {"path":"group workspaceName dataSourceName"}
-operationalinsights:LinkedService OperationalInsights/workspaces/linkedServices*? {"path":"group workspaceName linkedServiceName","rules":{"properties":2}}
-operationalinsights:QueryPack OperationalInsights/queryPacks*? {"path":"group queryPackName","rules":{"properties":2}}
-operationalinsights:SavedSearch OperationalInsights/workspaces/savedSearches*? {"path":"group workspaceName savedSearchId","rules":{"properties":2}}
-operationalinsights:StorageInsightConfig OperationalInsights/workspaces/storageInsightConfigs*? {"path":"group workspaceName storageInsightName","rules":{"properties":2}}
-operationalinsights:SummaryLog OperationalInsights/workspaces/summaryLogs*? {"path":"group workspaceName summaryLogsName","rules":{"properties":2}}
-operationalinsights:Table OperationalInsights/workspaces/tables*? {"path":"group workspaceName tableName","rules":{"properties":2}}
-operationalinsights:Workspace OperationalInsights/workspaces*? {"path":"group workspaceName","rules":{"properties":2}}
-orbital:Contact Orbital/spacecrafts/contacts*? {"path":"group spacecraftName contactName","rules":{"properties":2}}
-orbital:ContactProfile Orbital/contactProfiles*? {"path":"group contactProfileName","rules":{"properties":2}}
-orbital:EdgeSite Orbital/edgeSites*? {"path":"group edgeSiteName","rules":{"properties":2}}
-orbital:GeoCatalog Orbital/geoCatalogs*? {"path":"group catalogName"}
-orbital:GroundStation Orbital/groundStations*? {"path":"group groundStationName","rules":{"properties":2}}
-orbital:Spacecraft Orbital/spacecrafts*? {"path":"group spacecraftName","rules":{"properties":2}}
-peering:ConnectionMonitorTest Peering/peeringServices/connectionMonitorTests*? {"path":"group peeringServiceName connectionMonitorTestName","rules":{"properties":2}}
-peering:PeerAsn Peering/peerAsns*? {"path":"- peerAsnName","rules":{"properties":2}}
-peering:Peering Peering/peerings*? {"path":"group peeringName","rules":{"properties":2}}
-peering:PeeringService Peering/peeringServices*? {"path":"group peeringServiceName","rules":{"properties":2}}
-peering:Prefix Peering/peeringServices/prefixes*? {"path":"group peeringServiceName prefixName","rules":{"properties":2}}
-peering:RegisteredAsn Peering/peerings/registeredAsns*? {"path":"group peeringName registeredAsnName","rules":{"properties":2}}
-peering:RegisteredPrefix Peering/peerings/registeredPrefixes*? {"path":"group peeringName registeredPrefixName","rules":{"properties":2}}
-portal:Dashboard Portal/dashboards*? {"path":"group dashboardName"}
-powerbi:PrivateEndpointConnection PowerBI/privateLinkServicesForPowerBI/privateEndpointConnections*? {"path":"group azureResourceName privateEndpointName","rules":{"properties":2}}
-powerbi:WorkspaceCollection PowerBI/workspaceCollections*? {"path":"group workspaceCollectionName"}
-powerbidedicated:AutoScaleVCore PowerBIDedicated/autoScaleVCores*? {"path":"group vcoreName","rules":{"properties":2}}
-privatedns:PrivateZone Network/privateDnsZones*? {"path":"group privateZoneName","rules":{"properties":2}}
-privatedns:VirtualNetworkLink Network/privateDnsZones/virtualNetworkLinks*? {"path":"group privateZoneName virtualNetworkLinkName","rules":{"properties":2}}
-providerhub:AuthorizedApplication ProviderHub/providerRegistrations/authorizedApplications*? {"path":"- providerNamespace applicationId"}
-providerhub:CustomRollout ProviderHub/providerRegistrations/customRollouts*? {"path":"- providerNamespace rolloutName","rules":{"properties":{"fields":"MO8Blnj3"}}}
-providerhub:DefaultRollout ProviderHub/providerRegistrations/defaultRollouts*? {"path":"- providerNamespace rolloutName","rules":{"properties":{"fields":"MO8Blnj3"}}}
-providerhub:NotificationRegistration ProviderHub/providerRegistrations/notificationRegistrations*? {"path":"- providerNamespace notificationRegistrationName"}
-providerhub:ProviderMonitorSetting ProviderHub/providerMonitorSettings*? {"path":"group providerMonitorSettingName"}
-purview:KafkaConfiguration Purview/accounts/kafkaConfigurations*? {"path":"group accountName kafkaConfigurationName","rules":{"properties":{"shape":"inline","fields":{"eventStreamingState":{"default":"Enabled"},"eventStreamingType":{"default":"None"}}}}}
-purview:PrivateEndpointConnection Purview/accounts/privateEndpointConnections*? {"path":"group accountName privateEndpointConnectionName","rules":{"properties":2}}
-recommendationsservice:Modeling RecommendationsService/accounts/modeling*? {"path":"group accountName modelingName"}
-recommendationsservice:ServiceEndpoint RecommendationsService/accounts/serviceEndpoints*? {"path":"group accountName serviceEndpointName"}
-recoveryservices:ReplicationFabric RecoveryServices/vaults/replicationFabrics*? {"path":"group resourceName fabricName"}
-recoveryservices:ReplicationMigrationItem RecoveryServices/vaults/replicationFabrics/replicationProtectionContainers/replicationMigrationItems*? {"path":"group resourceName fabricName protectionContainerName migrationItemName"}
-recoveryservices:ReplicationNetworkMapping RecoveryServices/vaults/replicationFabrics/replicationNetworks/replicationNetworkMappings*? {"path":"group resourceName fabricName networkName networkMappingName"}
-recoveryservices:ReplicationPolicy RecoveryServices/vaults/replicationPolicies*? {"path":"group resourceName policyName"}
-recoveryservices:ReplicationProtectedItem RecoveryServices/vaults/replicationFabrics/replicationProtectionContainers/replicationProtectedItems*? {"path":"group resourceName fabricName protectionContainerName replicatedProtectedItemName"}
-recoveryservices:ReplicationProtectionCluster RecoveryServices/vaults/replicationFabrics/replicationProtectionContainers/replicationProtectionClusters*? {"path":"group resourceName fabricName protectionContainerName replicationProtectionClusterName"}
-recoveryservices:ReplicationProtectionContainerMapping RecoveryServices/vaults/replicationFabrics/replicationProtectionContainers/replicationProtectionContainerMappings*? {"path":"group resourceName fabricName protectionContainerName mappingName"}
-recoveryservices:ReplicationRecoveryPlan RecoveryServices/vaults/replicationRecoveryPlans*? {"path":"group resourceName recoveryPlanName"}
-recoveryservices:ReplicationRecoveryServicesProvider RecoveryServices/vaults/replicationFabrics/replicationRecoveryServicesProviders*? {"path":"group resourceName fabricName providerName"}
-recoveryservices:ReplicationStorageClassificationMapping RecoveryServices/vaults/replicationFabrics/replicationStorageClassifications/replicationStorageClassificationMappings*? {"path":"group resourceName fabricName storageClassificationName storageClassificationMappingName"}
-recoveryservices:ReplicationvCenter RecoveryServices/vaults/replicationFabrics/replicationvCenters*? {"path":"group resourceName fabricName vcenterName"}
-recoveryservices:Vault RecoveryServices/vaults*? {"path":"group vaultName"}
-redhatopenshift:MachinePool RedHatOpenShift/openshiftclusters/machinePool*? {"path":"group resourceName childResourceName","rules":{"properties":2}}
-redhatopenshift:OpenShiftCluster RedHatOpenShift/openShiftClusters*? {"path":"group resourceName","rules":{"properties":2}}
-redhatopenshift:Secret RedHatOpenShift/openshiftclusters/secret*? {"path":"group resourceName childResourceName","rules":{"properties":2}}
-redhatopenshift:SyncIdentityProvider RedHatOpenShift/openshiftclusters/syncIdentityProvider*? {"path":"group resourceName childResourceName","rules":{"properties":2}}
-redhatopenshift:SyncSet RedHatOpenShift/openshiftclusters/syncSet*? {"path":"group resourceName childResourceName","rules":{"properties":2}}
-redis:AccessPolicy Cache/redis/accessPolicies*? {"path":"group cacheName accessPolicyName","rules":{"properties":2}}
-redis:AccessPolicyAssignment Cache/redis/accessPolicyAssignments*? {"path":"group cacheName accessPolicyAssignmentName","rules":{"properties":2}}
-redis:FirewallRule Cache/redis/firewallRules*? {"path":"group cacheName ruleName","rules":{"properties":2}}
-redis:LinkedServer Cache/redis/linkedServers*? {"path":"group name linkedServerName","rules":{"properties":2}}
-redis:Redis Cache/redis*? {"path":"group name","rules":{"properties":{"shape":"inline","fields":"Jg0ViBkz"}}}
-redis:RedisFirewallRule Cache/redis/firewallRules*? {"path":"group cacheName ruleName","rules":{"properties":2}}
-redis:RedisLinkedServer Cache/redis/linkedServers*? {"path":"group name linkedServerName","rules":{"properties":2}}
-redisenterprise:AccessPolicyAssignment Cache/redisEnterprise/databases/accessPolicyAssignments*? {"path":"group clusterName databaseName accessPolicyAssignmentName","rules":{"properties":2}}
-redisenterprise:Database Cache/redisEnterprise/databases*? {"path":"group clusterName databaseName","rules":{"properties":2}}
-redisenterprise:RedisEnterprise Cache/redisEnterprise*? {"path":"group clusterName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-relay:HybridConnection Relay/namespaces/hybridConnections*? {"path":"group namespaceName hybridConnectionName","rules":{"properties":2}}
-relay:HybridConnectionAuthorizationRule Relay/namespaces/hybridConnections/authorizationRules*? {"path":"group namespaceName hybridConnectionName authorizationRuleName","rules":{"properties":2}}
-relay:Namespace Relay/namespaces*? {"path":"group namespaceName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}},"publicNetworkAccess":{"default":"Enabled"}}}}}
-relay:NamespaceAuthorizationRule Relay/namespaces/authorizationRules*? {"path":"group namespaceName authorizationRuleName","rules":{"properties":2}}
-relay:PrivateEndpointConnection Relay/namespaces/privateEndpointConnections*? {"path":"group namespaceName privateEndpointConnectionName","rules":{"properties":2}}
-relay:WCFRelay Relay/namespaces/wcfRelays*? {"path":"group namespaceName relayName","rules":{"properties":2}}
-relay:WCFRelayAuthorizationRule Relay/namespaces/wcfRelays/authorizationRules*? {"path":"group namespaceName relayName authorizationRuleName","rules":{"properties":2}}
-resourceconnector:Appliance ResourceConnector/appliances*? {"path":"group resourceName","rules":{"properties":{"shape":"inline","fields":{"distro":{"default":"AKSEdge"}}}}}
-resourcegraph:GraphQuery ResourceGraph/queries*? {"path":"group resourceName","rules":{"properties":2}}
-resources:Deployment Resources/deployments*? {"path":"group deploymentName","rules":{"properties":{"fields":"NoisTHHM"}}}
-resources:ResourceGroup Resources/resourceGroups*? {"path":"- resourceGroupName"}
-resources:TemplateSpec Resources/templateSpecs*? {"path":"group templateSpecName","rules":{"properties":2}}
-scheduler:Job Scheduler/jobCollections/jobs*? {"path":"group jobCollectionName jobName","rules":{"properties":{"fields":{"recurrence":{"fields":{"schedule":{"fields":{"monthlyOccurrences":{"fields":{"Occurrence":"occurrence"}}}}}}}}}}
-scheduler:JobCollection Scheduler/jobCollections*? {"path":"group jobCollectionName"}
-scvmm:Cloud ScVmm/clouds*? {"path":"group cloudName","rules":{"properties":2}}
-scvmm:InventoryItem ScVmm/vmmServers/inventoryItems*? {"path":"group vmmServerName inventoryItemName","rules":{"properties":2}}
-scvmm:VMInstanceGuestAgent ScVmm/virtualMachineInstances/guestAgents? {"path":"resourceUri =default =default","rules":{"properties":2}}
-scvmm:VirtualMachineInstance ScVmm/virtualMachineInstances? {"path":"resourceUri =default","rules":{"properties":2}}
-scvmm:VirtualMachineTemplate ScVmm/virtualMachineTemplates*? {"path":"group virtualMachineTemplateName","rules":{"properties":2}}
-scvmm:VirtualNetwork ScVmm/virtualNetworks*? {"path":"group virtualNetworkName","rules":{"properties":2}}
-scvmm:VmmServer ScVmm/vmmServers*? {"path":"group vmmServerName","rules":{"properties":2}}
-search:PrivateEndpointConnection Search/searchServices/privateEndpointConnections*? {"path":"group searchServiceName privateEndpointConnectionName"}
-search:Service Search/searchServices*? {"path":"group searchServiceName","rules":{"properties":{"shape":"inline","fields":"j9QZpaP9"}}}
-search:SharedPrivateLinkResource Search/searchServices/sharedPrivateLinkResources*? {"path":"group searchServiceName sharedPrivateLinkResourceName"}
-security:Assessment Security/assessments*? {"path":"resourceId assessmentName","rules":{"properties":2}}
-security:CustomRecommendation Security/customRecommendations*? {"path":"scope customRecommendationName","rules":{"properties":{"shape":"inline","fields":{"severity":{"default":"Low"},"securityIssue":{"default":"BestPractices"}}}}}
-security:DataScanner Security/dataScanners*? {"path":"scopeId scannerName"}
-security:DeviceSecurityGroup Security/deviceSecurityGroups*? {"path":"resourceId deviceSecurityGroupName","rules":{"properties":2}}
-security:IotSecuritySolution Security/iotSecuritySolutions*? {"path":"group solutionName","rules":{"properties":{"shape":"inline","fields":{"status":{"default":"Enabled"},"unmaskedIpLoggingStatus":{"default":"Disabled"}}}}}
-security:JitNetworkAccessPolicy Security/locations/jitNetworkAccessPolicies*? {"path":"group ascLocation jitNetworkAccessPolicyName","rules":{"properties":2}}
-security:Pricing Security/pricings*? {"path":"scopeId pricingName","rules":{"properties":2}}
-security:PrivateEndpointConnection Security/privateLinks/privateEndpointConnections*? {"path":"group privateLinkName privateEndpointConnectionName","rules":{"properties":2}}
-security:PrivateLink Security/privateLinks*? {"path":"group privateLinkName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}},"privateLinkResources":{"fields":{"properties":2}}}}}}
-security:SecurityStandard Security/securityStandards*? {"path":"scope standardId","rules":{"properties":2}}
-security:StandardAssignment Security/standardAssignments*? {"path":"resourceId standardAssignmentName","rules":{"properties":2}}
-securityandcompliance:PrivateLinkServicesForEDMUpload SecurityAndCompliance/privateLinkServicesForEDMUpload*? {"path":"group resourceName","rules":{"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-securityandcompliance:PrivateLinkServicesForM365ComplianceCenter SecurityAndCompliance/privateLinkServicesForM365ComplianceCenter*? {"path":"group resourceName","rules":{"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-securityandcompliance:PrivateLinkServicesForM365SecurityCenter SecurityAndCompliance/privateLinkServicesForM365SecurityCenter*? {"path":"group resourceName","rules":{"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-securityandcompliance:PrivateLinkServicesForMIPPolicySync SecurityAndCompliance/privateLinkServicesForMIPPolicySync*? {"path":"group resourceName","rules":{"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-securityandcompliance:PrivateLinkServicesForO365ManagementActivityAPI SecurityAndCompliance/privateLinkServicesForO365ManagementActivityAPI*? {"path":"group resourceName","rules":{"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-securityandcompliance:PrivateLinkServicesForSCCPowershell SecurityAndCompliance/privateLinkServicesForSCCPowershell*? {"path":"group resourceName","rules":{"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-servicebus:Namespace ServiceBus/namespaces*? {"path":"group namespaceName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}},"publicNetworkAccess":{"default":"Enabled"}}}}}
-servicebus:NamespaceAuthorizationRule ServiceBus/namespaces/AuthorizationRules*? {"path":"group namespaceName authorizationRuleName","rules":{"properties":2}}
-servicebus:NamespaceNetworkRuleSet ServiceBus/namespaces/networkRuleSets? {"path":"group namespaceName =default","rules":{"properties":2}}
-servicebus:PrivateEndpointConnection ServiceBus/namespaces/privateEndpointConnections*? {"path":"group namespaceName privateEndpointConnectionName","rules":{"properties":2}}
-servicebus:Queue ServiceBus/namespaces/queues*? {"path":"group namespaceName queueName","rules":{"properties":2}}
-servicebus:QueueAuthorizationRule ServiceBus/namespaces/queues/authorizationRules*? {"path":"group namespaceName queueName authorizationRuleName","rules":{"properties":2}}
-servicebus:Rule ServiceBus/namespaces/topics/subscriptions/rules*? {"path":"group namespaceName topicName subscriptionName ruleName","rules":{"properties":2}}
-servicebus:Subscription ServiceBus/namespaces/topics/subscriptions*? {"path":"group namespaceName topicName subscriptionName","rules":{"properties":2}}
-servicebus:Topic ServiceBus/namespaces/topics*? {"path":"group namespaceName topicName","rules":{"properties":2}}
-servicebus:TopicAuthorizationRule ServiceBus/namespaces/topics/authorizationRules*? {"path":"group namespaceName topicName authorizationRuleName","rules":{"properties":2}}
-servicefabric:ManagedCluster ServiceFabric/managedClusters*? {"path":"group clusterName","rules":{"properties":{"shape":"inline","fields":"Lz2W9czi"}}}
-servicefabric:NodeType ServiceFabric/managedClusters/nodeTypes*? {"path":"group clusterName nodeTypeName","rules":{"properties":{"shape":"inline","fields":"6HdIiCTs"}}}
-servicelinker:Connector ServiceLinker/locations/connectors*? {"path":"group location connectorName","rules":{"properties":2}}
-servicelinker:Linker ServiceLinker/linkers*? {"path":"resourceUri linkerName","rules":{"properties":2}}
-servicelinker:LinkerDryrun ServiceLinker/dryruns*? {"path":"resourceUri dryrunName","rules":{"properties":2}}
-signalrservice:SignalR SignalRService/signalR*? {"path":"group resourceName","rules":{"properties":{"shape":"inline","fields":"AsVRqOFK"}}}
-solutions:Application Solutions/applications*? {"path":"group applicationName","rules":{"properties":2}}
-solutions:ApplicationDefinition Solutions/applicationDefinitions*? {"path":"group applicationDefinitionName","rules":{"properties":2}}
-solutions:JitRequest Solutions/jitRequests*? {"path":"group jitRequestName","rules":{"properties":2}}
-sql:BackupLongTermRetentionPolicy Sql/servers/databases/backupLongTermRetentionPolicies*? {"path":"group serverName databaseName policyName","rules":{"properties":2}}
-sql:BackupShortTermRetentionPolicy Sql/servers/databases/backupShortTermRetentionPolicies*? {"path":"group serverName databaseName policyName","rules":{"properties":2}}
-sql:DataMaskingPolicy Sql/servers/databases/dataMaskingPolicies*? {"path":"group serverName databaseName dataMaskingPolicyName","rules":{"properties":2}}
-sql:Database Sql/servers/databases*? {"path":"group serverName databaseName","rules":{"properties":2}}
-sql:DatabaseSecurityAlertPolicy Sql/servers/databases/securityAlertPolicies*? {"path":"group serverName databaseName securityAlertPolicyName","rules":{"properties":2}}
-sql:DatabaseVulnerabilityAssessment Sql/servers/databases/vulnerabilityAssessments*? {"path":"group serverName databaseName vulnerabilityAssessmentName","rules":{"properties":2}}
-sql:DatabaseVulnerabilityAssessmentRuleBaseline Sql/servers/databases/vulnerabilityAssessments/rules/baselines*? {"path":"group serverName databaseName vulnerabilityAssessmentName ruleId baselineName","rules":{"properties":2}}
-sql:DisasterRecoveryConfiguration Sql/servers/disasterRecoveryConfiguration*? {"path":"group serverName disasterRecoveryConfigurationName","rules":{"properties":2}}
-sql:DistributedAvailabilityGroup Sql/managedInstances/distributedAvailabilityGroups*? {"path":"group managedInstanceName distributedAvailabilityGroupName","rules":{"properties":2}}
-sql:ElasticPool Sql/servers/elasticPools*? {"path":"group serverName elasticPoolName","rules":{"properties":2}}
-sql:EncryptionProtector Sql/servers/encryptionProtector*? {"path":"group serverName encryptionProtectorName","rules":{"properties":2}}
-sql:FailoverGroup Sql/servers/failoverGroups*? {"path":"group serverName failoverGroupName","rules":{"properties":2}}
-sql:FirewallRule Sql/servers/firewallRules*? {"path":"group serverName firewallRuleName","rules":{"properties":2}}
-sql:GeoBackupPolicy Sql/servers/databases/geoBackupPolicies*? {"path":"group serverName databaseName geoBackupPolicyName","rules":{"properties":2}}
-sql:IPv6FirewallRule Sql/servers/ipv6FirewallRules*? {"path":"group serverName firewallRuleName","rules":{"properties":2}}
-sql:InstanceFailoverGroup Sql/locations/instanceFailoverGroups*? {"path":"group locationName failoverGroupName","rules":{"properties":2}}
-sql:InstancePool Sql/instancePools*? {"path":"group instancePoolName","rules":{"properties":2}}
-sql:Job Sql/servers/jobAgents/jobs*? {"path":"group serverName jobAgentName jobName","rules":{"properties":{"shape":"inline","fields":{"description":{"default":""}}}}}
-sql:JobAgent Sql/servers/jobAgents*? {"path":"group serverName jobAgentName","rules":{"properties":2}}
-sql:JobCredential Sql/servers/jobAgents/credentials*? {"path":"group serverName jobAgentName credentialName","rules":{"properties":2}}
-sql:JobPrivateEndpoint Sql/servers/jobAgents/privateEndpoints*? {"path":"group serverName jobAgentName privateEndpointName","rules":{"properties":2}}
-sql:JobStep Sql/servers/jobAgents/jobs/steps*? {"path":"group serverName jobAgentName jobName stepName","rules":{"properties":2}}
-sql:JobTargetGroup Sql/servers/jobAgents/targetGroups*? {"path":"group serverName jobAgentName targetGroupName","rules":{"properties":2}}
-sql:ManagedDatabase Sql/managedInstances/databases*? {"path":"group managedInstanceName databaseName","rules":{"properties":2}}
-sql:ManagedDatabaseVulnerabilityAssessment Sql/managedInstances/databases/vulnerabilityAssessments*? {"path":"group managedInstanceName databaseName vulnerabilityAssessmentName","rules":{"properties":2}}
-sql:ManagedDatabaseVulnerabilityAssessmentRuleBaseline Sql/managedInstances/databases/vulnerabilityAssessments/rules/baselines*? {"path":"group managedInstanceName databaseName vulnerabilityAssessmentName ruleId baselineName","rules":{"properties":2}}
-sql:ManagedInstance Sql/managedInstances*? {"path":"group managedInstanceName","rules":{"properties":2}}
-sql:ManagedInstanceAdministrator Sql/managedInstances/administrators*? {"path":"group managedInstanceName administratorName","rules":{"properties":2}}
-sql:ManagedInstanceAzureADOnlyAuthentication Sql/managedInstances/azureADOnlyAuthentications*? {"path":"group managedInstanceName authenticationName","rules":{"properties":2}}
-sql:ManagedInstanceKey Sql/managedInstances/keys*? {"path":"group managedInstanceName keyName","rules":{"properties":2}}
-sql:ManagedInstancePrivateEndpointConnection Sql/managedInstances/privateEndpointConnections*? {"path":"group managedInstanceName privateEndpointConnectionName","rules":{"properties":2}}
-sql:ManagedInstanceVulnerabilityAssessment Sql/managedInstances/vulnerabilityAssessments*? {"path":"group managedInstanceName vulnerabilityAssessmentName","rules":{"properties":2}}
-sql:ManagedServerDnsAlias Sql/managedInstances/dnsAliases*? {"path":"group managedInstanceName dnsAliasName","rules":{"createDnsRecord":{"default":true},"properties":2}}
-sql:PrivateEndpointConnection Sql/servers/privateEndpointConnections*? {"path":"group serverName privateEndpointConnectionName","rules":{"properties":2}}
-sql:ReplicationLink Sql/servers/databases/replicationLinks*? {"path":"group serverName databaseName linkId","rules":{"properties":2}}
-sql:Server Sql/servers*? {"path":"group serverName","rules":{"properties":2}}
-sql:ServerAzureADAdministrator Sql/servers/administrators*? {"path":"group serverName administratorName","rules":{"properties":2}}
-sql:ServerAzureADOnlyAuthentication Sql/servers/azureADOnlyAuthentications*? {"path":"group serverName authenticationName","rules":{"properties":2}}
-sql:ServerCommunicationLink Sql/servers/communicationLinks*? {"path":"group serverName communicationLinkName","rules":{"properties":2}}
-sql:ServerDnsAlias Sql/servers/dnsAliases*? {"path":"group serverName dnsAliasName","rules":{"properties":2}}
-sql:ServerKey Sql/servers/keys*? {"path":"group serverName keyName","rules":{"properties":2}}
-sql:ServerSecurityAlertPolicy Sql/servers/securityAlertPolicies*? {"path":"group serverName securityAlertPolicyName","rules":{"properties":2}}
-sql:ServerTrustCertificate Sql/managedInstances/serverTrustCertificates*? {"path":"group managedInstanceName certificateName","rules":{"properties":2}}
-sql:ServerTrustGroup Sql/locations/serverTrustGroups*? {"path":"group locationName serverTrustGroupName","rules":{"properties":2}}
-sql:ServerVulnerabilityAssessment Sql/servers/vulnerabilityAssessments*? {"path":"group serverName vulnerabilityAssessmentName","rules":{"properties":2}}
-sql:SyncAgent Sql/servers/syncAgents*? {"path":"group serverName syncAgentName","rules":{"properties":2}}
-sql:SyncGroup Sql/servers/databases/syncGroups*? {"path":"group serverName databaseName syncGroupName","rules":{"properties":2}}
-sql:VirtualCluster Sql/virtualClusters*? {"path":"group virtualClusterName","rules":{"properties":2}}
-sql:VirtualNetworkRule Sql/servers/virtualNetworkRules*? {"path":"group serverName virtualNetworkRuleName","rules":{"properties":2}}
-sql:WorkloadClassifier Sql/servers/databases/workloadGroups/workloadClassifiers*? {"path":"group serverName databaseName workloadGroupName workloadClassifierName","rules":{"properties":2}}
-sql:WorkloadGroup Sql/servers/databases/workloadGroups*? {"path":"group serverName databaseName workloadGroupName","rules":{"properties":2}}
-sqlvirtualmachine:AvailabilityGroupListener SqlVirtualMachine/sqlVirtualMachineGroups/availabilityGroupListeners*? {"path":"group sqlVirtualMachineGroupName availabilityGroupListenerName","rules":{"properties":2}}
-sqlvirtualmachine:SqlVirtualMachine SqlVirtualMachine/sqlVirtualMachines*? {"path":"group sqlVirtualMachineName","rules":{"properties":{"shape":"inline","fields":{"leastPrivilegeMode":{"default":"NotSet"},"enableAutomaticUpgrade":{"default":false}}}}}
-sqlvirtualmachine:SqlVirtualMachineGroup SqlVirtualMachine/sqlVirtualMachineGroups*? {"path":"group sqlVirtualMachineGroupName","rules":{"properties":2}}
-standbypool:StandbyContainerGroupPool StandbyPool/standbyContainerGroupPools*? {"path":"group standbyContainerGroupPoolName","rules":{"properties":2}}
-standbypool:StandbyVirtualMachinePool StandbyPool/standbyVirtualMachinePools*? {"path":"group standbyVirtualMachinePoolName","rules":{"properties":2}}
-storage:BlobContainer Storage/storageAccounts/blobServices/containers*? {"path":"group accountName =default containerName","rules":{"properties":{"shape":"inline","fields":{"immutabilityPolicy":{"fields":{"properties":2}}}}}}
-storage:BlobContainerImmutabilityPolicy Storage/storageAccounts/blobServices/containers/immutabilityPolicies*? {"path":"group accountName =default containerName immutabilityPolicyName","rules":{"properties":2}}
-storage:BlobInventoryPolicy Storage/storageAccounts/inventoryPolicies*? {"path":"group accountName blobInventoryPolicyName","rules":{"properties":2}}
-storage:BlobServiceProperties Storage/storageAccounts/blobServices {"path":"group accountName =default","rules":{"properties":2}}
-storage:Connector Storage/storageAccounts/connectors*? {"path":"group accountName connectorName"}
-storage:DataShare Storage/storageAccounts/dataShares*? {"path":"group accountName dataShareName"}
-storage:EncryptionScope Storage/storageAccounts/encryptionScopes*? {"path":"group accountName encryptionScopeName","rules":{"properties":2}}
-storage:FileServiceProperties Storage/storageAccounts/fileServices {"path":"group accountName =default","rules":{"properties":2}}
-storage:FileShare Storage/storageAccounts/fileServices/shares*? {"path":"group accountName =default shareName","rules":{"properties":2}}
-storage:ManagementPolicy Storage/storageAccounts/managementPolicies*? {"path":"group accountName managementPolicyName","rules":{"properties":2}}
-storage:ObjectReplicationPolicy Storage/storageAccounts/objectReplicationPolicies*? {"path":"group accountName objectReplicationPolicyId","rules":{"properties":2}}
-storage:PrivateEndpointConnection Storage/storageAccounts/privateEndpointConnections*? {"path":"group accountName privateEndpointConnectionName","rules":{"properties":2}}
-storage:Queue Storage/storageAccounts/queueServices/queues*? {"path":"group accountName =default queueName","rules":{"properties":2}}
-storage:StorageAccount Storage/storageAccounts*? {"path":"group accountName","rules":{"properties":{"shape":"inline","fields":"jvV2FXC4"}}}
-storage:StorageTaskAssignment Storage/storageAccounts/storageTaskAssignments*? {"path":"group accountName storageTaskAssignmentName"}
-storage:Table Storage/storageAccounts/tableServices/tables*? {"path":"group accountName =default tableName","rules":{"properties":2}}
-storageactions:StorageTask StorageActions/storageTasks*? {"path":"group storageTaskName","rules":{"properties":2}}
-storagecache:AmlFilesystem StorageCache/amlFilesystems*? {"path":"group amlFilesystemName","rules":{"properties":2}}
-storagecache:AutoExportJob StorageCache/amlFilesystems/autoExportJobs*? {"path":"group amlFilesystemName autoExportJobName","rules":{"properties":{"shape":"inline","fields":{"adminStatus":{"default":"Enable"}}}}}
-storagecache:AutoImportJob StorageCache/amlFilesystems/autoImportJobs*? {"path":"group amlFilesystemName autoImportJobName","rules":{"properties":{"shape":"inline","fields":{"adminStatus":{"default":"Enable"},"conflictResolutionMode":{"default":"Skip"},"enableDeletions":{"default":false}}}}}
-storagecache:Cache StorageCache/caches*? {"path":"group cacheName","rules":{"properties":2}}
-storagecache:ImportJob StorageCache/amlFilesystems/importJobs*? {"path":"group amlFilesystemName importJobName","rules":{"properties":{"shape":"inline","fields":{"conflictResolutionMode":{"default":"Fail"},"maximumErrors":{"default":0}}}}}
-storagecache:StorageTarget StorageCache/caches/storageTargets*? {"path":"group cacheName storageTargetName","rules":{"properties":2}}
-storagediscovery:StorageDiscoveryWorkspace StorageDiscovery/storageDiscoveryWorkspaces*? {"path":"group storageDiscoveryWorkspaceName"}
-storagemover:Agent StorageMover/storageMovers/agents*? {"path":"group storageMoverName agentName","rules":{"properties":2}}
-storagemover:Connection StorageMover/storageMovers/connections*? {"path":"group storageMoverName connectionName"}
-storagemover:Endpoint StorageMover/storageMovers/endpoints*? {"path":"group storageMoverName endpointName"}
-storagemover:JobDefinition StorageMover/storageMovers/projects/jobDefinitions*? {"path":"group storageMoverName projectName jobDefinitionName","rules":{"properties":2}}
-storagemover:Project StorageMover/storageMovers/projects*? {"path":"group storageMoverName projectName","rules":{"properties":2}}
-storagemover:StorageMover StorageMover/storageMovers*? {"path":"group storageMoverName","rules":{"properties":2}}
-storagepool:DiskPool StoragePool/diskPools*? {"path":"group diskPoolName","rules":{"properties":2}}
-storagepool:IscsiTarget StoragePool/diskPools/iscsiTargets*? {"path":"group diskPoolName iscsiTargetName","rules":{"properties":2}}
-storagesync:CloudEndpoint StorageSync/storageSyncServices/syncGroups/cloudEndpoints*? {"path":"group storageSyncServiceName syncGroupName cloudEndpointName","rules":{"properties":2}}
-storagesync:PrivateEndpointConnection StorageSync/storageSyncServices/privateEndpointConnections*? {"path":"group storageSyncServiceName privateEndpointConnectionName","rules":{"properties":2}}
-storagesync:ServerEndpoint StorageSync/storageSyncServices/syncGroups/serverEndpoints*? {"path":"group storageSyncServiceName syncGroupName serverEndpointName","rules":{"properties":{"shape":"inline","fields":"EVaGygLy"}}}
-storagesync:StorageSyncService StorageSync/storageSyncServices*? {"path":"group storageSyncServiceName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-storagesync:SyncGroup StorageSync/storageSyncServices/syncGroups*? {"path":"group storageSyncServiceName syncGroupName"}
-streamanalytics:Cluster StreamAnalytics/clusters*? {"path":"group clusterName","rules":{"properties":2}}
-streamanalytics:Function StreamAnalytics/streamingjobs/functions*? {"path":"group jobName functionName","rules":{"properties":{"fields":{"properties":{"shape":"inline","fields":{"binding":{"fields":{"properties":2}}}}}}}}
-streamanalytics:Input StreamAnalytics/streamingjobs/inputs*? {"path":"group jobName inputName","rules":{"properties":{"fields":{"datasource":{"fields":{"properties":2}},"serialization":{"fields":{"properties":2}}}}}}
-streamanalytics:Output StreamAnalytics/streamingjobs/outputs*? {"path":"group jobName outputName","rules":{"properties":{"shape":"inline","fields":{"datasource":{"fields":{"properties":2}},"serialization":{"fields":{"properties":2}}}}}}
-streamanalytics:PrivateEndpoint StreamAnalytics/clusters/privateEndpoints*? {"path":"group clusterName privateEndpointName","rules":{"properties":{"shape":"inline","fields":{"manualPrivateLinkServiceConnections":{"fields":{"properties":2}}}}}}
-streamanalytics:StreamingJob StreamAnalytics/streamingjobs*? {"path":"group jobName","rules":{"properties":{"shape":"inline","fields":"XlEvVPmS"}}}
-synapse:BigDataPool Synapse/workspaces/bigDataPools*? {"path":"group workspaceName bigDataPoolName","rules":{"properties":2}}
-synapse:IntegrationRuntime Synapse/workspaces/integrationRuntimes*? {"path":"group workspaceName integrationRuntimeName"}
-synapse:IpFirewallRule Synapse/workspaces/firewallRules*? {"path":"group workspaceName ruleName","rules":{"properties":2}}
-synapse:Key Synapse/workspaces/keys*? {"path":"group workspaceName keyName","rules":{"properties":2}}
-synapse:PrivateEndpointConnection Synapse/workspaces/privateEndpointConnections*? {"path":"group workspaceName privateEndpointConnectionName","rules":{"properties":2}}
-synapse:PrivateLinkHub Synapse/privateLinkHubs*? {"path":"group privateLinkHubName","rules":{"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}}
-synapse:SqlPool Synapse/workspaces/sqlPools*? {"path":"group workspaceName sqlPoolName","rules":{"properties":{"shape":"inline","fields":{"collation":{"default":""},"storageAccountType":{"default":"GRS"}}}}}
-synapse:SqlPoolTransparentDataEncryption Synapse/workspaces/sqlPools/transparentDataEncryption*? {"path":"group workspaceName sqlPoolName transparentDataEncryptionName","rules":{"properties":2}}
-synapse:SqlPoolVulnerabilityAssessment Synapse/workspaces/sqlPools/vulnerabilityAssessments*? {"path":"group workspaceName sqlPoolName vulnerabilityAssessmentName","rules":{"properties":2}}
-synapse:SqlPoolVulnerabilityAssessmentRuleBaseline Synapse/workspaces/sqlPools/vulnerabilityAssessments/rules/baselines*? {"path":"group workspaceName sqlPoolName vulnerabilityAssessmentName ruleId baselineName","rules":{"properties":2}}
-synapse:SqlPoolWorkloadClassifier Synapse/workspaces/sqlPools/workloadGroups/workloadClassifiers*? {"path":"group workspaceName sqlPoolName workloadGroupName workloadClassifierName","rules":{"properties":2}}
-synapse:SqlPoolWorkloadGroup Synapse/workspaces/sqlPools/workloadGroups*? {"path":"group workspaceName sqlPoolName workloadGroupName","rules":{"properties":2}}
-synapse:Workspace Synapse/workspaces*? {"path":"group workspaceName","rules":{"properties":{"shape":"inline","fields":"gBRV2K16"}}}
-synapse:WorkspaceManagedSqlServerVulnerabilityAssessment Synapse/workspaces/vulnerabilityAssessments*? {"path":"group workspaceName vulnerabilityAssessmentName","rules":{"properties":2}}
-timeseriesinsights:AccessPolicy TimeSeriesInsights/environments/accessPolicies*? {"path":"group environmentName accessPolicyName","rules":{"properties":2}}
-timeseriesinsights:EventHubEventSource TimeSeriesInsights/environments/eventSources*? {"path":"group environmentName eventSourceName","rules":{"properties":2}}
-timeseriesinsights:Gen1Environment TimeSeriesInsights/environments*? {"path":"group environmentName","rules":{"properties":2}}
-timeseriesinsights:Gen2Environment TimeSeriesInsights/environments*? {"path":"group environmentName","rules":{"properties":2}}
-timeseriesinsights:IoTHubEventSource TimeSeriesInsights/environments/eventSources*? {"path":"group environmentName eventSourceName","rules":{"properties":2}}
-timeseriesinsights:ReferenceDataSet TimeSeriesInsights/environments/referenceDataSets*? {"path":"group environmentName referenceDataSetName","rules":{"properties":2}}
-trafficmanager:Profile Network/trafficmanagerprofiles*? {"path":"group profileName","rules":{"properties":{"shape":"inline","fields":{"endpoints":{"fields":{"properties":2}}}}}}
-trafficmanager:TrafficManagerUserMetricsKey Network/trafficManagerUserMetricsKeys? {"path":"- =default","rules":{"properties":2}}
-videoindexer:Account VideoIndexer/accounts*? {"path":"group accountName","rules":{"properties":{"shape":"inline","fields":{"accountId":{"default":"00000000-0000-0000-0000-000000000000"}}}}}
-videoindexer:PrivateEndpointConnection VideoIndexer/accounts/privateEndpointConnections*? {"path":"group accountName privateEndpointConnectionName","rules":{"properties":2}}
-virtualmachineimages:Trigger VirtualMachineImages/imageTemplates/triggers*? {"path":"group imageTemplateName triggerName","rules":{"properties":2}}
-virtualmachineimages:VirtualMachineImageTemplate VirtualMachineImages/imageTemplates*? {"path":"group imageTemplateName","rules":{"properties":{"shape":"inline","fields":{"buildTimeoutInMinutes":{"default":0}}}}}
-vmwarecloudsimple:DedicatedCloudService VMwareCloudSimple/dedicatedCloudServices*? {"path":"group dedicatedCloudServiceName","rules":{"properties":2}}
-web:AppServicePlan Web/serverfarms*? {"path":"group name","rules":{"properties":2}}
-web:Certificate Web/certificates*? {"path":"group name","rules":{"properties":2}}
-web:KubeEnvironment Web/kubeEnvironments*? {"path":"group name","rules":{"properties":2}}
-web:SiteCertificate Web/sites/certificates*? {"path":"group name certificateName","rules":{"properties":2}}
-web:StaticSite Web/staticSites*? {"path":"group name","rules":{"properties":{"shape":"inline","fields":"F74rbT4q"}}}
-web:StaticSiteCustomDomain Web/staticSites/customDomains*? {"path":"group name domainName","rules":{"properties":{"shape":"inline","fields":{"validationMethod":{"default":"cname-delegation"}}}}}
-web:StaticSiteDatabaseConnection Web/staticSites/databaseConnections*? {"path":"group name databaseConnectionName","rules":{"properties":2}}
-web:StaticSiteLinkedBackend Web/staticSites/linkedBackends*? {"path":"group name linkedBackendName","rules":{"properties":2}}
-web:WebApp Web/sites*? {"path":"group name","rules":{"properties":{"shape":"inline","fields":"43BZWXRF"}}}
-web:WebAppApplicationSettings Web/sites/config {"path":"group name =appsettings"}
-web:WebAppFunction Web/sites/functions*? {"path":"group name functionName","rules":{"properties":{"shape":"inline","fields":"65KF8Bp1"}}}
-web:WebAppHostNameBinding Web/sites/hostNameBindings*? {"path":"group name hostName","rules":{"properties":2}}
-web:WebAppPremierAddOn Web/sites/premieraddons*? {"path":"group name premierAddOnName","rules":{"properties":2}}
-web:WebAppPublicCertificate Web/sites/publicCertificates*? {"path":"group name publicCertificateName","rules":{"properties":2}}
-web:WebAppSiteContainer Web/sites/sitecontainers*? {"path":"group name containerName","rules":{"properties":2}}
-web:WebAppSlot Web/sites/slots*? {"path":"group name slot","rules":{"properties":{"shape":"inline","fields":"43BZWXRF"}}}
-web:WebAppSourceControl Web/sites/sourcecontrols? {"path":"group name =web","rules":{"properties":2}}
-widget:Employee Widget/employees*? {"path":"group employeeName"}
-workloads:Monitor Workloads/monitors*? {"path":"group monitorName","rules":{"properties":{"shape":"inline","fields":{"errors":{"fields":"dtiFoTAF"}}}}}
-workloads:ProviderInstance Workloads/monitors/providerInstances*? {"path":"group monitorName providerInstanceName","rules":{"properties":{"shape":"inline","fields":{"errors":{"fields":"dtiFoTAF"}}}}}
-workloads:SapDatabaseInstance Workloads/sapVirtualInstances/databaseInstances*? {"path":"group sapVirtualInstanceName databaseInstanceName","rules":{"properties":{"shape":"inline","fields":{"errors":{"fields":{"properties":{"fields":"EPrk2Nrx"}}}}}}}
-workloads:SapLandscapeMonitor Workloads/monitors/sapLandscapeMonitor? {"path":"group monitorName =default","rules":{"properties":2}}
-workloads:SapVirtualInstance Workloads/sapVirtualInstances*? {"path":"group sapVirtualInstanceName","rules":{"properties":{"shape":"inline","fields":{"errors":{"fields":{"properties":{"fields":"EPrk2Nrx"}}}}}}}
+aad:DomainService AAD/domainServices*? group domainServiceName {"properties":{"shape":"inline","fields":{"syncScope":{"default":"All"}}}}
+aad:OuContainer Aad/domainServices/ouContainer*? group domainServiceName ouContainerName {"properties":2}
+addons:SupportPlanType Addons/supportProviders/supportPlanTypes*? - providerName planTypeName {"properties":2}
+advisor:Suppression Advisor/recommendations/suppressions*? resourceUri recommendationId name {"properties":2}
+alertsmanagement:PrometheusRuleGroup AlertsManagement/prometheusRuleGroups*? group ruleGroupName {"properties":2}
+alertsmanagement:SmartDetectorAlertRule AlertsManagement/smartDetectorAlertRules*? group alertRuleName {"location":{"default":"global"},"properties":2}
+apicenter:Api ApiCenter/services/workspaces/apis*? group serviceName workspaceName apiName {"properties":2}
+apicenter:ApiDefinition ApiCenter/services/workspaces/apis/versions/definitions*? group serviceName workspaceName apiName versionName definitionName {"properties":2}
+apicenter:ApiVersion ApiCenter/services/workspaces/apis/versions*? group serviceName workspaceName apiName versionName {"properties":2}
+apicenter:Deployment ApiCenter/services/workspaces/apis/deployments*? group serviceName workspaceName apiName deploymentName {"properties":2}
+apicenter:Environment ApiCenter/services/workspaces/environments*? group serviceName workspaceName environmentName {"properties":2}
+apicenter:MetadataSchema ApiCenter/services/metadataSchemas*? group serviceName metadataSchemaName {"properties":2}
+apicenter:Workspace ApiCenter/services/workspaces*? group serviceName workspaceName {"properties":2}
+apimanagement:Api ApiManagement/service/apis*? group serviceName apiId {"properties":2}
+apimanagement:ApiDiagnostic ApiManagement/service/apis/diagnostics*? group serviceName apiId diagnosticId {"properties":2}
+apimanagement:ApiGateway ApiManagement/gateways*? group gatewayName {"properties":2}
+apimanagement:ApiGatewayConfigConnection ApiManagement/gateways/configConnections*? group gatewayName configConnectionName {"properties":2}
+apimanagement:ApiIssueAttachment ApiManagement/service/apis/issues/attachments*? group serviceName apiId issueId attachmentId {"properties":2}
+apimanagement:ApiIssueComment ApiManagement/service/apis/issues/comments*? group serviceName apiId issueId commentId {"properties":2}
+apimanagement:ApiManagementService ApiManagement/service*? group serviceName {"properties":{"shape":"inline","fields":"PJho_ms3"}}
+apimanagement:ApiOperation ApiManagement/service/apis/operations*? group serviceName apiId operationId {"properties":2}
+apimanagement:ApiOperationPolicy ApiManagement/service/apis/operations/policies*? group serviceName apiId operationId policyId {"properties":{"shape":"inline","fields":{"format":{"default":"xml"}}}}
+apimanagement:ApiPolicy ApiManagement/service/apis/policies*? group serviceName apiId policyId {"properties":{"shape":"inline","fields":{"format":{"default":"xml"}}}}
+apimanagement:ApiTagDescription ApiManagement/service/apis/tagDescriptions*? group serviceName apiId tagDescriptionId {"properties":2}
+apimanagement:ApiVersionSet ApiManagement/service/apiVersionSets*? group serviceName versionSetId {"properties":2}
+apimanagement:ApiWiki ApiManagement/service/apis/wikis? group serviceName apiId =default {"properties":2}
+apimanagement:Authorization ApiManagement/service/authorizationProviders/authorizations*? group serviceName authorizationProviderId authorizationId {"properties":{"shape":"inline","fields":{"oauth2grantType":"oAuth2GrantType"}}}
+apimanagement:AuthorizationAccessPolicy ApiManagement/service/authorizationProviders/authorizations/accessPolicies*? group serviceName authorizationProviderId authorizationId authorizationAccessPolicyId {"properties":2}
+apimanagement:AuthorizationProvider ApiManagement/service/authorizationProviders*? group serviceName authorizationProviderId {"properties":2}
+apimanagement:Backend ApiManagement/service/backends*? group serviceName backendId {"properties":{"fields":{"properties":2}}}
+apimanagement:Cache ApiManagement/service/caches*? group serviceName cacheId {"properties":2}
+apimanagement:Certificate ApiManagement/service/certificates*? group serviceName certificateId {"properties":2}
+apimanagement:ContentItem ApiManagement/service/contentTypes/contentItems*? group serviceName contentTypeId contentItemId
+apimanagement:ContentType ApiManagement/service/contentTypes*? group serviceName contentTypeId {"properties":2}
+apimanagement:Diagnostic ApiManagement/service/diagnostics*? group serviceName diagnosticId {"properties":2}
+apimanagement:Documentation ApiManagement/service/documentations*? group serviceName documentationId {"properties":2}
+apimanagement:EmailTemplate ApiManagement/service/templates*? group serviceName templateName {"properties":2}
+apimanagement:Gateway ApiManagement/service/gateways*? group serviceName gatewayId {"properties":2}
+apimanagement:GlobalSchema ApiManagement/service/schemas*? group serviceName schemaId {"properties":2}
+apimanagement:GraphQLApiResolver ApiManagement/service/apis/resolvers*? group serviceName apiId resolverId {"properties":2}
+apimanagement:GraphQLApiResolverPolicy ApiManagement/service/apis/resolvers/policies*? group serviceName apiId resolverId policyId {"properties":{"shape":"inline","fields":{"format":{"default":"xml"}}}}
+apimanagement:Group ApiManagement/service/groups*? group serviceName groupId {"properties":2}
+apimanagement:GroupUser ApiManagement/service/groups/users* group serviceName groupId userId
+apimanagement:IdentityProvider ApiManagement/service/identityProviders*? group serviceName identityProviderName {"properties":2}
+apimanagement:Logger ApiManagement/service/loggers*? group serviceName loggerId {"properties":2}
+apimanagement:NamedValue ApiManagement/service/namedValues*? group serviceName namedValueId {"properties":2}
+apimanagement:Policy ApiManagement/service/policies*? group serviceName policyId {"properties":{"shape":"inline","fields":{"format":{"default":"xml"}}}}
+apimanagement:PolicyRestriction ApiManagement/service/policyRestrictions*? group serviceName policyRestrictionId {"properties":{"shape":"inline","fields":{"requireBase":{"default":"false"}}}}
+apimanagement:Product ApiManagement/service/products*? group serviceName productId {"properties":2}
+apimanagement:ProductApi ApiManagement/service/products/apis* group serviceName productId apiId
+apimanagement:ProductApiLink ApiManagement/service/products/apiLinks*? group serviceName productId apiLinkId {"properties":2}
+apimanagement:ProductGroup ApiManagement/service/products/groups* group serviceName productId groupId
+apimanagement:ProductGroupLink ApiManagement/service/products/groupLinks*? group serviceName productId groupLinkId {"properties":2}
+apimanagement:ProductPolicy ApiManagement/service/products/policies*? group serviceName productId policyId {"properties":{"shape":"inline","fields":{"format":{"default":"xml"}}}}
+apimanagement:ProductWiki ApiManagement/service/products/wikis? group serviceName productId =default {"properties":2}
+apimanagement:Schema ApiManagement/service/schemas*? group serviceName schemaId {"properties":2}
+apimanagement:Tag ApiManagement/service/tags*? group serviceName tagId {"properties":2}
+apimanagement:TagApiLink ApiManagement/service/tags/apiLinks*? group serviceName tagId apiLinkId {"properties":2}
+apimanagement:TagOperationLink ApiManagement/service/tags/operationLinks*? group serviceName tagId operationLinkId {"properties":2}
+apimanagement:TagProductLink ApiManagement/service/tags/productLinks*? group serviceName tagId productLinkId {"properties":2}
+apimanagement:User ApiManagement/service/users*? group serviceName userId {"properties":{"shape":"inline","fields":{"state":{"default":"active"}}}}
+apimanagement:Workspace ApiManagement/service/workspaces*? group serviceName workspaceId {"properties":2}
+apimanagement:WorkspaceApi ApiManagement/service/workspaces/apis*? group serviceName workspaceId apiId {"properties":2}
+apimanagement:WorkspaceApiDiagnostic ApiManagement/service/workspaces/apis/diagnostics*? group serviceName workspaceId apiId diagnosticId {"properties":2}
+apimanagement:WorkspaceApiOperation ApiManagement/service/workspaces/apis/operations*? group serviceName workspaceId apiId operationId {"properties":2}
+apimanagement:WorkspaceApiOperationPolicy ApiManagement/service/workspaces/apis/operations/policies*? group serviceName workspaceId apiId operationId policyId {"properties":{"shape":"inline","fields":{"format":{"default":"xml"}}}}
+apimanagement:WorkspaceApiPolicy ApiManagement/service/workspaces/apis/policies*? group serviceName workspaceId apiId policyId {"properties":{"shape":"inline","fields":{"format":{"default":"xml"}}}}
+apimanagement:WorkspaceBackend ApiManagement/service/workspaces/backends*? group serviceName workspaceId backendId {"properties":{"fields":{"properties":2}}}
+apimanagement:WorkspaceCertificate ApiManagement/service/workspaces/certificates*? group serviceName workspaceId certificateId {"properties":2}
+apimanagement:WorkspaceDiagnostic ApiManagement/service/workspaces/diagnostics*? group serviceName workspaceId diagnosticId {"properties":2}
+apimanagement:WorkspaceGlobalSchema ApiManagement/service/workspaces/schemas*? group serviceName workspaceId schemaId {"properties":2}
+apimanagement:WorkspaceGroup ApiManagement/service/workspaces/groups*? group serviceName workspaceId groupId {"properties":2}
+apimanagement:WorkspaceGroupUser ApiManagement/service/workspaces/groups/users* group serviceName workspaceId groupId userId
+apimanagement:WorkspaceLogger ApiManagement/service/workspaces/loggers*? group serviceName workspaceId loggerId {"properties":2}
+apimanagement:WorkspaceNamedValue ApiManagement/service/workspaces/namedValues*? group serviceName workspaceId namedValueId {"properties":2}
+apimanagement:WorkspacePolicy ApiManagement/service/workspaces/policies*? group serviceName workspaceId policyId {"properties":{"shape":"inline","fields":{"format":{"default":"xml"}}}}
+apimanagement:WorkspaceProduct ApiManagement/service/workspaces/products*? group serviceName workspaceId productId {"properties":2}
+apimanagement:WorkspaceProductApiLink ApiManagement/service/workspaces/products/apiLinks*? group serviceName workspaceId productId apiLinkId {"properties":2}
+apimanagement:WorkspaceProductGroupLink ApiManagement/service/workspaces/products/groupLinks*? group serviceName workspaceId productId groupLinkId {"properties":2}
+apimanagement:WorkspaceProductPolicy ApiManagement/service/workspaces/products/policies*? group serviceName workspaceId productId policyId {"properties":{"shape":"inline","fields":{"format":{"default":"xml"}}}}
+apimanagement:WorkspaceTag ApiManagement/service/workspaces/tags*? group serviceName workspaceId tagId {"properties":2}
+apimanagement:WorkspaceTagApiLink ApiManagement/service/workspaces/tags/apiLinks*? group serviceName workspaceId tagId apiLinkId {"properties":2}
+apimanagement:WorkspaceTagOperationLink ApiManagement/service/workspaces/tags/operationLinks*? group serviceName workspaceId tagId operationLinkId {"properties":2}
+apimanagement:WorkspaceTagProductLink ApiManagement/service/workspaces/tags/productLinks*? group serviceName workspaceId tagId productLinkId {"properties":2}
+app:Agent App/agents*? group agentName
+app:AgentSpace App/agentSpaces*? group agentSpaceName
+app:AgentSpacesConnector App/agentSpaces/connectors*? group agentSpaceName connectorName
+app:AgentsConnector App/agents/connectors*? group agentName connectorName
+app:Certificate App/managedEnvironments/certificates*? group environmentName certificateName
+app:ConnectedEnvironment App/connectedEnvironments*? group connectedEnvironmentName {"properties":2}
+app:ContainerApp App/containerApps*? group containerAppName {"properties":2}
+app:ContainerAppsAuthConfig App/containerApps/authConfigs*? group containerAppName authConfigName {"properties":2}
+app:ContainerAppsSessionPool App/sessionPools*? group sessionPoolName {"properties":2}
+app:ContainerAppsSourceControl App/containerApps/sourcecontrols*? group containerAppName sourceControlName {"properties":2}
+app:DaprComponent App/managedEnvironments/daprComponents*? group environmentName componentName {"properties":{"shape":"inline","fields":{"ignoreErrors":{"default":false}}}}
+app:HttpRouteConfig App/managedEnvironments/httpRouteConfigs*? group environmentName httpRouteName
+app:JavaComponent App/managedEnvironments/javaComponents*? group environmentName name
+app:Job App/jobs*? group jobName {"properties":2}
+app:MaintenanceConfiguration App/managedEnvironments/maintenanceConfigurations*? group environmentName configName {"properties":2}
+app:ManagedCertificate App/managedEnvironments/managedCertificates*? group environmentName managedCertificateName
+app:ManagedEnvironment App/managedEnvironments*? group environmentName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+app:ManagedEnvironmentPrivateEndpointConnection App/managedEnvironments/privateEndpointConnections*? group environmentName privateEndpointConnectionName {"properties":2}
+app:ManagedEnvironmentsStorage App/managedEnvironments/storages*? group environmentName storageName
+appconfiguration:ConfigurationStore AppConfiguration/configurationStores*? group configStoreName {"properties":{"shape":"inline","fields":"04-lSd1Q"}}
+appconfiguration:KeyValue AppConfiguration/configurationStores/keyValues*? group configStoreName keyValueName {"properties":2}
+appconfiguration:PrivateEndpointConnection AppConfiguration/configurationStores/privateEndpointConnections*? group configStoreName privateEndpointConnectionName {"properties":2}
+appconfiguration:Replica AppConfiguration/configurationStores/replicas*? group configStoreName replicaName {"properties":2}
+applicationinsights:Component Insights/components*? group resourceName {"properties":{"shape":"inline","fields":"2Hjk3Hbn"}}
+applicationinsights:Favorite Insights/components/favorites*? group resourceName favoriteId {"Config":"config","Version":"version","FavoriteType":"favoriteType","SourceType":"sourceType","Category":"category","IsGeneratedFromTemplate":"isGeneratedFromTemplate","FavoriteId":"favoriteId","TimeModified":"timeModified","UserId":"userId"}
+applicationinsights:WebTest Insights/webtests*? group webTestName {"kind":{"default":"ping"},"properties":{"shape":"inline","fields":"QzqwzFwg"}}
+applicationinsights:Workbook Insights/workbooks*? group resourceName {"properties":2}
+applicationinsights:WorkbookTemplate Insights/workbooktemplates*? group resourceName {"properties":2}
+appplatform:ApiPortal AppPlatform/Spring/apiPortals*? group serviceName apiPortalName
+appplatform:ApiPortalCustomDomain AppPlatform/Spring/apiPortals/domains*? group serviceName apiPortalName domainName
+appplatform:Apm AppPlatform/Spring/apms*? group serviceName apmName
+appplatform:App AppPlatform/Spring/apps*? group serviceName appName
+appplatform:ApplicationAccelerator AppPlatform/Spring/applicationAccelerators*? group serviceName applicationAcceleratorName
+appplatform:ApplicationLiveView AppPlatform/Spring/applicationLiveViews*? group serviceName applicationLiveViewName
+appplatform:Binding AppPlatform/Spring/apps/bindings*? group serviceName appName bindingName
+appplatform:BuildServiceAgentPool AppPlatform/Spring/buildServices/agentPools*? group serviceName buildServiceName agentPoolName
+appplatform:BuildServiceBuild AppPlatform/Spring/buildServices/builds*? group serviceName buildServiceName buildName
+appplatform:BuildServiceBuilder AppPlatform/Spring/buildServices/builders*? group serviceName buildServiceName builderName
+appplatform:BuildpackBinding AppPlatform/Spring/buildServices/builders/buildpackBindings*? group serviceName buildServiceName builderName buildpackBindingName
+appplatform:Certificate AppPlatform/Spring/certificates*? group serviceName certificateName
+appplatform:ConfigServer AppPlatform/Spring/configServers? group serviceName =default
+appplatform:ConfigurationService AppPlatform/Spring/configurationServices*? group serviceName configurationServiceName
+appplatform:ContainerRegistry AppPlatform/Spring/containerRegistries*? group serviceName containerRegistryName
+appplatform:CustomDomain AppPlatform/Spring/apps/domains*? group serviceName appName domainName
+appplatform:CustomizedAccelerator AppPlatform/Spring/applicationAccelerators/customizedAccelerators*? group serviceName applicationAcceleratorName customizedAcceleratorName
+appplatform:Deployment AppPlatform/Spring/apps/deployments*? group serviceName appName deploymentName
+appplatform:DevToolPortal AppPlatform/Spring/DevToolPortals*? group serviceName devToolPortalName
+appplatform:Gateway AppPlatform/Spring/gateways*? group serviceName gatewayName
+appplatform:GatewayCustomDomain AppPlatform/Spring/gateways/domains*? group serviceName gatewayName domainName
+appplatform:GatewayRouteConfig AppPlatform/Spring/gateways/routeConfigs*? group serviceName gatewayName routeConfigName
+appplatform:MonitoringSetting AppPlatform/Spring/monitoringSettings? group serviceName =default
+appplatform:ServiceRegistry AppPlatform/Spring/serviceRegistries*? group serviceName serviceRegistryName
+appplatform:Storage AppPlatform/Spring/storages*? group serviceName storageName
+attestation:AttestationProvider Attestation/attestationProviders*? group providerName {"properties":{"fields":{"policySigningCertificates":{"fields":{"keys":{"fields":{"x5c":"x5C"}}}}}}}
+attestation:PrivateEndpointConnection Attestation/attestationProviders/privateEndpointConnections*? group providerName privateEndpointConnectionName {"properties":2}
+authorization:PolicyAssignment Authorization/policyAssignments*? scope policyAssignmentName {"properties":{"shape":"inline","fields":{"enforcementMode":{"default":"Default"}}}}
+authorization:PolicyDefinition Authorization/policyDefinitions*? - policyDefinitionName {"properties":{"shape":"inline","fields":{"mode":{"default":"Indexed"}}}}
+authorization:PolicySetDefinition Authorization/policySetDefinitions*? - policySetDefinitionName {"properties":2}
+authorization:ResourceManagementPrivateLink Authorization/resourceManagementPrivateLinks*? group rmplName
+authorization:RoleAssignment Authorization/roleAssignments*? scope roleAssignmentName {"properties":{"shape":"inline","fields":{"principalType":{"default":"User"}}}}
+authorization:RoleDefinition Authorization/roleDefinitions*? scope roleDefinitionId {"properties":2}
+authorization:RoleManagementPolicyAssignment Authorization/roleManagementPolicyAssignments* - roleManagementPolicyAssignmentName {"properties":2}
+automanage:ConfigurationProfile Automanage/configurationProfiles*? group configurationProfileName
+automanage:ConfigurationProfilesVersion Automanage/configurationProfiles/versions*? group configurationProfileName versionName
+automation:AutomationAccount Automation/automationAccounts*? group automationAccountName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+automation:DscConfiguration Automation/automationAccounts/configurations*? group automationAccountName configurationName {"properties":2}
+automation:DscNodeConfiguration Automation/automationAccounts/nodeConfigurations*? group automationAccountName nodeConfigurationName {"properties":2}
+automation:HybridRunbookWorker Automation/automationAccounts/hybridRunbookWorkerGroups/hybridRunbookWorkers*? group automationAccountName hybridRunbookWorkerGroupName hybridRunbookWorkerId {"properties":2}
+automation:HybridRunbookWorkerGroup Automation/automationAccounts/hybridRunbookWorkerGroups*? group automationAccountName hybridRunbookWorkerGroupName {"properties":2}
+automation:JobSchedule Automation/automationAccounts/jobSchedules*? group automationAccountName jobScheduleId {"properties":2}
+automation:Module Automation/automationAccounts/modules*? group automationAccountName moduleName {"properties":2}
+automation:Package Automation/automationAccounts/runtimeEnvironments/packages*? group automationAccountName runtimeEnvironmentName packageName {"properties":2}
+automation:PrivateEndpointConnection Automation/automationAccounts/privateEndpointConnections*? group automationAccountName privateEndpointConnectionName {"properties":2}
+automation:Python2Package Automation/automationAccounts/python2Packages*? group automationAccountName packageName {"properties":2}
+automation:Python3Package Automation/automationAccounts/python3Packages*? group automationAccountName packageName {"properties":2}
+automation:Runbook Automation/automationAccounts/runbooks*? group automationAccountName runbookName {"properties":2}
+automation:SourceControl Automation/automationAccounts/sourceControls*? group automationAccountName sourceControlName {"properties":2}
+automation:Watcher Automation/automationAccounts/watchers*? group automationAccountName watcherName {"properties":2}
+avs:Addon AVS/privateClouds/addons*? group privateCloudName addonName
+avs:Authorization AVS/privateClouds/authorizations*? group privateCloudName authorizationName {"properties":2}
+avs:CloudLink AVS/privateClouds/cloudLinks*? group privateCloudName cloudLinkName {"properties":2}
+avs:Cluster AVS/privateClouds/clusters*? group privateCloudName clusterName {"properties":2}
+avs:Datastore AVS/privateClouds/clusters/datastores*? group privateCloudName clusterName datastoreName {"properties":2}
+avs:GlobalReachConnection AVS/privateClouds/globalReachConnections*? group privateCloudName globalReachConnectionName {"properties":2}
+avs:HcxEnterpriseSite AVS/privateClouds/hcxEnterpriseSites*? group privateCloudName hcxEnterpriseSiteName {"properties":2}
+avs:IscsiPath AVS/privateClouds/iscsiPaths? group privateCloudName =default {"properties":2}
+avs:License AVS/privateClouds/licenses*? group privateCloudName licenseName
+avs:PlacementPolicy AVS/privateClouds/clusters/placementPolicies*? group privateCloudName clusterName placementPolicyName
+avs:PrivateCloud AVS/privateClouds*? group privateCloudName {"properties":{"shape":"inline","fields":{"internet":{"default":"Disabled"}}}}
+avs:PureStoragePolicy AVS/privateClouds/pureStoragePolicies*? group privateCloudName storagePolicyName {"properties":2}
+avs:ScriptExecution AVS/privateClouds/scriptExecutions*? group privateCloudName scriptExecutionName {"properties":2}
+awsconnector:AccessAnalyzerAnalyzer AwsConnector/accessAnalyzerAnalyzers*? group name
+awsconnector:AcmCertificateSummary AwsConnector/acmCertificateSummaries*? group name
+awsconnector:ApiGatewayRestApi AwsConnector/apiGatewayRestApis*? group name
+awsconnector:ApiGatewayStage AwsConnector/apiGatewayStages*? group name
+awsconnector:AppSyncGraphqlApi AwsConnector/appSyncGraphqlApis*? group name
+awsconnector:AutoScalingAutoScalingGroup AwsConnector/autoScalingAutoScalingGroups*? group name
+awsconnector:CloudFormationStack AwsConnector/cloudFormationStacks*? group name
+awsconnector:CloudFormationStackSet AwsConnector/cloudFormationStackSets*? group name
+awsconnector:CloudFrontDistribution AwsConnector/cloudFrontDistributions*? group name
+awsconnector:CloudTrailTrail AwsConnector/cloudTrailTrails*? group name
+awsconnector:CloudWatchAlarm AwsConnector/cloudWatchAlarms*? group name
+awsconnector:CodeBuildProject AwsConnector/codeBuildProjects*? group name
+awsconnector:CodeBuildSourceCredentialsInfo AwsConnector/codeBuildSourceCredentialsInfos*? group name
+awsconnector:ConfigServiceConfigurationRecorder AwsConnector/configServiceConfigurationRecorders*? group name
+awsconnector:ConfigServiceConfigurationRecorderStatus AwsConnector/configServiceConfigurationRecorderStatuses*? group name
+awsconnector:ConfigServiceDeliveryChannel AwsConnector/configServiceDeliveryChannels*? group name
+awsconnector:DatabaseMigrationServiceReplicationInstance AwsConnector/databaseMigrationServiceReplicationInstances*? group name
+awsconnector:DaxCluster AwsConnector/daxClusters*? group name
+awsconnector:DynamoDbContinuousBackupsDescription AwsConnector/dynamoDBContinuousBackupsDescriptions*? group name
+awsconnector:DynamoDbTable AwsConnector/dynamoDBTables*? group name
+awsconnector:Ec2AccountAttribute AwsConnector/ec2AccountAttributes*? group name
+awsconnector:Ec2Address AwsConnector/ec2Addresses*? group name
+awsconnector:Ec2FlowLog AwsConnector/ec2FlowLogs*? group name
+awsconnector:Ec2Image AwsConnector/ec2Images*? group name
+awsconnector:Ec2Instance AwsConnector/ec2Instances? resourceUri =default
+awsconnector:Ec2InstanceStatus AwsConnector/ec2InstanceStatuses*? group name
+awsconnector:Ec2Ipam AwsConnector/ec2Ipams*? group name
+awsconnector:Ec2KeyPair AwsConnector/ec2KeyPairs*? group name
+awsconnector:Ec2NetworkAcl AwsConnector/ec2NetworkAcls*? group name
+awsconnector:Ec2NetworkInterface AwsConnector/ec2NetworkInterfaces*? group name
+awsconnector:Ec2RouteTable AwsConnector/ec2RouteTables*? group name
+awsconnector:Ec2SecurityGroup AwsConnector/ec2SecurityGroups*? group name
+awsconnector:Ec2Snapshot AwsConnector/ec2Snapshots*? group name
+awsconnector:Ec2Subnet AwsConnector/ec2Subnets*? group name
+awsconnector:Ec2Volume AwsConnector/ec2Volumes*? group name
+awsconnector:Ec2Vpc AwsConnector/ec2Vpcs*? group name
+awsconnector:Ec2VpcEndpoint AwsConnector/ec2VPCEndpoints*? group name
+awsconnector:Ec2VpcPeeringConnection AwsConnector/ec2VPCPeeringConnections*? group name
+awsconnector:EcrImageDetail AwsConnector/ecrImageDetails*? group name
+awsconnector:EcrRepository AwsConnector/ecrRepositories*? group name
+awsconnector:EcsCluster AwsConnector/ecsClusters*? group name
+awsconnector:EcsService AwsConnector/ecsServices*? group name
+awsconnector:EcsTaskDefinition AwsConnector/ecsTaskDefinitions*? group name
+awsconnector:EfsFileSystem AwsConnector/efsFileSystems*? group name
+awsconnector:EfsMountTarget AwsConnector/efsMountTargets*? group name
+awsconnector:EksCluster AwsConnector/eksClusters? resourceUri =default
+awsconnector:EksNodegroup AwsConnector/eksNodegroups*? group name
+awsconnector:ElasticBeanstalkApplication AwsConnector/elasticBeanstalkApplications*? group name
+awsconnector:ElasticBeanstalkConfigurationTemplate AwsConnector/elasticBeanstalkConfigurationTemplates*? group name
+awsconnector:ElasticBeanstalkEnvironment AwsConnector/elasticBeanstalkEnvironments*? group name
+awsconnector:ElasticLoadBalancingV2Listener AwsConnector/elasticLoadBalancingV2Listeners*? group name
+awsconnector:ElasticLoadBalancingV2LoadBalancer AwsConnector/elasticLoadBalancingV2LoadBalancers*? group name
+awsconnector:ElasticLoadBalancingV2TargetGroup AwsConnector/elasticLoadBalancingV2TargetGroups*? group name
+awsconnector:ElasticLoadBalancingv2TargetHealthDescription AwsConnector/elasticLoadBalancingV2TargetHealthDescriptions*? group name
+awsconnector:EmrCluster AwsConnector/emrClusters*? group name {"properties":{"fields":{"awsProperties":{"fields":{"configurations":{"fields":"SdjO-jqJ"}}}}}}
+awsconnector:GuardDutyDetector AwsConnector/guardDutyDetectors*? group name
+awsconnector:IamAccessKeyLastUsed AwsConnector/iamAccessKeyLastUseds*? group name
+awsconnector:IamGroup AwsConnector/iamGroups*? group name
+awsconnector:IamInstanceProfile AwsConnector/iamInstanceProfiles*? group name
+awsconnector:IamMfaDevice AwsConnector/iamMFADevices*? group name
+awsconnector:IamPasswordPolicy AwsConnector/iamPasswordPolicies*? group name
+awsconnector:IamPolicyVersion AwsConnector/iamPolicyVersions*? group name
+awsconnector:IamRole AwsConnector/iamRoles*? group name
+awsconnector:IamServerCertificate AwsConnector/iamServerCertificates*? group name
+awsconnector:IamVirtualMfaDevice AwsConnector/iamVirtualMFADevices*? group name
+awsconnector:KmsAlias AwsConnector/kmsAliases*? group name
+awsconnector:KmsKey AwsConnector/kmsKeys*? group name
+awsconnector:LambdaFunction AwsConnector/lambdaFunctions*? group name
+awsconnector:LambdaFunctionCodeLocation AwsConnector/lambdaFunctionCodeLocations*? group name
+awsconnector:LightsailBucket AwsConnector/lightsailBuckets*? group name
+awsconnector:LightsailInstance AwsConnector/lightsailInstances*? group name
+awsconnector:LogsLogGroup AwsConnector/logsLogGroups*? group name
+awsconnector:LogsLogStream AwsConnector/logsLogStreams*? group name
+awsconnector:LogsMetricFilter AwsConnector/logsMetricFilters*? group name
+awsconnector:LogsSubscriptionFilter AwsConnector/logsSubscriptionFilters*? group name
+awsconnector:Macie2JobSummary AwsConnector/macie2JobSummaries*? group name
+awsconnector:MacieAllowList AwsConnector/macieAllowLists*? group name
+awsconnector:NetworkFirewallFirewall AwsConnector/networkFirewallFirewalls*? group name
+awsconnector:NetworkFirewallFirewallPolicy AwsConnector/networkFirewallFirewallPolicies*? group name
+awsconnector:NetworkFirewallRuleGroup AwsConnector/networkFirewallRuleGroups*? group name
+awsconnector:OpenSearchDomainStatus AwsConnector/openSearchDomainStatuses*? group name
+awsconnector:OrganizationsAccount AwsConnector/organizationsAccounts*? group name
+awsconnector:OrganizationsOrganization AwsConnector/organizationsOrganizations*? group name
+awsconnector:RdsDbCluster AwsConnector/rdsDBClusters*? group name
+awsconnector:RdsDbInstance AwsConnector/rdsDBInstances*? group name
+awsconnector:RdsDbSnapshot AwsConnector/rdsDBSnapshots*? group name
+awsconnector:RdsDbSnapshotAttributesResult AwsConnector/rdsDBSnapshotAttributesResults*? group name
+awsconnector:RdsEventSubscription AwsConnector/rdsEventSubscriptions*? group name
+awsconnector:RdsExportTask AwsConnector/rdsExportTasks*? group name
+awsconnector:RedshiftCluster AwsConnector/redshiftClusters*? group name
+awsconnector:RedshiftClusterParameterGroup AwsConnector/redshiftClusterParameterGroups*? group name
+awsconnector:Route53DomainsDomainSummary AwsConnector/route53DomainsDomainSummaries*? group name
+awsconnector:Route53HostedZone AwsConnector/route53HostedZones*? group name
+awsconnector:Route53ResourceRecordSet AwsConnector/route53ResourceRecordSets*? group name
+awsconnector:S3AccessControlPolicy AwsConnector/s3AccessControlPolicies*? group name
+awsconnector:S3AccessPoint AwsConnector/s3AccessPoints*? group name
+awsconnector:S3Bucket AwsConnector/s3Buckets*? group name
+awsconnector:S3BucketPolicy AwsConnector/s3BucketPolicies*? group name
+awsconnector:S3ControlMultiRegionAccessPointPolicyDocument AwsConnector/s3ControlMultiRegionAccessPointPolicyDocuments*? group name
+awsconnector:SageMakerApp AwsConnector/sageMakerApps*? group name
+awsconnector:SageMakerNotebookInstanceSummary AwsConnector/sageMakerNotebookInstanceSummaries*? group name
+awsconnector:SecretsManagerResourcePolicy AwsConnector/secretsManagerResourcePolicies*? group name
+awsconnector:SecretsManagerSecret AwsConnector/secretsManagerSecrets*? group name
+awsconnector:SnsSubscription AwsConnector/snsSubscriptions*? group name
+awsconnector:SnsTopic AwsConnector/snsTopics*? group name
+awsconnector:SqsQueue AwsConnector/sqsQueues*? group name
+awsconnector:SsmInstanceInformation AwsConnector/ssmInstanceInformations*? group name
+awsconnector:SsmParameter AwsConnector/ssmParameters*? group name
+awsconnector:SsmResourceComplianceSummaryItem AwsConnector/ssmResourceComplianceSummaryItems*? group name
+awsconnector:WafWebAclSummary AwsConnector/wafWebACLSummaries*? group name
+awsconnector:Wafv2LoggingConfiguration AwsConnector/wafv2LoggingConfigurations*? group name
+azureactivedirectory:GuestUsage AzureActiveDirectory/guestUsages*? group resourceName {"properties":2}
+azurearcdata:ActiveDirectoryConnector AzureArcData/dataControllers/activeDirectoryConnectors*? group dataControllerName activeDirectoryConnectorName
+azurearcdata:DataController AzureArcData/dataControllers*? group dataControllerName
+azurearcdata:FailoverGroup AzureArcData/sqlManagedInstances/failoverGroups*? group sqlManagedInstanceName failoverGroupName
+azurearcdata:PostgresInstance AzureArcData/postgresInstances*? group postgresInstanceName
+azurearcdata:SqlManagedInstance AzureArcData/sqlManagedInstances*? group sqlManagedInstanceName
+azurearcdata:SqlServerAvailabilityGroup AzureArcData/sqlServerInstances/availabilityGroups*? group sqlServerInstanceName availabilityGroupName
+azurearcdata:SqlServerDatabase AzureArcData/sqlServerInstances/databases*? group sqlServerInstanceName databaseName
+azurearcdata:SqlServerEsuLicense AzureArcData/sqlServerEsuLicenses*? group sqlServerEsuLicenseName
+azurearcdata:SqlServerInstance AzureArcData/sqlServerInstances*? group sqlServerInstanceName
+azurearcdata:SqlServerLicense AzureArcData/sqlServerLicenses*? group sqlServerLicenseName
+azuredatatransfer:Connection AzureDataTransfer/connections*? group connectionName
+azuredatatransfer:Flow AzureDataTransfer/connections/flows*? group connectionName flowName
+azuredatatransfer:Pipeline AzureDataTransfer/pipelines*? group pipelineName
+azurefleet:Fleet AzureFleet/fleets*? group fleetName {"properties":2}
+azureplaywrightservice:Account AzurePlaywrightService/accounts*? group accountName {"properties":{"shape":"inline","fields":"Pj9jXGH_"}}
+azurestackhci:ArcSetting AzureStackHCI/clusters/arcSettings*? group clusterName arcSettingName {"properties":{"shape":"inline","fields":{"connectivityProperties":{"shape":"list"}}}}
+azurestackhci:Cluster AzureStackHCI/clusters*? group clusterName {"properties":2}
+azurestackhci:DeploymentSetting AzureStackHCI/clusters/deploymentSettings*? group clusterName deploymentSettingsName {"properties":{"shape":"inline","fields":"aelyWwNI"}}
+azurestackhci:GalleryImage AzureStackHCI/galleryImages*? group galleryImageName {"properties":{"shape":"inline","fields":{"version":{"fields":{"properties":2}}}}}
+azurestackhci:GuestAgent AzureStackHCI/virtualMachineInstances/guestAgents? resourceUri =default =default {"properties":2}
+azurestackhci:HciEdgeDevice AzureStackHCI/edgeDevices*? resourceUri edgeDeviceName {"properties":{"fields":{"reportedProperties":{"fields":"ufI4J0GV"}}}}
+azurestackhci:HciEdgeDeviceJob AzureStackHCI/edgeDevices/jobs*? resourceUri edgeDeviceName jobsName {"properties":{"fields":{"reportedProperties":{"fields":"6IN2VgPX"}}}}
+azurestackhci:LogicalNetwork AzureStackHCI/logicalNetworks*? group logicalNetworkName {"properties":{"shape":"inline","fields":{"subnets":{"fields":{"properties":{"shape":"inline","fields":"j_rZuLe4"}}}}}}
+azurestackhci:SecuritySetting AzureStackHCI/clusters/securitySettings*? group clusterName securitySettingsName {"properties":{"shape":"inline","fields":"4ZdTBb8A"}}
+azurestackhci:StorageContainer AzureStackHCI/storageContainers*? group storageContainerName {"properties":2}
+azurestackhci:Update AzureStackHCI/clusters/updates*? group clusterName updateName {"properties":2}
+azurestackhci:UpdateSummary AzureStackHCI/clusters/updateSummaries? group clusterName =default {"properties":2}
+azurestackhci:VirtualHardDisk AzureStackHCI/virtualHardDisks*? group virtualHardDiskName {"properties":2}
+azurestackhci:VirtualMachineInstance AzureStackHCI/virtualMachineInstances? resourceUri =default {"properties":{"shape":"inline","fields":{"guestAgentInstallStatus":{"fields":{"errorDetails":{"fields":"ojsE2lon"}}}}}}
+baremetalinfrastructure:AzureBareMetalStorageInstance BareMetalInfrastructure/bareMetalStorageInstances*? group azureBareMetalStorageInstanceName {"properties":2}
+batch:Application Batch/batchAccounts/applications*? group accountName applicationName {"properties":2}
+batch:BatchAccount Batch/batchAccounts*? group accountName {"properties":{"shape":"inline","fields":{"publicNetworkAccess":{"default":"Enabled"},"privateEndpointConnections":{"fields":{"properties":2}}}}}
+batch:Pool Batch/batchAccounts/pools*? group accountName poolName {"properties":{"shape":"inline","fields":"zf-r8oHq"}}
+billingbenefits:Credit BillingBenefits/credits*? group creditName {"properties":2}
+billingbenefits:Discount BillingBenefits/discounts*? group discountName
+billingbenefits:FreeService BillingBenefits/freeServices*? group freeServiceName {"properties":2}
+billingbenefits:Macc BillingBenefits/maccs*? group maccName {"properties":{"shape":"inline","fields":{"allowContributors":{"default":false}}}}
+billingbenefits:Source BillingBenefits/credits/sources*? group creditName sourceName {"properties":2}
+botservice:BotConnection BotService/botServices/connections*? group resourceName connectionName
+botservice:PrivateEndpointConnection BotService/botServices/privateEndpointConnections*? group resourceName privateEndpointConnectionName {"properties":2}
+cdn:AFDCustomDomain Cdn/profiles/customDomains*? group profileName customDomainName {"properties":2}
+cdn:AFDEndpoint Cdn/profiles/afdEndpoints*? group profileName endpointName {"properties":2}
+cdn:AFDOrigin Cdn/profiles/originGroups/origins*? group profileName originGroupName originName {"properties":{"shape":"inline","fields":{"httpPort":{"default":80},"httpsPort":{"default":443},"enforceCertificateNameCheck":{"default":true}}}}
+cdn:AFDOriginGroup Cdn/profiles/originGroups*? group profileName originGroupName {"properties":2}
+cdn:CustomDomain Cdn/profiles/endpoints/customDomains*? group profileName endpointName customDomainName {"properties":2}
+cdn:Endpoint Cdn/profiles/endpoints*? group profileName endpointName {"properties":{"shape":"inline","fields":"fyE1TUmY"}}
+cdn:Origin Cdn/profiles/endpoints/origins*? group profileName endpointName originName {"properties":2}
+cdn:OriginGroup Cdn/profiles/endpoints/originGroups*? group profileName endpointName originGroupName {"properties":2}
+cdn:Profile Cdn/profiles*? group profileName {"properties":2}
+cdn:Route Cdn/profiles/afdEndpoints/routes*? group profileName endpointName routeName {"properties":{"shape":"inline","fields":"IFO0KvHX"}}
+cdn:Rule Cdn/profiles/ruleSets/rules*? group profileName ruleSetName ruleName {"properties":{"shape":"inline","fields":{"matchProcessingBehavior":{"default":"Continue"}}}}
+cdn:RuleSet Cdn/profiles/ruleSets*? group profileName ruleSetName {"properties":2}
+cdn:Secret Cdn/profiles/secrets*? group profileName secretName {"properties":2}
+cdn:SecurityPolicy Cdn/profiles/securityPolicies*? group profileName securityPolicyName {"properties":2}
+certificateregistration:AppServiceCertificateOrder CertificateRegistration/certificateOrders*? group certificateOrderName {"properties":{"shape":"inline","fields":{"validityInYears":{"default":1},"keySize":{"default":2048},"autoRenew":{"default":true}}}}
+certificateregistration:AppServiceCertificateOrderCertificate CertificateRegistration/certificateOrders/certificates*? group certificateOrderName name {"properties":2}
+chaos:Experiment Chaos/experiments*? group experimentName
+codesigning:CertificateProfile CodeSigning/codeSigningAccounts/certificateProfiles*? group accountName profileName {"properties":{"shape":"inline","fields":"otbZuGRe"}}
+codesigning:CodeSigningAccount CodeSigning/codeSigningAccounts*? group accountName {"properties":2}
+cognitiveservices:Account CognitiveServices/accounts*? group accountName
+cognitiveservices:AccountConnection CognitiveServices/accounts/connections*? group accountName connectionName
+cognitiveservices:AgentApplication CognitiveServices/accounts/projects/applications*? group accountName projectName name
+cognitiveservices:AgentDeployment CognitiveServices/accounts/projects/applications/agentDeployments*? group accountName projectName appName deploymentName
+cognitiveservices:CommitmentPlan CognitiveServices/accounts/commitmentPlans*? group accountName commitmentPlanName
+cognitiveservices:Deployment CognitiveServices/accounts/deployments*? group accountName deploymentName
+cognitiveservices:EncryptionScope CognitiveServices/accounts/encryptionScopes*? group accountName encryptionScopeName
+cognitiveservices:OutboundRule CognitiveServices/accounts/managedNetworks/outboundRules*? group accountName managedNetworkName ruleName
+cognitiveservices:PrivateEndpointConnection CognitiveServices/accounts/privateEndpointConnections*? group accountName privateEndpointConnectionName
+cognitiveservices:Project CognitiveServices/accounts/projects*? group accountName projectName
+cognitiveservices:ProjectConnection CognitiveServices/accounts/projects/connections*? group accountName projectName connectionName
+cognitiveservices:RaiBlocklist CognitiveServices/accounts/raiBlocklists*? group accountName raiBlocklistName
+cognitiveservices:RaiBlocklistItem CognitiveServices/accounts/raiBlocklists/raiBlocklistItems*? group accountName raiBlocklistName raiBlocklistItemName
+cognitiveservices:RaiExternalSafetyProvider CognitiveServices/raiExternalSafetyProviders*? - safetyProviderName
+cognitiveservices:RaiPolicy CognitiveServices/accounts/raiPolicies*? group accountName raiPolicyName
+cognitiveservices:RaiToolLabel CognitiveServices/accounts/raiToolLabels*? group accountName raiToolConnectionName
+cognitiveservices:RaiTopic CognitiveServices/accounts/raitopics*? group accountName raiTopicName
+cognitiveservices:SharedCommitmentPlan CognitiveServices/commitmentPlans*? group commitmentPlanName
+cognitiveservices:SubscriptionRaiPolicy CognitiveServices/raiPolicy*? - raiPolicyName
+communication:CommunicationService Communication/communicationServices*? group communicationServiceName {"properties":2}
+communication:Domain Communication/emailServices/domains*? group emailServiceName domainName {"properties":{"shape":"inline","fields":"p7wQ9v7q"}}
+communication:EmailService Communication/emailServices*? group emailServiceName {"properties":2}
+communication:SenderUsername Communication/emailServices/domains/senderUsernames*? group emailServiceName domainName senderUsername {"properties":2}
+communication:SmtpUsername Communication/communicationServices/smtpUsernames*? group communicationServiceName smtpUsername {"properties":2}
+communication:SuppressionList Communication/emailServices/domains/suppressionLists*? group emailServiceName domainName suppressionListName {"properties":2}
+communication:SuppressionListAddress Communication/emailServices/domains/suppressionLists/suppressionListAddresses*? group emailServiceName domainName suppressionListName addressId {"properties":2}
+community:CommunityTraining Community/communityTrainings*? group communityTrainingName {"properties":2}
+compute:AvailabilitySet Compute/availabilitySets*? group availabilitySetName {"properties":2}
+compute:CapacityReservation Compute/capacityReservationGroups/capacityReservations*? group capacityReservationGroupName capacityReservationName {"properties":2}
+compute:CapacityReservationGroup Compute/capacityReservationGroups*? group capacityReservationGroupName {"properties":2}
+compute:DedicatedHost Compute/hostGroups/hosts*? group hostGroupName hostName {"properties":2}
+compute:DedicatedHostGroup Compute/hostGroups*? group hostGroupName {"properties":2}
+compute:Disk Compute/disks*? group diskName {"properties":{"shape":"inline","fields":{"LastOwnershipUpdateTime":"lastOwnershipUpdateTime"}}}
+compute:DiskAccess Compute/diskAccesses*? group diskAccessName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+compute:DiskAccessAPrivateEndpointConnection Compute/diskAccesses/privateEndpointConnections*? group diskAccessName privateEndpointConnectionName {"properties":2}
+compute:DiskEncryptionSet Compute/diskEncryptionSets*? group diskEncryptionSetName {"properties":2}
+compute:Gallery Compute/galleries*? group galleryName {"properties":2}
+compute:GalleryApplication Compute/galleries/applications*? group galleryName galleryApplicationName {"properties":2}
+compute:GalleryApplicationVersion Compute/galleries/applications/versions*? group galleryName galleryApplicationName galleryApplicationVersionName {"properties":2}
+compute:GalleryImage Compute/galleries/images*? group galleryName galleryImageName {"properties":2}
+compute:GalleryImageVersion Compute/galleries/images/versions*? group galleryName galleryImageName galleryImageVersionName {"properties":2}
+compute:GalleryInVMAccessControlProfile Compute/galleries/inVMAccessControlProfiles*? group galleryName inVMAccessControlProfileName
+compute:GalleryInVMAccessControlProfileVersion Compute/galleries/inVMAccessControlProfiles/versions*? group galleryName inVMAccessControlProfileName inVMAccessControlProfileVersionName {"properties":2}
+compute:GalleryScript Compute/galleries/scripts*? group galleryName galleryScriptName
+compute:GalleryScriptVersion Compute/galleries/scripts/versions*? group galleryName galleryScriptName galleryScriptVersionName
+compute:Image Compute/images*? group imageName {"properties":2}
+compute:ProximityPlacementGroup Compute/proximityPlacementGroups*? group proximityPlacementGroupName {"properties":2}
+compute:RestorePoint Compute/restorePointCollections/restorePoints*? group restorePointCollectionName restorePointName {"properties":2}
+compute:RestorePointCollection Compute/restorePointCollections*? group restorePointCollectionName {"properties":{"shape":"inline","fields":{"restorePoints":{"fields":{"properties":2}}}}}
+compute:Snapshot Compute/snapshots*? group snapshotName {"properties":2}
+compute:SshPublicKey Compute/sshPublicKeys*? group sshPublicKeyName {"properties":2}
+compute:VirtualMachine Compute/virtualMachines*? group vmName {"properties":{"shape":"inline","fields":{"networkProfile":{"fields":"Z-PCFu7y"}}},"resources":{"fields":{"properties":2}}}
+compute:VirtualMachineExtension Compute/virtualMachines/extensions*? group vmName vmExtensionName {"properties":2}
+compute:VirtualMachineScaleSet Compute/virtualMachineScaleSets*? group vmScaleSetName {"properties":{"shape":"inline","fields":{"virtualMachineProfile":{"fields":"A9cXOE26"}}}}
+compute:VirtualMachineScaleSetExtension Compute/virtualMachineScaleSets/extensions*? group vmScaleSetName vmssExtensionName {"properties":2}
+compute:VirtualMachineScaleSetVMExtension Compute/virtualMachineScaleSets/virtualMachines/extensions*? group vmScaleSetName instanceId vmExtensionName {"properties":2}
+compute:VirtualMachineScaleSetVMRunCommand Compute/virtualMachineScaleSets/virtualMachines/runCommands*? group vmScaleSetName instanceId runCommandName {"properties":2}
+computelimit:GuestSubscription ComputeLimit/locations/guestSubscriptions*? - location guestSubscriptionId {"properties":2}
+computelimit:SharedLimit ComputeLimit/locations/sharedLimits*? - location name {"properties":2}
+confidentialledger:Ledger ConfidentialLedger/ledgers*? group ledgerName
+confluent:Connector Confluent/organizations/environments/clusters/connectors*? group organizationName environmentId clusterId connectorName {"properties":2}
+confluent:Organization Confluent/organizations*? group organizationName {"properties":2}
+confluent:Topic Confluent/organizations/environments/clusters/topics*? group organizationName environmentId clusterId topicName {"properties":2}
+connectedcache:EnterpriseMccCustomer ConnectedCache/enterpriseMccCustomers*? group customerResourceName {"properties":{"fields":{"error":{"fields":"Yr47NWC8"}}}}
+connectedcache:IspCustomer ConnectedCache/ispCustomers*? group customerResourceName {"properties":{"fields":{"error":{"fields":"Yr47NWC8"}}}}
+connectedvmwarevsphere:Cluster ConnectedVMwarevSphere/clusters*? group clusterName {"properties":2}
+connectedvmwarevsphere:Datastore ConnectedVMwarevSphere/datastores*? group datastoreName {"properties":2}
+connectedvmwarevsphere:Host ConnectedVMwarevSphere/hosts*? group hostName {"properties":2}
+connectedvmwarevsphere:InventoryItem ConnectedVMwarevSphere/vcenters/inventoryItems*? group vcenterName inventoryItemName {"properties":2}
+connectedvmwarevsphere:ResourcePool ConnectedVMwarevSphere/resourcePools*? group resourcePoolName {"properties":2}
+connectedvmwarevsphere:VCenter ConnectedVMwarevSphere/vcenters*? group vcenterName {"properties":2}
+connectedvmwarevsphere:VMInstanceGuestAgent ConnectedVMwarevSphere/virtualMachineInstances/guestAgents? resourceUri =default =default {"properties":2}
+connectedvmwarevsphere:VirtualMachineInstance ConnectedVMwarevSphere/virtualMachineInstances? resourceUri =default {"properties":2}
+connectedvmwarevsphere:VirtualMachineTemplate ConnectedVMwarevSphere/virtualMachineTemplates*? group virtualMachineTemplateName {"properties":2}
+connectedvmwarevsphere:VirtualNetwork ConnectedVMwarevSphere/virtualNetworks*? group virtualNetworkName {"properties":2}
+consumption:Budget Consumption/budgets*? scope budgetName {"properties":2}
+containerinstance:ContainerGroup ContainerInstance/containerGroups*? group containerGroupName {"properties":{"shape":"inline","fields":"Y2JO8xFg"}}
+containerinstance:ContainerGroupProfile ContainerInstance/containerGroupProfiles*? group containerGroupProfileName {"properties":{"shape":"inline","fields":"Y2JO8xFg"}}
+containerinstance:NGroup ContainerInstance/ngroups*? group ngroupsName {"properties":2}
+containerregistry:CacheRule ContainerRegistry/registries/cacheRules*? group registryName cacheRuleName {"properties":2}
+containerregistry:ConnectedRegistry ContainerRegistry/registries/connectedRegistries*? group registryName connectedRegistryName {"properties":2}
+containerregistry:CredentialSet ContainerRegistry/registries/credentialSets*? group registryName credentialSetName {"properties":2}
+containerregistry:PrivateEndpointConnection ContainerRegistry/registries/privateEndpointConnections*? group registryName privateEndpointConnectionName {"properties":2}
+containerregistry:Registry ContainerRegistry/registries*? group registryName {"properties":{"shape":"inline","fields":"ga_Ykm6i"}}
+containerregistry:Replication ContainerRegistry/registries/replications*? group registryName replicationName {"properties":{"shape":"inline","fields":{"regionEndpointEnabled":{"default":true},"zoneRedundancy":{"default":"Disabled"}}}}
+containerregistry:ScopeMap ContainerRegistry/registries/scopeMaps*? group registryName scopeMapName {"properties":2}
+containerregistry:Token ContainerRegistry/registries/tokens*? group registryName tokenName {"properties":2}
+containerregistry:Webhook ContainerRegistry/registries/webhooks*? group registryName webhookName {"properties":2}
+containerservice:AgentPool ContainerService/managedClusters/agentPools*? group resourceName agentPoolName {"properties":{"shape":"inline","fields":{"status":{"fields":{"provisioningError":{"fields":"TcIvBhFe"}}}}}}
+containerservice:AutoUpgradeProfile ContainerService/fleets/autoUpgradeProfiles*? group fleetName autoUpgradeProfileName {"properties":2}
+containerservice:DeploymentSafeguard ContainerService/deploymentSafeguards? resourceUri =default {"properties":2}
+containerservice:Fleet ContainerService/fleets*? group fleetName {"properties":2}
+containerservice:FleetManagedNamespace ContainerService/fleets/managedNamespaces*? group fleetName managedNamespaceName {"properties":{"fields":{"status":{"fields":{"lastOperationError":{"fields":"TcIvBhFe"}}}}}}
+containerservice:FleetMember ContainerService/fleets/members*? group fleetName fleetMemberName {"properties":2}
+containerservice:FleetUpdateStrategy ContainerService/fleets/updateStrategies*? group fleetName updateStrategyName {"properties":2}
+containerservice:IdentityBinding ContainerService/managedClusters/identityBindings*? group resourceName identityBindingName
+containerservice:MaintenanceConfiguration ContainerService/managedClusters/maintenanceConfigurations*? group resourceName configName {"properties":2}
+containerservice:ManagedCluster ContainerService/managedClusters*? group resourceName {"properties":{"shape":"inline","fields":"wY0sQoGe"}}
+containerservice:PrivateEndpointConnection ContainerService/managedClusters/privateEndpointConnections*? group resourceName privateEndpointConnectionName {"properties":2}
+containerservice:Snapshot ContainerService/snapshots*? group resourceName {"properties":2}
+containerservice:TrustedAccessRoleBinding ContainerService/managedClusters/trustedAccessRoleBindings*? group resourceName trustedAccessRoleBindingName {"properties":2}
+containerservice:UpdateRun ContainerService/fleets/updateRuns*? group fleetName updateRunName {"properties":{"shape":"inline","fields":{"status":{"fields":{"status":{"fields":{"error":{"fields":"TcIvBhFe"}}},"stages":{"fields":"yNL7ILLN"}}}}}}
+contoso:Employee Contoso/employees*? group employeeName
+cosmosdb:CassandraCluster DocumentDB/cassandraClusters*? group clusterName
+cosmosdb:CassandraDataCenter DocumentDB/cassandraClusters/dataCenters*? group clusterName dataCenterName
+cosmosdb:CassandraResourceCassandraKeyspace DocumentDB/databaseAccounts/cassandraKeyspaces*? group accountName keyspaceName {"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}
+cosmosdb:CassandraResourceCassandraRoleAssignment DocumentDB/databaseAccounts/cassandraRoleAssignments*? group accountName roleAssignmentId {"properties":2}
+cosmosdb:CassandraResourceCassandraRoleDefinition DocumentDB/databaseAccounts/cassandraRoleDefinitions*? group accountName roleDefinitionId {"properties":2}
+cosmosdb:CassandraResourceCassandraTable DocumentDB/databaseAccounts/cassandraKeyspaces/tables*? group accountName keyspaceName tableName {"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}
+cosmosdb:DatabaseAccount DocumentDB/databaseAccounts*? group accountName {"kind":{"default":"GlobalDocumentDB"},"properties":{"shape":"inline","fields":{"createMode":{"default":"Default"},"privateEndpointConnections":{"fields":{"properties":2}}}}}
+cosmosdb:DatabaseAccountCassandraKeyspace DocumentDB/databaseAccounts/cassandraKeyspaces*? group accountName keyspaceName {"properties":2}
+cosmosdb:DatabaseAccountCassandraTable DocumentDB/databaseAccounts/cassandraKeyspaces/tables*? group accountName keyspaceName tableName {"properties":2}
+cosmosdb:DatabaseAccountGremlinDatabase DocumentDB/databaseAccounts/gremlinDatabases*? group accountName databaseName {"properties":2}
+cosmosdb:DatabaseAccountGremlinGraph DocumentDB/databaseAccounts/gremlinDatabases/graphs*? group accountName databaseName graphName {"properties":2}
+cosmosdb:DatabaseAccountMongoDBCollection DocumentDB/databaseAccounts/mongodbDatabases/collections*? group accountName databaseName collectionName {"properties":2}
+cosmosdb:DatabaseAccountMongoDBDatabase DocumentDB/databaseAccounts/mongodbDatabases*? group accountName databaseName {"properties":2}
+cosmosdb:DatabaseAccountSqlContainer DocumentDB/databaseAccounts/sqlDatabases/containers*? group accountName databaseName containerName {"properties":2}
+cosmosdb:DatabaseAccountSqlDatabase DocumentDB/databaseAccounts/sqlDatabases*? group accountName databaseName {"properties":2}
+cosmosdb:DatabaseAccountTable DocumentDB/databaseAccounts/tables*? group accountName tableName {"properties":2}
+cosmosdb:Fleet DocumentDB/fleets*? group fleetName {"properties":2}
+cosmosdb:Fleetspace DocumentDB/fleets/fleetspaces*? group fleetName fleetspaceName {"properties":2}
+cosmosdb:FleetspaceAccount DocumentDB/fleets/fleetspaces/fleetspaceAccounts*? group fleetName fleetspaceName fleetspaceAccountName {"properties":2}
+cosmosdb:GremlinResourceGremlinDatabase DocumentDB/databaseAccounts/gremlinDatabases*? group accountName databaseName {"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}
+cosmosdb:GremlinResourceGremlinGraph DocumentDB/databaseAccounts/gremlinDatabases/graphs*? group accountName databaseName graphName {"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}
+cosmosdb:GremlinResourceGremlinRoleAssignment DocumentDB/databaseAccounts/gremlinRoleAssignments*? group accountName roleAssignmentId {"properties":2}
+cosmosdb:GremlinResourceGremlinRoleDefinition DocumentDB/databaseAccounts/gremlinRoleDefinitions*? group accountName roleDefinitionId {"properties":2}
+cosmosdb:MongoClusterFirewallRule DocumentDB/mongoClusters/firewallRules*? group mongoClusterName firewallRuleName {"properties":2}
+cosmosdb:MongoDBResourceMongoDBCollection DocumentDB/databaseAccounts/mongodbDatabases/collections*? group accountName databaseName collectionName {"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}
+cosmosdb:MongoDBResourceMongoDBDatabase DocumentDB/databaseAccounts/mongodbDatabases*? group accountName databaseName {"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}
+cosmosdb:MongoMIResourceMongoMIRoleAssignment DocumentDB/databaseAccounts/mongoMIRoleAssignments*? group accountName roleAssignmentId {"properties":2}
+cosmosdb:MongoMIResourceMongoMIRoleDefinition DocumentDB/databaseAccounts/mongoMIRoleDefinitions*? group accountName roleDefinitionId {"properties":2}
+cosmosdb:NotebookWorkspace DocumentDB/databaseAccounts/notebookWorkspaces*? group accountName notebookWorkspaceName {"properties":2}
+cosmosdb:PrivateEndpointConnection DocumentDB/databaseAccounts/privateEndpointConnections*? group accountName privateEndpointConnectionName {"properties":2}
+cosmosdb:Service DocumentDB/databaseAccounts/services*? group accountName serviceName
+cosmosdb:SqlResourceSqlContainer DocumentDB/databaseAccounts/sqlDatabases/containers*? group accountName databaseName containerName {"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}
+cosmosdb:SqlResourceSqlDatabase DocumentDB/databaseAccounts/sqlDatabases*? group accountName databaseName {"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag","_colls":"colls","_users":"users"}}}}}
+cosmosdb:SqlResourceSqlRoleAssignment DocumentDB/databaseAccounts/sqlRoleAssignments*? group accountName roleAssignmentId {"properties":2}
+cosmosdb:SqlResourceSqlRoleDefinition DocumentDB/databaseAccounts/sqlRoleDefinitions*? group accountName roleDefinitionId {"properties":2}
+cosmosdb:SqlResourceSqlStoredProcedure DocumentDB/databaseAccounts/sqlDatabases/containers/storedProcedures*? group accountName databaseName containerName storedProcedureName {"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}
+cosmosdb:SqlResourceSqlTrigger DocumentDB/databaseAccounts/sqlDatabases/containers/triggers*? group accountName databaseName containerName triggerName {"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}
+cosmosdb:SqlResourceSqlUserDefinedFunction DocumentDB/databaseAccounts/sqlDatabases/containers/userDefinedFunctions*? group accountName databaseName containerName userDefinedFunctionName {"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}
+cosmosdb:TableResourceTable DocumentDB/databaseAccounts/tables*? group accountName tableName {"properties":{"shape":"inline","fields":{"resource":{"fields":{"_rid":"rid","_ts":"ts","_etag":"etag"}}}}}
+cosmosdb:TableResourceTableRoleAssignment DocumentDB/databaseAccounts/tableRoleAssignments*? group accountName roleAssignmentId {"properties":2}
+cosmosdb:TableResourceTableRoleDefinition DocumentDB/databaseAccounts/tableRoleDefinitions*? group accountName roleDefinitionId {"properties":2}
+costmanagement:Budget CostManagement/budgets*? scope budgetName {"properties":2}
+costmanagement:Export CostManagement/exports*? scope exportName {"properties":{"shape":"inline","fields":{"runHistory":{"fields":"EVA5HVE6"}}}}
+costmanagement:ScheduledAction CostManagement/scheduledActions*? - name {"properties":2}
+costmanagement:TagInheritanceSetting CostManagement/settings scope =taginheritance
+customerinsights:ConnectorMapping CustomerInsights/hubs/connectors/mappings*? group hubName connectorName mappingName {"properties":2}
+customerinsights:Hub CustomerInsights/hubs*? group hubName {"properties":2}
+customerinsights:Kpi CustomerInsights/hubs/kpi*? group hubName kpiName {"properties":2}
+customerinsights:Link CustomerInsights/hubs/links*? group hubName linkName {"properties":2}
+customerinsights:Profile CustomerInsights/hubs/profiles*? group hubName profileName {"properties":2}
+customerinsights:Relationship CustomerInsights/hubs/relationships*? group hubName relationshipName {"properties":2}
+customerinsights:RelationshipLink CustomerInsights/hubs/relationshipLinks*? group hubName relationshipLinkName {"properties":2}
+customerinsights:RoleAssignment CustomerInsights/hubs/roleAssignments*? group hubName assignmentName {"properties":2}
+customerinsights:View CustomerInsights/hubs/views* group hubName viewName {"properties":2}
+dashboard:Dashboard Dashboard/dashboards*? group dashboardName {"properties":2}
+dashboard:Grafana Dashboard/grafana*? group workspaceName {"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+dashboard:IntegrationFabric Dashboard/grafana/integrationFabrics*? group workspaceName integrationFabricName
+dashboard:ManagedPrivateEndpoint Dashboard/grafana/managedPrivateEndpoints*? group workspaceName managedPrivateEndpointName {"properties":2}
+dashboard:PrivateEndpointConnection Dashboard/grafana/privateEndpointConnections*? group workspaceName privateEndpointConnectionName {"properties":2}
+databasewatcher:AlertRuleResource DatabaseWatcher/watchers/alertRuleResources*? group watcherName alertRuleResourceName {"properties":2}
+databasewatcher:SharedPrivateLinkResource DatabaseWatcher/watchers/sharedPrivateLinkResources*? group watcherName sharedPrivateLinkResourceName {"properties":2}
+databasewatcher:Target DatabaseWatcher/watchers/targets*? group watcherName targetName
+databasewatcher:Watcher DatabaseWatcher/watchers*? group watcherName {"properties":2}
+databox:Job DataBox/jobs*? group jobName {"properties":{"shape":"inline","fields":{"error":{"fields":"MfHqXZAy"},"details":{"fields":"1V4exoNS"},"deliveryType":{"default":"NonScheduled"}}}}
+databoxedge:ArcAddon DataBoxEdge/dataBoxEdgeDevices/roles/addons*? group deviceName roleName addonName {"properties":2}
+databoxedge:BandwidthSchedule DataBoxEdge/dataBoxEdgeDevices/bandwidthSchedules*? group deviceName name {"properties":2}
+databoxedge:CloudEdgeManagementRole DataBoxEdge/dataBoxEdgeDevices/roles*? group deviceName name {"properties":{"shape":"inline","fields":{"edgeProfile":{"fields":{"subscription":{"fields":{"properties":2}}}}}}}
+databoxedge:Container DataBoxEdge/dataBoxEdgeDevices/storageAccounts/containers*? group deviceName storageAccountName containerName {"properties":2}
+databoxedge:FileEventTrigger DataBoxEdge/dataBoxEdgeDevices/triggers*? group deviceName name {"properties":2}
+databoxedge:IoTAddon DataBoxEdge/dataBoxEdgeDevices/roles/addons*? group deviceName roleName addonName {"properties":2}
+databoxedge:IoTRole DataBoxEdge/dataBoxEdgeDevices/roles*? group deviceName name {"properties":2}
+databoxedge:KubernetesRole DataBoxEdge/dataBoxEdgeDevices/roles*? group deviceName name {"properties":2}
+databoxedge:MECRole DataBoxEdge/dataBoxEdgeDevices/roles*? group deviceName name {"properties":2}
+databoxedge:MonitoringConfig DataBoxEdge/dataBoxEdgeDevices/roles/monitoringConfig? group deviceName roleName =default {"properties":2}
+databoxedge:Order DataBoxEdge/dataBoxEdgeDevices/orders? group deviceName =default {"properties":2}
+databoxedge:PeriodicTimerEventTrigger DataBoxEdge/dataBoxEdgeDevices/triggers*? group deviceName name {"properties":2}
+databoxedge:Share DataBoxEdge/dataBoxEdgeDevices/shares*? group deviceName name {"properties":2}
+databoxedge:StorageAccount DataBoxEdge/dataBoxEdgeDevices/storageAccounts*? group deviceName storageAccountName {"properties":2}
+databoxedge:StorageAccountCredential DataBoxEdge/dataBoxEdgeDevices/storageAccountCredentials*? group deviceName name {"properties":2}
+databoxedge:User DataBoxEdge/dataBoxEdgeDevices/users*? group deviceName name {"properties":2}
+databricks:AccessConnector Databricks/accessConnectors*? group connectorName
+databricks:PrivateEndpointConnection Databricks/workspaces/privateEndpointConnections*? group workspaceName privateEndpointConnectionName
+databricks:Workspace Databricks/workspaces*? group workspaceName {"properties":{"shape":"inline","fields":{"parameters":{"fields":"NHZ6mP8U"}}}}
+datacatalog:ADCCatalog DataCatalog/catalogs*? group catalogName {"properties":2}
+datadog:Monitor Datadog/monitors*? group monitorName
+datadog:MonitoredSubscription Datadog/monitors/monitoredSubscriptions*? group monitorName configurationName
+datafactory:DataFlow DataFactory/factories/dataflows*? group factoryName dataFlowName
+datafactory:Dataset DataFactory/factories/datasets*? group factoryName datasetName
+datafactory:Factory DataFactory/factories*? group factoryName {"properties":2}
+datafactory:GlobalParameter DataFactory/factories/globalParameters*? group factoryName globalParameterName
+datafactory:IntegrationRuntime DataFactory/factories/integrationRuntimes*? group factoryName integrationRuntimeName
+datafactory:LinkedService DataFactory/factories/linkedservices*? group factoryName linkedServiceName {"properties":{"fields":{"typeProperties":{"fields":{"userName":"username"}}}}}
+datafactory:ManagedPrivateEndpoint DataFactory/factories/managedVirtualNetworks/managedPrivateEndpoints*? group factoryName managedVirtualNetworkName managedPrivateEndpointName
+datafactory:Pipeline DataFactory/factories/pipelines*? group factoryName pipelineName {"properties":2}
+datafactory:PrivateEndpointConnection DataFactory/factories/privateEndpointConnections*? group factoryName privateEndpointConnectionName
+datafactory:Trigger DataFactory/factories/triggers*? group factoryName triggerName
+datalakeanalytics:Account DataLakeAnalytics/accounts*? group accountName {"properties":{"shape":"inline","fields":"REOyuET2"}}
+datalakeanalytics:ComputePolicy DataLakeAnalytics/accounts/computePolicies*? group accountName computePolicyName {"properties":2}
+datalakeanalytics:FirewallRule DataLakeAnalytics/accounts/firewallRules*? group accountName firewallRuleName {"properties":2}
+datalakestore:Account DataLakeStore/accounts*? group accountName {"properties":{"shape":"inline","fields":"EuxSPw6V"}}
+datalakestore:FirewallRule DataLakeStore/accounts/firewallRules*? group accountName firewallRuleName {"properties":2}
+datalakestore:TrustedIdProvider DataLakeStore/accounts/trustedIdProviders*? group accountName trustedIdProviderName {"properties":2}
+datalakestore:VirtualNetworkRule DataLakeStore/accounts/virtualNetworkRules*? group accountName virtualNetworkRuleName {"properties":2}
+dataprotection:BackupInstance DataProtection/backupVaults/backupInstances*? group vaultName backupInstanceName {"properties":{"fields":{"protectionStatus":{"fields":{"errorDetails":{"fields":"PYmyHP5m"}}},"protectionErrorDetails":{"fields":"PYmyHP5m"}}}}
+dataprotection:BackupPolicy DataProtection/backupVaults/backupPolicies*? group vaultName backupPolicyName
+dataprotection:BackupVault DataProtection/backupVaults*? group vaultName
+datareplication:FabricAgent DataReplication/replicationFabrics/fabricAgents*? group fabricName fabricAgentName
+datareplication:PrivateEndpointConnection DataReplication/replicationVaults/privateEndpointConnections*? group vaultName privateEndpointConnectionName
+datareplication:ProtectedItem DataReplication/replicationVaults/protectedItems*? group vaultName protectedItemName
+datareplication:ReplicationExtension DataReplication/replicationVaults/replicationExtensions*? group vaultName replicationExtensionName
+datashare:ADLSGen2FileDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? group accountName shareSubscriptionName dataSetMappingName {"properties":2}
+datashare:ADLSGen2FileSystemDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? group accountName shareSubscriptionName dataSetMappingName {"properties":2}
+datashare:ADLSGen2FolderDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? group accountName shareSubscriptionName dataSetMappingName {"properties":2}
+datashare:Account DataShare/accounts*? group accountName {"properties":2}
+datashare:BlobContainerDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? group accountName shareSubscriptionName dataSetMappingName {"properties":2}
+datashare:BlobDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? group accountName shareSubscriptionName dataSetMappingName {"properties":2}
+datashare:BlobFolderDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? group accountName shareSubscriptionName dataSetMappingName {"properties":2}
+datashare:Invitation DataShare/accounts/shares/invitations*? group accountName shareName invitationName {"properties":2}
+datashare:KustoClusterDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? group accountName shareSubscriptionName dataSetMappingName {"properties":2}
+datashare:KustoDatabaseDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? group accountName shareSubscriptionName dataSetMappingName {"properties":2}
+datashare:KustoTableDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? group accountName shareSubscriptionName dataSetMappingName {"properties":2}
+datashare:ScheduledSynchronizationSetting DataShare/accounts/shares/synchronizationSettings*? group accountName shareName synchronizationSettingName {"properties":2}
+datashare:ScheduledTrigger DataShare/accounts/shareSubscriptions/triggers*? group accountName shareSubscriptionName triggerName {"properties":2}
+datashare:Share DataShare/accounts/shares*? group accountName shareName {"properties":2}
+datashare:ShareSubscription DataShare/accounts/shareSubscriptions*? group accountName shareSubscriptionName {"properties":2}
+datashare:SqlDBTableDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? group accountName shareSubscriptionName dataSetMappingName {"properties":2}
+datashare:SqlDWTableDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? group accountName shareSubscriptionName dataSetMappingName {"properties":2}
+datashare:SynapseWorkspaceSqlPoolTableDataSetMapping DataShare/accounts/shareSubscriptions/dataSetMappings*? group accountName shareSubscriptionName dataSetMappingName {"properties":2}
+dbformariadb:Configuration DBforMariaDB/servers/configurations*? group serverName configurationName {"properties":2}
+dbformariadb:Database DBforMariaDB/servers/databases*? group serverName databaseName {"properties":2}
+dbformariadb:FirewallRule DBforMariaDB/servers/firewallRules*? group serverName firewallRuleName {"properties":2}
+dbformariadb:PrivateEndpointConnection DBforMariaDB/servers/privateEndpointConnections*? group serverName privateEndpointConnectionName {"properties":2}
+dbformariadb:Server DBforMariaDB/servers*? group serverName
+dbformariadb:VirtualNetworkRule DBforMariaDB/servers/virtualNetworkRules*? group serverName virtualNetworkRuleName {"properties":2}
+dbformysql:Configuration DBforMySQL/flexibleServers/configurations*? group serverName configurationName {"properties":2}
+dbformysql:Database DBforMySQL/flexibleServers/databases*? group serverName databaseName {"properties":2}
+dbformysql:FirewallRule DBforMySQL/flexibleServers/firewallRules*? group serverName firewallRuleName {"properties":2}
+dbformysql:Server DBforMySQL/flexibleServers*? group serverName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+dbformysql:SingleServer DBforMySQL/servers*? group serverName
+dbformysql:SingleServerVirtualNetworkRule DBforMySQL/servers/virtualNetworkRules*? group serverName virtualNetworkRuleName {"properties":2}
+dbforpostgresql:Backup DBforPostgreSQL/flexibleServers/backups*? group serverName backupName {"properties":2}
+dbforpostgresql:Configuration DBforPostgreSQL/flexibleServers/configurations*? group serverName configurationName {"properties":2}
+dbforpostgresql:Database DBforPostgreSQL/flexibleServers/databases*? group serverName databaseName {"properties":2}
+dbforpostgresql:FirewallRule DBforPostgreSQL/flexibleServers/firewallRules*? group serverName firewallRuleName {"properties":2}
+dbforpostgresql:Migration DBforPostgreSQL/flexibleServers/migrations*? group serverName migrationName {"properties":2}
+dbforpostgresql:Server DBforPostgreSQL/flexibleServers*? group serverName {"properties":{"shape":"inline","fields":{"availabilityZone":{"default":""},"privateEndpointConnections":{"fields":{"properties":2}}}}}
+dbforpostgresql:SingleServer DBforPostgreSQL/servers*? group serverName
+dbforpostgresql:SingleServerServerAdministrator DBforPostgreSQL/servers/administrators? group serverName =activeDirectory {"properties":2}
+dbforpostgresql:SingleServerServerSecurityAlertPolicy DBforPostgreSQL/servers/securityAlertPolicies*? group serverName securityAlertPolicyName {"properties":2}
+dbforpostgresql:SingleServerVirtualNetworkRule DBforPostgreSQL/servers/virtualNetworkRules*? group serverName virtualNetworkRuleName {"properties":2}
+dbforpostgresql:VirtualEndpoint DBforPostgreSQL/flexibleServers/virtualendpoints*? group serverName virtualEndpointName {"properties":2}
+desktopvirtualization:AppAttachPackage DesktopVirtualization/appAttachPackages*? group appAttachPackageName
+desktopvirtualization:Application DesktopVirtualization/applicationGroups/applications*? group applicationGroupName applicationName {"properties":2}
+desktopvirtualization:ApplicationGroup DesktopVirtualization/applicationGroups*? group applicationGroupName {"properties":2}
+desktopvirtualization:HostPool DesktopVirtualization/hostPools*? group hostPoolName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+desktopvirtualization:MSIXPackage DesktopVirtualization/hostPools/msixPackages*? group hostPoolName msixPackageFullName {"properties":2}
+desktopvirtualization:ScalingPlan DesktopVirtualization/scalingPlans*? group scalingPlanName {"properties":{"shape":"inline","fields":{"hostPoolType":{"default":"Pooled"}}}}
+desktopvirtualization:ScalingPlanPersonalSchedule DesktopVirtualization/scalingPlans/personalSchedules*? group scalingPlanName scalingPlanScheduleName {"properties":{"shape":"inline","fields":"U_-_8wYB"}}
+desktopvirtualization:ScalingPlanPooledSchedule DesktopVirtualization/scalingPlans/pooledSchedules*? group scalingPlanName scalingPlanScheduleName {"properties":2}
+desktopvirtualization:Workspace DesktopVirtualization/workspaces*? group workspaceName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+devcenter:Catalog DevCenter/devcenters/catalogs*? group devCenterName catalogName {"properties":2}
+devcenter:DevBoxDefinition DevCenter/devcenters/devboxdefinitions*? group devCenterName devBoxDefinitionName {"properties":2}
+devcenter:DevCenter DevCenter/devcenters*? group devCenterName {"properties":2}
+devcenter:EnvironmentType DevCenter/devcenters/environmentTypes*? group devCenterName environmentTypeName {"properties":2}
+devcenter:Gallery DevCenter/devcenters/galleries*? group devCenterName galleryName {"properties":2}
+devcenter:NetworkConnection DevCenter/networkConnections*? group networkConnectionName {"properties":2}
+devcenter:Pool DevCenter/projects/pools*? group projectName poolName {"properties":2}
+devcenter:Project DevCenter/projects*? group projectName {"properties":2}
+devcenter:ProjectCatalog DevCenter/projects/catalogs*? group projectName catalogName {"properties":2}
+devcenter:ProjectEnvironmentType DevCenter/projects/environmentTypes*? group projectName environmentTypeName {"properties":2}
+devcenter:ProjectPolicy DevCenter/devcenters/projectPolicies*? group devCenterName projectPolicyName {"properties":2}
+devcenter:Schedule DevCenter/projects/pools/schedules*? group projectName poolName scheduleName {"properties":2}
+deviceregistry:Asset DeviceRegistry/assets*? group assetName {"properties":2}
+deviceregistry:AssetEndpointProfile DeviceRegistry/assetEndpointProfiles*? group assetEndpointProfileName {"properties":2}
+deviceregistry:Namespace DeviceRegistry/namespaces*? group namespaceName {"properties":2}
+deviceregistry:NamespaceAsset DeviceRegistry/namespaces/assets*? group namespaceName assetName {"properties":2}
+deviceregistry:NamespaceDevice DeviceRegistry/namespaces/devices*? group namespaceName deviceName {"properties":{"shape":"inline","fields":{"enabled":{"default":true}}}}
+deviceregistry:NamespaceDiscoveredAsset DeviceRegistry/namespaces/discoveredAssets*? group namespaceName discoveredAssetName {"properties":2}
+deviceregistry:NamespaceDiscoveredDevice DeviceRegistry/namespaces/discoveredDevices*? group namespaceName discoveredDeviceName {"properties":2}
+deviceregistry:Schema DeviceRegistry/schemaRegistries/schemas*? group schemaRegistryName schemaName {"properties":2}
+deviceregistry:SchemaRegistry DeviceRegistry/schemaRegistries*? group schemaRegistryName {"properties":2}
+deviceregistry:SchemaVersion DeviceRegistry/schemaRegistries/schemas/schemaVersions*? group schemaRegistryName schemaName schemaVersionName {"properties":2}
+deviceupdate:Account DeviceUpdate/accounts*? group accountName {"properties":{"shape":"inline","fields":"w2REdi3W"}}
+deviceupdate:Instance DeviceUpdate/accounts/instances*? group accountName instanceName {"properties":2}
+deviceupdate:PrivateEndpointConnection DeviceUpdate/accounts/privateEndpointConnections*? group accountName privateEndpointConnectionName {"properties":2}
+deviceupdate:PrivateEndpointConnectionProxy DeviceUpdate/accounts/privateEndpointConnectionProxies*? group accountName privateEndpointConnectionProxyId {"properties":2}
+devopsinfrastructure:Pool DevOpsInfrastructure/pools*? group poolName {"properties":2}
+devspaces:Controller DevSpaces/controllers*? group name {"properties":2}
+devtestlab:ArtifactSource DevTestLab/labs/artifactsources*? group labName name {"properties":2}
+devtestlab:CustomImage DevTestLab/labs/customimages*? group labName name {"properties":2}
+devtestlab:Disk DevTestLab/labs/users/disks*? group labName userName name {"properties":2}
+devtestlab:Environment DevTestLab/labs/users/environments*? group labName userName name {"properties":2}
+devtestlab:Formula DevTestLab/labs/formulas*? group labName name {"properties":{"shape":"inline","fields":"B_HEhgO5"}}
+devtestlab:GlobalSchedule DevTestLab/schedules*? group name {"properties":{"shape":"inline","fields":{"status":{"default":"Disabled"}}}}
+devtestlab:Lab DevTestLab/labs*? group name {"properties":{"shape":"inline","fields":{"labStorageType":{"default":"Premium"}}}}
+devtestlab:NotificationChannel DevTestLab/labs/notificationchannels*? group labName name {"properties":2}
+devtestlab:Policy DevTestLab/labs/policysets/policies*? group labName policySetName name {"properties":2}
+devtestlab:Schedule DevTestLab/labs/schedules*? group labName name {"properties":{"shape":"inline","fields":{"status":{"default":"Disabled"}}}}
+devtestlab:Secret DevTestLab/labs/users/secrets*? group labName userName name {"properties":2}
+devtestlab:ServiceFabric DevTestLab/labs/users/servicefabrics*? group labName userName name {"properties":{"shape":"inline","fields":{"applicableSchedule":{"fields":"vu4fOJ41"}}}}
+devtestlab:ServiceFabricSchedule DevTestLab/labs/users/servicefabrics/schedules*? group labName userName serviceFabricName name {"properties":{"shape":"inline","fields":{"status":{"default":"Disabled"}}}}
+devtestlab:ServiceRunner DevTestLab/labs/servicerunners*? group labName name
+devtestlab:User DevTestLab/labs/users*? group labName name {"properties":2}
+devtestlab:VirtualMachine DevTestLab/labs/virtualmachines*? group labName name {"properties":{"shape":"inline","fields":"JZ6GN53c"}}
+devtestlab:VirtualMachineSchedule DevTestLab/labs/virtualmachines/schedules*? group labName virtualMachineName name {"properties":{"shape":"inline","fields":{"status":{"default":"Disabled"}}}}
+devtestlab:VirtualNetwork DevTestLab/labs/virtualnetworks*? group labName name {"properties":2}
+digitaltwins:DigitalTwinsEndpoint DigitalTwins/digitalTwinsInstances/endpoints*? group resourceName endpointName {"properties":{"fields":{"TopicEndpoint":"topicEndpoint"}}}
+digitaltwins:PrivateEndpointConnection DigitalTwins/digitalTwinsInstances/privateEndpointConnections*? group resourceName privateEndpointConnectionName
+digitaltwins:TimeSeriesDatabaseConnection DigitalTwins/digitalTwinsInstances/timeSeriesDatabaseConnections*? group resourceName timeSeriesDatabaseConnectionName
+discovery:Bookshelf Discovery/bookshelves*? group bookshelfName {"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+discovery:BookshelfPrivateEndpointConnection Discovery/bookshelves/privateEndpointConnections*? group bookshelfName privateEndpointConnectionName
+discovery:ChatModelDeployment Discovery/workspaces/chatModelDeployments*? group workspaceName chatModelDeploymentName
+discovery:NodePool Discovery/supercomputers/nodePools*? group supercomputerName nodePoolName
+discovery:Project Discovery/workspaces/projects*? group workspaceName projectName
+discovery:StorageAsset Discovery/storageContainers/storageAssets*? group storageContainerName storageAssetName
+discovery:StorageContainer Discovery/storageContainers*? group storageContainerName
+discovery:Supercomputer Discovery/supercomputers*? group supercomputerName
+discovery:Tool Discovery/tools*? group toolName
+discovery:Workspace Discovery/workspaces*? group workspaceName {"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+discovery:WorkspacePrivateEndpointConnection Discovery/workspaces/privateEndpointConnections*? group workspaceName privateEndpointConnectionName
+dns:Zone Network/dnsZones*? group zoneName {"properties":{"shape":"inline","fields":{"zoneType":{"default":"Public"}}}}
+dnsresolver:DnsForwardingRuleset Network/dnsForwardingRulesets*? group dnsForwardingRulesetName {"properties":2}
+dnsresolver:DnsResolver Network/dnsResolvers*? group dnsResolverName {"properties":2}
+dnsresolver:DnsResolverDomainList Network/dnsResolverDomainLists*? group dnsResolverDomainListName {"properties":2}
+dnsresolver:DnsResolverPolicy Network/dnsResolverPolicies*? group dnsResolverPolicyName {"properties":2}
+dnsresolver:DnsResolverPolicyVirtualNetworkLink Network/dnsResolverPolicies/virtualNetworkLinks*? group dnsResolverPolicyName dnsResolverPolicyVirtualNetworkLinkName {"properties":2}
+dnsresolver:DnsSecurityRule Network/dnsResolverPolicies/dnsSecurityRules*? group dnsResolverPolicyName dnsSecurityRuleName {"properties":2}
+dnsresolver:ForwardingRule Network/dnsForwardingRulesets/forwardingRules*? group dnsForwardingRulesetName forwardingRuleName {"properties":2}
+dnsresolver:InboundEndpoint Network/dnsResolvers/inboundEndpoints*? group dnsResolverName inboundEndpointName {"properties":2}
+dnsresolver:OutboundEndpoint Network/dnsResolvers/outboundEndpoints*? group dnsResolverName outboundEndpointName {"properties":2}
+dnsresolver:PrivateResolverVirtualNetworkLink Network/dnsForwardingRulesets/virtualNetworkLinks*? group dnsForwardingRulesetName virtualNetworkLinkName {"properties":2}
+domainregistration:Domain DomainRegistration/domains*? group domainName {"properties":{"shape":"inline","fields":{"autoRenew":{"default":true}}}}
+domainregistration:DomainOwnershipIdentifier DomainRegistration/domains/domainOwnershipIdentifiers*? group domainName name {"properties":2}
+durabletask:RetentionPolicy DurableTask/schedulers/retentionPolicies? group schedulerName =default
+durabletask:Scheduler DurableTask/schedulers*? group schedulerName {"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+durabletask:SchedulerPrivateEndpointConnection DurableTask/schedulers/privateEndpointConnections*? group schedulerName privateEndpointConnectionName {"properties":2}
+durabletask:TaskHub DurableTask/schedulers/taskHubs*? group schedulerName taskHubName
+edge:ConfigTemplate Edge/configTemplates*? group configTemplateName
+edge:Configuration Edge/configurations*? group configurationName
+edge:ConfigurationReference Edge/configurationReferences*? resourceUri configurationReferenceName
+edge:Context Edge/contexts*? group contextName
+edge:Diagnostic Edge/diagnostics*? group diagnosticName
+edge:DynamicConfiguration Edge/configurations/dynamicConfigurations*? group configurationName dynamicConfigurationName
+edge:DynamicConfigurationVersion Edge/configurations/dynamicConfigurations/versions*? group configurationName dynamicConfigurationName dynamicConfigurationVersionName
+edge:DynamicSchema Edge/schemas/dynamicSchemas*? group schemaName dynamicSchemaName
+edge:DynamicSchemaVersion Edge/schemas/dynamicSchemas/versions*? group schemaName dynamicSchemaName dynamicSchemaVersionName
+edge:Execution Edge/contexts/workflows/versions/executions*? group contextName workflowName versionName executionName
+edge:Instance Edge/targets/solutions/instances*? group targetName solutionName instanceName
+edge:Schema Edge/schemas*? group schemaName
+edge:SchemaReference Edge/schemaReferences*? resourceUri schemaReferenceName
+edge:SchemaVersion Edge/schemas/versions*? group schemaName schemaVersionName
+edge:Site Edge/sites*? group siteName
+edge:SiteReference Edge/contexts/siteReferences*? group contextName siteReferenceName
+edge:Solution Edge/targets/solutions*? group targetName solutionName
+edge:SolutionTemplate Edge/solutionTemplates*? group solutionTemplateName
+edge:SolutionVersion Edge/targets/solutions/versions*? group targetName solutionName solutionVersionName {"properties":{"fields":{"solutionDependencies":{"fields":"cGyFUxQE"},"errorDetails":{"fields":"0fDF-nCs"}}}}
+edge:Target Edge/targets*? group targetName
+edge:Workflow Edge/contexts/workflows*? group contextName workflowName
+edge:WorkflowVersion Edge/contexts/workflows/versions*? group contextName workflowName versionName
+edgeorder:Address EdgeOrder/addresses*? group addressName {"properties":2}
+edgeorder:OrderItem EdgeOrder/orderItems*? group orderItemName {"properties":{"shape":"inline","fields":{"orderItemDetails":{"fields":{"error":{"fields":"WzcH7hNs"}}}}}}
+elastic:Monitor Elastic/monitors*? group monitorName
+elastic:MonitoredSubscription Elastic/monitors/monitoredSubscriptions*? group monitorName configurationName
+elastic:TagRule Elastic/monitors/tagRules*? group monitorName ruleSetName
+elasticsan:ElasticSan ElasticSan/elasticSans*? group elasticSanName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+elasticsan:PrivateEndpointConnection ElasticSan/elasticSans/privateEndpointConnections*? group elasticSanName privateEndpointConnectionName {"properties":2}
+elasticsan:Volume ElasticSan/elasticSans/volumegroups/volumes*? group elasticSanName volumeGroupName volumeName {"properties":2}
+elasticsan:VolumeGroup ElasticSan/elasticSans/volumegroups*? group elasticSanName volumeGroupName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+elasticsan:VolumeSnapshot ElasticSan/elasticSans/volumegroups/snapshots*? group elasticSanName volumeGroupName snapshotName {"properties":2}
+eventgrid:CaCertificate EventGrid/namespaces/caCertificates*? group namespaceName caCertificateName {"properties":2}
+eventgrid:Channel EventGrid/partnerNamespaces/channels*? group partnerNamespaceName channelName {"properties":2}
+eventgrid:Client EventGrid/namespaces/clients*? group namespaceName clientName {"properties":{"shape":"inline","fields":{"state":{"default":"Enabled"}}}}
+eventgrid:ClientGroup EventGrid/namespaces/clientGroups*? group namespaceName clientGroupName {"properties":2}
+eventgrid:Domain EventGrid/domains*? group domainName {"properties":{"shape":"inline","fields":"f-Jy2s_4"}}
+eventgrid:DomainEventSubscription EventGrid/domains/eventSubscriptions*? group domainName eventSubscriptionName {"properties":{"shape":"inline","fields":"X_82qjR5"}}
+eventgrid:DomainTopic EventGrid/domains/topics*? group domainName domainTopicName {"properties":2}
+eventgrid:DomainTopicEventSubscription EventGrid/domains/topics/eventSubscriptions*? group domainName topicName eventSubscriptionName {"properties":{"shape":"inline","fields":"X_82qjR5"}}
+eventgrid:EventSubscription EventGrid/eventSubscriptions*? scope eventSubscriptionName {"properties":{"shape":"inline","fields":"X_82qjR5"}}
+eventgrid:Namespace EventGrid/namespaces*? group namespaceName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+eventgrid:NamespaceTopic EventGrid/namespaces/topics*? group namespaceName topicName {"properties":{"shape":"inline","fields":{"inputSchema":{"default":"CloudEventSchemaV1_0"}}}}
+eventgrid:NamespaceTopicEventSubscription EventGrid/namespaces/topics/eventSubscriptions*? group namespaceName topicName eventSubscriptionName {"properties":{"shape":"inline","fields":{"deliveryConfiguration":{"fields":"N5IZp3VC"}}}}
+eventgrid:PartnerConfiguration EventGrid/partnerConfigurations? group =default {"properties":2}
+eventgrid:PartnerNamespace EventGrid/partnerNamespaces*? group partnerNamespaceName {"properties":{"shape":"inline","fields":"PNHZdK0K"}}
+eventgrid:PartnerRegistration EventGrid/partnerRegistrations*? group partnerRegistrationName {"properties":2}
+eventgrid:PartnerTopic EventGrid/partnerTopics*? group partnerTopicName {"properties":2}
+eventgrid:PermissionBinding EventGrid/namespaces/permissionBindings*? group namespaceName permissionBindingName {"properties":2}
+eventgrid:SystemTopic EventGrid/systemTopics*? group systemTopicName {"properties":2}
+eventgrid:SystemTopicEventSubscription EventGrid/systemTopics/eventSubscriptions*? group systemTopicName eventSubscriptionName {"properties":{"shape":"inline","fields":"X_82qjR5"}}
+eventgrid:Topic EventGrid/topics*? group topicName {"properties":{"shape":"inline","fields":"IWDS1rqV"}}
+eventgrid:TopicEventSubscription EventGrid/topics/eventSubscriptions*? group topicName eventSubscriptionName {"properties":{"shape":"inline","fields":"X_82qjR5"}}
+eventgrid:TopicSpace EventGrid/namespaces/topicSpaces*? group namespaceName topicSpaceName {"properties":2}
+eventhub:ApplicationGroup EventHub/namespaces/applicationGroups*? group namespaceName applicationGroupName {"properties":2}
+eventhub:Cluster EventHub/clusters*? group clusterName {"properties":2}
+eventhub:ConsumerGroup EventHub/namespaces/eventhubs/consumergroups*? group namespaceName eventHubName consumerGroupName {"properties":2}
+eventhub:EventHub EventHub/namespaces/eventhubs*? group namespaceName eventHubName {"properties":{"shape":"inline","fields":{"captureDescription":{"fields":{"destination":{"fields":{"properties":2}}}}}}}
+eventhub:EventHubAuthorizationRule EventHub/namespaces/eventhubs/authorizationRules*? group namespaceName eventHubName authorizationRuleName {"properties":2}
+eventhub:Namespace EventHub/namespaces*? group namespaceName {"properties":{"shape":"inline","fields":{"publicNetworkAccess":{"default":"Enabled"},"privateEndpointConnections":{"fields":{"properties":2}}}}}
+eventhub:NamespaceAuthorizationRule EventHub/namespaces/authorizationRules*? group namespaceName authorizationRuleName {"properties":2}
+eventhub:NamespaceNetworkRuleSet EventHub/namespaces/networkRuleSets? group namespaceName =default {"properties":{"shape":"inline","fields":{"publicNetworkAccess":{"default":"Enabled"}}}}
+eventhub:PrivateEndpointConnection EventHub/namespaces/privateEndpointConnections*? group namespaceName privateEndpointConnectionName {"properties":2}
+extendedlocation:CustomLocation ExtendedLocation/customLocations*? group resourceName {"properties":2}
+fabric:FabricCapacity Fabric/capacities*? group capacityName {"properties":2}
+features:SubscriptionFeatureRegistration Features/featureProviders/subscriptionFeatureRegistrations*? - providerNamespace featureName
+fileshares:FileShare FileShares/fileShares*? group resourceName {"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+fileshares:FileShareSnapshot FileShares/fileShares/fileShareSnapshots*? group resourceName name
+fileshares:PrivateEndpointConnection FileShares/fileShares/privateEndpointConnections*? group resourceName privateEndpointConnectionName {"properties":2}
+frontdoor:Experiment Network/NetworkExperimentProfiles/Experiments*? group profileName experimentName {"properties":2}
+frontdoor:FrontDoor Network/frontDoors*? group frontDoorName {"properties":{"shape":"inline","fields":"uVWG6Nfm"}}
+frontdoor:NetworkExperimentProfile Network/NetworkExperimentProfiles*? group profileName {"properties":2}
+frontdoor:RulesEngine Network/frontDoors/rulesEngines*? group frontDoorName rulesEngineName {"properties":{"shape":"inline","fields":{"rules":{"fields":{"action":{"fields":{"routeConfigurationOverride":{"fields":{"@odata.type":"odataType"}}}}}}}}}
+graphservices:Account GraphServices/accounts*? group resourceName
+hardwaresecuritymodules:CloudHsmCluster HardwareSecurityModules/cloudHsmClusters*? group cloudHsmClusterName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+hardwaresecuritymodules:CloudHsmClusterPrivateEndpointConnection HardwareSecurityModules/cloudHsmClusters/privateEndpointConnections*? group cloudHsmClusterName peConnectionName {"properties":2}
+hardwaresecuritymodules:DedicatedHsm HardwareSecurityModules/dedicatedHSMs*? group name {"properties":2}
+hdinsight:Application HDInsight/clusters/applications*? group clusterName applicationName {"properties":{"fields":"IjZ38vWn"}}
+hdinsight:Cluster HDInsight/clusters*? group clusterName {"properties":{"fields":"9G7eQIkc"}}
+hdinsight:PrivateEndpointConnection HDInsight/clusters/privateEndpointConnections*? group clusterName privateEndpointConnectionName {"properties":2}
+healthcareapis:DicomService HealthcareApis/workspaces/dicomservices*? group workspaceName dicomServiceName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+healthcareapis:FhirService HealthcareApis/workspaces/fhirservices*? group workspaceName fhirServiceName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+healthcareapis:IotConnector HealthcareApis/workspaces/iotconnectors*? group workspaceName iotConnectorName {"properties":2}
+healthcareapis:IotConnectorFhirDestination HealthcareApis/workspaces/iotconnectors/fhirdestinations*? group workspaceName iotConnectorName fhirDestinationName {"properties":2}
+healthcareapis:Service HealthcareApis/services*? group resourceName {"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+healthcareapis:Workspace HealthcareApis/workspaces*? group workspaceName {"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+healthcareapis:WorkspacePrivateEndpointConnection HealthcareApis/workspaces/privateEndpointConnections*? group workspaceName privateEndpointConnectionName {"properties":2}
+healthdataaiservices:DeidService HealthDataAIServices/deidServices*? group deidServiceName {"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+healthdataaiservices:PrivateEndpointConnection HealthDataAIServices/deidServices/privateEndpointConnections*? group deidServiceName privateEndpointConnectionName
+hybridcompute:Gateway HybridCompute/gateways*? group gatewayName {"properties":2}
+hybridcompute:License HybridCompute/licenses*? group licenseName {"properties":2}
+hybridcompute:Machine HybridCompute/machines*? group machineName {"properties":{"shape":"inline","fields":"PudL3DGP"}}
+hybridcompute:MachineExtension HybridCompute/machines/extensions*? group machineName extensionName
+hybridcompute:MachineRunCommand HybridCompute/machines/runCommands*? group machineName runCommandName {"properties":{"shape":"inline","fields":{"asyncExecution":{"default":false}}}}
+hybridcompute:PrivateEndpointConnection HybridCompute/privateLinkScopes/privateEndpointConnections*? group scopeName privateEndpointConnectionName
+hybridcompute:PrivateLinkScope HybridCompute/privateLinkScopes*? group scopeName
+hybridconnectivity:Endpoint HybridConnectivity/endpoints*? resourceUri endpointName {"properties":2}
+hybridconnectivity:PublicCloudConnector HybridConnectivity/publicCloudConnectors*? group publicCloudConnector {"properties":2}
+hybridconnectivity:ServiceConfiguration HybridConnectivity/endpoints/serviceConfigurations*? resourceUri endpointName serviceConfigurationName {"properties":2}
+hybridconnectivity:SolutionConfiguration HybridConnectivity/solutionConfigurations*? resourceUri solutionConfiguration {"properties":2}
+hybridnetwork:ArtifactManifest HybridNetwork/publishers/artifactStores/artifactManifests*? group publisherName artifactStoreName artifactManifestName
+hybridnetwork:ArtifactStore HybridNetwork/publishers/artifactStores*? group publisherName artifactStoreName
+hybridnetwork:ConfigurationGroupSchema HybridNetwork/publishers/configurationGroupSchemas*? group publisherName configurationGroupSchemaName
+hybridnetwork:ConfigurationGroupValue HybridNetwork/configurationGroupValues*? group configurationGroupValueName
+hybridnetwork:Device HybridNetwork/devices*? group deviceName {"properties":2}
+hybridnetwork:NetworkFunction HybridNetwork/networkFunctions*? group networkFunctionName
+hybridnetwork:NetworkFunctionDefinitionGroup HybridNetwork/publishers/networkFunctionDefinitionGroups*? group publisherName networkFunctionDefinitionGroupName
+hybridnetwork:NetworkFunctionDefinitionVersion HybridNetwork/publishers/networkFunctionDefinitionGroups/networkFunctionDefinitionVersions*? group publisherName networkFunctionDefinitionGroupName networkFunctionDefinitionVersionName
+hybridnetwork:NetworkServiceDesignGroup HybridNetwork/publishers/networkServiceDesignGroups*? group publisherName networkServiceDesignGroupName
+hybridnetwork:NetworkServiceDesignVersion HybridNetwork/publishers/networkServiceDesignGroups/networkServiceDesignVersions*? group publisherName networkServiceDesignGroupName networkServiceDesignVersionName
+hybridnetwork:Publisher HybridNetwork/publishers*? group publisherName
+hybridnetwork:Site HybridNetwork/sites*? group siteName
+hybridnetwork:SiteNetworkService HybridNetwork/siteNetworkServices*? group siteNetworkServiceName
+hybridnetwork:Vendor HybridNetwork/vendors*? - vendorName {"properties":2}
+hybridnetwork:VendorSkus HybridNetwork/vendors/vendorSkus*? - vendorName skuName {"properties":2}
+importexport:Job ImportExport/jobs*? group jobName
+iotfirmwaredefense:Firmware IoTFirmwareDefense/workspaces/firmwares*? group workspaceName firmwareId {"properties":{"shape":"inline","fields":{"status":{"default":"Pending"}}}}
+iotfirmwaredefense:Workspace IoTFirmwareDefense/workspaces*? group workspaceName {"properties":2}
+iotoperations:AkriConnector IoTOperations/instances/akriConnectorTemplates/connectors*? group instanceName akriConnectorTemplateName connectorName
+iotoperations:AkriConnectorTemplate IoTOperations/instances/akriConnectorTemplates*? group instanceName akriConnectorTemplateName
+iotoperations:AkriService IoTOperations/instances/akriServices*? group instanceName akriServiceName
+iotoperations:Broker IoTOperations/instances/brokers*? group instanceName brokerName
+iotoperations:BrokerAuthentication IoTOperations/instances/brokers/authentications*? group instanceName brokerName authenticationName
+iotoperations:BrokerAuthorization IoTOperations/instances/brokers/authorizations*? group instanceName brokerName authorizationName
+iotoperations:BrokerListener IoTOperations/instances/brokers/listeners*? group instanceName brokerName listenerName
+iotoperations:Dataflow IoTOperations/instances/dataflowProfiles/dataflows*? group instanceName dataflowProfileName dataflowName
+iotoperations:DataflowEndpoint IoTOperations/instances/dataflowEndpoints*? group instanceName dataflowEndpointName
+iotoperations:DataflowGraph IoTOperations/instances/dataflowProfiles/dataflowGraphs*? group instanceName dataflowProfileName dataflowGraphName
+iotoperations:DataflowProfile IoTOperations/instances/dataflowProfiles*? group instanceName dataflowProfileName
+iotoperations:Instance IoTOperations/instances*? group instanceName
+iotoperations:RegistryEndpoint IoTOperations/instances/registryEndpoints*? group instanceName registryEndpointName
+keyvault:Key KeyVault/vaults/keys*? group vaultName keyName {"properties":{"fields":{"attributes":{"fields":{"nbf":"notBefore","exp":"expires"}},"release_policy":"releasePolicy"}}}
+keyvault:MHSMPrivateEndpointConnection KeyVault/managedHSMs/privateEndpointConnections*? group name privateEndpointConnectionName {"properties":2}
+keyvault:ManagedHsm KeyVault/managedHSMs*? group name {"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+keyvault:PrivateEndpointConnection KeyVault/vaults/privateEndpointConnections*? group vaultName privateEndpointConnectionName {"properties":2}
+keyvault:Secret KeyVault/vaults/secrets*? group vaultName secretName {"properties":{"fields":{"attributes":{"fields":{"nbf":"notBefore","exp":"expires"}}}}}
+keyvault:Vault KeyVault/vaults*? group vaultName {"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+kubernetes:ConnectedCluster Kubernetes/connectedClusters*? group clusterName {"properties":{"shape":"inline","fields":{"privateLinkState":{"default":"Disabled"},"azureHybridBenefit":{"default":"NotApplicable"}}}}
+kubernetesruntime:BgpPeer KubernetesRuntime/bgpPeers*? resourceUri bgpPeerName {"properties":2}
+kubernetesruntime:LoadBalancer KubernetesRuntime/loadBalancers*? resourceUri loadBalancerName {"properties":2}
+kubernetesruntime:Service KubernetesRuntime/services*? resourceUri serviceName {"properties":2}
+kubernetesruntime:StorageClass KubernetesRuntime/storageClasses*? resourceUri storageClassName {"properties":2}
+kusto:AttachedDatabaseConfiguration Kusto/clusters/attachedDatabaseConfigurations*? group clusterName attachedDatabaseConfigurationName {"properties":2}
+kusto:Cluster Kusto/clusters*? group clusterName {"properties":{"shape":"inline","fields":"5EZP3fbD"}}
+kusto:ClusterPrincipalAssignment Kusto/clusters/principalAssignments*? group clusterName principalAssignmentName {"properties":2}
+kusto:CosmosDbDataConnection Kusto/clusters/databases/dataConnections*? group clusterName databaseName dataConnectionName {"properties":2}
+kusto:DatabasePrincipalAssignment Kusto/clusters/databases/principalAssignments*? group clusterName databaseName principalAssignmentName {"properties":2}
+kusto:EventGridDataConnection Kusto/clusters/databases/dataConnections*? group clusterName databaseName dataConnectionName {"properties":{"shape":"inline","fields":{"databaseRouting":{"default":"Single"}}}}
+kusto:EventHubDataConnection Kusto/clusters/databases/dataConnections*? group clusterName databaseName dataConnectionName {"properties":{"shape":"inline","fields":{"databaseRouting":{"default":"Single"}}}}
+kusto:IotHubDataConnection Kusto/clusters/databases/dataConnections*? group clusterName databaseName dataConnectionName {"properties":{"shape":"inline","fields":{"databaseRouting":{"default":"Single"}}}}
+kusto:ManagedPrivateEndpoint Kusto/clusters/managedPrivateEndpoints*? group clusterName managedPrivateEndpointName {"properties":2}
+kusto:PrivateEndpointConnection Kusto/clusters/privateEndpointConnections*? group clusterName privateEndpointConnectionName {"properties":2}
+kusto:ReadWriteDatabase Kusto/clusters/databases*? group clusterName databaseName {"properties":2}
+kusto:SandboxCustomImage Kusto/clusters/sandboxCustomImages*? group clusterName sandboxCustomImageName {"properties":2}
+kusto:Script Kusto/clusters/databases/scripts*? group clusterName databaseName scriptName {"properties":{"shape":"inline","fields":{"continueOnErrors":{"default":false}}}}
+labservices:Lab LabServices/labs*? group labName {"properties":2}
+labservices:LabPlan LabServices/labPlans*? group labPlanName {"properties":2}
+labservices:Schedule LabServices/labs/schedules*? group labName scheduleName {"properties":2}
+labservices:User LabServices/labs/users*? group labName userName {"properties":2}
+loadtestservice:LoadTest LoadTestService/loadTests*? group loadTestName {"properties":2}
+loadtestservice:PlaywrightWorkspace LoadTestService/playwrightWorkspaces*? group playwrightWorkspaceName {"properties":{"shape":"inline","fields":{"regionalAffinity":{"default":"Enabled"},"localAuth":{"default":"Disabled"}}}}
+logic:IntegrationAccount Logic/integrationAccounts*? group integrationAccountName {"properties":2}
+logic:IntegrationAccountAgreement Logic/integrationAccounts/agreements*? group integrationAccountName agreementName {"properties":2}
+logic:IntegrationAccountAssembly Logic/integrationAccounts/assemblies*? group integrationAccountName assemblyArtifactName
+logic:IntegrationAccountBatchConfiguration Logic/integrationAccounts/batchConfigurations*? group integrationAccountName batchConfigurationName
+logic:IntegrationAccountCertificate Logic/integrationAccounts/certificates*? group integrationAccountName certificateName {"properties":2}
+logic:IntegrationAccountMap Logic/integrationAccounts/maps*? group integrationAccountName mapName {"properties":2}
+logic:IntegrationAccountPartner Logic/integrationAccounts/partners*? group integrationAccountName partnerName {"properties":2}
+logic:IntegrationAccountSchema Logic/integrationAccounts/schemas*? group integrationAccountName schemaName {"properties":2}
+logic:IntegrationAccountSession Logic/integrationAccounts/sessions*? group integrationAccountName sessionName {"properties":2}
+logic:RosettaNetProcessConfiguration Logic/integrationAccounts/rosettanetprocessconfigurations*? group integrationAccountName rosettaNetProcessConfigurationName {"properties":2}
+logic:Workflow Logic/workflows*? group workflowName {"properties":2}
+machinelearning:Workspace MachineLearning/workspaces*? group workspaceName {"properties":2}
+machinelearningservices:BatchEndpoint MachineLearningServices/workspaces/batchEndpoints*? group workspaceName endpointName
+machinelearningservices:CapabilityHost MachineLearningServices/workspaces/capabilityHosts*? group workspaceName name
+machinelearningservices:Compute MachineLearningServices/workspaces/computes*? group workspaceName computeName {"properties":{"fields":{"properties":{"fields":"HGr8BJnq"},"provisioningErrors":{"fields":{"error":{"fields":"k5vOte_Y"}}}}}}
+machinelearningservices:MarketplaceSubscription MachineLearningServices/workspaces/marketplaceSubscriptions*? group workspaceName name
+machinelearningservices:OnlineEndpoint MachineLearningServices/workspaces/onlineEndpoints*? group workspaceName endpointName
+machinelearningservices:PrivateEndpointConnection MachineLearningServices/workspaces/privateEndpointConnections*? group workspaceName privateEndpointConnectionName {"properties":2}
+machinelearningservices:Registry MachineLearningServices/registries*? group registryName {"properties":{"shape":"inline","fields":{"registryPrivateEndpointConnections":{"fields":{"properties":2}}}}}
+machinelearningservices:RegistryCodeVersion MachineLearningServices/registries/codes/versions*? group registryName codeName version
+machinelearningservices:RegistryComponentVersion MachineLearningServices/registries/components/versions*? group registryName componentName version
+machinelearningservices:RegistryEnvironmentVersion MachineLearningServices/registries/environments/versions*? group registryName environmentName version
+machinelearningservices:RegistryModelVersion MachineLearningServices/registries/models/versions*? group registryName modelName version
+machinelearningservices:Schedule MachineLearningServices/workspaces/schedules*? group workspaceName name
+machinelearningservices:ServerlessEndpoint MachineLearningServices/workspaces/serverlessEndpoints*? group workspaceName name
+machinelearningservices:Workspace MachineLearningServices/workspaces*? group workspaceName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}},"sharedPrivateLinkResources":{"fields":{"properties":2}}}}}
+machinelearningservices:WorkspaceConnection MachineLearningServices/workspaces/connections*? group workspaceName connectionName
+managedidentity:FederatedIdentityCredential ManagedIdentity/userAssignedIdentities/federatedIdentityCredentials*? group resourceName federatedIdentityCredentialResourceName {"properties":2}
+managedidentity:UserAssignedIdentity ManagedIdentity/userAssignedIdentities*? group resourceName {"properties":2}
+managednetworkfabric:AccessControlList ManagedNetworkFabric/accessControlLists*? group accessControlListName {"properties":{"shape":"inline","fields":{"defaultAction":{"default":"Permit"}}}}
+managednetworkfabric:InternalNetwork ManagedNetworkFabric/l3IsolationDomains/internalNetworks*? group l3IsolationDomainName internalNetworkName {"properties":{"shape":"inline","fields":{"extension":{"default":"NoExtension"},"mtu":{"default":1500},"isMonitoringEnabled":{"default":"False"}}}}
+managednetworkfabric:InternetGateway ManagedNetworkFabric/internetGateways*? group internetGatewayName {"properties":2}
+managednetworkfabric:InternetGatewayRule ManagedNetworkFabric/internetGatewayRules*? group internetGatewayRuleName {"properties":2}
+managednetworkfabric:IpCommunity ManagedNetworkFabric/ipCommunities*? group ipCommunityName {"properties":2}
+managednetworkfabric:IpExtendedCommunity ManagedNetworkFabric/ipExtendedCommunities*? group ipExtendedCommunityName {"properties":2}
+managednetworkfabric:IpPrefix ManagedNetworkFabric/ipPrefixes*? group ipPrefixName {"properties":2}
+managednetworkfabric:L2IsolationDomain ManagedNetworkFabric/l2IsolationDomains*? group l2IsolationDomainName {"properties":{"shape":"inline","fields":{"mtu":{"default":1500}}}}
+managednetworkfabric:L3IsolationDomain ManagedNetworkFabric/l3IsolationDomains*? group l3IsolationDomainName {"properties":{"shape":"inline","fields":{"redistributeConnectedSubnets":{"default":"True"},"redistributeStaticRoutes":{"default":"False"}}}}
+managednetworkfabric:NeighborGroup ManagedNetworkFabric/neighborGroups*? group neighborGroupName {"properties":2}
+managednetworkfabric:NetworkBootstrapDevice ManagedNetworkFabric/networkBootstrapDevices*? group networkBootstrapDeviceName {"properties":2}
+managednetworkfabric:NetworkBootstrapInterface ManagedNetworkFabric/networkBootstrapDevices/networkBootstrapInterfaces*? group networkBootstrapDeviceName networkBootstrapInterfaceName {"properties":2}
+managednetworkfabric:NetworkDevice ManagedNetworkFabric/networkDevices*? group networkDeviceName {"properties":2}
+managednetworkfabric:NetworkFabric ManagedNetworkFabric/networkFabrics*? group networkFabricName {"properties":2}
+managednetworkfabric:NetworkFabricController ManagedNetworkFabric/networkFabricControllers*? group networkFabricControllerName {"properties":{"shape":"inline","fields":"iZT9CZ9W"}}
+managednetworkfabric:NetworkInterface ManagedNetworkFabric/networkDevices/networkInterfaces*? group networkDeviceName networkInterfaceName {"properties":2}
+managednetworkfabric:NetworkMonitor ManagedNetworkFabric/networkMonitors*? group networkMonitorName {"properties":2}
+managednetworkfabric:NetworkPacketBroker ManagedNetworkFabric/networkPacketBrokers*? group networkPacketBrokerName {"properties":2}
+managednetworkfabric:NetworkRack ManagedNetworkFabric/networkRacks*? group networkRackName {"properties":2}
+managednetworkfabric:NetworkTap ManagedNetworkFabric/networkTaps*? group networkTapName {"properties":{"shape":"inline","fields":{"pollingType":{"default":"Pull"}}}}
+managednetworkfabric:NetworkTapRule ManagedNetworkFabric/networkTapRules*? group networkTapRuleName {"properties":{"shape":"inline","fields":{"pollingIntervalInSeconds":{"default":30}}}}
+managednetworkfabric:NetworkToNetworkInterconnect ManagedNetworkFabric/networkFabrics/networkToNetworkInterconnects*? group networkFabricName networkToNetworkInterconnectName {"properties":{"shape":"inline","fields":{"nniType":{"default":"CE"},"isManagementType":{"default":"True"}}}}
+managednetworkfabric:RoutePolicy ManagedNetworkFabric/routePolicies*? group routePolicyName {"properties":{"shape":"inline","fields":{"defaultAction":{"default":"Deny"},"addressFamilyType":{"default":"IPv4"}}}}
+managedservices:RegistrationAssignment ManagedServices/registrationAssignments*? scope registrationAssignmentId
+managedservices:RegistrationDefinition ManagedServices/registrationDefinitions*? scope registrationDefinitionId
+manufacturingplatform:ManufacturingDataService ManufacturingPlatform/manufacturingDataServices*? group mdsResourceName
+maps:Account Maps/accounts*? group accountName
+maps:Creator Maps/accounts/creators*? group accountName creatorName
+migrate:MoveCollection Migrate/moveCollections*? group moveCollectionName {"properties":{"fields":{"errors":{"fields":{"properties":{"fields":"LuSC7uQK"}}}}}}
+migrate:MoveResource Migrate/moveCollections/moveResources*? group moveCollectionName moveResourceName {"properties":{"fields":"VA2OJl2c"}}
+migrate:Solution Migrate/migrateProjects/solutions*? group migrateProjectName solutionName
+monitor:ActionGroup Insights/actionGroups*? group actionGroupName {"properties":{"shape":"inline","fields":{"enabled":{"default":true}}}}
+monitor:ActivityLogAlert Insights/activityLogAlerts*? group activityLogAlertName {"location":{"default":"global"},"properties":{"shape":"inline","fields":{"enabled":{"default":true}}}}
+monitor:AutoscaleSetting Insights/autoscalesettings*? group autoscaleSettingName {"properties":{"fields":{"profiles":{"fields":{"rules":{"fields":"Oi7UpTz5"}}}}}}
+monitor:DataCollectionEndpoint Insights/dataCollectionEndpoints*? group dataCollectionEndpointName {"properties":2}
+monitor:DataCollectionRule Insights/dataCollectionRules*? group dataCollectionRuleName {"properties":2}
+monitor:DataCollectionRuleAssociation Insights/dataCollectionRuleAssociations*? resourceUri associationName {"properties":2}
+monitor:DiagnosticSetting Insights/diagnosticSettings*? resourceUri name {"properties":2}
+monitor:MetricAlert Insights/metricAlerts*? group ruleName {"properties":{"shape":"inline","fields":{"criteria":{"fields":{"odata.type":"odataType"}}}}}
+monitor:PipelineGroup Monitor/pipelineGroups*? group pipelineGroupName
+monitor:PrivateEndpointConnection Insights/privateLinkScopes/privateEndpointConnections*? group scopeName privateEndpointConnectionName {"properties":2}
+monitor:PrivateLinkScope Insights/privateLinkScopes*? group scopeName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+monitor:ScheduledQueryRule Insights/scheduledQueryRules*? group ruleName {"properties":2}
+netapp:Backup NetApp/netAppAccounts/backupVaults/backups*? group accountName backupVaultName backupName {"properties":{"shape":"inline","fields":{"useExistingSnapshot":{"default":false}}}}
+netapp:BackupPolicy NetApp/netAppAccounts/backupPolicies*? group accountName backupPolicyName {"properties":2}
+netapp:BackupVault NetApp/netAppAccounts/backupVaults*? group accountName backupVaultName {"properties":2}
+netapp:CapacityPool NetApp/netAppAccounts/capacityPools*? group accountName poolName {"properties":{"shape":"inline","fields":"iXW-Qv5d"}}
+netapp:CapacityPoolBackup NetApp/netAppAccounts/capacityPools/volumes/backups*? group accountName poolName volumeName backupName {"properties":{"shape":"inline","fields":{"useExistingSnapshot":{"default":false}}}}
+netapp:CapacityPoolBucket NetApp/netAppAccounts/capacityPools/volumes/buckets*? group accountName poolName volumeName bucketName {"properties":{"shape":"inline","fields":{"path":{"default":"/"}}}}
+netapp:CapacityPoolCache NetApp/netAppAccounts/capacityPools/caches*? group accountName poolName cacheName {"properties":{"fields":{"filePath":"filepath"}}}
+netapp:CapacityPoolSnapshot NetApp/netAppAccounts/capacityPools/volumes/snapshots*? group accountName poolName volumeName snapshotName {"properties":2}
+netapp:CapacityPoolSubvolume NetApp/netAppAccounts/capacityPools/volumes/subvolumes*? group accountName poolName volumeName subvolumeName {"properties":2}
+netapp:CapacityPoolVolume NetApp/netAppAccounts/capacityPools/volumes*? group accountName poolName volumeName {"properties":{"shape":"inline","fields":"zFt_wbkD"}}
+netapp:CapacityPoolVolumeQuotaRule NetApp/netAppAccounts/capacityPools/volumes/volumeQuotaRules*? group accountName poolName volumeName volumeQuotaRuleName {"properties":2}
+netapp:SnapshotPolicy NetApp/netAppAccounts/snapshotPolicies*? group accountName snapshotPolicyName {"properties":2}
+netapp:VolumeGroup NetApp/netAppAccounts/volumeGroups*? group accountName volumeGroupName {"properties":{"shape":"inline","fields":{"volumes":{"fields":{"properties":2}}}}}
+network:AdminRule Network/networkManagers/securityAdminConfigurations/ruleCollections/rules*? group networkManagerName configurationName ruleCollectionName ruleName {"properties":2}
+network:ApplicationGateway Network/applicationGateways*? group applicationGatewayName {"properties":{"shape":"inline","fields":"EhnYu074"}}
+network:ApplicationGatewayPrivateEndpointConnection Network/applicationGateways/privateEndpointConnections*? group applicationGatewayName connectionName {"properties":{"shape":"inline","fields":{"privateEndpoint":{"fields":{"properties":{"shape":"inline","fields":"GKTOsDWx"}}}}}}
+network:ApplicationSecurityGroup Network/applicationSecurityGroups*? group applicationSecurityGroupName {"properties":2}
+network:AzureFirewall Network/azureFirewalls*? group azureFirewallName {"properties":{"shape":"inline","fields":"pHFOuECz"}}
+network:BastionHost Network/bastionHosts*? group bastionHostName {"properties":{"shape":"inline","fields":"bvCjkuHJ"}}
+network:Commit Network/networkManagers/commits*? group networkManagerName commitName
+network:ConfigurationPolicyGroup Network/vpnServerConfigurations/configurationPolicyGroups*? group vpnServerConfigurationName configurationPolicyGroupName {"properties":2}
+network:ConnectionMonitor Network/networkWatchers/connectionMonitors*? group networkWatcherName connectionMonitorName {"properties":{"shape":"inline","fields":{"autoStart":{"default":true},"monitoringIntervalInSeconds":{"default":60}}}}
+network:ConnectionPolicy Network/virtualHubs/connectionPolicies*? group virtualHubName connectionPolicyName
+network:ConnectivityConfiguration Network/networkManagers/connectivityConfigurations*? group networkManagerName configurationName {"properties":2}
+network:CustomIPPrefix Network/customIpPrefixes*? group customIpPrefixName {"properties":2}
+network:DdosCustomPolicy Network/ddosCustomPolicies*? group ddosCustomPolicyName {"properties":2}
+network:DdosProtectionPlan Network/ddosProtectionPlans*? group ddosProtectionPlanName {"properties":2}
+network:DefaultAdminRule Network/networkManagers/securityAdminConfigurations/ruleCollections/rules*? group networkManagerName configurationName ruleCollectionName ruleName {"properties":2}
+network:DscpConfiguration Network/dscpConfigurations*? group dscpConfigurationName {"properties":{"shape":"inline","fields":{"associatedNetworkInterfaces":{"fields":"QlFrbMgR"}}}}
+network:ExpressRouteCircuit Network/expressRouteCircuits*? group circuitName {"properties":{"shape":"inline","fields":{"authorizations":{"fields":{"properties":2}},"peerings":{"fields":"w2RDqCAs"}}}}
+network:ExpressRouteCircuitAuthorization Network/expressRouteCircuits/authorizations*? group circuitName authorizationName {"properties":2}
+network:ExpressRouteCircuitConnection Network/expressRouteCircuits/peerings/connections*? group circuitName peeringName connectionName {"properties":2}
+network:ExpressRouteCircuitPeering Network/expressRouteCircuits/peerings*? group circuitName peeringName {"properties":{"shape":"inline","fields":{"connections":{"fields":{"properties":2}},"peeredConnections":{"fields":{"properties":2}}}}}
+network:ExpressRouteCrossConnectionPeering Network/expressRouteCrossConnections/peerings*? group crossConnectionName peeringName {"properties":2}
+network:ExpressRouteGateway Network/expressRouteGateways*? group expressRouteGatewayName {"properties":{"shape":"inline","fields":{"expressRouteConnections":{"fields":{"properties":2}}}}}
+network:ExpressRoutePort Network/ExpressRoutePorts*? group expressRoutePortName {"properties":{"shape":"inline","fields":{"links":{"fields":{"properties":2}}}}}
+network:ExpressRoutePortAuthorization Network/expressRoutePorts/authorizations*? group expressRoutePortName authorizationName {"properties":2}
+network:FirewallPolicy Network/firewallPolicies*? group firewallPolicyName {"properties":2}
+network:FirewallPolicyDraft Network/firewallPolicies/firewallPolicyDrafts? group firewallPolicyName =default {"properties":2}
+network:FirewallPolicyRuleCollectionGroup Network/firewallPolicies/ruleCollectionGroups*? group firewallPolicyName ruleCollectionGroupName {"properties":2}
+network:FirewallPolicyRuleCollectionGroupDraft Network/firewallPolicies/ruleCollectionGroups/ruleCollectionGroupDrafts? group firewallPolicyName ruleCollectionGroupName =default {"properties":2}
+network:FirewallPolicyRuleGroup Network/firewallPolicies/ruleGroups*? group firewallPolicyName ruleGroupName {"properties":2}
+network:FlowLog Network/networkWatchers/flowLogs*? group networkWatcherName flowLogName {"properties":2}
+network:HubRouteTable Network/virtualHubs/hubRouteTables*? group virtualHubName routeTableName {"properties":2}
+network:HubVirtualNetworkConnection Network/virtualHubs/hubVirtualNetworkConnections*? group virtualHubName connectionName {"properties":2}
+network:InboundNatRule Network/loadBalancers/inboundNatRules*? group loadBalancerName inboundNatRuleName {"properties":{"shape":"inline","fields":{"backendIPConfiguration":{"fields":"mqYr2En4"}}}}
+network:InterconnectGroup Network/interconnectGroups*? group interconnectGroupName {"properties":{"shape":"inline","fields":{"subgroups":{"fields":{"properties":2}}}}}
+network:InterfaceEndpoint Network/interfaceEndpoints*? group interfaceEndpointName {"properties":{"shape":"inline","fields":"dAc1ythb"}}
+network:IpAllocation Network/IpAllocations*? group ipAllocationName {"properties":{"shape":"inline","fields":{"prefixLength":{"default":0}}}}
+network:IpGroup Network/ipGroups*? group ipGroupsName {"properties":2}
+network:IpamPool Network/networkManagers/ipamPools*? group networkManagerName poolName
+network:LoadBalancer Network/loadBalancers*? group loadBalancerName {"properties":{"shape":"inline","fields":"X0qeQ_5Y"}}
+network:LoadBalancerBackendAddressPool Network/loadBalancers/backendAddressPools*? group loadBalancerName backendAddressPoolName {"properties":{"shape":"inline","fields":{"loadBalancerBackendAddresses":{"fields":{"properties":2}},"backendIPConfigurations":{"fields":"mqYr2En4"}}}}
+network:LocalNetworkGateway Network/localNetworkGateways*? group localNetworkGatewayName {"properties":2}
+network:NatGateway Network/natGateways*? group natGatewayName {"properties":2}
+network:NetworkGroup Network/networkManagers/networkGroups*? group networkManagerName networkGroupName {"properties":2}
+network:NetworkInterface Network/networkInterfaces*? group networkInterfaceName {"properties":{"shape":"inline","fields":"9KcdV4yc"}}
+network:NetworkInterfaceTapConfiguration Network/networkInterfaces/tapConfigurations*? group networkInterfaceName tapConfigurationName {"properties":{"shape":"inline","fields":{"virtualNetworkTap":{"fields":{"properties":{"shape":"inline","fields":"ewzF9kUn"}}}}}}
+network:NetworkManager Network/networkManagers*? group networkManagerName {"properties":2}
+network:NetworkManagerRoutingConfiguration Network/networkManagers/routingConfigurations*? group networkManagerName configurationName {"properties":2}
+network:NetworkProfile Network/networkProfiles*? group networkProfileName {"properties":{"shape":"inline","fields":"m2gSM5WI"}}
+network:NetworkSecurityGroup Network/networkSecurityGroups*? group networkSecurityGroupName {"properties":{"shape":"inline","fields":"SzGa6wXb"}}
+network:NetworkSecurityPerimeter Network/networkSecurityPerimeters*? group networkSecurityPerimeterName {"properties":2}
+network:NetworkSecurityPerimeterLink Network/networkSecurityPerimeters/links*? group networkSecurityPerimeterName linkName {"properties":2}
+network:NetworkSecurityPerimeterLoggingConfiguration Network/networkSecurityPerimeters/loggingConfigurations*? group networkSecurityPerimeterName loggingConfigurationName
+network:NetworkVirtualAppliance Network/networkVirtualAppliances*? group networkVirtualApplianceName {"properties":2}
+network:NetworkVirtualApplianceConnection Network/networkVirtualAppliances/networkVirtualApplianceConnections*? group networkVirtualApplianceName connectionName
+network:NetworkWatcher Network/networkWatchers*? group networkWatcherName {"properties":2}
+network:NspLink Network/networkSecurityPerimeters/links*? group networkSecurityPerimeterName linkName {"properties":2}
+network:P2sVpnGateway Network/p2svpnGateways*? group gatewayName {"properties":{"shape":"inline","fields":"WAOKLzYV"}}
+network:P2sVpnServerConfiguration Network/virtualWans/p2sVpnServerConfigurations*? group virtualWanName p2SVpnServerConfigurationName {"properties":{"fields":"_wfGBBCo"}}
+network:PacketCapture Network/networkWatchers/packetCaptures*? group networkWatcherName packetCaptureName {"properties":{"shape":"inline","fields":"vgdDmGMw"}}
+network:PrivateDnsZoneGroup Network/privateEndpoints/privateDnsZoneGroups*? group privateEndpointName privateDnsZoneGroupName {"properties":{"shape":"inline","fields":{"privateDnsZoneConfigs":{"fields":{"properties":2}}}}}
+network:PrivateEndpoint Network/privateEndpoints*? group privateEndpointName {"properties":{"shape":"inline","fields":"VAb4aEck"}}
+network:PrivateLinkService Network/privateLinkServices*? group serviceName {"properties":{"shape":"inline","fields":"vyV26RlR"}}
+network:PrivateLinkServicePrivateEndpointConnection Network/privateLinkServices/privateEndpointConnections*? group serviceName peConnectionName {"properties":{"shape":"inline","fields":{"privateEndpoint":{"fields":{"properties":{"shape":"inline","fields":"GKTOsDWx"}}}}}}
+network:PublicIPAddress Network/publicIPAddresses*? group publicIpAddressName {"properties":{"shape":"inline","fields":"XPEh-u9Z"}}
+network:PublicIPPrefix Network/publicIPPrefixes*? group publicIpPrefixName {"properties":{"shape":"inline","fields":{"natGateway":{"fields":{"properties":2}}}}}
+network:ReachabilityAnalysisIntent Network/networkManagers/verifierWorkspaces/reachabilityAnalysisIntents*? group networkManagerName workspaceName reachabilityAnalysisIntentName
+network:ReachabilityAnalysisRun Network/networkManagers/verifierWorkspaces/reachabilityAnalysisRuns*? group networkManagerName workspaceName reachabilityAnalysisRunName
+network:Route Network/routeTables/routes*? group routeTableName routeName {"properties":2}
+network:RouteFilter Network/routeFilters*? group routeFilterName {"properties":{"shape":"inline","fields":{"rules":{"fields":{"properties":2}},"peerings":{"fields":"w2RDqCAs"},"ipv6Peerings":{"fields":"w2RDqCAs"}}}}
+network:RouteFilterRule Network/routeFilters/routeFilterRules*? group routeFilterName ruleName {"properties":2}
+network:RouteMap Network/virtualHubs/routeMaps*? group virtualHubName routeMapName {"properties":2}
+network:RouteTable Network/routeTables*? group routeTableName {"properties":{"shape":"inline","fields":{"routes":{"fields":{"properties":2}},"subnets":{"fields":"m7NjFBNg"}}}}
+network:RoutingConfiguration Network/networkManagers/routingConfigurations*? group networkManagerName configurationName {"properties":2}
+network:RoutingIntent Network/virtualHubs/routingIntent*? group virtualHubName routingIntentName {"properties":2}
+network:RoutingRule Network/networkManagers/routingConfigurations/ruleCollections/rules*? group networkManagerName configurationName ruleCollectionName ruleName {"properties":2}
+network:RoutingRuleCollection Network/networkManagers/routingConfigurations/ruleCollections*? group networkManagerName configurationName ruleCollectionName {"properties":2}
+network:ScopeConnection Network/networkManagers/scopeConnections*? group networkManagerName scopeConnectionName {"properties":2}
+network:SecurityAdminConfiguration Network/networkManagers/securityAdminConfigurations*? group networkManagerName configurationName {"properties":2}
+network:SecurityPartnerProvider Network/securityPartnerProviders*? group securityPartnerProviderName {"properties":2}
+network:SecurityRule Network/networkSecurityGroups/securityRules*? group networkSecurityGroupName securityRuleName {"properties":{"shape":"inline","fields":"Eay0Gx5f"}}
+network:SecurityUserConfiguration Network/networkManagers/securityUserConfigurations*? group networkManagerName configurationName {"properties":2}
+network:ServiceEndpointPolicy Network/serviceEndpointPolicies*? group serviceEndpointPolicyName {"properties":{"shape":"inline","fields":{"serviceEndpointPolicyDefinitions":{"fields":{"properties":2}},"subnets":{"fields":"m7NjFBNg"}}}}
+network:ServiceEndpointPolicyDefinition Network/serviceEndpointPolicies/serviceEndpointPolicyDefinitions*? group serviceEndpointPolicyName serviceEndpointPolicyDefinitionName {"properties":2}
+network:ServiceGateway Network/serviceGateways*? group serviceGatewayName {"properties":{"shape":"inline","fields":"fjP6vK5F"}}
+network:StaticCidr Network/networkManagers/ipamPools/staticCidrs*? group networkManagerName poolName staticCidrName
+network:StaticMember Network/networkManagers/networkGroups/staticMembers*? group networkManagerName networkGroupName staticMemberName {"properties":2}
+network:Subnet Network/virtualNetworks/subnets*? group virtualNetworkName subnetName {"properties":{"shape":"inline","fields":"0WhXF_Xp"}}
+network:SubscriptionNetworkManagerConnection Network/networkManagerConnections*? - networkManagerConnectionName {"properties":2}
+network:VerifierWorkspace Network/networkManagers/verifierWorkspaces*? group networkManagerName workspaceName
+network:VirtualApplianceSite Network/networkVirtualAppliances/virtualApplianceSites*? group networkVirtualApplianceName siteName {"properties":2}
+network:VirtualHub Network/virtualHubs*? group virtualHubName {"properties":{"shape":"inline","fields":{"virtualHubRouteTableV2s":{"fields":{"properties":2}}}}}
+network:VirtualHubBgpConnection Network/virtualHubs/bgpConnections*? group virtualHubName connectionName {"properties":2}
+network:VirtualNetwork Network/virtualNetworks*? group virtualNetworkName {"properties":{"shape":"inline","fields":"PGKF4vhW"}}
+network:VirtualNetworkAppliance Network/virtualNetworkAppliances*? group virtualNetworkApplianceName {"properties":{"shape":"inline","fields":"z9y3p3Lg"}}
+network:VirtualNetworkGateway Network/virtualNetworkGateways*? group virtualNetworkGatewayName {"properties":{"shape":"inline","fields":"t7GQEjjP"}}
+network:VirtualNetworkGatewayConnection Network/connections*? group virtualNetworkGatewayConnectionName {"properties":{"shape":"inline","fields":"YGTgGffA"}}
+network:VirtualNetworkPeering Network/virtualNetworks/virtualNetworkPeerings*? group virtualNetworkName virtualNetworkPeeringName {"properties":2}
+network:VirtualNetworkTap Network/virtualNetworkTaps*? group tapName {"properties":{"shape":"inline","fields":"ewzF9kUn"}}
+network:VirtualRouter Network/virtualRouters*? group virtualRouterName {"properties":2}
+network:VirtualRouterPeering Network/virtualRouters/peerings*? group virtualRouterName peeringName {"properties":2}
+network:VirtualWan Network/virtualWans*? group virtualWANName {"properties":2}
+network:VpnConnection Network/vpnGateways/vpnConnections*? group gatewayName connectionName {"properties":{"shape":"inline","fields":{"vpnLinkConnections":{"fields":{"properties":2}}}}}
+network:VpnGateway Network/vpnGateways*? group gatewayName {"properties":{"shape":"inline","fields":"AnBrSRd8"}}
+network:VpnServerConfiguration Network/vpnServerConfigurations*? group vpnServerConfigurationName {"properties":{"fields":"Gb5e3Z8m"}}
+network:VpnSite Network/vpnSites*? group vpnSiteName {"properties":{"shape":"inline","fields":{"vpnSiteLinks":{"fields":{"properties":2}}}}}
+network:WebApplicationFirewallPolicy Network/ApplicationGatewayWebApplicationFirewallPolicies*? group policyName {"properties":{"shape":"inline","fields":{"applicationGateways":{"fields":{"properties":{"shape":"inline","fields":"EhnYu074"}}}}}}
+networkcloud:AccessBridge NetworkCloud/accessBridges*? group accessBridgeName {"properties":2}
+networkcloud:AgentPool NetworkCloud/kubernetesClusters/agentPools*? group kubernetesClusterName agentPoolName {"properties":2}
+networkcloud:BareMetalMachine NetworkCloud/bareMetalMachines*? group bareMetalMachineName {"properties":2}
+networkcloud:BareMetalMachineKeySet NetworkCloud/clusters/bareMetalMachineKeySets*? group clusterName bareMetalMachineKeySetName {"properties":2}
+networkcloud:BmcKeySet NetworkCloud/clusters/bmcKeySets*? group clusterName bmcKeySetName {"properties":2}
+networkcloud:CloudServicesNetwork NetworkCloud/cloudServicesNetworks*? group cloudServicesNetworkName {"properties":{"shape":"inline","fields":{"enableDefaultEgressEndpoints":{"default":"True"}}}}
+networkcloud:Cluster NetworkCloud/clusters*? group clusterName {"properties":2}
+networkcloud:ClusterManager NetworkCloud/clusterManagers*? group clusterManagerName {"properties":2}
+networkcloud:Console NetworkCloud/virtualMachines/consoles*? group virtualMachineName consoleName {"properties":2}
+networkcloud:KubernetesCluster NetworkCloud/kubernetesClusters*? group kubernetesClusterName {"properties":2}
+networkcloud:KubernetesClusterFeature NetworkCloud/kubernetesClusters/features*? group kubernetesClusterName featureName {"properties":2}
+networkcloud:KubernetesVersion NetworkCloud/kubernetesVersions*? group kubernetesVersionName {"properties":2}
+networkcloud:L2Network NetworkCloud/l2Networks*? group l2NetworkName {"properties":{"shape":"inline","fields":{"hybridAksPluginType":{"default":"SRIOV"}}}}
+networkcloud:L3Network NetworkCloud/l3Networks*? group l3NetworkName {"properties":{"shape":"inline","fields":"xhzX-cLb"}}
+networkcloud:MetricsConfiguration NetworkCloud/clusters/metricsConfigurations*? group clusterName metricsConfigurationName {"properties":2}
+networkcloud:Rack NetworkCloud/racks*? group rackName {"properties":2}
+networkcloud:StorageAppliance NetworkCloud/storageAppliances*? group storageApplianceName {"properties":2}
+networkcloud:TrunkedNetwork NetworkCloud/trunkedNetworks*? group trunkedNetworkName {"properties":{"shape":"inline","fields":{"hybridAksPluginType":{"default":"SRIOV"}}}}
+networkcloud:VirtualMachine NetworkCloud/virtualMachines*? group virtualMachineName {"properties":{"shape":"inline","fields":"4mkDFob-"}}
+networkcloud:Volume NetworkCloud/volumes*? group volumeName {"properties":2}
+networkfunction:AzureTrafficCollector NetworkFunction/azureTrafficCollectors*? group azureTrafficCollectorName {"properties":2}
+networkfunction:CollectorPolicy NetworkFunction/azureTrafficCollectors/collectorPolicies*? group azureTrafficCollectorName collectorPolicyName {"properties":2}
+notificationhubs:Namespace NotificationHubs/namespaces*? group namespaceName {"properties":{"shape":"inline","fields":"afuoznOB"}}
+notificationhubs:NamespaceAuthorizationRule NotificationHubs/namespaces/authorizationRules*? group namespaceName authorizationRuleName {"properties":2}
+notificationhubs:NotificationHub NotificationHubs/namespaces/notificationHubs*? group namespaceName notificationHubName {"properties":{"shape":"inline","fields":"m5TJl2JX"}}
+notificationhubs:NotificationHubAuthorizationRule NotificationHubs/namespaces/notificationHubs/authorizationRules*? group namespaceName notificationHubName authorizationRuleName {"properties":2}
+notificationhubs:PrivateEndpointConnection NotificationHubs/namespaces/privateEndpointConnections*? group namespaceName privateEndpointConnectionName
+offazure:HypervClusterControllerCluster OffAzure/hypervSites/clusters*? group siteName clusterName {"properties":2}
+offazure:PrivateEndpointConnection OffAzure/masterSites/privateEndpointConnections*? group siteName peConnectionName
+operationalinsights:Cluster OperationalInsights/clusters*? group clusterName {"properties":2}
+operationalinsights:DataSource OperationalInsights/workspaces/dataSources*? group workspaceName dataSourceName
+operationalinsights:LinkedService OperationalInsights/workspaces/linkedServices*? group workspaceName linkedServiceName {"properties":2}
+operationalinsights:QueryPack OperationalInsights/queryPacks*? group queryPackName {"properties":2}
+operationalinsights:SavedSearch OperationalInsights/workspaces/savedSearches*? group workspaceName savedSearchId {"properties":2}
+operationalinsights:StorageInsightConfig OperationalInsights/workspaces/storageInsightConfigs*? group workspaceName storageInsightName {"properties":2}
+operationalinsights:SummaryLog OperationalInsights/workspaces/summaryLogs*? group workspaceName summaryLogsName {"properties":2}
+operationalinsights:Table OperationalInsights/workspaces/tables*? group workspaceName tableName {"properties":2}
+operationalinsights:Workspace OperationalInsights/workspaces*? group workspaceName {"properties":2}
+orbital:Contact Orbital/spacecrafts/contacts*? group spacecraftName contactName {"properties":2}
+orbital:ContactProfile Orbital/contactProfiles*? group contactProfileName {"properties":2}
+orbital:EdgeSite Orbital/edgeSites*? group edgeSiteName {"properties":2}
+orbital:GeoCatalog Orbital/geoCatalogs*? group catalogName
+orbital:GroundStation Orbital/groundStations*? group groundStationName {"properties":2}
+orbital:Spacecraft Orbital/spacecrafts*? group spacecraftName {"properties":2}
+peering:ConnectionMonitorTest Peering/peeringServices/connectionMonitorTests*? group peeringServiceName connectionMonitorTestName {"properties":2}
+peering:PeerAsn Peering/peerAsns*? - peerAsnName {"properties":2}
+peering:Peering Peering/peerings*? group peeringName {"properties":2}
+peering:PeeringService Peering/peeringServices*? group peeringServiceName {"properties":2}
+peering:Prefix Peering/peeringServices/prefixes*? group peeringServiceName prefixName {"properties":2}
+peering:RegisteredAsn Peering/peerings/registeredAsns*? group peeringName registeredAsnName {"properties":2}
+peering:RegisteredPrefix Peering/peerings/registeredPrefixes*? group peeringName registeredPrefixName {"properties":2}
+portal:Dashboard Portal/dashboards*? group dashboardName
+powerbi:PrivateEndpointConnection PowerBI/privateLinkServicesForPowerBI/privateEndpointConnections*? group azureResourceName privateEndpointName {"properties":2}
+powerbi:WorkspaceCollection PowerBI/workspaceCollections*? group workspaceCollectionName
+powerbidedicated:AutoScaleVCore PowerBIDedicated/autoScaleVCores*? group vcoreName {"properties":2}
+privatedns:PrivateZone Network/privateDnsZones*? group privateZoneName {"properties":2}
+privatedns:VirtualNetworkLink Network/privateDnsZones/virtualNetworkLinks*? group privateZoneName virtualNetworkLinkName {"properties":2}
+providerhub:AuthorizedApplication ProviderHub/providerRegistrations/authorizedApplications*? - providerNamespace applicationId
+providerhub:CustomRollout ProviderHub/providerRegistrations/customRollouts*? - providerNamespace rolloutName {"properties":{"fields":"MO8Blnj3"}}
+providerhub:DefaultRollout ProviderHub/providerRegistrations/defaultRollouts*? - providerNamespace rolloutName {"properties":{"fields":"MO8Blnj3"}}
+providerhub:NotificationRegistration ProviderHub/providerRegistrations/notificationRegistrations*? - providerNamespace notificationRegistrationName
+providerhub:ProviderMonitorSetting ProviderHub/providerMonitorSettings*? group providerMonitorSettingName
+purview:KafkaConfiguration Purview/accounts/kafkaConfigurations*? group accountName kafkaConfigurationName {"properties":{"shape":"inline","fields":{"eventStreamingState":{"default":"Enabled"},"eventStreamingType":{"default":"None"}}}}
+purview:PrivateEndpointConnection Purview/accounts/privateEndpointConnections*? group accountName privateEndpointConnectionName {"properties":2}
+recommendationsservice:Modeling RecommendationsService/accounts/modeling*? group accountName modelingName
+recommendationsservice:ServiceEndpoint RecommendationsService/accounts/serviceEndpoints*? group accountName serviceEndpointName
+recoveryservices:ReplicationFabric RecoveryServices/vaults/replicationFabrics*? group resourceName fabricName
+recoveryservices:ReplicationMigrationItem RecoveryServices/vaults/replicationFabrics/replicationProtectionContainers/replicationMigrationItems*? group resourceName fabricName protectionContainerName migrationItemName
+recoveryservices:ReplicationNetworkMapping RecoveryServices/vaults/replicationFabrics/replicationNetworks/replicationNetworkMappings*? group resourceName fabricName networkName networkMappingName
+recoveryservices:ReplicationPolicy RecoveryServices/vaults/replicationPolicies*? group resourceName policyName
+recoveryservices:ReplicationProtectedItem RecoveryServices/vaults/replicationFabrics/replicationProtectionContainers/replicationProtectedItems*? group resourceName fabricName protectionContainerName replicatedProtectedItemName
+recoveryservices:ReplicationProtectionCluster RecoveryServices/vaults/replicationFabrics/replicationProtectionContainers/replicationProtectionClusters*? group resourceName fabricName protectionContainerName replicationProtectionClusterName
+recoveryservices:ReplicationProtectionContainerMapping RecoveryServices/vaults/replicationFabrics/replicationProtectionContainers/replicationProtectionContainerMappings*? group resourceName fabricName protectionContainerName mappingName
+recoveryservices:ReplicationRecoveryPlan RecoveryServices/vaults/replicationRecoveryPlans*? group resourceName recoveryPlanName
+recoveryservices:ReplicationRecoveryServicesProvider RecoveryServices/vaults/replicationFabrics/replicationRecoveryServicesProviders*? group resourceName fabricName providerName
+recoveryservices:ReplicationStorageClassificationMapping RecoveryServices/vaults/replicationFabrics/replicationStorageClassifications/replicationStorageClassificationMappings*? group resourceName fabricName storageClassificationName storageClassificationMappingName
+recoveryservices:ReplicationvCenter RecoveryServices/vaults/replicationFabrics/replicationvCenters*? group resourceName fabricName vcenterName
+recoveryservices:Vault RecoveryServices/vaults*? group vaultName
+redhatopenshift:MachinePool RedHatOpenShift/openshiftclusters/machinePool*? group resourceName childResourceName {"properties":2}
+redhatopenshift:OpenShiftCluster RedHatOpenShift/openShiftClusters*? group resourceName {"properties":2}
+redhatopenshift:Secret RedHatOpenShift/openshiftclusters/secret*? group resourceName childResourceName {"properties":2}
+redhatopenshift:SyncIdentityProvider RedHatOpenShift/openshiftclusters/syncIdentityProvider*? group resourceName childResourceName {"properties":2}
+redhatopenshift:SyncSet RedHatOpenShift/openshiftclusters/syncSet*? group resourceName childResourceName {"properties":2}
+redis:AccessPolicy Cache/redis/accessPolicies*? group cacheName accessPolicyName {"properties":2}
+redis:AccessPolicyAssignment Cache/redis/accessPolicyAssignments*? group cacheName accessPolicyAssignmentName {"properties":2}
+redis:FirewallRule Cache/redis/firewallRules*? group cacheName ruleName {"properties":2}
+redis:LinkedServer Cache/redis/linkedServers*? group name linkedServerName {"properties":2}
+redis:Redis Cache/redis*? group name {"properties":{"shape":"inline","fields":"Jg0ViBkz"}}
+redis:RedisFirewallRule Cache/redis/firewallRules*? group cacheName ruleName {"properties":2}
+redis:RedisLinkedServer Cache/redis/linkedServers*? group name linkedServerName {"properties":2}
+redisenterprise:AccessPolicyAssignment Cache/redisEnterprise/databases/accessPolicyAssignments*? group clusterName databaseName accessPolicyAssignmentName {"properties":2}
+redisenterprise:Database Cache/redisEnterprise/databases*? group clusterName databaseName {"properties":2}
+redisenterprise:RedisEnterprise Cache/redisEnterprise*? group clusterName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+relay:HybridConnection Relay/namespaces/hybridConnections*? group namespaceName hybridConnectionName {"properties":2}
+relay:HybridConnectionAuthorizationRule Relay/namespaces/hybridConnections/authorizationRules*? group namespaceName hybridConnectionName authorizationRuleName {"properties":2}
+relay:Namespace Relay/namespaces*? group namespaceName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}},"publicNetworkAccess":{"default":"Enabled"}}}}
+relay:NamespaceAuthorizationRule Relay/namespaces/authorizationRules*? group namespaceName authorizationRuleName {"properties":2}
+relay:PrivateEndpointConnection Relay/namespaces/privateEndpointConnections*? group namespaceName privateEndpointConnectionName {"properties":2}
+relay:WCFRelay Relay/namespaces/wcfRelays*? group namespaceName relayName {"properties":2}
+relay:WCFRelayAuthorizationRule Relay/namespaces/wcfRelays/authorizationRules*? group namespaceName relayName authorizationRuleName {"properties":2}
+resourceconnector:Appliance ResourceConnector/appliances*? group resourceName {"properties":{"shape":"inline","fields":{"distro":{"default":"AKSEdge"}}}}
+resourcegraph:GraphQuery ResourceGraph/queries*? group resourceName {"properties":2}
+resources:Deployment Resources/deployments*? group deploymentName {"properties":{"fields":"NoisTHHM"}}
+resources:ResourceGroup Resources/resourceGroups*? - resourceGroupName
+resources:TemplateSpec Resources/templateSpecs*? group templateSpecName {"properties":2}
+scheduler:Job Scheduler/jobCollections/jobs*? group jobCollectionName jobName {"properties":{"fields":{"recurrence":{"fields":{"schedule":{"fields":{"monthlyOccurrences":{"fields":{"Occurrence":"occurrence"}}}}}}}}}
+scheduler:JobCollection Scheduler/jobCollections*? group jobCollectionName
+scvmm:Cloud ScVmm/clouds*? group cloudName {"properties":2}
+scvmm:InventoryItem ScVmm/vmmServers/inventoryItems*? group vmmServerName inventoryItemName {"properties":2}
+scvmm:VMInstanceGuestAgent ScVmm/virtualMachineInstances/guestAgents? resourceUri =default =default {"properties":2}
+scvmm:VirtualMachineInstance ScVmm/virtualMachineInstances? resourceUri =default {"properties":2}
+scvmm:VirtualMachineTemplate ScVmm/virtualMachineTemplates*? group virtualMachineTemplateName {"properties":2}
+scvmm:VirtualNetwork ScVmm/virtualNetworks*? group virtualNetworkName {"properties":2}
+scvmm:VmmServer ScVmm/vmmServers*? group vmmServerName {"properties":2}
+search:PrivateEndpointConnection Search/searchServices/privateEndpointConnections*? group searchServiceName privateEndpointConnectionName
+search:Service Search/searchServices*? group searchServiceName {"properties":{"shape":"inline","fields":"j9QZpaP9"}}
+search:SharedPrivateLinkResource Search/searchServices/sharedPrivateLinkResources*? group searchServiceName sharedPrivateLinkResourceName
+security:Assessment Security/assessments*? resourceId assessmentName {"properties":2}
+security:CustomRecommendation Security/customRecommendations*? scope customRecommendationName {"properties":{"shape":"inline","fields":{"severity":{"default":"Low"},"securityIssue":{"default":"BestPractices"}}}}
+security:DataScanner Security/dataScanners*? scopeId scannerName
+security:DeviceSecurityGroup Security/deviceSecurityGroups*? resourceId deviceSecurityGroupName {"properties":2}
+security:IotSecuritySolution Security/iotSecuritySolutions*? group solutionName {"properties":{"shape":"inline","fields":{"status":{"default":"Enabled"},"unmaskedIpLoggingStatus":{"default":"Disabled"}}}}
+security:JitNetworkAccessPolicy Security/locations/jitNetworkAccessPolicies*? group ascLocation jitNetworkAccessPolicyName {"properties":2}
+security:Pricing Security/pricings*? scopeId pricingName {"properties":2}
+security:PrivateEndpointConnection Security/privateLinks/privateEndpointConnections*? group privateLinkName privateEndpointConnectionName {"properties":2}
+security:PrivateLink Security/privateLinks*? group privateLinkName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}},"privateLinkResources":{"fields":{"properties":2}}}}}
+security:SecurityStandard Security/securityStandards*? scope standardId {"properties":2}
+security:StandardAssignment Security/standardAssignments*? resourceId standardAssignmentName {"properties":2}
+securityandcompliance:PrivateLinkServicesForEDMUpload SecurityAndCompliance/privateLinkServicesForEDMUpload*? group resourceName {"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+securityandcompliance:PrivateLinkServicesForM365ComplianceCenter SecurityAndCompliance/privateLinkServicesForM365ComplianceCenter*? group resourceName {"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+securityandcompliance:PrivateLinkServicesForM365SecurityCenter SecurityAndCompliance/privateLinkServicesForM365SecurityCenter*? group resourceName {"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+securityandcompliance:PrivateLinkServicesForMIPPolicySync SecurityAndCompliance/privateLinkServicesForMIPPolicySync*? group resourceName {"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+securityandcompliance:PrivateLinkServicesForO365ManagementActivityAPI SecurityAndCompliance/privateLinkServicesForO365ManagementActivityAPI*? group resourceName {"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+securityandcompliance:PrivateLinkServicesForSCCPowershell SecurityAndCompliance/privateLinkServicesForSCCPowershell*? group resourceName {"properties":{"fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+servicebus:Namespace ServiceBus/namespaces*? group namespaceName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}},"publicNetworkAccess":{"default":"Enabled"}}}}
+servicebus:NamespaceAuthorizationRule ServiceBus/namespaces/AuthorizationRules*? group namespaceName authorizationRuleName {"properties":2}
+servicebus:NamespaceNetworkRuleSet ServiceBus/namespaces/networkRuleSets? group namespaceName =default {"properties":2}
+servicebus:PrivateEndpointConnection ServiceBus/namespaces/privateEndpointConnections*? group namespaceName privateEndpointConnectionName {"properties":2}
+servicebus:Queue ServiceBus/namespaces/queues*? group namespaceName queueName {"properties":2}
+servicebus:QueueAuthorizationRule ServiceBus/namespaces/queues/authorizationRules*? group namespaceName queueName authorizationRuleName {"properties":2}
+servicebus:Rule ServiceBus/namespaces/topics/subscriptions/rules*? group namespaceName topicName subscriptionName ruleName {"properties":2}
+servicebus:Subscription ServiceBus/namespaces/topics/subscriptions*? group namespaceName topicName subscriptionName {"properties":2}
+servicebus:Topic ServiceBus/namespaces/topics*? group namespaceName topicName {"properties":2}
+servicebus:TopicAuthorizationRule ServiceBus/namespaces/topics/authorizationRules*? group namespaceName topicName authorizationRuleName {"properties":2}
+servicefabric:ManagedCluster ServiceFabric/managedClusters*? group clusterName {"properties":{"shape":"inline","fields":"Lz2W9czi"}}
+servicefabric:NodeType ServiceFabric/managedClusters/nodeTypes*? group clusterName nodeTypeName {"properties":{"shape":"inline","fields":"6HdIiCTs"}}
+servicelinker:Connector ServiceLinker/locations/connectors*? group location connectorName {"properties":2}
+servicelinker:Linker ServiceLinker/linkers*? resourceUri linkerName {"properties":2}
+servicelinker:LinkerDryrun ServiceLinker/dryruns*? resourceUri dryrunName {"properties":2}
+signalrservice:SignalR SignalRService/signalR*? group resourceName {"properties":{"shape":"inline","fields":"AsVRqOFK"}}
+solutions:Application Solutions/applications*? group applicationName {"properties":2}
+solutions:ApplicationDefinition Solutions/applicationDefinitions*? group applicationDefinitionName {"properties":2}
+solutions:JitRequest Solutions/jitRequests*? group jitRequestName {"properties":2}
+sql:BackupLongTermRetentionPolicy Sql/servers/databases/backupLongTermRetentionPolicies*? group serverName databaseName policyName {"properties":2}
+sql:BackupShortTermRetentionPolicy Sql/servers/databases/backupShortTermRetentionPolicies*? group serverName databaseName policyName {"properties":2}
+sql:DataMaskingPolicy Sql/servers/databases/dataMaskingPolicies*? group serverName databaseName dataMaskingPolicyName {"properties":2}
+sql:Database Sql/servers/databases*? group serverName databaseName {"properties":2}
+sql:DatabaseSecurityAlertPolicy Sql/servers/databases/securityAlertPolicies*? group serverName databaseName securityAlertPolicyName {"properties":2}
+sql:DatabaseVulnerabilityAssessment Sql/servers/databases/vulnerabilityAssessments*? group serverName databaseName vulnerabilityAssessmentName {"properties":2}
+sql:DatabaseVulnerabilityAssessmentRuleBaseline Sql/servers/databases/vulnerabilityAssessments/rules/baselines*? group serverName databaseName vulnerabilityAssessmentName ruleId baselineName {"properties":2}
+sql:DisasterRecoveryConfiguration Sql/servers/disasterRecoveryConfiguration*? group serverName disasterRecoveryConfigurationName {"properties":2}
+sql:DistributedAvailabilityGroup Sql/managedInstances/distributedAvailabilityGroups*? group managedInstanceName distributedAvailabilityGroupName {"properties":2}
+sql:ElasticPool Sql/servers/elasticPools*? group serverName elasticPoolName {"properties":2}
+sql:EncryptionProtector Sql/servers/encryptionProtector*? group serverName encryptionProtectorName {"properties":2}
+sql:FailoverGroup Sql/servers/failoverGroups*? group serverName failoverGroupName {"properties":2}
+sql:FirewallRule Sql/servers/firewallRules*? group serverName firewallRuleName {"properties":2}
+sql:GeoBackupPolicy Sql/servers/databases/geoBackupPolicies*? group serverName databaseName geoBackupPolicyName {"properties":2}
+sql:IPv6FirewallRule Sql/servers/ipv6FirewallRules*? group serverName firewallRuleName {"properties":2}
+sql:InstanceFailoverGroup Sql/locations/instanceFailoverGroups*? group locationName failoverGroupName {"properties":2}
+sql:InstancePool Sql/instancePools*? group instancePoolName {"properties":2}
+sql:Job Sql/servers/jobAgents/jobs*? group serverName jobAgentName jobName {"properties":{"shape":"inline","fields":{"description":{"default":""}}}}
+sql:JobAgent Sql/servers/jobAgents*? group serverName jobAgentName {"properties":2}
+sql:JobCredential Sql/servers/jobAgents/credentials*? group serverName jobAgentName credentialName {"properties":2}
+sql:JobPrivateEndpoint Sql/servers/jobAgents/privateEndpoints*? group serverName jobAgentName privateEndpointName {"properties":2}
+sql:JobStep Sql/servers/jobAgents/jobs/steps*? group serverName jobAgentName jobName stepName {"properties":2}
+sql:JobTargetGroup Sql/servers/jobAgents/targetGroups*? group serverName jobAgentName targetGroupName {"properties":2}
+sql:ManagedDatabase Sql/managedInstances/databases*? group managedInstanceName databaseName {"properties":2}
+sql:ManagedDatabaseVulnerabilityAssessment Sql/managedInstances/databases/vulnerabilityAssessments*? group managedInstanceName databaseName vulnerabilityAssessmentName {"properties":2}
+sql:ManagedDatabaseVulnerabilityAssessmentRuleBaseline Sql/managedInstances/databases/vulnerabilityAssessments/rules/baselines*? group managedInstanceName databaseName vulnerabilityAssessmentName ruleId baselineName {"properties":2}
+sql:ManagedInstance Sql/managedInstances*? group managedInstanceName {"properties":2}
+sql:ManagedInstanceAdministrator Sql/managedInstances/administrators*? group managedInstanceName administratorName {"properties":2}
+sql:ManagedInstanceAzureADOnlyAuthentication Sql/managedInstances/azureADOnlyAuthentications*? group managedInstanceName authenticationName {"properties":2}
+sql:ManagedInstanceKey Sql/managedInstances/keys*? group managedInstanceName keyName {"properties":2}
+sql:ManagedInstancePrivateEndpointConnection Sql/managedInstances/privateEndpointConnections*? group managedInstanceName privateEndpointConnectionName {"properties":2}
+sql:ManagedInstanceVulnerabilityAssessment Sql/managedInstances/vulnerabilityAssessments*? group managedInstanceName vulnerabilityAssessmentName {"properties":2}
+sql:ManagedServerDnsAlias Sql/managedInstances/dnsAliases*? group managedInstanceName dnsAliasName {"createDnsRecord":{"default":true},"properties":2}
+sql:PrivateEndpointConnection Sql/servers/privateEndpointConnections*? group serverName privateEndpointConnectionName {"properties":2}
+sql:ReplicationLink Sql/servers/databases/replicationLinks*? group serverName databaseName linkId {"properties":2}
+sql:Server Sql/servers*? group serverName {"properties":2}
+sql:ServerAzureADAdministrator Sql/servers/administrators*? group serverName administratorName {"properties":2}
+sql:ServerAzureADOnlyAuthentication Sql/servers/azureADOnlyAuthentications*? group serverName authenticationName {"properties":2}
+sql:ServerCommunicationLink Sql/servers/communicationLinks*? group serverName communicationLinkName {"properties":2}
+sql:ServerDnsAlias Sql/servers/dnsAliases*? group serverName dnsAliasName {"properties":2}
+sql:ServerKey Sql/servers/keys*? group serverName keyName {"properties":2}
+sql:ServerSecurityAlertPolicy Sql/servers/securityAlertPolicies*? group serverName securityAlertPolicyName {"properties":2}
+sql:ServerTrustCertificate Sql/managedInstances/serverTrustCertificates*? group managedInstanceName certificateName {"properties":2}
+sql:ServerTrustGroup Sql/locations/serverTrustGroups*? group locationName serverTrustGroupName {"properties":2}
+sql:ServerVulnerabilityAssessment Sql/servers/vulnerabilityAssessments*? group serverName vulnerabilityAssessmentName {"properties":2}
+sql:SyncAgent Sql/servers/syncAgents*? group serverName syncAgentName {"properties":2}
+sql:SyncGroup Sql/servers/databases/syncGroups*? group serverName databaseName syncGroupName {"properties":2}
+sql:VirtualCluster Sql/virtualClusters*? group virtualClusterName {"properties":2}
+sql:VirtualNetworkRule Sql/servers/virtualNetworkRules*? group serverName virtualNetworkRuleName {"properties":2}
+sql:WorkloadClassifier Sql/servers/databases/workloadGroups/workloadClassifiers*? group serverName databaseName workloadGroupName workloadClassifierName {"properties":2}
+sql:WorkloadGroup Sql/servers/databases/workloadGroups*? group serverName databaseName workloadGroupName {"properties":2}
+sqlvirtualmachine:AvailabilityGroupListener SqlVirtualMachine/sqlVirtualMachineGroups/availabilityGroupListeners*? group sqlVirtualMachineGroupName availabilityGroupListenerName {"properties":2}
+sqlvirtualmachine:SqlVirtualMachine SqlVirtualMachine/sqlVirtualMachines*? group sqlVirtualMachineName {"properties":{"shape":"inline","fields":{"leastPrivilegeMode":{"default":"NotSet"},"enableAutomaticUpgrade":{"default":false}}}}
+sqlvirtualmachine:SqlVirtualMachineGroup SqlVirtualMachine/sqlVirtualMachineGroups*? group sqlVirtualMachineGroupName {"properties":2}
+standbypool:StandbyContainerGroupPool StandbyPool/standbyContainerGroupPools*? group standbyContainerGroupPoolName {"properties":2}
+standbypool:StandbyVirtualMachinePool StandbyPool/standbyVirtualMachinePools*? group standbyVirtualMachinePoolName {"properties":2}
+storage:BlobContainer Storage/storageAccounts/blobServices/containers*? group accountName =default containerName {"properties":{"shape":"inline","fields":{"immutabilityPolicy":{"fields":{"properties":2}}}}}
+storage:BlobContainerImmutabilityPolicy Storage/storageAccounts/blobServices/containers/immutabilityPolicies*? group accountName =default containerName immutabilityPolicyName {"properties":2}
+storage:BlobInventoryPolicy Storage/storageAccounts/inventoryPolicies*? group accountName blobInventoryPolicyName {"properties":2}
+storage:BlobServiceProperties Storage/storageAccounts/blobServices group accountName =default {"properties":2}
+storage:Connector Storage/storageAccounts/connectors*? group accountName connectorName
+storage:DataShare Storage/storageAccounts/dataShares*? group accountName dataShareName
+storage:EncryptionScope Storage/storageAccounts/encryptionScopes*? group accountName encryptionScopeName {"properties":2}
+storage:FileServiceProperties Storage/storageAccounts/fileServices group accountName =default {"properties":2}
+storage:FileShare Storage/storageAccounts/fileServices/shares*? group accountName =default shareName {"properties":2}
+storage:ManagementPolicy Storage/storageAccounts/managementPolicies*? group accountName managementPolicyName {"properties":2}
+storage:ObjectReplicationPolicy Storage/storageAccounts/objectReplicationPolicies*? group accountName objectReplicationPolicyId {"properties":2}
+storage:PrivateEndpointConnection Storage/storageAccounts/privateEndpointConnections*? group accountName privateEndpointConnectionName {"properties":2}
+storage:Queue Storage/storageAccounts/queueServices/queues*? group accountName =default queueName {"properties":2}
+storage:StorageAccount Storage/storageAccounts*? group accountName {"properties":{"shape":"inline","fields":"jvV2FXC4"}}
+storage:StorageTaskAssignment Storage/storageAccounts/storageTaskAssignments*? group accountName storageTaskAssignmentName
+storage:Table Storage/storageAccounts/tableServices/tables*? group accountName =default tableName {"properties":2}
+storageactions:StorageTask StorageActions/storageTasks*? group storageTaskName {"properties":2}
+storagecache:AmlFilesystem StorageCache/amlFilesystems*? group amlFilesystemName {"properties":2}
+storagecache:AutoExportJob StorageCache/amlFilesystems/autoExportJobs*? group amlFilesystemName autoExportJobName {"properties":{"shape":"inline","fields":{"adminStatus":{"default":"Enable"}}}}
+storagecache:AutoImportJob StorageCache/amlFilesystems/autoImportJobs*? group amlFilesystemName autoImportJobName {"properties":{"shape":"inline","fields":{"adminStatus":{"default":"Enable"},"conflictResolutionMode":{"default":"Skip"},"enableDeletions":{"default":false}}}}
+storagecache:Cache StorageCache/caches*? group cacheName {"properties":2}
+storagecache:ImportJob StorageCache/amlFilesystems/importJobs*? group amlFilesystemName importJobName {"properties":{"shape":"inline","fields":{"conflictResolutionMode":{"default":"Fail"},"maximumErrors":{"default":0}}}}
+storagecache:StorageTarget StorageCache/caches/storageTargets*? group cacheName storageTargetName {"properties":2}
+storagediscovery:StorageDiscoveryWorkspace StorageDiscovery/storageDiscoveryWorkspaces*? group storageDiscoveryWorkspaceName
+storagemover:Agent StorageMover/storageMovers/agents*? group storageMoverName agentName {"properties":2}
+storagemover:Connection StorageMover/storageMovers/connections*? group storageMoverName connectionName
+storagemover:Endpoint StorageMover/storageMovers/endpoints*? group storageMoverName endpointName
+storagemover:JobDefinition StorageMover/storageMovers/projects/jobDefinitions*? group storageMoverName projectName jobDefinitionName {"properties":2}
+storagemover:Project StorageMover/storageMovers/projects*? group storageMoverName projectName {"properties":2}
+storagemover:StorageMover StorageMover/storageMovers*? group storageMoverName {"properties":2}
+storagepool:DiskPool StoragePool/diskPools*? group diskPoolName {"properties":2}
+storagepool:IscsiTarget StoragePool/diskPools/iscsiTargets*? group diskPoolName iscsiTargetName {"properties":2}
+storagesync:CloudEndpoint StorageSync/storageSyncServices/syncGroups/cloudEndpoints*? group storageSyncServiceName syncGroupName cloudEndpointName {"properties":2}
+storagesync:PrivateEndpointConnection StorageSync/storageSyncServices/privateEndpointConnections*? group storageSyncServiceName privateEndpointConnectionName {"properties":2}
+storagesync:ServerEndpoint StorageSync/storageSyncServices/syncGroups/serverEndpoints*? group storageSyncServiceName syncGroupName serverEndpointName {"properties":{"shape":"inline","fields":"EVaGygLy"}}
+storagesync:StorageSyncService StorageSync/storageSyncServices*? group storageSyncServiceName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+storagesync:SyncGroup StorageSync/storageSyncServices/syncGroups*? group storageSyncServiceName syncGroupName
+streamanalytics:Cluster StreamAnalytics/clusters*? group clusterName {"properties":2}
+streamanalytics:Function StreamAnalytics/streamingjobs/functions*? group jobName functionName {"properties":{"fields":{"properties":{"shape":"inline","fields":{"binding":{"fields":{"properties":2}}}}}}}
+streamanalytics:Input StreamAnalytics/streamingjobs/inputs*? group jobName inputName {"properties":{"fields":{"datasource":{"fields":{"properties":2}},"serialization":{"fields":{"properties":2}}}}}
+streamanalytics:Output StreamAnalytics/streamingjobs/outputs*? group jobName outputName {"properties":{"shape":"inline","fields":{"datasource":{"fields":{"properties":2}},"serialization":{"fields":{"properties":2}}}}}
+streamanalytics:PrivateEndpoint StreamAnalytics/clusters/privateEndpoints*? group clusterName privateEndpointName {"properties":{"shape":"inline","fields":{"manualPrivateLinkServiceConnections":{"fields":{"properties":2}}}}}
+streamanalytics:StreamingJob StreamAnalytics/streamingjobs*? group jobName {"properties":{"shape":"inline","fields":"XlEvVPmS"}}
+synapse:BigDataPool Synapse/workspaces/bigDataPools*? group workspaceName bigDataPoolName {"properties":2}
+synapse:IntegrationRuntime Synapse/workspaces/integrationRuntimes*? group workspaceName integrationRuntimeName
+synapse:IpFirewallRule Synapse/workspaces/firewallRules*? group workspaceName ruleName {"properties":2}
+synapse:Key Synapse/workspaces/keys*? group workspaceName keyName {"properties":2}
+synapse:PrivateEndpointConnection Synapse/workspaces/privateEndpointConnections*? group workspaceName privateEndpointConnectionName {"properties":2}
+synapse:PrivateLinkHub Synapse/privateLinkHubs*? group privateLinkHubName {"properties":{"shape":"inline","fields":{"privateEndpointConnections":{"fields":{"properties":2}}}}}
+synapse:SqlPool Synapse/workspaces/sqlPools*? group workspaceName sqlPoolName {"properties":{"shape":"inline","fields":{"collation":{"default":""},"storageAccountType":{"default":"GRS"}}}}
+synapse:SqlPoolTransparentDataEncryption Synapse/workspaces/sqlPools/transparentDataEncryption*? group workspaceName sqlPoolName transparentDataEncryptionName {"properties":2}
+synapse:SqlPoolVulnerabilityAssessment Synapse/workspaces/sqlPools/vulnerabilityAssessments*? group workspaceName sqlPoolName vulnerabilityAssessmentName {"properties":2}
+synapse:SqlPoolVulnerabilityAssessmentRuleBaseline Synapse/workspaces/sqlPools/vulnerabilityAssessments/rules/baselines*? group workspaceName sqlPoolName vulnerabilityAssessmentName ruleId baselineName {"properties":2}
+synapse:SqlPoolWorkloadClassifier Synapse/workspaces/sqlPools/workloadGroups/workloadClassifiers*? group workspaceName sqlPoolName workloadGroupName workloadClassifierName {"properties":2}
+synapse:SqlPoolWorkloadGroup Synapse/workspaces/sqlPools/workloadGroups*? group workspaceName sqlPoolName workloadGroupName {"properties":2}
+synapse:Workspace Synapse/workspaces*? group workspaceName {"properties":{"shape":"inline","fields":"gBRV2K16"}}
+synapse:WorkspaceManagedSqlServerVulnerabilityAssessment Synapse/workspaces/vulnerabilityAssessments*? group workspaceName vulnerabilityAssessmentName {"properties":2}
+timeseriesinsights:AccessPolicy TimeSeriesInsights/environments/accessPolicies*? group environmentName accessPolicyName {"properties":2}
+timeseriesinsights:EventHubEventSource TimeSeriesInsights/environments/eventSources*? group environmentName eventSourceName {"properties":2}
+timeseriesinsights:Gen1Environment TimeSeriesInsights/environments*? group environmentName {"properties":2}
+timeseriesinsights:Gen2Environment TimeSeriesInsights/environments*? group environmentName {"properties":2}
+timeseriesinsights:IoTHubEventSource TimeSeriesInsights/environments/eventSources*? group environmentName eventSourceName {"properties":2}
+timeseriesinsights:ReferenceDataSet TimeSeriesInsights/environments/referenceDataSets*? group environmentName referenceDataSetName {"properties":2}
+trafficmanager:Profile Network/trafficmanagerprofiles*? group profileName {"properties":{"shape":"inline","fields":{"endpoints":{"fields":{"properties":2}}}}}
+trafficmanager:TrafficManagerUserMetricsKey Network/trafficManagerUserMetricsKeys? - =default {"properties":2}
+videoindexer:Account VideoIndexer/accounts*? group accountName {"properties":{"shape":"inline","fields":{"accountId":{"default":"00000000-0000-0000-0000-000000000000"}}}}
+videoindexer:PrivateEndpointConnection VideoIndexer/accounts/privateEndpointConnections*? group accountName privateEndpointConnectionName {"properties":2}
+virtualmachineimages:Trigger VirtualMachineImages/imageTemplates/triggers*? group imageTemplateName triggerName {"properties":2}
+virtualmachineimages:VirtualMachineImageTemplate VirtualMachineImages/imageTemplates*? group imageTemplateName {"properties":{"shape":"inline","fields":{"buildTimeoutInMinutes":{"default":0}}}}
+vmwarecloudsimple:DedicatedCloudService VMwareCloudSimple/dedicatedCloudServices*? group dedicatedCloudServiceName {"properties":2}
+web:AppServicePlan Web/serverfarms*? group name {"properties":2}
+web:Certificate Web/certificates*? group name {"properties":2}
+web:KubeEnvironment Web/kubeEnvironments*? group name {"properties":2}
+web:SiteCertificate Web/sites/certificates*? group name certificateName {"properties":2}
+web:StaticSite Web/staticSites*? group name {"properties":{"shape":"inline","fields":"F74rbT4q"}}
+web:StaticSiteCustomDomain Web/staticSites/customDomains*? group name domainName {"properties":{"shape":"inline","fields":{"validationMethod":{"default":"cname-delegation"}}}}
+web:StaticSiteDatabaseConnection Web/staticSites/databaseConnections*? group name databaseConnectionName {"properties":2}
+web:StaticSiteLinkedBackend Web/staticSites/linkedBackends*? group name linkedBackendName {"properties":2}
+web:WebApp Web/sites*? group name {"properties":{"shape":"inline","fields":"43BZWXRF"}}
+web:WebAppApplicationSettings Web/sites/config group name =appsettings
+web:WebAppFunction Web/sites/functions*? group name functionName {"properties":{"shape":"inline","fields":"65KF8Bp1"}}
+web:WebAppHostNameBinding Web/sites/hostNameBindings*? group name hostName {"properties":2}
+web:WebAppPremierAddOn Web/sites/premieraddons*? group name premierAddOnName {"properties":2}
+web:WebAppPublicCertificate Web/sites/publicCertificates*? group name publicCertificateName {"properties":2}
+web:WebAppSiteContainer Web/sites/sitecontainers*? group name containerName {"properties":2}
+web:WebAppSlot Web/sites/slots*? group name slot {"properties":{"shape":"inline","fields":"43BZWXRF"}}
+web:WebAppSourceControl Web/sites/sourcecontrols? group name =web {"properties":2}
+widget:Employee Widget/employees*? group employeeName
+workloads:Monitor Workloads/monitors*? group monitorName {"properties":{"shape":"inline","fields":{"errors":{"fields":"dtiFoTAF"}}}}
+workloads:ProviderInstance Workloads/monitors/providerInstances*? group monitorName providerInstanceName {"properties":{"shape":"inline","fields":{"errors":{"fields":"dtiFoTAF"}}}}
+workloads:SapDatabaseInstance Workloads/sapVirtualInstances/databaseInstances*? group sapVirtualInstanceName databaseInstanceName {"properties":{"shape":"inline","fields":{"errors":{"fields":{"properties":{"fields":"EPrk2Nrx"}}}}}}
+workloads:SapLandscapeMonitor Workloads/monitors/sapLandscapeMonitor? group monitorName =default {"properties":2}
+workloads:SapVirtualInstance Workloads/sapVirtualInstances*? group sapVirtualInstanceName {"properties":{"shape":"inline","fields":{"errors":{"fields":{"properties":{"fields":"EPrk2Nrx"}}}}}}
 `,
   shared: `
 04-lSd1Q {"privateEndpointConnections":{"fields":{"properties":2}},"disableLocalAuth":{"default":false},"softDeleteRetentionInDays":{"default":7},"enablePurgeProtection":{"default":false}}

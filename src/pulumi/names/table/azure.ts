@@ -8,13 +8,13 @@ export const TABLE: TableText = {
 aadb2c:Directory aadb2c_directory
 aadb2c:getDirectory aadb2c_directory
 advisor:Suppression advisor_suppression*
-advisor:getRecommendations advisor_recommendations {"rules":{"filter_by_category":"filterByCategories"}}
+advisor:getRecommendations advisor_recommendations {"filter_by_category":"filterByCategories"}
 aifoundry:Hub ai_foundry*
 aifoundry:Project ai_foundry_project*
-analysisservices:Server analysis_services_server* {"rules":{"ipv4_firewall_rule":"s"}}
+analysisservices:Server analysis_services_server* {"ipv4_firewall_rule":"s"}
 apimanagement:Api api_management_api*
-apimanagement:ApiDiagnostic api_management_api_diagnostic {"rules":{"backend_request":{"fields":{"headers_to_log":"s"}},"backend_response":{"fields":{"headers_to_log":"s"}},"frontend_request":{"fields":{"headers_to_log":"s"}},"frontend_response":{"fields":{"headers_to_log":"s"}}}}
-apimanagement:ApiOperation api_management_api_operation {"rules":{"request":{"fields":"vISwFF0M"},"response":{"name":"s","fields":"MmeB10i6"},"template_parameter":{"name":"s","fields":{"example":"s"}}}}
+apimanagement:ApiDiagnostic api_management_api_diagnostic {"backend_request":{"fields":{"headers_to_log":"s"}},"backend_response":{"fields":{"headers_to_log":"s"}},"frontend_request":{"fields":{"headers_to_log":"s"}},"frontend_response":{"fields":{"headers_to_log":"s"}}}
+apimanagement:ApiOperation api_management_api_operation {"request":{"fields":"vISwFF0M"},"response":{"name":"s","fields":"MmeB10i6"},"template_parameter":{"name":"s","fields":{"example":"s"}}}
 apimanagement:ApiOperationPolicy api_management_api_operation_policy
 apimanagement:ApiOperationTag api_management_api_operation_tag*
 apimanagement:ApiPolicy api_management_api_policy
@@ -23,11 +23,11 @@ apimanagement:ApiSchema api_management_api_schema
 apimanagement:ApiTag api_management_api_tag*
 apimanagement:ApiTagDescription api_management_api_tag_description
 apimanagement:ApiVersionSet api_management_api_version_set*
-apimanagement:AuthorizationServer api_management_authorization_server* {"rules":{"client_authentication_method":"s","token_body_parameter":"s"}}
-apimanagement:Backend api_management_backend* {"rules":{"circuit_breaker_rule":{"fields":{"failure_condition":{"fields":{"status_code_range":"s"}}}},"credentials":{"fields":{"certificate":"s"}},"service_fabric_cluster":{"fields":{"server_x509_name":"s"}}}}
+apimanagement:AuthorizationServer api_management_authorization_server* {"client_authentication_method":"s","token_body_parameter":"s"}
+apimanagement:Backend api_management_backend* {"circuit_breaker_rule":{"fields":{"failure_condition":{"fields":{"status_code_range":"s"}}}},"credentials":{"fields":{"certificate":"s"}},"service_fabric_cluster":{"fields":{"server_x509_name":"s"}}}
 apimanagement:Certificate api_management_certificate*
-apimanagement:CustomDomain api_management_custom_domain {"rules":{"developer_portal":"s","gateway":"s","management":"s","portal":"s","scm":"s"}}
-apimanagement:Diagnostic api_management_diagnostic {"rules":{"backend_request":{"fields":{"headers_to_log":"s"}},"backend_response":{"fields":{"headers_to_log":"s"}},"frontend_request":{"fields":{"headers_to_log":"s"}},"frontend_response":{"fields":{"headers_to_log":"s"}}}}
+apimanagement:CustomDomain api_management_custom_domain {"developer_portal":"s","gateway":"s","management":"s","portal":"s","scm":"s"}
+apimanagement:Diagnostic api_management_diagnostic {"backend_request":{"fields":{"headers_to_log":"s"}},"backend_response":{"fields":{"headers_to_log":"s"}},"frontend_request":{"fields":{"headers_to_log":"s"}},"frontend_response":{"fields":{"headers_to_log":"s"}}}
 apimanagement:EmailTemplate api_management_email_template
 apimanagement:Gateway api_management_gateway*
 apimanagement:GatewayApi api_management_gateway_api
@@ -55,7 +55,7 @@ apimanagement:ProductGroup api_management_product_group
 apimanagement:ProductPolicy api_management_product_policy
 apimanagement:ProductTag api_management_product_tag*
 apimanagement:RedisCache api_management_redis_cache*
-apimanagement:Service api_management* {"rules":{"additional_location":"s","certificate":"s","hostname_configuration":{"fields":{"developer_portal":"s","management":"s","portal":"s","proxy":"proxies","scm":"s"}}}}
+apimanagement:Service api_management* {"additional_location":"s","certificate":"s","hostname_configuration":{"fields":{"developer_portal":"s","management":"s","portal":"s","proxy":"proxies","scm":"s"}}}
 apimanagement:StandaloneGateway api_management_standalone_gateway*
 apimanagement:Subscription api_management_subscription
 apimanagement:Tag api_management_tag*
@@ -68,38 +68,38 @@ apimanagement:WorkspacePolicy api_management_workspace_policy
 apimanagement:WorkspacePolicyFragment api_management_workspace_policy_fragment*
 apimanagement:getApi api_management_api
 apimanagement:getApiVersionSet api_management_api_version_set
-apimanagement:getGateway api_management_gateway {"rules":{"location_data":"s"}}
+apimanagement:getGateway api_management_gateway {"location_data":"s"}
 apimanagement:getGatewayHostNameConfiguration api_management_gateway_host_name_configuration
 apimanagement:getGroup api_management_group
 apimanagement:getProduct api_management_product
-apimanagement:getService api_management {"rules":{"additional_location":"s","hostname_configuration":{"name":"s","fields":{"developer_portal":"s","management":"s","portal":"s","proxy":"proxies","scm":"s"}},"identity":"identities","tenant_access":"tenantAccesses"}}
+apimanagement:getService api_management {"additional_location":"s","hostname_configuration":{"name":"s","fields":{"developer_portal":"s","management":"s","portal":"s","proxy":"proxies","scm":"s"}},"identity":"identities","tenant_access":"tenantAccesses"}
 apimanagement:getSubscription api_management_subscription
 apimanagement:getUser api_management_user
 apimanagement:getWorkspace api_management_workspace
-appconfiguration:ConfigurationFeature app_configuration_feature* {"rules":{"custom_filter":"s","targeting_filter":"s","timewindow_filter":"s"}}
+appconfiguration:ConfigurationFeature app_configuration_feature* {"custom_filter":"s","targeting_filter":"s","timewindow_filter":"s"}
 appconfiguration:ConfigurationKey app_configuration_key
-appconfiguration:ConfigurationStore app_configuration* {"rules":{"primary_read_key":"s","primary_write_key":"s","secondary_read_key":"s","secondary_write_key":"s","replica":"s"}}
+appconfiguration:ConfigurationStore app_configuration* {"primary_read_key":"s","primary_write_key":"s","secondary_read_key":"s","secondary_write_key":"s","replica":"s"}
 appconfiguration:LicationLoadBalancer application_load_balancer*
 appconfiguration:LicationLoadBalancerFrontend application_load_balancer_frontend*
 appconfiguration:LicationLoadBalancerSecurityPolicy application_load_balancer_security_policy*
 appconfiguration:LicationLoadBalancerSubnetAssociation application_load_balancer_subnet_association*
 appconfiguration:getConfigurationKey app_configuration_key
 appconfiguration:getConfigurationKeys app_configuration_keys
-appconfiguration:getConfigurationStore app_configuration {"rules":{"encryption":"s","identity":"identities","primary_read_key":"s","primary_write_key":"s","replica":"s","secondary_read_key":"s","secondary_write_key":"s"}}
+appconfiguration:getConfigurationStore app_configuration {"encryption":"s","identity":"identities","primary_read_key":"s","primary_write_key":"s","replica":"s","secondary_read_key":"s","secondary_write_key":"s"}
 appinsights:AnalyticsItem application_insights_analytics_item*
 appinsights:ApiKey application_insights_api_key*
 appinsights:Insights application_insights*
 appinsights:SmartDetectionRule application_insights_smart_detection_rule*
-appinsights:StandardWebTest application_insights_standard_web_test* {"rules":{"request":{"fields":{"header":"s"}}}}
+appinsights:StandardWebTest application_insights_standard_web_test* {"request":{"fields":{"header":"s"}}}
 appinsights:WebTest application_insights_web_test*
 appinsights:Workbook application_insights_workbook*
 appinsights:WorkbookTemplate application_insights_workbook_template*
 appinsights:getInsights application_insights
 appplatform:SpringCloudAccelerator spring_cloud_accelerator*
 appplatform:SpringCloudActiveDeployment spring_cloud_active_deployment
-appplatform:SpringCloudApiPortal spring_cloud_api_portal* {"rules":{"sso":{"fields":{"scope":"s"}}}}
+appplatform:SpringCloudApiPortal spring_cloud_api_portal* {"sso":{"fields":{"scope":"s"}}}
 appplatform:SpringCloudApiPortalCustomDomain spring_cloud_api_portal_custom_domain*
-appplatform:SpringCloudApp spring_cloud_app* {"rules":{"custom_persistent_disk":"s"}}
+appplatform:SpringCloudApp spring_cloud_app* {"custom_persistent_disk":"s"}
 appplatform:SpringCloudAppCosmosDBAssociation spring_cloud_app_cosmosdb_association*
 appplatform:SpringCloudAppDynamicsApplicationPerformanceMonitoring spring_cloud_app_dynamics_application_performance_monitoring*
 appplatform:SpringCloudAppMysqlAssociation spring_cloud_app_mysql_association*
@@ -108,50 +108,50 @@ appplatform:SpringCloudApplicationInsightsApplicationPerformanceMonitoring sprin
 appplatform:SpringCloudApplicationLiveView spring_cloud_application_live_view*
 appplatform:SpringCloudBuildDeployment spring_cloud_build_deployment*
 appplatform:SpringCloudBuildPackBinding spring_cloud_build_pack_binding*
-appplatform:SpringCloudBuilder spring_cloud_builder* {"rules":{"build_pack_group":"s"}}
+appplatform:SpringCloudBuilder spring_cloud_builder* {"build_pack_group":"s"}
 appplatform:SpringCloudCertificate spring_cloud_certificate*
-appplatform:SpringCloudConfigurationService spring_cloud_configuration_service* {"rules":{"repository":"repositories"}}
+appplatform:SpringCloudConfigurationService spring_cloud_configuration_service* {"repository":"repositories"}
 appplatform:SpringCloudConnection spring_cloud_connection*
 appplatform:SpringCloudContainerDeployment spring_cloud_container_deployment*
 appplatform:SpringCloudCustomDomain spring_cloud_custom_domain*
 appplatform:SpringCloudCustomizedAccelerator spring_cloud_customized_accelerator*
-appplatform:SpringCloudDevToolPortal spring_cloud_dev_tool_portal* {"rules":{"sso":{"fields":{"scope":"s"}}}}
+appplatform:SpringCloudDevToolPortal spring_cloud_dev_tool_portal* {"sso":{"fields":{"scope":"s"}}}
 appplatform:SpringCloudDynatraceApplicationPerformanceMonitoring spring_cloud_dynatrace_application_performance_monitoring*
 appplatform:SpringCloudElasticApplicationPerformanceMonitoring spring_cloud_elastic_application_performance_monitoring*
-appplatform:SpringCloudGateway spring_cloud_gateway* {"rules":{"sso":{"fields":{"scope":"s"}}}}
+appplatform:SpringCloudGateway spring_cloud_gateway* {"sso":{"fields":{"scope":"s"}}}
 appplatform:SpringCloudGatewayCustomDomain spring_cloud_gateway_custom_domain*
-appplatform:SpringCloudGatewayRouteConfig spring_cloud_gateway_route_config* {"rules":{"route":"s"}}
+appplatform:SpringCloudGatewayRouteConfig spring_cloud_gateway_route_config* {"route":"s"}
 appplatform:SpringCloudJavaDeployment spring_cloud_java_deployment*
 appplatform:SpringCloudNewRelicApplicationPerformanceMonitoring spring_cloud_new_relic_application_performance_monitoring*
-appplatform:SpringCloudService spring_cloud_service* {"rules":{"config_server_git_setting":{"fields":{"repository":{"name":"repositories","fields":{"pattern":"s"}}}},"container_registry":"containerRegistries"}}
+appplatform:SpringCloudService spring_cloud_service* {"config_server_git_setting":{"fields":{"repository":{"name":"repositories","fields":{"pattern":"s"}}}},"container_registry":"containerRegistries"}
 appplatform:SpringCloudStorage spring_cloud_storage*
-appplatform:getSpringCloudApp spring_cloud_app {"rules":{"identity":"identities","persistent_disk":"s"}}
-appplatform:getSpringCloudService spring_cloud_service {"rules":{"config_server_git_setting":{"name":"s","fields":"8hOarVj4"}}}
+appplatform:getSpringCloudApp spring_cloud_app {"identity":"identities","persistent_disk":"s"}
+appplatform:getSpringCloudService spring_cloud_service {"config_server_git_setting":{"name":"s","fields":"8hOarVj4"}}
 appservice:ActiveSlot app_service_active_slot
 appservice:AppConnection function_app_connection*
-appservice:AppFlexConsumption function_app_flex_consumption* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","always_ready":"alwaysReadies","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}}}}
-appservice:AppService app_service* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}},"storage_account":"s"}}
+appservice:AppFlexConsumption function_app_flex_consumption* {"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","always_ready":"alwaysReadies","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}}}
+appservice:AppService app_service* {"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}},"storage_account":"s"}
 appservice:Certificate app_service_certificate*
 appservice:CertificateBinding app_service_certificate_binding
 appservice:CertificateOrder app_service_certificate_order*
 appservice:Connection app_service_connection*
 appservice:CustomHostnameBinding app_service_custom_hostname_binding
-appservice:EnvironmentV3 app_service_environment_v3* {"rules":{"cluster_setting":"s"}}
-appservice:FunctionApp function_app* {"rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}}}}
+appservice:EnvironmentV3 app_service_environment_v3* {"cluster_setting":"s"}
+appservice:FunctionApp function_app* {"site_credential":"s","connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}}}
 appservice:FunctionAppActiveSlot function_app_active_slot
-appservice:FunctionAppFunction function_app_function* {"rules":{"file":"s"}}
+appservice:FunctionAppFunction function_app_function* {"file":"s"}
 appservice:FunctionAppHybridConnection function_app_hybrid_connection
-appservice:FunctionAppSlot function_app_slot* {"rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}}}}
+appservice:FunctionAppSlot function_app_slot* {"site_credential":"s","connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}}}
 appservice:HybridConnection app_service_hybrid_connection
-appservice:LinuxFunctionApp linux_function_app* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"pnRh3eVa"},"storage_account":"s"}}
-appservice:LinuxFunctionAppSlot linux_function_app_slot* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"pnRh3eVa"},"storage_account":"s"}}
-appservice:LinuxWebApp linux_web_app* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"2IVi7yqr"},"storage_account":"s"}}
-appservice:LinuxWebAppSlot linux_web_app_slot* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"2IVi7yqr"},"storage_account":"s"}}
+appservice:LinuxFunctionApp linux_function_app* {"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"pnRh3eVa"},"storage_account":"s"}
+appservice:LinuxFunctionAppSlot linux_function_app_slot* {"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"pnRh3eVa"},"storage_account":"s"}
+appservice:LinuxWebApp linux_web_app* {"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"2IVi7yqr"},"storage_account":"s"}
+appservice:LinuxWebAppSlot linux_web_app_slot* {"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"2IVi7yqr"},"storage_account":"s"}
 appservice:ManagedCertificate app_service_managed_certificate
 appservice:Plan app_service_plan*
 appservice:PublicCertificate app_service_public_certificate
 appservice:ServicePlan service_plan*
-appservice:Slot app_service_slot* {"rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}},"storage_account":"s"}}
+appservice:Slot app_service_slot* {"site_credential":"s","connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}},"storage_account":"s"}
 appservice:SlotCustomHostnameBinding app_service_slot_custom_hostname_binding
 appservice:SlotVirtualNetworkSwiftConnection app_service_slot_virtual_network_swift_connection
 appservice:SourceCodeToken app_service_source_control_token
@@ -166,36 +166,36 @@ appservice:StaticWebAppFunctionAppRegistration static_web_app_function_app_regis
 appservice:VirtualNetworkSwiftConnection app_service_virtual_network_swift_connection
 appservice:WebAppActiveSlot web_app_active_slot
 appservice:WebAppHybridConnection web_app_hybrid_connection
-appservice:WindowsFunctionApp windows_function_app* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}},"storage_account":"s"}}
-appservice:WindowsFunctionAppSlot windows_function_app_slot* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}},"storage_account":"s"}}
-appservice:WindowsWebApp windows_web_app* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"KzWlHQe5"},"storage_account":"s"}}
-appservice:WindowsWebAppSlot windows_web_app_slot* {"rules":{"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"KzWlHQe5"},"storage_account":"s"}}
-appservice:getAppService app_service {"rules":{"connection_string":"s","outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"s","fields":{"ip_restriction":{"name":"s","fields":"GXufI0lD"},"scm_ip_restriction":{"name":"s","fields":"GXufI0lD"}}},"site_credential":"s","source_control":"s"}}
-appservice:getAppServicePlan app_service_plan {"rules":{"sku":1}}
+appservice:WindowsFunctionApp windows_function_app* {"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}},"storage_account":"s"}
+appservice:WindowsFunctionAppSlot windows_function_app_slot* {"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}},"storage_account":"s"}
+appservice:WindowsWebApp windows_web_app* {"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"KzWlHQe5"},"storage_account":"s"}
+appservice:WindowsWebAppSlot windows_web_app_slot* {"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_credential":"s","auth_settings_v2":{"fields":{"custom_oidc_v2":"s"}},"connection_string":"s","site_config":{"fields":"KzWlHQe5"},"storage_account":"s"}
+appservice:getAppService app_service {"connection_string":"s","outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"s","fields":{"ip_restriction":{"name":"s","fields":"GXufI0lD"},"scm_ip_restriction":{"name":"s","fields":"GXufI0lD"}}},"site_credential":"s","source_control":"s"}
+appservice:getAppServicePlan app_service_plan {"sku":1}
 appservice:getCertificate app_service_certificate
 appservice:getCertificateOrder app_service_certificate_order
-appservice:getEnvironmentV3 app_service_environment_v3 {"rules":{"cluster_setting":"s"}}
-appservice:getFunctionApp function_app {"rules":{"connection_string":"s","identity":"identities","site_config":{"name":"s","fields":{"cors":1,"ip_restriction":{"name":"s","fields":"GXufI0lD"},"scm_ip_restriction":{"name":"s","fields":"GXufI0lD"}}},"site_credential":"s","source_control":"s"}}
+appservice:getEnvironmentV3 app_service_environment_v3 {"cluster_setting":"s"}
+appservice:getFunctionApp function_app {"connection_string":"s","identity":"identities","site_config":{"name":"s","fields":{"cors":1,"ip_restriction":{"name":"s","fields":"GXufI0lD"},"scm_ip_restriction":{"name":"s","fields":"GXufI0lD"}}},"site_credential":"s","source_control":"s"}
 appservice:getFunctionAppHostKeys function_app_host_keys
-appservice:getLinuxFunctionApp linux_function_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"s","fields":"m0zC3INQ"},"backup":{"name":"s","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"s","fields":"MjZ5oAxZ"},"site_credential":"s"}}
-appservice:getLinuxWebApp linux_web_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"s","fields":"m0zC3INQ"},"backup":{"name":"s","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","logs":{"fields":"7S2TrOlz"},"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"s","fields":"TEmTdS80"},"site_credential":"s","storage_account":"s"}}
+appservice:getLinuxFunctionApp linux_function_app {"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"s","fields":"m0zC3INQ"},"backup":{"name":"s","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"s","fields":"MjZ5oAxZ"},"site_credential":"s"}
+appservice:getLinuxWebApp linux_web_app {"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"s","fields":"m0zC3INQ"},"backup":{"name":"s","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","logs":{"fields":"7S2TrOlz"},"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"s","fields":"TEmTdS80"},"site_credential":"s","storage_account":"s"}
 appservice:getServicePlan service_plan
 appservice:getSourceControlToken source_control_token
-appservice:getStaticWebApp static_web_app {"rules":{"basic_auth":"s","identity":"identities"}}
-appservice:getWindowsFunctionApp windows_function_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"s","fields":"m0zC3INQ"},"backup":{"name":"s","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"s","fields":"DbQMqlKq"},"site_credential":"s"}}
-appservice:getWindowsWebApp windows_web_app {"rules":{"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"s","fields":"m0zC3INQ"},"backup":{"name":"s","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","logs":{"fields":"7S2TrOlz"},"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"s","fields":"3fKs6m6p"},"site_credential":"s","storage_account":"s"}}
+appservice:getStaticWebApp static_web_app {"basic_auth":"s","identity":"identities"}
+appservice:getWindowsFunctionApp windows_function_app {"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"s","fields":"m0zC3INQ"},"backup":{"name":"s","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"s","fields":"DbQMqlKq"},"site_credential":"s"}
+appservice:getWindowsWebApp windows_web_app {"auth_settings":{"fields":{"active_directory":"activeDirectories","facebook":"s","github":"s","google":"s","microsoft":"s","twitter":"s"}},"auth_settings_v2":{"name":"s","fields":"m0zC3INQ"},"backup":{"name":"s","fields":{"schedule":"s"}},"connection_string":"s","identity":"identities","logs":{"fields":"7S2TrOlz"},"outbound_ip_address_list":"s","possible_outbound_ip_address_list":"s","site_config":{"name":"s","fields":"3fKs6m6p"},"site_credential":"s","storage_account":"s"}
 arc:PrivateLinkScope arc_private_link_scope*
 arc:ResourceBridgeAppliance arc_resource_bridge_appliance*
-arc:getResourceBridgeAppliance arc_resource_bridge_appliance {"rules":{"identity":"identities"}}
+arc:getResourceBridgeAppliance arc_resource_bridge_appliance {"identity":"identities"}
 arckubernetes:Cluster arc_kubernetes_cluster*
 arckubernetes:ClusterExtension arc_kubernetes_cluster_extension*
-arckubernetes:FluxConfiguration arc_kubernetes_flux_configuration* {"rules":{"kustomizations":{"fields":{"depends_on":"s"}}}}
+arckubernetes:FluxConfiguration arc_kubernetes_flux_configuration* {"kustomizations":{"fields":{"depends_on":"s"}}}
 arckubernetes:ProvisionedCluster arc_kubernetes_provisioned_cluster*
 arcmachine:ArcMachine arc_machine*
 arcmachine:AutomanageConfigurationAssignment arc_machine_automanage_configuration_assignment
 arcmachine:Extension arc_machine_extension*
-arcmachine:get arc_machine {"rules":{"agent":{"name":"s","fields":{"extensions_allow_list":"s","extensions_block_list":"s","proxy_bypass":"proxyBypasses"}},"cloud_metadata":"s","identity":"identities","location_data":"s","os_profile":{"name":"s","fields":{"linux":{"name":"linuxes","fields":{"patch":"patches"}},"windows":{"fields":{"patch":"patches"}}}},"service_status":{"name":"serviceStatuses","fields":{"extension_service":"s","guest_configuration_service":"s"}}}}
-armmsi:FederatedIdentityCredential federated_identity_credential* {"rules":{"audience":1}}
+arcmachine:get arc_machine {"agent":{"name":"s","fields":{"extensions_allow_list":"s","extensions_block_list":"s","proxy_bypass":"proxyBypasses"}},"cloud_metadata":"s","identity":"identities","location_data":"s","os_profile":{"name":"s","fields":{"linux":{"name":"linuxes","fields":{"patch":"patches"}},"windows":{"fields":{"patch":"patches"}}}},"service_status":{"name":"serviceStatuses","fields":{"extension_service":"s","guest_configuration_service":"s"}}}
+armmsi:FederatedIdentityCredential federated_identity_credential* {"audience":1}
 attestation:Provider attestation_provider*
 attestation:getProvider attestation_provider
 authorization:Assignment role_assignment
@@ -204,14 +204,14 @@ authorization:UserAssignedIdentity user_assigned_identity*
 authorization:getRoleDefinition role_definition
 authorization:getUserAssignedIdentity user_assigned_identity
 automanage:Configuration automanage_configuration*
-automation:Account automation_account* {"rules":{"private_endpoint_connection":"s","encryption":"s"}}
+automation:Account automation_account* {"private_endpoint_connection":"s","encryption":"s"}
 automation:BoolVariable automation_variable_bool*
 automation:Certificate automation_certificate*
 automation:Connection automation_connection*
 automation:ConnectionCertificate automation_connection_certificate*
 automation:ConnectionClassicCertificate automation_connection_classic_certificate*
 automation:ConnectionServicePrincipal automation_connection_service_principal*
-automation:ConnectionType automation_connection_type* {"rules":{"field":"s"}}
+automation:ConnectionType automation_connection_type* {"field":"s"}
 automation:Credential automation_credential*
 automation:DateTimeVariable automation_variable_datetime*
 automation:DscConfiguration automation_dsc_configuration*
@@ -223,46 +223,46 @@ automation:JobSchedule automation_job_schedule
 automation:Module automation_module*
 automation:Powershell72Module automation_powershell72_module*
 automation:Python3Package automation_python3_package*
-automation:RunBook automation_runbook* {"rules":{"job_schedule":"s"}}
+automation:RunBook automation_runbook* {"job_schedule":"s"}
 automation:RuntimeEnvironment automation_runtime_environment*
 automation:RuntimeEnvironmentPackage automation_runtime_environment_package*
 automation:Schedule automation_schedule*
-automation:SoftwareUpdateConfiguration automation_software_update_configuration* {"rules":{"linux":{"fields":{"classifications_included":"s"}},"target":{"fields":{"azure_query":{"name":"azureQueries","fields":{"scope":"s"}},"non_azure_query":"nonAzureQueries"}},"windows":{"fields":{"classifications_included":"s"}}}}
+automation:SoftwareUpdateConfiguration automation_software_update_configuration* {"linux":{"fields":{"classifications_included":"s"}},"target":{"fields":{"azure_query":{"name":"azureQueries","fields":{"scope":"s"}},"non_azure_query":"nonAzureQueries"}},"windows":{"fields":{"classifications_included":"s"}}}
 automation:SourceControl automation_source_control*
 automation:StringVariable automation_variable_string*
 automation:VariableObject automation_variable_object*
 automation:Watcher automation_watcher*
 automation:Webhook automation_webhook*
-automation:getAccount automation_account {"rules":{"identity":"identities","private_endpoint_connection":"s"}}
+automation:getAccount automation_account {"identity":"identities","private_endpoint_connection":"s"}
 automation:getBoolVariable automation_variable_bool
 automation:getDateTimeVariable automation_variable_datetime
 automation:getIntVariable automation_variable_int
 automation:getRunbook automation_runbook
 automation:getStringVariable automation_variable_string
 automation:getVariableObject automation_variable_object
-automation:getVariables automation_variables {"rules":{"bool":"s","datetime":"s","encrypted":"s","int":"s","null":"s","object":"s","string":"s"}}
+automation:getVariables automation_variables {"bool":"s","datetime":"s","encrypted":"s","int":"s","null":"s","object":"s","string":"s"}
 avs:Cluster vmware_cluster*
 avs:ExpressRouteAuthorization vmware_express_route_authorization*
 avs:NetappVolumeAttachment vmware_netapp_volume_attachment*
-avs:PrivateCloud vmware_private_cloud* {"rules":{"circuit":"s"}}
-avs:getPrivateCloud vmware_private_cloud {"rules":{"circuit":"s","management_cluster":"s"}}
+avs:PrivateCloud vmware_private_cloud* {"circuit":"s"}
+avs:getPrivateCloud vmware_private_cloud {"circuit":"s","management_cluster":"s"}
 backup:ContainerStorageAccount backup_container_storage_account
 backup:PolicyFileShare backup_policy_file_share*
 backup:PolicyVM backup_policy_vm*
-backup:PolicyVMWorkload backup_policy_vm_workload* {"rules":{"protection_policy":"protectionPolicies"}}
+backup:PolicyVMWorkload backup_policy_vm_workload* {"protection_policy":"protectionPolicies"}
 backup:ProtectedFileShare backup_protected_file_share
 backup:ProtectedVM backup_protected_vm
 backup:getPolicyFileshare backup_policy_file_share
 backup:getPolicyVM backup_policy_vm
-batch:Account batch_account* {"rules":{"encryption":1,"network_profile":{"fields":{"account_access":{"fields":{"ip_rule":"s"}},"node_management_access":{"fields":{"ip_rule":"s"}}}}}}
+batch:Account batch_account* {"encryption":1,"network_profile":{"fields":{"account_access":{"fields":{"ip_rule":"s"}},"node_management_access":{"fields":{"ip_rule":"s"}}}}}
 batch:Application batch_application*
 batch:Certificate batch_certificate
 batch:Job batch_job*
-batch:Pool batch_pool* {"rules":{"certificate":{"name":"s","fields":{"visibility":"visibilities"}},"disk_encryption":"s","mount":{"name":"s","fields":{"azure_file_share":"s","cifs_mount":"s","nfs_mount":"s"}},"network_configuration":{"fields":{"endpoint_configuration":"s"}},"node_placement":"s","start_task":{"fields":{"container":{"name":"s","fields":{"registry":"registries"}},"resource_file":"s"}},"task_scheduling_policy":"taskSchedulingPolicies","user_accounts":{"fields":{"linux_user_configuration":"s","windows_user_configuration":"s"}}}}
-batch:getAccount batch_account {"rules":{"encryption":"s","key_vault_reference":"s"}}
+batch:Pool batch_pool* {"certificate":{"name":"s","fields":{"visibility":"visibilities"}},"disk_encryption":"s","mount":{"name":"s","fields":{"azure_file_share":"s","cifs_mount":"s","nfs_mount":"s"}},"network_configuration":{"fields":{"endpoint_configuration":"s"}},"node_placement":"s","start_task":{"fields":{"container":{"name":"s","fields":{"registry":"registries"}},"resource_file":"s"}},"task_scheduling_policy":"taskSchedulingPolicies","user_accounts":{"fields":{"linux_user_configuration":"s","windows_user_configuration":"s"}}}
+batch:getAccount batch_account {"encryption":"s","key_vault_reference":"s"}
 batch:getApplication batch_application
 batch:getCertificate batch_certificate
-batch:getPool batch_pool {"rules":{"auto_scale":"s","certificate":{"name":"s","fields":{"visibility":"visibilities"}},"container_configuration":"s","disk_encryption":"s","fixed_scale":"s","mount":{"name":"s","fields":{"azure_blob_file_system":"s","azure_file_share":"s","cifs_mount":"s","nfs_mount":"s"}},"network_configuration":{"name":"s","fields":{"endpoint_configuration":"s"}},"node_placement":"s","start_task":{"name":"s","fields":"eQdBcl0B"},"storage_image_reference":"s","task_scheduling_policy":"taskSchedulingPolicies","user_accounts":{"fields":{"linux_user_configuration":"s","windows_user_configuration":"s"}}}}
+batch:getPool batch_pool {"auto_scale":"s","certificate":{"name":"s","fields":{"visibility":"visibilities"}},"container_configuration":"s","disk_encryption":"s","fixed_scale":"s","mount":{"name":"s","fields":{"azure_blob_file_system":"s","azure_file_share":"s","cifs_mount":"s","nfs_mount":"s"}},"network_configuration":{"name":"s","fields":{"endpoint_configuration":"s"}},"node_placement":"s","start_task":{"name":"s","fields":"eQdBcl0B"},"storage_image_reference":"s","task_scheduling_policy":"taskSchedulingPolicies","user_accounts":{"fields":{"linux_user_configuration":"s","windows_user_configuration":"s"}}}
 billing:AccountCostManagementExport billing_account_cost_management_export*
 billing:getEnrollmentAccountScope billing_enrollment_account_scope
 billing:getMcaAccountScope billing_mca_account_scope
@@ -271,58 +271,58 @@ blueprint:Assignment blueprint_assignment*
 blueprint:getDefinition blueprint_definition
 blueprint:getPublishedVersion blueprint_published_version
 bot:ChannelAlexa bot_channel_alexa
-bot:ChannelDirectLine bot_channel_directline {"rules":{"site":"s"}}
+bot:ChannelDirectLine bot_channel_directline {"site":"s"}
 bot:ChannelDirectLineSpeech bot_channel_direct_line_speech
 bot:ChannelEmail bot_channel_email
-bot:ChannelFacebook bot_channel_facebook {"rules":{"page":"s"}}
-bot:ChannelLine bot_channel_line {"rules":{"line_channel":"s"}}
+bot:ChannelFacebook bot_channel_facebook {"page":"s"}
+bot:ChannelLine bot_channel_line {"line_channel":"s"}
 bot:ChannelSlack bot_channel_slack
 bot:ChannelSms bot_channel_sms
 bot:ChannelTeams bot_channel_ms_teams
-bot:ChannelWebChat bot_channel_web_chat {"rules":{"site":"s"}}
+bot:ChannelWebChat bot_channel_web_chat {"site":"s"}
 bot:ChannelsRegistration bot_channels_registration*
 bot:Connection bot_connection*
 bot:Healthbot healthbot*
 bot:ServiceAzureBot bot_service_azure_bot*
 bot:WebApp bot_web_app*
-cdn:Endpoint cdn_endpoint* {"rules":{"content_types_to_compress":"contentTypesToCompresses","delivery_rule":{"name":"s","fields":"d2-p2cVf"},"geo_filter":"s","global_delivery_rule":{"fields":{"modify_request_header_action":"s","modify_response_header_action":"s"}},"origin":"s"}}
+cdn:Endpoint cdn_endpoint* {"content_types_to_compress":"contentTypesToCompresses","delivery_rule":{"name":"s","fields":"d2-p2cVf"},"geo_filter":"s","global_delivery_rule":{"fields":{"modify_request_header_action":"s","modify_response_header_action":"s"}},"origin":"s"}
 cdn:EndpointCustomDomain cdn_endpoint_custom_domain*
-cdn:FrontdoorCustomDomain cdn_frontdoor_custom_domain* {"rules":{"tls":{"fields":{"cipher_suite":{"fields":{"custom_ciphers":{"fields":{"tls12":"s","tls13":"s"}}}}}}}}
+cdn:FrontdoorCustomDomain cdn_frontdoor_custom_domain* {"tls":{"fields":{"cipher_suite":{"fields":{"custom_ciphers":{"fields":{"tls12":"s","tls13":"s"}}}}}}}
 cdn:FrontdoorCustomDomainAssociation cdn_frontdoor_custom_domain_association
 cdn:FrontdoorEndpoint cdn_frontdoor_endpoint*
-cdn:FrontdoorFirewallPolicy cdn_frontdoor_firewall_policy* {"rules":{"custom_rule":{"name":"s","fields":{"match_condition":"s"}},"log_scrubbing":{"fields":{"scrubbing_rule":"s"}},"managed_rule":{"name":"s","fields":{"exclusion":"s","override":{"name":"s","fields":{"exclusion":"s","rule":{"name":"s","fields":{"exclusion":"s"}}}}}}}}
+cdn:FrontdoorFirewallPolicy cdn_frontdoor_firewall_policy* {"custom_rule":{"name":"s","fields":{"match_condition":"s"}},"log_scrubbing":{"fields":{"scrubbing_rule":"s"}},"managed_rule":{"name":"s","fields":{"exclusion":"s","override":{"name":"s","fields":{"exclusion":"s","rule":{"name":"s","fields":{"exclusion":"s"}}}}}}}
 cdn:FrontdoorOrigin cdn_frontdoor_origin*
 cdn:FrontdoorOriginGroup cdn_frontdoor_origin_group*
-cdn:FrontdoorProfile cdn_frontdoor_profile* {"rules":{"log_scrubbing_rule":"s"}}
-cdn:FrontdoorRoute cdn_frontdoor_route* {"rules":{"patterns_to_match":"patternsToMatches","cache":{"fields":{"content_types_to_compress":"contentTypesToCompresses"}}}}
-cdn:FrontdoorRule cdn_frontdoor_rule* {"rules":{"actions":{"fields":{"request_header_action":"s","response_header_action":"s"}},"conditions":{"fields":"jMaWnIYO"}}}
+cdn:FrontdoorProfile cdn_frontdoor_profile* {"log_scrubbing_rule":"s"}
+cdn:FrontdoorRoute cdn_frontdoor_route* {"patterns_to_match":"patternsToMatches","cache":{"fields":{"content_types_to_compress":"contentTypesToCompresses"}}}
+cdn:FrontdoorRule cdn_frontdoor_rule* {"actions":{"fields":{"request_header_action":"s","response_header_action":"s"}},"conditions":{"fields":"jMaWnIYO"}}
 cdn:FrontdoorRuleSet cdn_frontdoor_rule_set*
-cdn:FrontdoorSecret cdn_frontdoor_secret* {"rules":{"secret":{"fields":{"customer_certificate":"s"}}}}
-cdn:FrontdoorSecurityPolicy cdn_frontdoor_security_policy* {"rules":{"security_policies":{"fields":{"firewall":{"fields":{"association":{"fields":{"patterns_to_match":1,"domain":"s"}}}}}}}}
+cdn:FrontdoorSecret cdn_frontdoor_secret* {"secret":{"fields":{"customer_certificate":"s"}}}
+cdn:FrontdoorSecurityPolicy cdn_frontdoor_security_policy* {"security_policies":{"fields":{"firewall":{"fields":{"association":{"fields":{"patterns_to_match":1,"domain":"s"}}}}}}}
 cdn:Profile cdn_profile*
-cdn:getFrontdoorCustomDomain cdn_frontdoor_custom_domain {"rules":{"tls":{"fields":{"cipher_suite":{"name":"s","fields":{"custom_ciphers":{"fields":{"tls12":"s","tls13":"s"}}}}}}}}
+cdn:getFrontdoorCustomDomain cdn_frontdoor_custom_domain {"tls":{"fields":{"cipher_suite":{"name":"s","fields":{"custom_ciphers":{"fields":{"tls12":"s","tls13":"s"}}}}}}}
 cdn:getFrontdoorEndpoint cdn_frontdoor_endpoint
 cdn:getFrontdoorFirewallPolicy cdn_frontdoor_firewall_policy
-cdn:getFrontdoorOriginGroup cdn_frontdoor_origin_group {"rules":{"health_probe":"s","load_balancing":"s"}}
-cdn:getFrontdoorProfile cdn_frontdoor_profile {"rules":{"identity":1,"log_scrubbing_rule":"s"}}
+cdn:getFrontdoorOriginGroup cdn_frontdoor_origin_group {"health_probe":"s","load_balancing":"s"}
+cdn:getFrontdoorProfile cdn_frontdoor_profile {"identity":1,"log_scrubbing_rule":"s"}
 cdn:getFrontdoorRuleSet cdn_frontdoor_rule_set
-cdn:getFrontdoorSecret cdn_frontdoor_secret {"rules":{"secret":{"name":"s","fields":{"customer_certificate":"s"}}}}
-cdn:getFrontdoorSecurityPolicy cdn_frontdoor_security_policy {"rules":{"security_policies":{"fields":"7h7rsD4A"}}}
+cdn:getFrontdoorSecret cdn_frontdoor_secret {"secret":{"name":"s","fields":{"customer_certificate":"s"}}}
+cdn:getFrontdoorSecurityPolicy cdn_frontdoor_security_policy {"security_policies":{"fields":"7h7rsD4A"}}
 cdn:getProfile cdn_profile
-chaosstudio:Capability chaos_studio_capability {"rules":{"urn":"capabilityUrn"}}
-chaosstudio:Experiment chaos_studio_experiment* {"rules":{"steps":{"fields":{"branch":"branches"}}}}
+chaosstudio:Capability chaos_studio_capability {"urn":"capabilityUrn"}
+chaosstudio:Experiment chaos_studio_experiment* {"steps":{"fields":{"branch":"branches"}}}
 chaosstudio:Target chaos_studio_target
-cognitive:AIServices ai_services* {"rules":{"storage":"s"}}
-cognitive:Account cognitive_account* {"rules":{"storage":"s"}}
+cognitive:AIServices ai_services* {"storage":"s"}
+cognitive:Account cognitive_account* {"storage":"s"}
 cognitive:AccountCustomerManagedKey cognitive_account_customer_managed_key
 cognitive:AccountProject cognitive_account_project*
 cognitive:AccountRaiBlocklist cognitive_account_rai_blocklist*
-cognitive:AccountRaiPolicy cognitive_account_rai_policy* {"rules":{"content_filter":"s"}}
+cognitive:AccountRaiPolicy cognitive_account_rai_policy* {"content_filter":"s"}
 cognitive:Deployment cognitive_deployment*
-cognitive:getAccount cognitive_account {"rules":{"customer_managed_key":"s","identity":"identities","network_injection":"s","storage":"s"}}
-cognitive:getAccountProject cognitive_account_project {"rules":{"identity":"identities"}}
+cognitive:getAccount cognitive_account {"customer_managed_key":"s","identity":"identities","network_injection":"s","storage":"s"}
+cognitive:getAccountProject cognitive_account_project {"identity":"identities"}
 communication:EmailService email_communication_service*
-communication:EmailServiceDomain email_communication_service_domain* {"rules":{"verification_records":{"fields":{"dkim":"s","dkim2":"s","dmarc":"s","domain":"s","spf":"s"}}}}
+communication:EmailServiceDomain email_communication_service_domain* {"verification_records":{"fields":{"dkim":"s","dkim2":"s","dmarc":"s","domain":"s","spf":"s"}}}
 communication:EmailServiceDomainSenderUsername email_communication_service_domain_sender_username*
 communication:Service communication_service*
 communication:ServiceEmailDomainAssociation communication_service_email_domain_association
@@ -340,91 +340,91 @@ compute:DiskEncryptionSet disk_encryption_set*
 compute:Extension virtual_machine_extension*
 compute:GalleryApplication gallery_application*
 compute:GalleryApplicationAssignment virtual_machine_gallery_application_assignment
-compute:GalleryApplicationVersion gallery_application_version* {"rules":{"target_region":"s"}}
-compute:Image image* {"rules":{"data_disk":"s"}}
+compute:GalleryApplicationVersion gallery_application_version* {"target_region":"s"}
+compute:Image image* {"data_disk":"s"}
 compute:ImplicitDataDiskFromSource virtual_machine_implicit_data_disk_from_source*
-compute:LinuxVirtualMachine linux_virtual_machine* {"rules":{"admin_ssh_key":"s","gallery_application":"s","secret":{"name":"s","fields":{"certificate":"s"}}}}
-compute:LinuxVirtualMachineScaleSet linux_virtual_machine_scale_set* {"rules":{"admin_ssh_key":"s","data_disk":"s","extension":"s","gallery_application":"s","network_interface":{"name":"s","fields":{"ip_configuration":{"name":"s","fields":{"public_ip_address":{"name":"publicIpAddresses","fields":{"ip_tag":"s"}}}}}},"secret":{"name":"s","fields":{"certificate":"s"}}}}
+compute:LinuxVirtualMachine linux_virtual_machine* {"admin_ssh_key":"s","gallery_application":"s","secret":{"name":"s","fields":{"certificate":"s"}}}
+compute:LinuxVirtualMachineScaleSet linux_virtual_machine_scale_set* {"admin_ssh_key":"s","data_disk":"s","extension":"s","gallery_application":"s","network_interface":{"name":"s","fields":{"ip_configuration":{"name":"s","fields":{"public_ip_address":{"name":"publicIpAddresses","fields":{"ip_tag":"s"}}}}}},"secret":{"name":"s","fields":{"certificate":"s"}}}
 compute:ManagedDisk managed_disk*
 compute:ManagedDiskSasToken managed_disk_sas_token
-compute:OrchestratedVirtualMachineScaleSet orchestrated_virtual_machine_scale_set* {"rules":{"data_disk":"s","extension":{"name":"s","fields":{"extensions_to_provision_after_vm_creation":"s"}},"network_interface":{"name":"s","fields":{"ip_configuration":{"name":"s","fields":{"public_ip_address":{"name":"publicIpAddresses","fields":{"ip_tag":"s"}}}}}},"os_profile":{"fields":"_N1pfLLF"}}}
-compute:PacketCapture virtual_machine_packet_capture* {"rules":{"filter":"s"}}
+compute:OrchestratedVirtualMachineScaleSet orchestrated_virtual_machine_scale_set* {"data_disk":"s","extension":{"name":"s","fields":{"extensions_to_provision_after_vm_creation":"s"}},"network_interface":{"name":"s","fields":{"ip_configuration":{"name":"s","fields":{"public_ip_address":{"name":"publicIpAddresses","fields":{"ip_tag":"s"}}}}}},"os_profile":{"fields":"_N1pfLLF"}}
+compute:PacketCapture virtual_machine_packet_capture* {"filter":"s"}
 compute:RestorePoint virtual_machine_restore_point*
 compute:RestorePointCollection virtual_machine_restore_point_collection*
-compute:RunCommand virtual_machine_run_command* {"rules":{"instance_view":"s","parameter":"s","protected_parameter":"s"}}
-compute:ScaleSet virtual_machine_scale_set* {"rules":{"extension":"s","network_profile":{"name":"s","fields":{"ip_configuration":"s"}},"os_profile_windows_config":{"fields":{"additional_unattend_config":"s","winrm":"s"}},"storage_profile_data_disk":"s"}}
-compute:ScaleSetPacketCapture virtual_machine_scale_set_packet_capture* {"rules":{"filter":"s"}}
+compute:RunCommand virtual_machine_run_command* {"instance_view":"s","parameter":"s","protected_parameter":"s"}
+compute:ScaleSet virtual_machine_scale_set* {"extension":"s","network_profile":{"name":"s","fields":{"ip_configuration":"s"}},"os_profile_windows_config":{"fields":{"additional_unattend_config":"s","winrm":"s"}},"storage_profile_data_disk":"s"}
+compute:ScaleSetPacketCapture virtual_machine_scale_set_packet_capture* {"filter":"s"}
 compute:ScaleSetStandbyPool virtual_machine_scale_set_standby_pool*
-compute:SharedImage shared_image* {"rules":{"disk_types_not_allowed":"s"}}
+compute:SharedImage shared_image* {"disk_types_not_allowed":"s"}
 compute:SharedImageGallery shared_image_gallery*
-compute:SharedImageVersion shared_image_version* {"rules":{"target_region":"s"}}
+compute:SharedImageVersion shared_image_version* {"target_region":"s"}
 compute:Snapshot snapshot*
 compute:SshPublicKey ssh_public_key*
-compute:VirtualMachine virtual_machine* {"rules":{"zones":1,"os_profile_windows_config":{"fields":{"additional_unattend_config":"s","winrm":"s"}},"storage_data_disk":"s"}}
+compute:VirtualMachine virtual_machine* {"zones":1,"os_profile_windows_config":{"fields":{"additional_unattend_config":"s","winrm":"s"}},"storage_data_disk":"s"}
 compute:VirtualMachineScaleSetExtension virtual_machine_scale_set_extension*
-compute:WindowsVirtualMachine windows_virtual_machine* {"rules":{"additional_unattend_content":"s","gallery_application":"s","secret":{"name":"s","fields":{"certificate":"s"}},"winrm_listener":"s"}}
-compute:WindowsVirtualMachineScaleSet windows_virtual_machine_scale_set* {"rules":{"additional_unattend_content":"s","data_disk":"s","extension":"s","gallery_application":"s","network_interface":{"name":"s","fields":{"ip_configuration":{"name":"s","fields":{"public_ip_address":{"name":"publicIpAddresses","fields":{"ip_tag":"s"}}}}}},"secret":{"name":"s","fields":{"certificate":"s"}},"winrm_listener":"s"}}
+compute:WindowsVirtualMachine windows_virtual_machine* {"additional_unattend_content":"s","gallery_application":"s","secret":{"name":"s","fields":{"certificate":"s"}},"winrm_listener":"s"}
+compute:WindowsVirtualMachineScaleSet windows_virtual_machine_scale_set* {"additional_unattend_content":"s","data_disk":"s","extension":"s","gallery_application":"s","network_interface":{"name":"s","fields":{"ip_configuration":{"name":"s","fields":{"public_ip_address":{"name":"publicIpAddresses","fields":{"ip_tag":"s"}}}}}},"secret":{"name":"s","fields":{"certificate":"s"}},"winrm_listener":"s"}
 compute:getAvailabilitySet availability_set
-compute:getBastionHost bastion_host {"rules":{"ip_configuration":"s"}}
-compute:getConfidentialLedger confidential_ledger {"rules":{"azuread_based_service_principal":"s","certificate_based_security_principal":"s"}}
+compute:getBastionHost bastion_host {"ip_configuration":"s"}
+compute:getConfidentialLedger confidential_ledger {"azuread_based_service_principal":"s","certificate_based_security_principal":"s"}
 compute:getDedicatedHost dedicated_host
 compute:getDedicatedHostGroup dedicated_host_group
 compute:getDiskAccess disk_access
-compute:getDiskEncryptionSet disk_encryption_set {"rules":{"identity":"identities"}}
-compute:getImage image {"rules":{"data_disk":"s","os_disk":"s"}}
-compute:getImages images {"rules":{"images":{"fields":{"data_disk":"s","os_disk":"s"}}}}
-compute:getManagedDisk managed_disk {"rules":{"encryption_settings":{"fields":{"disk_encryption_key":"s","key_encryption_key":"s"}}}}
-compute:getManagedDisks managed_disks {"rules":{"disk":{"name":"s","fields":{"encryption_settings":{"fields":{"disk_encryption_key":"s","key_encryption_key":"s"}}}}}}
-compute:getOrchestratedVirtualMachineScaleSet orchestrated_virtual_machine_scale_set {"rules":{"identity":"identities","network_interface":{"name":"s","fields":{"ip_configuration":{"name":"s","fields":{"public_ip_address":{"name":"publicIpAddresses","fields":{"ip_tag":"s"}}}}}}}}
+compute:getDiskEncryptionSet disk_encryption_set {"identity":"identities"}
+compute:getImage image {"data_disk":"s","os_disk":"s"}
+compute:getImages images {"images":{"fields":{"data_disk":"s","os_disk":"s"}}}
+compute:getManagedDisk managed_disk {"encryption_settings":{"fields":{"disk_encryption_key":"s","key_encryption_key":"s"}}}
+compute:getManagedDisks managed_disks {"disk":{"name":"s","fields":{"encryption_settings":{"fields":{"disk_encryption_key":"s","key_encryption_key":"s"}}}}}
+compute:getOrchestratedVirtualMachineScaleSet orchestrated_virtual_machine_scale_set {"identity":"identities","network_interface":{"name":"s","fields":{"ip_configuration":{"name":"s","fields":{"public_ip_address":{"name":"publicIpAddresses","fields":{"ip_tag":"s"}}}}}}}
 compute:getPlatformImage platform_image
-compute:getSharedImage shared_image {"rules":{"identifier":"s","purchase_plan":"s"}}
+compute:getSharedImage shared_image {"identifier":"s","purchase_plan":"s"}
 compute:getSharedImageGallery shared_image_gallery
-compute:getSharedImageVersion shared_image_version {"rules":{"target_region":"s"}}
-compute:getSharedImageVersions shared_image_versions {"rules":{"images":{"fields":{"target_region":"s"}}}}
-compute:getSnapshot snapshot {"rules":{"encryption_settings":{"fields":{"disk_encryption_key":"s","key_encryption_key":"s"}}}}
+compute:getSharedImageVersion shared_image_version {"target_region":"s"}
+compute:getSharedImageVersions shared_image_versions {"images":{"fields":{"target_region":"s"}}}
+compute:getSnapshot snapshot {"encryption_settings":{"fields":{"disk_encryption_key":"s","key_encryption_key":"s"}}}
 compute:getSshPublicKey ssh_public_key
-compute:getVirtualMachine virtual_machine {"rules":{"identity":"identities"}}
-compute:getVirtualMachineScaleSet virtual_machine_scale_set {"rules":{"identity":"identities","network_interface":{"name":"s","fields":{"ip_configuration":{"name":"s","fields":{"public_ip_address":{"name":"publicIpAddresses","fields":{"ip_tag":"s"}}}}}}}}
-confidentialledger:Ledger confidential_ledger* {"rules":{"azuread_based_service_principal":"s","certificate_based_security_principal":"s"}}
+compute:getVirtualMachine virtual_machine {"identity":"identities"}
+compute:getVirtualMachineScaleSet virtual_machine_scale_set {"identity":"identities","network_interface":{"name":"s","fields":{"ip_configuration":{"name":"s","fields":{"public_ip_address":{"name":"publicIpAddresses","fields":{"ip_tag":"s"}}}}}}}
+confidentialledger:Ledger confidential_ledger* {"azuread_based_service_principal":"s","certificate_based_security_principal":"s"}
 connections:ApiConnection api_connection*
 connections:getApiConnection api_connection
 connections:getManagedApi managed_api
-consumption:BudgetManagementGroup consumption_budget_management_group* {"rules":{"filter":{"fields":{"dimension":"s","tag":"s"}},"notification":"s"}}
-consumption:BudgetResourceGroup consumption_budget_resource_group* {"rules":{"filter":{"fields":{"dimension":"s","tag":"s"}},"notification":"s"}}
-consumption:BudgetSubscription consumption_budget_subscription* {"rules":{"filter":{"fields":{"dimension":"s","tag":"s"}},"notification":"s"}}
-consumption:getBudgetResourceGroup consumption_budget_resource_group {"rules":{"filter":{"name":"s","fields":{"dimension":"s","not":{"name":"s","fields":{"dimension":"s","tag":"s"}},"tag":"s"}},"notification":"s","time_period":"s"}}
-consumption:getBudgetSubscription consumption_budget_subscription {"rules":{"filter":{"name":"s","fields":{"dimension":"s","not":{"name":"s","fields":{"dimension":"s","tag":"s"}},"tag":"s"}},"notification":"s","time_period":"s"}}
-containerapp:App container_app* {"rules":{"ingress":{"fields":{"custom_domain":"s","ip_security_restriction":"s","traffic_weight":"s"}},"registry":"registries","secret":"s","template":{"fields":"WfIRVDA6"}}}
+consumption:BudgetManagementGroup consumption_budget_management_group* {"filter":{"fields":{"dimension":"s","tag":"s"}},"notification":"s"}
+consumption:BudgetResourceGroup consumption_budget_resource_group* {"filter":{"fields":{"dimension":"s","tag":"s"}},"notification":"s"}
+consumption:BudgetSubscription consumption_budget_subscription* {"filter":{"fields":{"dimension":"s","tag":"s"}},"notification":"s"}
+consumption:getBudgetResourceGroup consumption_budget_resource_group {"filter":{"name":"s","fields":{"dimension":"s","not":{"name":"s","fields":{"dimension":"s","tag":"s"}},"tag":"s"}},"notification":"s","time_period":"s"}
+consumption:getBudgetSubscription consumption_budget_subscription {"filter":{"name":"s","fields":{"dimension":"s","not":{"name":"s","fields":{"dimension":"s","tag":"s"}},"tag":"s"}},"notification":"s","time_period":"s"}
+containerapp:App container_app* {"ingress":{"fields":{"custom_domain":"s","ip_security_restriction":"s","traffic_weight":"s"}},"registry":"registries","secret":"s","template":{"fields":"WfIRVDA6"}}
 containerapp:CustomDomain container_app_custom_domain*
-containerapp:Environment container_app_environment* {"rules":{"workload_profile":"s"}}
+containerapp:Environment container_app_environment* {"workload_profile":"s"}
 containerapp:EnvironmentCertificate container_app_environment_certificate*
 containerapp:EnvironmentCustomDomain container_app_environment_custom_domain
-containerapp:EnvironmentDaprComponent container_app_environment_dapr_component* {"rules":{"metadata":"s","secret":"s"}}
+containerapp:EnvironmentDaprComponent container_app_environment_dapr_component* {"metadata":"s","secret":"s"}
 containerapp:EnvironmentManagedCertificate container_app_environment_managed_certificate*
 containerapp:EnvironmentStorage container_app_environment_storage*
-containerapp:Job container_app_job* {"rules":{"event_trigger_config":{"fields":{"scale":{"name":"s","fields":{"rules":{"fields":{"authentication":"s"}}}}}},"registry":"registries","secret":"s","template":{"fields":"tKgRJIoj"}}}
-containerapp:getApp container_app {"rules":{"dapr":"s","identity":"identities","ingress":{"name":"ingresses","fields":{"custom_domain":"s","ip_security_restriction":"s","traffic_weight":"s"}},"registry":"registries","secret":"s","template":{"name":"s","fields":"WfIRVDA6"}}}
+containerapp:Job container_app_job* {"event_trigger_config":{"fields":{"scale":{"name":"s","fields":{"rules":{"fields":{"authentication":"s"}}}}}},"registry":"registries","secret":"s","template":{"fields":"tKgRJIoj"}}
+containerapp:getApp container_app {"dapr":"s","identity":"identities","ingress":{"name":"ingresses","fields":{"custom_domain":"s","ip_security_restriction":"s","traffic_weight":"s"}},"registry":"registries","secret":"s","template":{"name":"s","fields":"WfIRVDA6"}}
 containerapp:getEnvironment container_app_environment
 containerapp:getEnvironmentCertificate container_app_environment_certificate
 containerapp:getEnvironmentStorage container_app_environment_storage
 containerservice:ClusterDeploymentSafeguard kubernetes_cluster_deployment_safeguard
 containerservice:ClusterTrustedAccessRoleBinding kubernetes_cluster_trusted_access_role_binding*
-containerservice:ConnectedRegistry container_connected_registry* {"rules":{"notification":"s"}}
+containerservice:ConnectedRegistry container_connected_registry* {"notification":"s"}
 containerservice:FleetMember kubernetes_fleet_member*
-containerservice:FleetUpdateRun kubernetes_fleet_update_run* {"rules":{"stage":{"name":"s","fields":{"group":"s"}}}}
-containerservice:FleetUpdateStrategy kubernetes_fleet_update_strategy* {"rules":{"stage":{"name":"s","fields":{"group":"s"}}}}
-containerservice:FluxConfiguration kubernetes_flux_configuration* {"rules":{"kustomizations":{"fields":{"depends_on":"s","post_build":{"fields":{"substitute_from":"s"}}}}}}
-containerservice:Group container_group* {"rules":{"exposed_port":"s","subnet_ids":1,"container":{"name":"s","fields":"0crWD5Kr"},"image_registry_credential":"s","init_container":{"name":"s","fields":{"security":"securities","volume":"s"}}}}
-containerservice:KubernetesCluster kubernetes_cluster* {"rules":{"custom_ca_trust_certificates_base64":"s","kube_admin_config":"s","kube_config":"s","aci_connector_linux":{"fields":{"connector_identity":"connectorIdentities"}},"http_proxy_config":{"fields":{"no_proxy":"noProxies"}},"ingress_application_gateway":{"fields":{"ingress_application_gateway_identity":"ingressApplicationGatewayIdentities"}},"key_vault_secrets_provider":{"fields":{"secret_identity":"secretIdentities"}},"maintenance_window":{"fields":{"allowed":"s","not_allowed":"s"}},"maintenance_window_auto_upgrade":{"fields":{"not_allowed":"s"}},"maintenance_window_node_os":{"fields":{"not_allowed":"s"}},"oms_agent":{"fields":{"oms_agent_identity":"omsAgentIdentities"}},"web_app_routing":{"fields":{"web_app_routing_identity":"webAppRoutingIdentities"}}}}
-containerservice:KubernetesClusterExtension kubernetes_cluster_extension* {"rules":{"aks_assigned_identity":"aksAssignedIdentities"}}
+containerservice:FleetUpdateRun kubernetes_fleet_update_run* {"stage":{"name":"s","fields":{"group":"s"}}}
+containerservice:FleetUpdateStrategy kubernetes_fleet_update_strategy* {"stage":{"name":"s","fields":{"group":"s"}}}
+containerservice:FluxConfiguration kubernetes_flux_configuration* {"kustomizations":{"fields":{"depends_on":"s","post_build":{"fields":{"substitute_from":"s"}}}}}
+containerservice:Group container_group* {"exposed_port":"s","subnet_ids":1,"container":{"name":"s","fields":"0crWD5Kr"},"image_registry_credential":"s","init_container":{"name":"s","fields":{"security":"securities","volume":"s"}}}
+containerservice:KubernetesCluster kubernetes_cluster* {"custom_ca_trust_certificates_base64":"s","kube_admin_config":"s","kube_config":"s","aci_connector_linux":{"fields":{"connector_identity":"connectorIdentities"}},"http_proxy_config":{"fields":{"no_proxy":"noProxies"}},"ingress_application_gateway":{"fields":{"ingress_application_gateway_identity":"ingressApplicationGatewayIdentities"}},"key_vault_secrets_provider":{"fields":{"secret_identity":"secretIdentities"}},"maintenance_window":{"fields":{"allowed":"s","not_allowed":"s"}},"maintenance_window_auto_upgrade":{"fields":{"not_allowed":"s"}},"maintenance_window_node_os":{"fields":{"not_allowed":"s"}},"oms_agent":{"fields":{"oms_agent_identity":"omsAgentIdentities"}},"web_app_routing":{"fields":{"web_app_routing_identity":"webAppRoutingIdentities"}}}
+containerservice:KubernetesClusterExtension kubernetes_cluster_extension* {"aks_assigned_identity":"aksAssignedIdentities"}
 containerservice:KubernetesClusterNodePool kubernetes_cluster_node_pool*
 containerservice:KubernetesFleetManager kubernetes_fleet_manager*
-containerservice:Registry container_registry* {"rules":{"encryption":1,"network_rule_set":{"shape":"flat","fields":{"ip_rule":"s"}}}}
+containerservice:Registry container_registry* {"encryption":1,"network_rule_set":{"shape":"flat","fields":{"ip_rule":"s"}}}
 containerservice:RegistryAgentPool container_registry_agent_pool*
 containerservice:RegistryCacheRule container_registry_cache_rule*
 containerservice:RegistryCredentialSet container_registry_credential_set*
 containerservice:RegistryScopeMap container_registry_scope_map*
-containerservice:RegistryTask container_registry_task* {"rules":{"registry_credential":{"fields":{"custom":"s"}},"source_trigger":"s","timer_trigger":"s"}}
+containerservice:RegistryTask container_registry_task* {"registry_credential":{"fields":{"custom":"s"}},"source_trigger":"s","timer_trigger":"s"}
 containerservice:RegistryTaskScheduleRunNow container_registry_task_schedule_run_now
 containerservice:RegistryToken container_registry_token*
 containerservice:RegistryWebhook container_registry_webhook*
@@ -432,34 +432,34 @@ containerservice:RegistryWebook container_registry_webhook*
 containerservice:TokenPassword container_registry_token_password
 containerservice:getClusterNodePool kubernetes_cluster_node_pool
 containerservice:getFleetManager kubernetes_fleet_manager
-containerservice:getGroup container_group {"rules":{"identity":"identities"}}
-containerservice:getKubernetesCluster kubernetes_cluster {"rules":{"aci_connector_linux":"aciConnectorLinuxes","agent_pool_profile":"s","azure_active_directory_role_based_access_control":"s","bootstrap_profile":"s","identity":"identities","ingress_application_gateway":{"name":"s","fields":{"ingress_application_gateway_identity":"ingressApplicationGatewayIdentities"}},"key_management_service":"s","key_vault_secrets_provider":{"name":"s","fields":{"secret_identity":"secretIdentities"}},"kube_admin_config":"s","kube_config":"s","kubelet_identity":"kubeletIdentities","linux_profile":{"name":"s","fields":{"ssh_key":"s"}},"microsoft_defender":"s","network_profile":"s","oms_agent":{"name":"s","fields":{"oms_agent_identity":"omsAgentIdentities"}},"service_mesh_profile":{"name":"s","fields":{"certificate_authority":"certificateAuthorities"}},"service_principal":"s","storage_profile":"s","windows_profile":"s"}}
+containerservice:getGroup container_group {"identity":"identities"}
+containerservice:getKubernetesCluster kubernetes_cluster {"aci_connector_linux":"aciConnectorLinuxes","agent_pool_profile":"s","azure_active_directory_role_based_access_control":"s","bootstrap_profile":"s","identity":"identities","ingress_application_gateway":{"name":"s","fields":{"ingress_application_gateway_identity":"ingressApplicationGatewayIdentities"}},"key_management_service":"s","key_vault_secrets_provider":{"name":"s","fields":{"secret_identity":"secretIdentities"}},"kube_admin_config":"s","kube_config":"s","kubelet_identity":"kubeletIdentities","linux_profile":{"name":"s","fields":{"ssh_key":"s"}},"microsoft_defender":"s","network_profile":"s","oms_agent":{"name":"s","fields":{"oms_agent_identity":"omsAgentIdentities"}},"service_mesh_profile":{"name":"s","fields":{"certificate_authority":"certificateAuthorities"}},"service_principal":"s","storage_profile":"s","windows_profile":"s"}
 containerservice:getKubernetesNodePoolSnapshot kubernetes_node_pool_snapshot
 containerservice:getKubernetesServiceVersions kubernetes_service_versions
 containerservice:getRegistry container_registry
 containerservice:getRegistryCacheRule container_registry_cache_rule
 containerservice:getRegistryScopeMap container_registry_scope_map
 containerservice:getRegistryToken container_registry_token
-core:CustomProvider custom_provider* {"rules":{"action":"s","resource_type":"s","validation":"s"}}
+core:CustomProvider custom_provider* {"action":"s","resource_type":"s","validation":"s"}
 core:PortalTenantConfiguration portal_tenant_configuration
-core:ResourceDeploymentScriptAzureCli resource_deployment_script_azure_cli* {"rules":{"environment_variable":"s"}}
-core:ResourceDeploymentScriptPowerShell resource_deployment_script_azure_power_shell* {"rules":{"environment_variable":"s"}}
+core:ResourceDeploymentScriptAzureCli resource_deployment_script_azure_cli* {"environment_variable":"s"}
+core:ResourceDeploymentScriptPowerShell resource_deployment_script_azure_power_shell* {"environment_variable":"s"}
 core:ResourceGroup resource_group*
 core:ResourceGroupCostManagementExport resource_group_cost_management_export*
-core:ResourceGroupCostManagementView resource_group_cost_management_view* {"rules":{"dataset":{"fields":{"aggregation":"s","grouping":"s","sorting":"s"}},"kpi":"s","pivot":"s"}}
-core:ResourceGroupPolicyAssignment resource_group_policy_assignment* {"rules":{"non_compliance_message":"s","overrides":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}},"resource_selectors":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}}}}
+core:ResourceGroupCostManagementView resource_group_cost_management_view* {"dataset":{"fields":{"aggregation":"s","grouping":"s","sorting":"s"}},"kpi":"s","pivot":"s"}
+core:ResourceGroupPolicyAssignment resource_group_policy_assignment* {"non_compliance_message":"s","overrides":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}},"resource_selectors":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}}}
 core:ResourceGroupPolicyExemption resource_group_policy_exemption*
 core:ResourceGroupPolicyRemediation resource_group_policy_remediation*
 core:ResourceGroupTemplateDeployment resource_group_template_deployment*
-core:ResourcePolicyAssignment resource_policy_assignment* {"rules":{"non_compliance_message":"s","overrides":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}},"resource_selectors":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}}}}
+core:ResourcePolicyAssignment resource_policy_assignment* {"non_compliance_message":"s","overrides":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}},"resource_selectors":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}}}
 core:ResourcePolicyExemption resource_policy_exemption*
 core:ResourcePolicyRemediation resource_policy_remediation*
 core:ResourceProviderFeatureRegistration resource_provider_feature_registration*
-core:ResourceProviderRegistration resource_provider_registration* {"rules":{"feature":"s"}}
+core:ResourceProviderRegistration resource_provider_registration* {"feature":"s"}
 core:Subscription subscription
 core:SubscriptionCostManagementExport subscription_cost_management_export*
-core:SubscriptionCostManagementView subscription_cost_management_view* {"rules":{"dataset":{"fields":{"aggregation":"s","grouping":"s","sorting":"s"}},"kpi":"s","pivot":"s"}}
-core:SubscriptionPolicyAssignment subscription_policy_assignment* {"rules":{"non_compliance_message":"s","overrides":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}},"resource_selectors":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}}}}
+core:SubscriptionCostManagementView subscription_cost_management_view* {"dataset":{"fields":{"aggregation":"s","grouping":"s","sorting":"s"}},"kpi":"s","pivot":"s"}
+core:SubscriptionPolicyAssignment subscription_policy_assignment* {"non_compliance_message":"s","overrides":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}},"resource_selectors":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}}}
 core:SubscriptionPolicyExemption subscription_policy_exemption*
 core:SubscriptionPolicyRemediation subscription_policy_remediation*
 core:SubscriptionTemplateDeployment subscription_template_deployment*
@@ -476,24 +476,24 @@ core:getSubscriptions subscriptions
 core:getTemplateSpecVersion template_spec_version
 core:getTenantTemplateDeployment tenant_template_deployment
 core:getUserAssignedIdentity user_assigned_identity
-cosmosdb:Account cosmosdb_account* {"rules":{"ip_range_filter":"s","geo_location":"s","restore":{"fields":{"tables_to_restore":"s","database":"s","gremlin_database":"s"}},"virtual_network_rule":"s"}}
+cosmosdb:Account cosmosdb_account* {"ip_range_filter":"s","geo_location":"s","restore":{"fields":{"tables_to_restore":"s","database":"s","gremlin_database":"s"}},"virtual_network_rule":"s"}
 cosmosdb:CassandraCluster cosmosdb_cassandra_cluster*
 cosmosdb:CassandraDatacenter cosmosdb_cassandra_datacenter*
 cosmosdb:CassandraKeyspace cosmosdb_cassandra_keyspace*
-cosmosdb:CassandraTable cosmosdb_cassandra_table* {"rules":{"schema":{"fields":{"cluster_key":"s","column":"s","partition_key":"s"}}}}
+cosmosdb:CassandraTable cosmosdb_cassandra_table* {"schema":{"fields":{"cluster_key":"s","column":"s","partition_key":"s"}}}
 cosmosdb:GremlinDatabase cosmosdb_gremlin_database*
-cosmosdb:GremlinGraph cosmosdb_gremlin_graph* {"rules":{"index_policy":{"fields":{"composite_index":{"name":"compositeIndices","fields":{"index":"indices"}},"spatial_index":"spatialIndices"}},"unique_key":"s"}}
+cosmosdb:GremlinGraph cosmosdb_gremlin_graph* {"index_policy":{"fields":{"composite_index":{"name":"compositeIndices","fields":{"index":"indices"}},"spatial_index":"spatialIndices"}},"unique_key":"s"}
 cosmosdb:MongoCluster mongo_cluster*
-cosmosdb:MongoCollection cosmosdb_mongo_collection* {"rules":{"index":"indices"}}
+cosmosdb:MongoCollection cosmosdb_mongo_collection* {"index":"indices"}
 cosmosdb:MongoDatabase cosmosdb_mongo_database*
-cosmosdb:MongoRoleDefinition cosmosdb_mongo_role_definition {"rules":{"privilege":"s"}}
+cosmosdb:MongoRoleDefinition cosmosdb_mongo_role_definition {"privilege":"s"}
 cosmosdb:MongoUserDefinition cosmosdb_mongo_user_definition
 cosmosdb:PostgresqlCluster cosmosdb_postgresql_cluster*
 cosmosdb:PostgresqlCoordinatorConfiguration cosmosdb_postgresql_coordinator_configuration*
 cosmosdb:PostgresqlFirewallRule cosmosdb_postgresql_firewall_rule*
 cosmosdb:PostgresqlNodeConfiguration cosmosdb_postgresql_node_configuration*
 cosmosdb:PostgresqlRole cosmosdb_postgresql_role*
-cosmosdb:SqlContainer cosmosdb_sql_container* {"rules":{"indexing_policy":{"fields":"fEP7dIJa"},"unique_key":"s"}}
+cosmosdb:SqlContainer cosmosdb_sql_container* {"indexing_policy":{"fields":"fEP7dIJa"},"unique_key":"s"}
 cosmosdb:SqlDatabase cosmosdb_sql_database*
 cosmosdb:SqlDedicatedGateway cosmosdb_sql_dedicated_gateway
 cosmosdb:SqlFunction cosmosdb_sql_function*
@@ -502,15 +502,15 @@ cosmosdb:SqlRoleDefinition cosmosdb_sql_role_definition*
 cosmosdb:SqlStoredProcedure cosmosdb_sql_stored_procedure*
 cosmosdb:SqlTrigger cosmosdb_sql_trigger*
 cosmosdb:Table cosmosdb_table*
-cosmosdb:getAccount cosmosdb_account {"rules":{"consistency_policy":"consistencyPolicies","geo_location":"s","virtual_network_rule":"s"}}
+cosmosdb:getAccount cosmosdb_account {"consistency_policy":"consistencyPolicies","geo_location":"s","virtual_network_rule":"s"}
 cosmosdb:getMongoDatabase cosmosdb_mongo_database
 cosmosdb:getRestorableDatabaseAccounts cosmosdb_restorable_database_accounts
 cosmosdb:getSqlDatabase cosmosdb_sql_database
 cosmosdb:getSqlRoleDefinition cosmosdb_sql_role_definition
 costmanagement:AnomalyAlert cost_anomaly_alert*
-costmanagement:ScheduledAction cost_management_scheduled_action* {"rules":{"days_of_week":"s","weeks_of_month":"s"}}
+costmanagement:ScheduledAction cost_management_scheduled_action* {"days_of_week":"s","weeks_of_month":"s"}
 customip:Prefix custom_ip_prefix*
-dashboard:Grafana dashboard_grafana* {"rules":{"outbound_ip":"s"}}
+dashboard:Grafana dashboard_grafana* {"outbound_ip":"s"}
 dashboard:GrafanaManagedPrivateEndpoint dashboard_grafana_managed_private_endpoint*
 dashboard:azurerm_portal_dashboard portal_dashboard
 dashboard:getGrafana dashboard_grafana
@@ -522,37 +522,37 @@ databoxedge:Device databox_edge_device*
 databoxedge:getDevice databox_edge_device
 databricks:AccessConnector databricks_access_connector*
 databricks:VirtualNetworkPeering databricks_virtual_network_peering*
-databricks:Workspace databricks_workspace* {"rules":{"managed_disk_identity":"managedDiskIdentities","storage_account_identity":"storageAccountIdentities"}}
+databricks:Workspace databricks_workspace* {"managed_disk_identity":"managedDiskIdentities","storage_account_identity":"storageAccountIdentities"}
 databricks:WorkspaceCustomerManagedKey databricks_workspace_customer_managed_key
 databricks:WorkspaceRootDbfsCustomerManagedKey databricks_workspace_root_dbfs_customer_managed_key
-databricks:getAccessConnector databricks_access_connector {"rules":{"identity":"identities"}}
-databricks:getWorkspace databricks_workspace {"rules":{"enhanced_security_compliance":"s","managed_disk_identity":"managedDiskIdentities","storage_account_identity":"storageAccountIdentities"}}
+databricks:getAccessConnector databricks_access_connector {"identity":"identities"}
+databricks:getWorkspace databricks_workspace {"enhanced_security_compliance":"s","managed_disk_identity":"managedDiskIdentities","storage_account_identity":"storageAccountIdentities"}
 databricks:getWorkspacePrivateEndpointConnection databricks_workspace_private_endpoint_connection
 datadog:Monitor datadog_monitor*
 datadog:MonitorSsoConfiguration datadog_monitor_sso_configuration*
-datadog:MonitorTagRule datadog_monitor_tag_rule* {"rules":{"log":{"name":"s","fields":{"filter":"s"}},"metric":{"name":"s","fields":{"filter":"s"}}}}
+datadog:MonitorTagRule datadog_monitor_tag_rule* {"log":{"name":"s","fields":{"filter":"s"}},"metric":{"name":"s","fields":{"filter":"s"}}}
 datafactory:CredentialServicePrincipal data_factory_credential_service_principal*
 datafactory:CredentialUserManagedIdentity data_factory_credential_user_managed_identity*
 datafactory:CustomDataset data_factory_custom_dataset*
 datafactory:CustomerManagedKey data_factory_customer_managed_key
-datafactory:DataFlow data_factory_data_flow* {"rules":{"sink":"s","source":"s","transformation":"s"}}
-datafactory:DatasetAzureBlob data_factory_dataset_azure_blob* {"rules":{"schema_column":"s"}}
-datafactory:DatasetAzureSqlTable data_factory_dataset_azure_sql_table* {"rules":{"schema_column":"s"}}
+datafactory:DataFlow data_factory_data_flow* {"sink":"s","source":"s","transformation":"s"}
+datafactory:DatasetAzureBlob data_factory_dataset_azure_blob* {"schema_column":"s"}
+datafactory:DatasetAzureSqlTable data_factory_dataset_azure_sql_table* {"schema_column":"s"}
 datafactory:DatasetBinary data_factory_dataset_binary*
-datafactory:DatasetCosmosDBApi data_factory_dataset_cosmosdb_sqlapi* {"rules":{"schema_column":"s"}}
-datafactory:DatasetDelimitedText data_factory_dataset_delimited_text* {"rules":{"schema_column":"s"}}
-datafactory:DatasetHttp data_factory_dataset_http* {"rules":{"schema_column":"s"}}
-datafactory:DatasetJson data_factory_dataset_json* {"rules":{"schema_column":"s"}}
-datafactory:DatasetMysql data_factory_dataset_mysql* {"rules":{"schema_column":"s"}}
-datafactory:DatasetParquet data_factory_dataset_parquet* {"rules":{"schema_column":"s"}}
-datafactory:DatasetPostgresql data_factory_dataset_postgresql* {"rules":{"schema_column":"s"}}
-datafactory:DatasetSnowflake data_factory_dataset_snowflake* {"rules":{"schema_column":"s"}}
-datafactory:DatasetSqlServerTable data_factory_dataset_sql_server_table* {"rules":{"schema_column":"s"}}
-datafactory:Factory data_factory* {"rules":{"global_parameter":"s"}}
-datafactory:FlowletDataFlow data_factory_flowlet_data_flow* {"rules":{"sink":"s","source":"s","transformation":"s"}}
+datafactory:DatasetCosmosDBApi data_factory_dataset_cosmosdb_sqlapi* {"schema_column":"s"}
+datafactory:DatasetDelimitedText data_factory_dataset_delimited_text* {"schema_column":"s"}
+datafactory:DatasetHttp data_factory_dataset_http* {"schema_column":"s"}
+datafactory:DatasetJson data_factory_dataset_json* {"schema_column":"s"}
+datafactory:DatasetMysql data_factory_dataset_mysql* {"schema_column":"s"}
+datafactory:DatasetParquet data_factory_dataset_parquet* {"schema_column":"s"}
+datafactory:DatasetPostgresql data_factory_dataset_postgresql* {"schema_column":"s"}
+datafactory:DatasetSnowflake data_factory_dataset_snowflake* {"schema_column":"s"}
+datafactory:DatasetSqlServerTable data_factory_dataset_sql_server_table* {"schema_column":"s"}
+datafactory:Factory data_factory* {"global_parameter":"s"}
+datafactory:FlowletDataFlow data_factory_flowlet_data_flow* {"sink":"s","source":"s","transformation":"s"}
 datafactory:IntegrationRuntimeRule data_factory_integration_runtime_azure*
-datafactory:IntegrationRuntimeSelfHosted data_factory_integration_runtime_self_hosted* {"rules":{"rbac_authorization":"s"}}
-datafactory:IntegrationRuntimeSsis data_factory_integration_runtime_azure_ssis* {"rules":{"express_custom_setup":{"fields":{"command_key":"s","component":"s"}},"package_store":"s"}}
+datafactory:IntegrationRuntimeSelfHosted data_factory_integration_runtime_self_hosted* {"rbac_authorization":"s"}
+datafactory:IntegrationRuntimeSsis data_factory_integration_runtime_azure_ssis* {"express_custom_setup":{"fields":{"command_key":"s","component":"s"}},"package_store":"s"}
 datafactory:LinkedCustomService data_factory_linked_custom_service*
 datafactory:LinkedServiceAzureBlobStorage data_factory_linked_service_azure_blob_storage*
 datafactory:LinkedServiceAzureDatabricks data_factory_linked_service_azure_databricks*
@@ -570,7 +570,7 @@ datafactory:LinkedServiceMysql data_factory_linked_service_mysql*
 datafactory:LinkedServiceOdata data_factory_linked_service_odata*
 datafactory:LinkedServiceOdbc data_factory_linked_service_odbc*
 datafactory:LinkedServicePostgresql data_factory_linked_service_postgresql*
-datafactory:LinkedServiceSftp data_factory_linked_service_sftp* {"rules":{"key_vault_password":"s"}}
+datafactory:LinkedServiceSftp data_factory_linked_service_sftp* {"key_vault_password":"s"}
 datafactory:LinkedServiceSnowflake data_factory_linked_service_snowflake*
 datafactory:LinkedServiceSqlManagedInstance data_factory_linked_service_sql_managed_instance*
 datafactory:LinkedServiceSqlServer data_factory_linked_service_sql_server*
@@ -578,12 +578,12 @@ datafactory:LinkedServiceSynapse data_factory_linked_service_synapse*
 datafactory:LinkedServiceWeb data_factory_linked_service_web*
 datafactory:ManagedPrivateEndpoint data_factory_managed_private_endpoint*
 datafactory:Pipeline data_factory_pipeline*
-datafactory:TriggerBlobEvent data_factory_trigger_blob_event* {"rules":{"pipeline":"s"}}
-datafactory:TriggerCustomEvent data_factory_trigger_custom_event* {"rules":{"pipeline":"s"}}
-datafactory:TriggerSchedule data_factory_trigger_schedule* {"rules":{"pipeline":"s","schedule":{"fields":{"days_of_month":"s","days_of_week":"s","monthly":"monthlies"}}}}
-datafactory:TriggerTumblingWindow data_factory_trigger_tumbling_window* {"rules":{"trigger_dependency":"triggerDependencies"}}
-datafactory:getFactory data_factory {"rules":{"github_configuration":"s","identity":"identities","vsts_configuration":"s"}}
-datafactory:getTriggerSchedule data_factory_trigger_schedule {"rules":{"schedule":{"name":"s","fields":{"days_of_month":"s","days_of_week":"s","monthly":"monthlies"}}}}
+datafactory:TriggerBlobEvent data_factory_trigger_blob_event* {"pipeline":"s"}
+datafactory:TriggerCustomEvent data_factory_trigger_custom_event* {"pipeline":"s"}
+datafactory:TriggerSchedule data_factory_trigger_schedule* {"pipeline":"s","schedule":{"fields":{"days_of_month":"s","days_of_week":"s","monthly":"monthlies"}}}
+datafactory:TriggerTumblingWindow data_factory_trigger_tumbling_window* {"trigger_dependency":"triggerDependencies"}
+datafactory:getFactory data_factory {"github_configuration":"s","identity":"identities","vsts_configuration":"s"}
+datafactory:getTriggerSchedule data_factory_trigger_schedule {"schedule":{"name":"s","fields":{"days_of_month":"s","days_of_week":"s","monthly":"monthlies"}}}
 datafactory:getTriggerSchedules data_factory_trigger_schedules
 dataprotection:BackupInstanceBlogStorage data_protection_backup_instance_blob_storage*
 dataprotection:BackupInstanceDataLakeStorage data_protection_backup_instance_data_lake_storage*
@@ -592,38 +592,38 @@ dataprotection:BackupInstanceKubernetesCluster data_protection_backup_instance_k
 dataprotection:BackupInstanceMysqlFlexibleServer data_protection_backup_instance_mysql_flexible_server*
 dataprotection:BackupInstancePostgresql data_protection_backup_instance_postgresql*
 dataprotection:BackupInstancePostgresqlFlexibleServer data_protection_backup_instance_postgresql_flexible_server*
-dataprotection:BackupPolicyBlobStorage data_protection_backup_policy_blob_storage* {"rules":{"retention_rule":{"name":"s","fields":{"criteria":{"fields":{"days_of_month":"s","days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}}}}}}
-dataprotection:BackupPolicyDataLakeStorage data_protection_backup_policy_data_lake_storage* {"rules":{"backup_schedule":"s","retention_rule":{"name":"s","fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}}}}
-dataprotection:BackupPolicyDisk data_protection_backup_policy_disk* {"rules":{"retention_rule":"s"}}
-dataprotection:BackupPolicyKubernetesCluster data_protection_backup_policy_kubernetes_cluster* {"rules":{"default_retention_rule":{"fields":{"life_cycle":"s"}},"retention_rule":{"name":"s","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}},"life_cycle":"s"}}}}
-dataprotection:BackupPolicyMysqlFlexibleServer data_protection_backup_policy_mysql_flexible_server* {"rules":{"default_retention_rule":{"fields":{"life_cycle":"s"}},"retention_rule":{"name":"s","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}},"life_cycle":"s"}}}}
-dataprotection:BackupPolicyPostgresql data_protection_backup_policy_postgresql* {"rules":{"retention_rule":{"name":"s","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}}}}}}
-dataprotection:BackupPolicyPostgresqlFlexibleServer data_protection_backup_policy_postgresql_flexible_server* {"rules":{"default_retention_rule":{"fields":{"life_cycle":"s"}},"retention_rule":{"name":"s","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}},"life_cycle":"s"}}}}
+dataprotection:BackupPolicyBlobStorage data_protection_backup_policy_blob_storage* {"retention_rule":{"name":"s","fields":{"criteria":{"fields":{"days_of_month":"s","days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}}}}}
+dataprotection:BackupPolicyDataLakeStorage data_protection_backup_policy_data_lake_storage* {"backup_schedule":"s","retention_rule":{"name":"s","fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}}}
+dataprotection:BackupPolicyDisk data_protection_backup_policy_disk* {"retention_rule":"s"}
+dataprotection:BackupPolicyKubernetesCluster data_protection_backup_policy_kubernetes_cluster* {"default_retention_rule":{"fields":{"life_cycle":"s"}},"retention_rule":{"name":"s","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}},"life_cycle":"s"}}}
+dataprotection:BackupPolicyMysqlFlexibleServer data_protection_backup_policy_mysql_flexible_server* {"default_retention_rule":{"fields":{"life_cycle":"s"}},"retention_rule":{"name":"s","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}},"life_cycle":"s"}}}
+dataprotection:BackupPolicyPostgresql data_protection_backup_policy_postgresql* {"retention_rule":{"name":"s","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}}}}}
+dataprotection:BackupPolicyPostgresqlFlexibleServer data_protection_backup_policy_postgresql_flexible_server* {"default_retention_rule":{"fields":{"life_cycle":"s"}},"retention_rule":{"name":"s","fields":{"criteria":{"fields":{"days_of_week":"s","months_of_year":"s","weeks_of_month":"s"}},"life_cycle":"s"}}}
 dataprotection:BackupVault data_protection_backup_vault*
 dataprotection:BackupVaultCustomerManagedKey data_protection_backup_vault_customer_managed_key
-dataprotection:ResourceGuard data_protection_resource_guard* {"rules":{"vault_critical_operation_exclusion_list":"s"}}
-dataprotection:getBackupVault data_protection_backup_vault {"rules":{"identity":"identities"}}
+dataprotection:ResourceGuard data_protection_resource_guard* {"vault_critical_operation_exclusion_list":"s"}
+dataprotection:getBackupVault data_protection_backup_vault {"identity":"identities"}
 datashare:Account data_share_account*
 datashare:DatasetBlobStorage data_share_dataset_blob_storage*
 datashare:DatasetDataLakeGen2 data_share_dataset_data_lake_gen2*
 datashare:DatasetKustoCluster data_share_dataset_kusto_cluster*
 datashare:DatasetKustoDatabase data_share_dataset_kusto_database*
 datashare:Share data_share*
-datashare:getAccount data_share_account {"rules":{"identity":"identities"}}
-datashare:getDatasetBlobStorage data_share_dataset_blob_storage {"rules":{"storage_account":"s"}}
+datashare:getAccount data_share_account {"identity":"identities"}
+datashare:getDatasetBlobStorage data_share_dataset_blob_storage {"storage_account":"s"}
 datashare:getDatasetDataLakeGen2 data_share_dataset_data_lake_gen2
 datashare:getDatasetKustoCluster data_share_dataset_kusto_cluster
 datashare:getDatasetKustoDatabase data_share_dataset_kusto_database
-datashare:getShare data_share {"rules":{"snapshot_schedule":"s"}}
+datashare:getShare data_share {"snapshot_schedule":"s"}
 desktopvirtualization:Application virtual_desktop_application*
 desktopvirtualization:ApplicationGroup virtual_desktop_application_group*
-desktopvirtualization:HostPool virtual_desktop_host_pool* {"rules":{"scheduled_agent_updates":{"fields":{"schedule":"s"}}}}
-desktopvirtualization:ScalingPlan virtual_desktop_scaling_plan* {"rules":{"host_pool":"s","schedule":{"name":"s","fields":{"days_of_week":"s"}}}}
+desktopvirtualization:HostPool virtual_desktop_host_pool* {"scheduled_agent_updates":{"fields":{"schedule":"s"}}}
+desktopvirtualization:ScalingPlan virtual_desktop_scaling_plan* {"host_pool":"s","schedule":{"name":"s","fields":{"days_of_week":"s"}}}
 desktopvirtualization:ScalingPlanHostPoolAssociation virtual_desktop_scaling_plan_host_pool_association
 desktopvirtualization:Workspace virtual_desktop_workspace*
 desktopvirtualization:WorkspaceApplicationGroupAssociation virtual_desktop_workspace_application_group_association
 desktopvirtualization:getApplicationGroup virtual_desktop_application_group
-desktopvirtualization:getHostPool virtual_desktop_host_pool {"rules":{"scheduled_agent_updates":{"fields":{"schedule":"s"}}}}
+desktopvirtualization:getHostPool virtual_desktop_host_pool {"scheduled_agent_updates":{"fields":{"schedule":"s"}}}
 desktopvirtualization:getWorkspace virtual_desktop_workspace
 devcenter:AttachedNetwork dev_center_attached_network*
 devcenter:Catalog dev_center_catalog*
@@ -631,29 +631,29 @@ devcenter:DevBoxDefinition dev_center_dev_box_definition*
 devcenter:DevCenter dev_center*
 devcenter:EnvironmentType dev_center_environment_type*
 devcenter:Gallery dev_center_gallery*
-devcenter:ManagedDevOpsPool managed_devops_pool* {"rules":{"azure_devops_organization":{"fields":{"organization":"s"}},"stateful_agent":{"fields":{"manual_resource_prediction":{"fields":"NQjBpIk4"}}},"stateless_agent":{"fields":{"manual_resource_prediction":{"fields":"NQjBpIk4"}}},"virtual_machine_scale_set_fabric":{"fields":{"image":"s"}}}}
+devcenter:ManagedDevOpsPool managed_devops_pool* {"azure_devops_organization":{"fields":{"organization":"s"}},"stateful_agent":{"fields":{"manual_resource_prediction":{"fields":"NQjBpIk4"}}},"stateless_agent":{"fields":{"manual_resource_prediction":{"fields":"NQjBpIk4"}}},"virtual_machine_scale_set_fabric":{"fields":{"image":"s"}}}
 devcenter:NetworkConnection dev_center_network_connection*
 devcenter:Project dev_center_project*
-devcenter:ProjectEnvironmentType dev_center_project_environment_type* {"rules":{"user_role_assignment":"s"}}
-devcenter:ProjectPool dev_center_project_pool* {"rules":{"managed_virtual_network_regions":1}}
-devcenter:get dev_center {"rules":{"identity":"identities"}}
+devcenter:ProjectEnvironmentType dev_center_project_environment_type* {"user_role_assignment":"s"}
+devcenter:ProjectPool dev_center_project_pool* {"managed_virtual_network_regions":1}
+devcenter:get dev_center {"identity":"identities"}
 devcenter:getAttachedNetwork dev_center_attached_network
-devcenter:getCatalog dev_center_catalog {"rules":{"catalog_adogit":"s","catalog_github":"s"}}
+devcenter:getCatalog dev_center_catalog {"catalog_adogit":"s","catalog_github":"s"}
 devcenter:getDevBoxDefinition dev_center_dev_box_definition
 devcenter:getEnvironmentType dev_center_environment_type
 devcenter:getGallery dev_center_gallery
-devcenter:getManagedDevOpsPool managed_devops_pool {"rules":{"azure_devops_organization":{"name":"s","fields":{"organization":"s","permission":{"name":"s","fields":{"administrator_account":"s"}}}},"identity":"identities","stateful_agent":{"name":"s","fields":{"automatic_resource_prediction":"s","manual_resource_prediction":{"name":"s","fields":"NQjBpIk4"}}},"stateless_agent":{"name":"s","fields":{"automatic_resource_prediction":"s","manual_resource_prediction":{"name":"s","fields":"NQjBpIk4"}}},"virtual_machine_scale_set_fabric":{"name":"s","fields":{"image":"s","security":{"name":"securities","fields":{"key_vault_management":"s"}},"storage":"s"}}}}
+devcenter:getManagedDevOpsPool managed_devops_pool {"azure_devops_organization":{"name":"s","fields":{"organization":"s","permission":{"name":"s","fields":{"administrator_account":"s"}}}},"identity":"identities","stateful_agent":{"name":"s","fields":{"automatic_resource_prediction":"s","manual_resource_prediction":{"name":"s","fields":"NQjBpIk4"}}},"stateless_agent":{"name":"s","fields":{"automatic_resource_prediction":"s","manual_resource_prediction":{"name":"s","fields":"NQjBpIk4"}}},"virtual_machine_scale_set_fabric":{"name":"s","fields":{"image":"s","security":{"name":"securities","fields":{"key_vault_management":"s"}},"storage":"s"}}}
 devcenter:getNetworkConnection dev_center_network_connection
-devcenter:getProject dev_center_project {"rules":{"identity":"identities"}}
-devcenter:getProjectEnvironmentType dev_center_project_environment_type {"rules":{"identity":"identities","user_role_assignment":"s"}}
+devcenter:getProject dev_center_project {"identity":"identities"}
+devcenter:getProjectEnvironmentType dev_center_project_environment_type {"identity":"identities","user_role_assignment":"s"}
 devcenter:getProjectPool dev_center_project_pool
 devtest:GlobalVMShutdownSchedule dev_test_global_vm_shutdown_schedule
 devtest:Lab dev_test_lab*
-devtest:LinuxVirtualMachine dev_test_linux_virtual_machine* {"rules":{"inbound_nat_rule":"s"}}
+devtest:LinuxVirtualMachine dev_test_linux_virtual_machine* {"inbound_nat_rule":"s"}
 devtest:Policy dev_test_policy*
 devtest:Schedule dev_test_schedule*
 devtest:VirtualNetwork dev_test_virtual_network*
-devtest:WindowsVirtualMachine dev_test_windows_virtual_machine* {"rules":{"inbound_nat_rule":"s"}}
+devtest:WindowsVirtualMachine dev_test_windows_virtual_machine* {"inbound_nat_rule":"s"}
 devtest:getLab dev_test_lab
 devtest:getVirtualNetwork dev_test_virtual_network
 digitaltwins:EndpointEventGrid digital_twins_endpoint_eventgrid*
@@ -665,67 +665,67 @@ digitaltwins:getInstance digital_twins_instance
 dns:ARecord dns_a_record*
 dns:AaaaRecord dns_aaaa_record*
 dns:CNameRecord dns_cname_record*
-dns:CaaRecord dns_caa_record* {"rules":{"record":"s"}}
-dns:MxRecord dns_mx_record* {"rules":{"record":"s"}}
+dns:CaaRecord dns_caa_record* {"record":"s"}
+dns:MxRecord dns_mx_record* {"record":"s"}
 dns:NsRecord dns_ns_record*
 dns:PtrRecord dns_ptr_record*
-dns:SrvRecord dns_srv_record* {"rules":{"record":"s"}}
-dns:TxtRecord dns_txt_record* {"rules":{"record":"s"}}
+dns:SrvRecord dns_srv_record* {"record":"s"}
+dns:TxtRecord dns_txt_record* {"record":"s"}
 dns:Zone dns_zone*
 dns:getAAAARecord dns_aaaa_record
 dns:getARecord dns_a_record
-dns:getCAARecord dns_caa_record {"rules":{"record":"s"}}
+dns:getCAARecord dns_caa_record {"record":"s"}
 dns:getCnameRecord dns_cname_record
-dns:getMxRecord dns_mx_record {"rules":{"record":"s"}}
+dns:getMxRecord dns_mx_record {"record":"s"}
 dns:getNsRecord dns_ns_record
 dns:getPtrRecord dns_ptr_record
 dns:getSoaRecord dns_soa_record
-dns:getSrvRecord dns_srv_record {"rules":{"record":"s"}}
-dns:getTxtRecord dns_txt_record {"rules":{"record":"s"}}
+dns:getSrvRecord dns_srv_record {"record":"s"}
+dns:getTxtRecord dns_txt_record {"record":"s"}
 dns:getZone dns_zone
 domainservices:ReplicaSet active_directory_domain_service_replica_set
 domainservices:Service active_directory_domain_service*
 domainservices:ServiceTrust active_directory_domain_service_trust*
-domainservices:getService active_directory_domain_service {"rules":{"secure_ldap":"s","security":"securities"}}
-dynatrace:Monitor dynatrace_monitor* {"rules":{"environment_properties":{"fields":{"environment_info":"s"}}}}
-dynatrace:TagRules dynatrace_tag_rules* {"rules":{"log_rule":{"fields":{"filtering_tag":"s"}},"metric_rule":{"fields":{"filtering_tag":"s"}}}}
-dynatrace:getMonitor dynatrace_monitor {"rules":{"environment_properties":{"fields":{"environment_info":"s"}},"identity":"identities","plan":"s","user":"s"}}
-elasticcloud:Elasticsearch elastic_cloud_elasticsearch* {"rules":{"logs":{"fields":{"filtering_tag":"s"}}}}
-elasticcloud:getElasticsearch elastic_cloud_elasticsearch {"rules":{"logs":{"fields":{"filtering_tag":"s"}}}}
+domainservices:getService active_directory_domain_service {"secure_ldap":"s","security":"securities"}
+dynatrace:Monitor dynatrace_monitor* {"environment_properties":{"fields":{"environment_info":"s"}}}
+dynatrace:TagRules dynatrace_tag_rules* {"log_rule":{"fields":{"filtering_tag":"s"}},"metric_rule":{"fields":{"filtering_tag":"s"}}}
+dynatrace:getMonitor dynatrace_monitor {"environment_properties":{"fields":{"environment_info":"s"}},"identity":"identities","plan":"s","user":"s"}
+elasticcloud:Elasticsearch elastic_cloud_elasticsearch* {"logs":{"fields":{"filtering_tag":"s"}}}
+elasticcloud:getElasticsearch elastic_cloud_elasticsearch {"logs":{"fields":{"filtering_tag":"s"}}}
 elasticsan:ElasticSan elastic_san*
 elasticsan:Volume elastic_san_volume*
-elasticsan:VolumeGroup elastic_san_volume_group* {"rules":{"network_rule":"s"}}
-elasticsan:get elastic_san {"rules":{"sku":"s"}}
-elasticsan:getVolumeGroup elastic_san_volume_group {"rules":{"encryption":"s","identity":"identities","network_rule":"s"}}
+elasticsan:VolumeGroup elastic_san_volume_group* {"network_rule":"s"}
+elasticsan:get elastic_san {"sku":"s"}
+elasticsan:getVolumeGroup elastic_san_volume_group {"encryption":"s","identity":"identities","network_rule":"s"}
 elasticsan:getVolumeSnapshot elastic_san_volume_snapshot
-eventgrid:Domain eventgrid_domain* {"rules":{"inbound_ip_rule":"s"}}
+eventgrid:Domain eventgrid_domain* {"inbound_ip_rule":"s"}
 eventgrid:DomainTopic eventgrid_domain_topic*
-eventgrid:EventSubscription eventgrid_event_subscription* {"rules":{"advanced_filter":{"fields":"sdI-fSeD"},"delivery_property":"deliveryProperties"}}
-eventgrid:Namespace eventgrid_namespace* {"rules":{"inbound_ip_rule":"s","topic_spaces_configuration":{"name":"s","fields":{"alternative_authentication_name_source":"s","dynamic_routing_enrichment":"s","static_routing_enrichment":"s"}}}}
+eventgrid:EventSubscription eventgrid_event_subscription* {"advanced_filter":{"fields":"sdI-fSeD"},"delivery_property":"deliveryProperties"}
+eventgrid:Namespace eventgrid_namespace* {"inbound_ip_rule":"s","topic_spaces_configuration":{"name":"s","fields":{"alternative_authentication_name_source":"s","dynamic_routing_enrichment":"s","static_routing_enrichment":"s"}}}
 eventgrid:NamespaceTopic eventgrid_namespace_topic*
-eventgrid:PartnerConfiguration eventgrid_partner_configuration {"rules":{"partner_authorization":"s"}}
-eventgrid:PartnerNamespace eventgrid_partner_namespace* {"rules":{"inbound_ip_rule":"s"}}
+eventgrid:PartnerConfiguration eventgrid_partner_configuration {"partner_authorization":"s"}
+eventgrid:PartnerNamespace eventgrid_partner_namespace* {"inbound_ip_rule":"s"}
 eventgrid:PartnerRegistration eventgrid_partner_registration*
 eventgrid:SystemTopic eventgrid_system_topic*
-eventgrid:SystemTopicEventSubscription eventgrid_system_topic_event_subscription* {"rules":{"advanced_filter":{"fields":"sdI-fSeD"},"delivery_property":"deliveryProperties"}}
-eventgrid:Topic eventgrid_topic* {"rules":{"inbound_ip_rule":"s"}}
-eventgrid:getDomain eventgrid_domain {"rules":{"identity":"identities","inbound_ip_rule":"s"}}
+eventgrid:SystemTopicEventSubscription eventgrid_system_topic_event_subscription* {"advanced_filter":{"fields":"sdI-fSeD"},"delivery_property":"deliveryProperties"}
+eventgrid:Topic eventgrid_topic* {"inbound_ip_rule":"s"}
+eventgrid:getDomain eventgrid_domain {"identity":"identities","inbound_ip_rule":"s"}
 eventgrid:getDomainTopic eventgrid_domain_topic
-eventgrid:getPartnerNamespace eventgrid_partner_namespace {"rules":{"inbound_ip_rule":"s"}}
+eventgrid:getPartnerNamespace eventgrid_partner_namespace {"inbound_ip_rule":"s"}
 eventgrid:getPartnerRegistration eventgrid_partner_registration
-eventgrid:getSystemTopic eventgrid_system_topic {"rules":{"identity":"identities"}}
+eventgrid:getSystemTopic eventgrid_system_topic {"identity":"identities"}
 eventgrid:getTopic eventgrid_topic
 eventhub:AuthorizationRule eventhub_authorization_rule*
 eventhub:Cluster eventhub_cluster*
 eventhub:ConsumerGroup eventhub_consumer_group*
-eventhub:Domain eventgrid_domain* {"rules":{"inbound_ip_rule":"s"}}
-eventhub:EventGridTopic eventgrid_topic* {"rules":{"inbound_ip_rule":"s"}}
+eventhub:Domain eventgrid_domain* {"inbound_ip_rule":"s"}
+eventhub:EventGridTopic eventgrid_topic* {"inbound_ip_rule":"s"}
 eventhub:EventHub eventhub*
 eventhub:EventHubAuthorizationRule eventhub_authorization_rule*
 eventhub:EventHubConsumerGroup eventhub_consumer_group*
-eventhub:EventHubNamespace eventhub_namespace* {"rules":{"network_rulesets":{"shape":"flat","fields":{"ip_rule":"s","virtual_network_rule":"s"}}}}
+eventhub:EventHubNamespace eventhub_namespace* {"network_rulesets":{"shape":"flat","fields":{"ip_rule":"s","virtual_network_rule":"s"}}}
 eventhub:EventHubNamespaceAuthorizationRule eventhub_namespace_authorization_rule*
-eventhub:EventSubscription eventgrid_event_subscription* {"rules":{"advanced_filter":{"fields":"sdI-fSeD"},"delivery_property":"deliveryProperties"}}
+eventhub:EventSubscription eventgrid_event_subscription* {"advanced_filter":{"fields":"sdI-fSeD"},"delivery_property":"deliveryProperties"}
 eventhub:EventhubNamespaceDisasterRecoveryConfig eventhub_namespace_disaster_recovery_config*
 eventhub:Namespace servicebus_namespace*
 eventhub:NamespaceAuthorizationRule servicebus_namespace_authorization_rule*
@@ -748,39 +748,39 @@ eventhub:getSas eventhub_sas
 eventhub:getServiceBusNamespace servicebus_namespace
 expressroute:getCircuitPeering express_route_circuit_peering
 extendedlocation:CustomLocation extended_location_custom_location*
-extendedlocation:getCustomLocation extended_location_custom_location {"rules":{"authentication":"s"}}
+extendedlocation:getCustomLocation extended_location_custom_location {"authentication":"s"}
 fabric:Capacity fabric_capacity*
 fluidrelay:Server fluid_relay_server*
 frontdoor:CustomHttpsConfiguration frontdoor_custom_https_configuration
-frontdoor:FirewallPolicy frontdoor_firewall_policy* {"rules":{"custom_rule":{"name":"s","fields":{"match_condition":"s"}},"managed_rule":{"name":"s","fields":{"exclusion":"s","override":{"name":"s","fields":{"exclusion":"s","rule":{"name":"s","fields":{"exclusion":"s"}}}}}}}}
-frontdoor:Frontdoor frontdoor* {"rules":{"explicit_resource_order":"s","backend_pool_load_balancing":"s"}}
-frontdoor:RulesEngine frontdoor_rules_engine* {"rules":{"rule":{"name":"s","fields":"kIsUx5Y1"}}}
+frontdoor:FirewallPolicy frontdoor_firewall_policy* {"custom_rule":{"name":"s","fields":{"match_condition":"s"}},"managed_rule":{"name":"s","fields":{"exclusion":"s","override":{"name":"s","fields":{"exclusion":"s","rule":{"name":"s","fields":{"exclusion":"s"}}}}}}}
+frontdoor:Frontdoor frontdoor* {"explicit_resource_order":"s","backend_pool_load_balancing":"s"}
+frontdoor:RulesEngine frontdoor_rules_engine* {"rule":{"name":"s","fields":"kIsUx5Y1"}}
 graph:ServicesAccount graph_services_account*
 graph:getServicesAccount graph_services_account
-hdinsight:HBaseCluster hdinsight_hbase_cluster* {"rules":{"disk_encryption":"s","roles":{"fields":{"worker_node":{"fields":{"autoscale":{"fields":{"recurrence":{"fields":{"schedule":"s"}}}}}}}},"storage_account":"s"}}
-hdinsight:HadoopCluster hdinsight_hadoop_cluster* {"rules":{"disk_encryption":"s","roles":{"fields":"hM3GUGjB"},"storage_account":"s"}}
-hdinsight:InteractiveQueryCluster hdinsight_interactive_query_cluster* {"rules":{"disk_encryption":"s","roles":{"fields":{"worker_node":{"fields":{"autoscale":{"fields":{"recurrence":{"fields":{"schedule":"s"}}}}}}}},"storage_account":"s"}}
-hdinsight:KafkaCluster hdinsight_kafka_cluster* {"rules":{"disk_encryption":"s","storage_account":"s"}}
-hdinsight:SparkCluster hdinsight_spark_cluster* {"rules":{"disk_encryption":"s","roles":{"fields":{"worker_node":{"fields":{"autoscale":{"fields":{"recurrence":{"fields":{"schedule":"s"}}}}}}}},"storage_account":"s"}}
-hdinsight:getCluster hdinsight_cluster {"rules":{"gateway":"s"}}
-healthcare:DicomService healthcare_dicom_service* {"rules":{"authentication":{"name":"s","fields":{"audience":"s"}},"private_endpoint":"s"}}
-healthcare:FhirService healthcare_fhir_service* {"rules":{"container_registry_login_server_url":"s","oci_artifact":"s"}}
+hdinsight:HBaseCluster hdinsight_hbase_cluster* {"disk_encryption":"s","roles":{"fields":{"worker_node":{"fields":{"autoscale":{"fields":{"recurrence":{"fields":{"schedule":"s"}}}}}}}},"storage_account":"s"}
+hdinsight:HadoopCluster hdinsight_hadoop_cluster* {"disk_encryption":"s","roles":{"fields":"hM3GUGjB"},"storage_account":"s"}
+hdinsight:InteractiveQueryCluster hdinsight_interactive_query_cluster* {"disk_encryption":"s","roles":{"fields":{"worker_node":{"fields":{"autoscale":{"fields":{"recurrence":{"fields":{"schedule":"s"}}}}}}}},"storage_account":"s"}
+hdinsight:KafkaCluster hdinsight_kafka_cluster* {"disk_encryption":"s","storage_account":"s"}
+hdinsight:SparkCluster hdinsight_spark_cluster* {"disk_encryption":"s","roles":{"fields":{"worker_node":{"fields":{"autoscale":{"fields":{"recurrence":{"fields":{"schedule":"s"}}}}}}}},"storage_account":"s"}
+hdinsight:getCluster hdinsight_cluster {"gateway":"s"}
+healthcare:DicomService healthcare_dicom_service* {"authentication":{"name":"s","fields":{"audience":"s"}},"private_endpoint":"s"}
+healthcare:FhirService healthcare_fhir_service* {"container_registry_login_server_url":"s","oci_artifact":"s"}
 healthcare:MedtechService healthcare_medtech_service*
 healthcare:MedtechServiceFhirDestination healthcare_medtech_service_fhir_destination*
 healthcare:Service healthcare_service*
-healthcare:Workspace healthcare_workspace* {"rules":{"private_endpoint_connection":"s"}}
-healthcare:getDicomService healthcare_dicom_service {"rules":{"authentication":{"name":"s","fields":{"audience":"s"}},"identity":"identities","private_endpoint":"s","storage":"s"}}
-healthcare:getFhirService healthcare_fhir_service {"rules":{"authentication":"s","container_registry_login_server_url":"s","identity":"identities"}}
-healthcare:getMedtechService healthcare_medtech_service {"rules":{"identity":"identities"}}
-healthcare:getService healthcare_service {"rules":{"authentication_configuration":"s","cors_configuration":"s"}}
+healthcare:Workspace healthcare_workspace* {"private_endpoint_connection":"s"}
+healthcare:getDicomService healthcare_dicom_service {"authentication":{"name":"s","fields":{"audience":"s"}},"identity":"identities","private_endpoint":"s","storage":"s"}
+healthcare:getFhirService healthcare_fhir_service {"authentication":"s","container_registry_login_server_url":"s","identity":"identities"}
+healthcare:getMedtechService healthcare_medtech_service {"identity":"identities"}
+healthcare:getService healthcare_service {"authentication_configuration":"s","cors_configuration":"s"}
 healthcare:getWorkspace healthcare_workspace
-hpc:Cache hpc_cache* {"rules":{"default_access_policy":{"fields":{"access_rule":"s"}}}}
-hpc:CacheAccessPolicy hpc_cache_access_policy* {"rules":{"access_rule":"s"}}
+hpc:Cache hpc_cache* {"default_access_policy":{"fields":{"access_rule":"s"}}}
+hpc:CacheAccessPolicy hpc_cache_access_policy* {"access_rule":"s"}
 hpc:CacheBlobNfsTarget hpc_cache_blob_nfs_target*
 hpc:CacheBlobTarget hpc_cache_blob_target*
-hpc:CacheNfsTarget hpc_cache_nfs_target* {"rules":{"namespace_junction":"s"}}
+hpc:CacheNfsTarget hpc_cache_nfs_target* {"namespace_junction":"s"}
 hsm:Module dedicated_hardware_security_module*
-index:Provider settings {"rules":{"resource_providers_to_register":"s","enhanced_validation":1,"features":{"shape":"flat","fields":"lo11H8vb"}}}
+index:Provider settings {"resource_providers_to_register":"s","enhanced_validation":1,"features":{"shape":"flat","fields":"lo11H8vb"}}
 iot:Certificate iothub_certificate*
 iot:ConsumerGroup iothub_consumer_group*
 iot:DpsSharedAccessPolicy iothub_dps_shared_access_policy*
@@ -790,53 +790,53 @@ iot:EndpointServicebusQueue iothub_endpoint_servicebus_queue*
 iot:EndpointServicebusTopic iothub_endpoint_servicebus_topic*
 iot:EndpointStorageContainer iothub_endpoint_storage_container*
 iot:Enrichment iothub_enrichment
-iot:FallbackRoute iothub_fallback_route {"rules":{"endpoint_names":1}}
+iot:FallbackRoute iothub_fallback_route {"endpoint_names":1}
 iot:FileUpload iothub_file_upload
-iot:IoTHub iothub* {"rules":{"endpoint":"s","enrichment":"s","route":"s","shared_access_policy":"sharedAccessPolicies","cloud_to_device":{"fields":{"feedback":"s"}},"network_rule_set":{"name":"s","fields":{"ip_rule":"s"}}}}
+iot:IoTHub iothub* {"endpoint":"s","enrichment":"s","route":"s","shared_access_policy":"sharedAccessPolicies","cloud_to_device":{"fields":{"feedback":"s"}},"network_rule_set":{"name":"s","fields":{"ip_rule":"s"}}}
 iot:IotHubCertificate iothub_dps_certificate*
 iot:IotHubDeviceUpdateAccount iothub_device_update_account*
 iot:IotHubDeviceUpdateInstance iothub_device_update_instance*
-iot:IotHubDps iothub_dps* {"rules":{"ip_filter_rule":"s","linked_hub":"s"}}
-iot:Route iothub_route* {"rules":{"endpoint_names":1}}
-iot:SecurityDeviceGroup iot_security_device_group* {"rules":{"allow_rule":{"fields":"3ezo9V1L"},"range_rule":"s"}}
-iot:SecuritySolution iot_security_solution* {"rules":{"events_to_export":"s","additional_workspace":"s"}}
+iot:IotHubDps iothub_dps* {"ip_filter_rule":"s","linked_hub":"s"}
+iot:Route iothub_route* {"endpoint_names":1}
+iot:SecurityDeviceGroup iot_security_device_group* {"allow_rule":{"fields":"3ezo9V1L"},"range_rule":"s"}
+iot:SecuritySolution iot_security_solution* {"events_to_export":"s","additional_workspace":"s"}
 iot:SharedAccessPolicy iothub_shared_access_policy*
 iot:getDps iothub_dps
 iot:getDpsSharedAccessPolicy iothub_dps_shared_access_policy
-iot:getIotHub iothub {"rules":{"identity":"identities"}}
+iot:getIotHub iothub {"identity":"identities"}
 iot:getSharedAccessPolicy iothub_shared_access_policy
 iotcentral:Application iotcentral_application*
-iotcentral:ApplicationNetworkRuleSet iotcentral_application_network_rule_set {"rules":{"ip_rule":"s"}}
+iotcentral:ApplicationNetworkRuleSet iotcentral_application_network_rule_set {"ip_rule":"s"}
 iotcentral:Organization iotcentral_organization
 keyvault:AccessPolicy key_vault_access_policy
-keyvault:Certifiate key_vault_certificate* {"rules":{"certificate_attribute":"s","certificate_policy":{"fields":{"lifetime_action":"s","x509_certificate_properties":{"fields":{"extended_key_usage":"s","key_usage":"s"}}}}}}
-keyvault:Certificate key_vault_certificate* {"rules":{"certificate_attribute":"s","certificate_policy":{"fields":{"lifetime_action":"s","x509_certificate_properties":{"fields":{"extended_key_usage":"s","key_usage":"s"}}}}}}
-keyvault:CertificateContacts key_vault_certificate_contacts {"rules":{"contact":"s"}}
-keyvault:CertificateIssuer key_vault_certificate_issuer* {"rules":{"admin":"s"}}
+keyvault:Certifiate key_vault_certificate* {"certificate_attribute":"s","certificate_policy":{"fields":{"lifetime_action":"s","x509_certificate_properties":{"fields":{"extended_key_usage":"s","key_usage":"s"}}}}}
+keyvault:Certificate key_vault_certificate* {"certificate_attribute":"s","certificate_policy":{"fields":{"lifetime_action":"s","x509_certificate_properties":{"fields":{"extended_key_usage":"s","key_usage":"s"}}}}}
+keyvault:CertificateContacts key_vault_certificate_contacts {"contact":"s"}
+keyvault:CertificateIssuer key_vault_certificate_issuer* {"admin":"s"}
 keyvault:Key key_vault_key*
-keyvault:KeyVault key_vault* {"rules":{"access_policy":"accessPolicies","contact":"s"}}
+keyvault:KeyVault key_vault* {"access_policy":"accessPolicies","contact":"s"}
 keyvault:ManagedHardwareSecurityModule key_vault_managed_hardware_security_module*
 keyvault:ManagedHardwareSecurityModuleKey key_vault_managed_hardware_security_module_key*
 keyvault:ManagedHardwareSecurityModuleKeyRotationPolicy key_vault_managed_hardware_security_module_key_rotation_policy
 keyvault:ManagedHardwareSecurityModuleRoleAssignment key_vault_managed_hardware_security_module_role_assignment*
-keyvault:ManagedHardwareSecurityModuleRoleDefinition key_vault_managed_hardware_security_module_role_definition* {"rules":{"permission":"s"}}
+keyvault:ManagedHardwareSecurityModuleRoleDefinition key_vault_managed_hardware_security_module_role_definition* {"permission":"s"}
 keyvault:ManagedStorageAccount key_vault_managed_storage_account*
 keyvault:ManagedStorageAccountSasTokenDefinition key_vault_managed_storage_account_sas_token_definition*
 keyvault:Secret key_vault_secret*
 keyvault:getAccessPolicy key_vault_access_policy
-keyvault:getCertificate key_vault_certificate {"rules":{"certificate_policy":{"name":"certificatePolicies","fields":"s-tU_PKl"}}}
+keyvault:getCertificate key_vault_certificate {"certificate_policy":{"name":"certificatePolicies","fields":"s-tU_PKl"}}
 keyvault:getCertificateData key_vault_certificate_data
-keyvault:getCertificateIssuer key_vault_certificate_issuer {"rules":{"admin":"s"}}
+keyvault:getCertificateIssuer key_vault_certificate_issuer {"admin":"s"}
 keyvault:getCertificates key_vault_certificates
 keyvault:getEncryptedValue key_vault_encrypted_value
 keyvault:getKey key_vault_key
-keyvault:getKeyVault key_vault {"rules":{"access_policy":"accessPolicies"}}
+keyvault:getKeyVault key_vault {"access_policy":"accessPolicies"}
 keyvault:getManagedHardwareSecurityModule key_vault_managed_hardware_security_module
 keyvault:getManagedHardwareSecurityModuleKey key_vault_managed_hardware_security_module_key
-keyvault:getManagedHardwareSecurityModuleRoleDefinition key_vault_managed_hardware_security_module_role_definition {"rules":{"permission":"s"}}
+keyvault:getManagedHardwareSecurityModuleRoleDefinition key_vault_managed_hardware_security_module_role_definition {"permission":"s"}
 keyvault:getSecret key_vault_secret
 keyvault:getSecrets key_vault_secrets
-kusto:AttachedDatabaseConfiguration kusto_attached_database_configuration* {"rules":{"sharing":{"fields":"MWAKrzUT"}}}
+kusto:AttachedDatabaseConfiguration kusto_attached_database_configuration* {"sharing":{"fields":"MWAKrzUT"}}
 kusto:Cluster kusto_cluster*
 kusto:ClusterCustomerManagedKey kusto_cluster_customer_managed_key
 kusto:ClusterManagedPrivateEndpoint kusto_cluster_managed_private_endpoint*
@@ -848,24 +848,24 @@ kusto:EventGridDataConnection kusto_eventgrid_data_connection*
 kusto:EventhubDataConnection kusto_eventhub_data_connection*
 kusto:IotHubDataConnection kusto_iothub_data_connection*
 kusto:Script kusto_script*
-kusto:getCluster kusto_cluster {"rules":{"identity":"identities"}}
+kusto:getCluster kusto_cluster {"identity":"identities"}
 kusto:getDatabase kusto_database
-lb:BackendAddressPool lb_backend_address_pool* {"rules":{"tunnel_interface":"s"}}
-lb:BackendAddressPoolAddress lb_backend_address_pool_address* {"rules":{"inbound_nat_rule_port_mapping":"s"}}
-lb:LoadBalancer lb* {"rules":{"frontend_ip_configuration":"s"}}
+lb:BackendAddressPool lb_backend_address_pool* {"tunnel_interface":"s"}
+lb:BackendAddressPoolAddress lb_backend_address_pool_address* {"inbound_nat_rule_port_mapping":"s"}
+lb:LoadBalancer lb* {"frontend_ip_configuration":"s"}
 lb:NatPool lb_nat_pool*
 lb:NatRule lb_nat_rule*
-lb:OutboundRule lb_outbound_rule* {"rules":{"frontend_ip_configuration":"s"}}
+lb:OutboundRule lb_outbound_rule* {"frontend_ip_configuration":"s"}
 lb:Probe lb_probe*
 lb:Rule lb_rule*
-lb:getBackendAddressPool lb_backend_address_pool {"rules":{"backend_address":{"name":"backendAddresses","fields":{"inbound_nat_rule_port_mapping":"s"}}}}
-lb:getLB lb {"rules":{"frontend_ip_configuration":"s"}}
-lb:getLBOutboundRule lb_outbound_rule {"rules":{"frontend_ip_configuration":"s"}}
+lb:getBackendAddressPool lb_backend_address_pool {"backend_address":{"name":"backendAddresses","fields":{"inbound_nat_rule_port_mapping":"s"}}}
+lb:getLB lb {"frontend_ip_configuration":"s"}
+lb:getLBOutboundRule lb_outbound_rule {"frontend_ip_configuration":"s"}
 lb:getLBRule lb_rule
 lighthouse:Assignment lighthouse_assignment
-lighthouse:Definition lighthouse_definition* {"rules":{"authorization":"s","eligible_authorization":{"name":"s","fields":{"just_in_time_access_policy":{"fields":{"approver":"s"}}}}}}
+lighthouse:Definition lighthouse_definition* {"authorization":"s","eligible_authorization":{"name":"s","fields":{"just_in_time_access_policy":{"fields":{"approver":"s"}}}}}
 loadtest:LoadTest load_test*
-loadtest:get load_test {"rules":{"encryption":{"name":"s","fields":{"identity":"identities"}},"identity":"identities"}}
+loadtest:get load_test {"encryption":{"name":"s","fields":{"identity":"identities"}},"identity":"identities"}
 loganalytics:Cluster log_analytics_cluster*
 loganalytics:ClusterCustomerManagedKey log_analytics_cluster_customer_managed_key
 loganalytics:DataExportRule log_analytics_data_export_rule*
@@ -877,27 +877,27 @@ loganalytics:QueryPack log_analytics_query_pack*
 loganalytics:SavedSearch log_analytics_saved_search*
 loganalytics:StorageInsights log_analytics_storage_insights*
 loganalytics:WorkspaceTable log_analytics_workspace_table*
-loganalytics:WorkspaceTableCustomLog log_analytics_workspace_table_custom_log* {"rules":{"standard_column":"s","column":"s"}}
+loganalytics:WorkspaceTableCustomLog log_analytics_workspace_table_custom_log* {"standard_column":"s","column":"s"}
 loganalytics:getWorkspaceTable log_analytics_workspace_table
 logicapps:ActionCustom logic_app_action_custom*
-logicapps:ActionHttp logic_app_action_http* {"rules":{"run_after":"s"}}
+logicapps:ActionHttp logic_app_action_http* {"run_after":"s"}
 logicapps:IntegrationAccount logic_app_integration_account*
 logicapps:IntegrationAccountAgreement logic_app_integration_account_agreement*
 logicapps:IntegrationAccountAssembly logic_app_integration_account_assembly*
-logicapps:IntegrationAccountBatchConfiguration logic_app_integration_account_batch_configuration* {"rules":{"release_criteria":{"fields":{"recurrence":{"fields":{"schedule":{"fields":{"monthly":"monthlies"}}}}}}}}
+logicapps:IntegrationAccountBatchConfiguration logic_app_integration_account_batch_configuration* {"release_criteria":{"fields":{"recurrence":{"fields":{"schedule":{"fields":{"monthly":"monthlies"}}}}}}}
 logicapps:IntegrationAccountCertificate logic_app_integration_account_certificate*
 logicapps:IntegrationAccountMap logic_app_integration_account_map*
-logicapps:IntegrationAccountPartner logic_app_integration_account_partner* {"rules":{"business_identity":"businessIdentities"}}
+logicapps:IntegrationAccountPartner logic_app_integration_account_partner* {"business_identity":"businessIdentities"}
 logicapps:IntegrationAccountSchema logic_app_integration_account_schema*
 logicapps:IntegrationAccountSession logic_app_integration_account_session*
-logicapps:Standard logic_app_standard* {"rules":{"site_credential":"s","connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}}}}
+logicapps:Standard logic_app_standard* {"site_credential":"s","connection_string":"s","site_config":{"fields":{"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}}}
 logicapps:TriggerCustom logic_app_trigger_custom*
 logicapps:TriggerHttpRequest logic_app_trigger_http_request*
 logicapps:TriggerRecurrence logic_app_trigger_recurrence*
-logicapps:Workflow logic_app_workflow* {"rules":{"access_control":{"fields":"yaJsCGMp"}}}
+logicapps:Workflow logic_app_workflow* {"access_control":{"fields":"yaJsCGMp"}}
 logicapps:getIntegrationAccount logic_app_integration_account
-logicapps:getStandard logic_app_standard {"rules":{"connection_string":"s","identity":"identities","site_config":{"shape":"flat","fields":{"cors":1,"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}},"site_credential":"s"}}
-logicapps:getWorkflow logic_app_workflow {"rules":{"identity":"identities"}}
+logicapps:getStandard logic_app_standard {"connection_string":"s","identity":"identities","site_config":{"shape":"flat","fields":{"cors":1,"ip_restriction":{"name":"s","fields":"Q3Bbmman"},"scm_ip_restriction":{"name":"s","fields":"Q3Bbmman"}}},"site_credential":"s"}
+logicapps:getWorkflow logic_app_workflow {"identity":"identities"}
 machinelearning:ComputeCluster machine_learning_compute_cluster*
 machinelearning:ComputeInstance machine_learning_compute_instance*
 machinelearning:DatastoreBlobstorage machine_learning_datastore_blobstorage*
@@ -909,28 +909,28 @@ machinelearning:Workspace machine_learning_workspace*
 machinelearning:WorkspaceNetworkOutboundRuleFqdn machine_learning_workspace_network_outbound_rule_fqdn*
 machinelearning:WorkspaceNetworkOutboundRulePrivateEndpoint machine_learning_workspace_network_outbound_rule_private_endpoint*
 machinelearning:WorkspaceNetworkOutboundRuleServiceTag machine_learning_workspace_network_outbound_rule_service_tag*
-machinelearning:getWorkspace machine_learning_workspace {"rules":{"identity":"identities"}}
+machinelearning:getWorkspace machine_learning_workspace {"identity":"identities"}
 maintenance:AssignmentDedicatedHost maintenance_assignment_dedicated_host
 maintenance:AssignmentDynamicScope maintenance_assignment_dynamic_scope*
 maintenance:AssignmentVirtualMachine maintenance_assignment_virtual_machine
 maintenance:AssignmentVirtualMachineScaleSet maintenance_assignment_virtual_machine_scale_set
-maintenance:Configuration maintenance_configuration* {"rules":{"install_patches":{"fields":"KIIlTS-4"}}}
-maintenance:getConfiguration maintenance_configuration {"rules":{"install_patches":{"fields":"KIIlTS-4"},"window":"s"}}
+maintenance:Configuration maintenance_configuration* {"install_patches":{"fields":"KIIlTS-4"}}
+maintenance:getConfiguration maintenance_configuration {"install_patches":{"fields":"KIIlTS-4"},"window":"s"}
 maintenance:getPublicConfigurations public_maintenance_configurations
 managedapplication:Application managed_application*
-managedapplication:Definition managed_application_definition* {"rules":{"authorization":"s"}}
+managedapplication:Definition managed_application_definition* {"authorization":"s"}
 managedapplication:getDefinition managed_application_definition
 managedlustre:FileSystem managed_lustre_file_system*
 managedredis:AccessPolicyAssignment managed_redis_access_policy_assignment
 managedredis:GeoReplication managed_redis_geo_replication
-managedredis:ManagedRedis managed_redis* {"rules":{"default_database":{"fields":{"module":"s"}}}}
-managedredis:get managed_redis {"rules":{"customer_managed_key":"s","default_database":{"name":"s","fields":{"module":"s"}},"identity":"identities"}}
+managedredis:ManagedRedis managed_redis* {"default_database":{"fields":{"module":"s"}}}
+managedredis:get managed_redis {"customer_managed_key":"s","default_database":{"name":"s","fields":{"module":"s"}},"identity":"identities"}
 managedredis:getAccessPolicyAssignment managed_redis_access_policy_assignment
 management:Group management_group
-management:GroupPolicyAssignment management_group_policy_assignment* {"rules":{"non_compliance_message":"s","overrides":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}},"resource_selectors":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}}}}
+management:GroupPolicyAssignment management_group_policy_assignment* {"non_compliance_message":"s","overrides":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}},"resource_selectors":{"fields":{"selectors":{"fields":{"in":"s","not_in":"s"}}}}}
 management:GroupPolicyExemption management_group_policy_exemption*
 management:GroupPolicyRemediation management_group_policy_remediation*
-management:GroupPolicySetDefinition management_group_policy_set_definition* {"rules":{"policy_definition_group":"s","policy_definition_reference":"s"}}
+management:GroupPolicySetDefinition management_group_policy_set_definition* {"policy_definition_group":"s","policy_definition_reference":"s"}
 management:GroupSubscriptionAssociation management_group_subscription_association
 management:GroupTemplateDeployment management_group_template_deployment*
 management:Lock management_lock*
@@ -941,7 +941,7 @@ management:getGroupTemplateDeployment management_group_template_deployment
 managementgroups:ManagementGroup management_group
 managementgroups:getManagementGroup management_group
 managementresource:ManangementLock management_lock*
-maps:Account maps_account* {"rules":{"data_store":"s"}}
+maps:Account maps_account* {"data_store":"s"}
 maps:Creator maps_creator*
 maps:getAccount maps_account
 marketplace:Agreement marketplace_agreement
@@ -949,52 +949,52 @@ marketplace:RoleAssignment marketplace_role_assignment*
 marketplace:getAgreement marketplace_agreement
 mongocluster:FirewallRule mongo_cluster_firewall_rule*
 mongocluster:MongoCluster mongo_cluster*
-mongocluster:User mongo_cluster_user {"rules":{"role":"s"}}
-monitoring:AadDiagnosticSetting monitor_aad_diagnostic_setting* {"rules":{"enabled_log":"s"}}
-monitoring:ActionGroup monitor_action_group* {"rules":{"arm_role_receiver":"s","automation_runbook_receiver":"s","azure_app_push_receiver":"s","azure_function_receiver":"s","email_receiver":"s","event_hub_receiver":"s","itsm_receiver":"s","logic_app_receiver":"s","sms_receiver":"s","voice_receiver":"s","webhook_receiver":"s"}}
-monitoring:ActivityLogAlert monitor_activity_log_alert* {"rules":{"action":"s","criteria":{"fields":{"resource_health":{"fields":{"current":"s","previous":"previouses","reason":"s"}}}}}}
-monitoring:AlertProcessingRuleActionGroup monitor_alert_processing_rule_action_group* {"rules":{"schedule":{"fields":{"recurrence":{"fields":"tlCzBKFZ"}}}}}
-monitoring:AlertProcessingRuleSuppression monitor_alert_processing_rule_suppression* {"rules":{"schedule":{"fields":{"recurrence":{"fields":"tlCzBKFZ"}}}}}
-monitoring:AlertPrometheusRuleGroup monitor_alert_prometheus_rule_group* {"rules":{"rule":{"name":"s","fields":{"action":"s"}}}}
-monitoring:AutoscaleSetting monitor_autoscale_setting* {"rules":{"notification":{"fields":{"webhook":"s"}},"profile":{"name":"s","fields":{"recurrence":{"fields":{"hours":1,"minutes":1}},"rule":"s"}}}}
+mongocluster:User mongo_cluster_user {"role":"s"}
+monitoring:AadDiagnosticSetting monitor_aad_diagnostic_setting* {"enabled_log":"s"}
+monitoring:ActionGroup monitor_action_group* {"arm_role_receiver":"s","automation_runbook_receiver":"s","azure_app_push_receiver":"s","azure_function_receiver":"s","email_receiver":"s","event_hub_receiver":"s","itsm_receiver":"s","logic_app_receiver":"s","sms_receiver":"s","voice_receiver":"s","webhook_receiver":"s"}
+monitoring:ActivityLogAlert monitor_activity_log_alert* {"action":"s","criteria":{"fields":{"resource_health":{"fields":{"current":"s","previous":"previouses","reason":"s"}}}}}
+monitoring:AlertProcessingRuleActionGroup monitor_alert_processing_rule_action_group* {"schedule":{"fields":{"recurrence":{"fields":"tlCzBKFZ"}}}}
+monitoring:AlertProcessingRuleSuppression monitor_alert_processing_rule_suppression* {"schedule":{"fields":{"recurrence":{"fields":"tlCzBKFZ"}}}}
+monitoring:AlertPrometheusRuleGroup monitor_alert_prometheus_rule_group* {"rule":{"name":"s","fields":{"action":"s"}}}
+monitoring:AutoscaleSetting monitor_autoscale_setting* {"notification":{"fields":{"webhook":"s"}},"profile":{"name":"s","fields":{"recurrence":{"fields":{"hours":1,"minutes":1}},"rule":"s"}}}
 monitoring:DataCollectionEndpoint monitor_data_collection_endpoint*
-monitoring:DataCollectionRule monitor_data_collection_rule* {"rules":{"data_flow":"s","data_sources":{"fields":"d_xJSnvJ"},"destinations":{"fields":{"monitor_account":"s","storage_blob":"s","storage_blob_direct":"s","storage_table_direct":"s"}},"stream_declaration":{"name":"s","fields":{"column":"s"}}}}
+monitoring:DataCollectionRule monitor_data_collection_rule* {"data_flow":"s","data_sources":{"fields":"d_xJSnvJ"},"destinations":{"fields":{"monitor_account":"s","storage_blob":"s","storage_blob_direct":"s","storage_table_direct":"s"}},"stream_declaration":{"name":"s","fields":{"column":"s"}}}
 monitoring:DataCollectionRuleAssociation monitor_data_collection_rule_association*
-monitoring:DiagnosticSetting monitor_diagnostic_setting* {"rules":{"enabled_log":"s","enabled_metric":"s","metric":"s"}}
-monitoring:MetricAlert monitor_metric_alert* {"rules":{"action":"s","criteria":{"name":"s","fields":{"dimension":"s"}},"dynamic_criteria":{"fields":{"dimension":"s"}}}}
+monitoring:DiagnosticSetting monitor_diagnostic_setting* {"enabled_log":"s","enabled_metric":"s","metric":"s"}
+monitoring:MetricAlert monitor_metric_alert* {"action":"s","criteria":{"name":"s","fields":{"dimension":"s"}},"dynamic_criteria":{"fields":{"dimension":"s"}}}
 monitoring:PrivateLinkScope monitor_private_link_scope*
 monitoring:PrivateLinkScopedService monitor_private_link_scoped_service*
-monitoring:ScheduledQueryRulesAlert monitor_scheduled_query_rules_alert* {"rules":{"action":{"fields":{"action_group":"s"}}}}
-monitoring:ScheduledQueryRulesAlertV2 monitor_scheduled_query_rules_alert_v2* {"rules":{"scopes":1,"criteria":{"name":"s","fields":{"dimension":"s"}}}}
-monitoring:ScheduledQueryRulesLog monitor_scheduled_query_rules_log* {"rules":{"criteria":{"fields":{"dimension":"s"}}}}
+monitoring:ScheduledQueryRulesAlert monitor_scheduled_query_rules_alert* {"action":{"fields":{"action_group":"s"}}}
+monitoring:ScheduledQueryRulesAlertV2 monitor_scheduled_query_rules_alert_v2* {"scopes":1,"criteria":{"name":"s","fields":{"dimension":"s"}}}
+monitoring:ScheduledQueryRulesLog monitor_scheduled_query_rules_log* {"criteria":{"fields":{"dimension":"s"}}}
 monitoring:SmartDetectorAlertRule monitor_smart_detector_alert_rule*
 monitoring:Workspace monitor_workspace*
-monitoring:getActionGroup monitor_action_group {"rules":{"arm_role_receiver":"s","automation_runbook_receiver":"s","azure_app_push_receiver":"s","azure_function_receiver":"s","email_receiver":"s","event_hub_receiver":"s","itsm_receiver":"s","logic_app_receiver":"s","sms_receiver":"s","voice_receiver":"s","webhook_receiver":{"name":"s","fields":{"aad_auth":"s"}}}}
+monitoring:getActionGroup monitor_action_group {"arm_role_receiver":"s","automation_runbook_receiver":"s","azure_app_push_receiver":"s","azure_function_receiver":"s","email_receiver":"s","event_hub_receiver":"s","itsm_receiver":"s","logic_app_receiver":"s","sms_receiver":"s","voice_receiver":"s","webhook_receiver":{"name":"s","fields":{"aad_auth":"s"}}}
 monitoring:getDataCollectionEndpoint monitor_data_collection_endpoint
-monitoring:getDataCollectionRule monitor_data_collection_rule {"rules":{"data_flow":"s","data_sources":{"fields":"9J4vknCp"},"destinations":{"fields":"XzHEWP0j"},"identity":"identities","stream_declaration":{"name":"s","fields":{"column":"s"}}}}
+monitoring:getDataCollectionRule monitor_data_collection_rule {"data_flow":"s","data_sources":{"fields":"9J4vknCp"},"destinations":{"fields":"XzHEWP0j"},"identity":"identities","stream_declaration":{"name":"s","fields":{"column":"s"}}}
 monitoring:getDiagnosticCategories monitor_diagnostic_categories
-monitoring:getScheduledQueryRulesAlert monitor_scheduled_query_rules_alert {"rules":{"action":{"name":"s","fields":{"action_group":"s"}},"trigger":{"name":"s","fields":{"metric_trigger":"s"}}}}
-monitoring:getScheduledQueryRulesLog monitor_scheduled_query_rules_log {"rules":{"criteria":{"name":"s","fields":{"dimension":"s"}}}}
+monitoring:getScheduledQueryRulesAlert monitor_scheduled_query_rules_alert {"action":{"name":"s","fields":{"action_group":"s"}},"trigger":{"name":"s","fields":{"metric_trigger":"s"}}}
+monitoring:getScheduledQueryRulesLog monitor_scheduled_query_rules_log {"criteria":{"name":"s","fields":{"dimension":"s"}}}
 monitoring:getWorkspace monitor_workspace
 msi:UserAssignedIdentity user_assigned_identity*
 mssql:Database mssql_database*
 mssql:DatabaseExtendedAuditingPolicy mssql_database_extended_auditing_policy
-mssql:DatabaseVulnerabilityAssessmentRuleBaseline mssql_database_vulnerability_assessment_rule_baseline {"rules":{"baseline_result":{"name":"s","fields":{"result":"s"}}}}
+mssql:DatabaseVulnerabilityAssessmentRuleBaseline mssql_database_vulnerability_assessment_rule_baseline {"baseline_result":{"name":"s","fields":{"result":"s"}}}
 mssql:ElasticPool mssql_elasticpool*
-mssql:FailoverGroup mssql_failover_group* {"rules":{"partner_server":"s"}}
+mssql:FailoverGroup mssql_failover_group* {"partner_server":"s"}
 mssql:FirewallRule mssql_firewall_rule*
 mssql:Job mssql_job*
 mssql:JobAgent mssql_job_agent*
 mssql:JobCredential mssql_job_credential*
 mssql:JobSchedule mssql_job_schedule
 mssql:JobStep mssql_job_step*
-mssql:JobTargetGroup mssql_job_target_group* {"rules":{"job_target":"s"}}
+mssql:JobTargetGroup mssql_job_target_group* {"job_target":"s"}
 mssql:ManagedDatabase mssql_managed_database*
 mssql:ManagedInstance mssql_managed_instance*
 mssql:ManagedInstanceActiveDirectoryAdministrator mssql_managed_instance_active_directory_administrator
-mssql:ManagedInstanceFailoverGroup mssql_managed_instance_failover_group* {"rules":{"partner_region":"s"}}
+mssql:ManagedInstanceFailoverGroup mssql_managed_instance_failover_group* {"partner_region":"s"}
 mssql:ManagedInstanceSecurityAlertPolicy mssql_managed_instance_security_alert_policy
-mssql:ManagedInstanceStartStopSchedule mssql_managed_instance_start_stop_schedule {"rules":{"schedule":"s"}}
+mssql:ManagedInstanceStartStopSchedule mssql_managed_instance_start_stop_schedule {"schedule":"s"}
 mssql:ManagedInstanceTransparentDataEncryption mssql_managed_instance_transparent_data_encryption
 mssql:ManagedInstanceVulnerabilityAssessment mssql_managed_instance_vulnerability_assessment
 mssql:OutboundFirewallRule mssql_outbound_firewall_rule*
@@ -1005,32 +1005,32 @@ mssql:ServerMicrosoftSupportAuditingPolicy mssql_server_microsoft_support_auditi
 mssql:ServerSecurityAlertPolicy mssql_server_security_alert_policy
 mssql:ServerTransparentDataEncryption mssql_server_transparent_data_encryption
 mssql:ServerVulnerabilityAssessment mssql_server_vulnerability_assessment
-mssql:VirtualMachine mssql_virtual_machine {"rules":{"auto_backup":{"fields":{"manual_schedule":{"fields":{"days_of_week":"s"}}}}}}
-mssql:VirtualMachineAvailabilityGroupListener mssql_virtual_machine_availability_group_listener* {"rules":{"multi_subnet_ip_configuration":"s","replica":"s"}}
+mssql:VirtualMachine mssql_virtual_machine {"auto_backup":{"fields":{"manual_schedule":{"fields":{"days_of_week":"s"}}}}}
+mssql:VirtualMachineAvailabilityGroupListener mssql_virtual_machine_availability_group_listener* {"multi_subnet_ip_configuration":"s","replica":"s"}
 mssql:VirtualMachineGroup mssql_virtual_machine_group*
 mssql:VirtualNetworkRule mssql_virtual_network_rule*
-mssql:getDatabase mssql_database {"rules":{"identity":"identities"}}
-mssql:getElasticPool mssql_elasticpool {"rules":{"sku":"s"}}
-mssql:getFailoverGroup mssql_failover_group {"rules":{"partner_server":"s","read_write_endpoint_failover_policy":"readWriteEndpointFailoverPolicies"}}
-mssql:getManagedDatabase mssql_managed_database {"rules":{"long_term_retention_policy":"longTermRetentionPolicies","point_in_time_restore":"s"}}
-mssql:getManagedInstance mssql_managed_instance {"rules":{"identity":"identities"}}
-mssql:getServer mssql_server {"rules":{"identity":"identities"}}
+mssql:getDatabase mssql_database {"identity":"identities"}
+mssql:getElasticPool mssql_elasticpool {"sku":"s"}
+mssql:getFailoverGroup mssql_failover_group {"partner_server":"s","read_write_endpoint_failover_policy":"readWriteEndpointFailoverPolicies"}
+mssql:getManagedDatabase mssql_managed_database {"long_term_retention_policy":"longTermRetentionPolicies","point_in_time_restore":"s"}
+mssql:getManagedInstance mssql_managed_instance {"identity":"identities"}
+mssql:getServer mssql_server {"identity":"identities"}
 mysql:FlexibleDatabase mysql_flexible_database*
 mysql:FlexibleServer mysql_flexible_server*
 mysql:FlexibleServerActiveDirectoryAdministratory mysql_flexible_server_active_directory_administrator
 mysql:FlexibleServerConfiguration mysql_flexible_server_configuration*
 mysql:FlexibleServerFirewallRule mysql_flexible_server_firewall_rule*
-mysql:getFlexibleServer mysql_flexible_server {"rules":{"high_availability":"highAvailabilities","maintenance_window":"s","storage":"s"}}
+mysql:getFlexibleServer mysql_flexible_server {"high_availability":"highAvailabilities","maintenance_window":"s","storage":"s"}
 netapp:Account netapp_account*
 netapp:AccountEncryption netapp_account_encryption
 netapp:BackupPolicy netapp_backup_policy*
 netapp:BackupVault netapp_backup_vault*
 netapp:Pool netapp_pool*
 netapp:Snapshot netapp_snapshot*
-netapp:SnapshotPolicy netapp_snapshot_policy* {"rules":{"monthly_schedule":{"fields":{"days_of_month":"s"}},"weekly_schedule":{"fields":{"days_of_week":"s"}}}}
-netapp:Volume netapp_volume* {"rules":{"export_policy_rule":{"name":"s","fields":{"protocol":1,"protocols_enabled":1}}}}
-netapp:VolumeGroupOracle netapp_volume_group_oracle* {"rules":{"volume":{"name":"s","fields":{"protocols":1,"export_policy_rule":"s"}}}}
-netapp:VolumeGroupSapHana netapp_volume_group_sap_hana* {"rules":{"volume":{"name":"s","fields":{"protocols":1,"export_policy_rule":"s"}}}}
+netapp:SnapshotPolicy netapp_snapshot_policy* {"monthly_schedule":{"fields":{"days_of_month":"s"}},"weekly_schedule":{"fields":{"days_of_week":"s"}}}
+netapp:Volume netapp_volume* {"export_policy_rule":{"name":"s","fields":{"protocol":1,"protocols_enabled":1}}}
+netapp:VolumeGroupOracle netapp_volume_group_oracle* {"volume":{"name":"s","fields":{"protocols":1,"export_policy_rule":"s"}}}
+netapp:VolumeGroupSapHana netapp_volume_group_sap_hana* {"volume":{"name":"s","fields":{"protocols":1,"export_policy_rule":"s"}}}
 netapp:VolumeQuotaRule netapp_volume_quota_rule*
 netapp:getAccount netapp_account
 netapp:getAccountEncryption netapp_account_encryption
@@ -1038,12 +1038,12 @@ netapp:getBackupPolicy netapp_backup_policy
 netapp:getBackupVault netapp_backup_vault
 netapp:getPool netapp_pool
 netapp:getSnapshot netapp_snapshot
-netapp:getSnapshotPolicy netapp_snapshot_policy {"rules":{"daily_schedule":"s","hourly_schedule":"s","monthly_schedule":{"name":"s","fields":{"days_of_month":"s"}},"weekly_schedule":{"name":"s","fields":{"days_of_week":"s"}}}}
-netapp:getVolume netapp_volume {"rules":{"data_protection_advanced_ransomware":"s","data_protection_backup_policy":"dataProtectionBackupPolicies","data_protection_replication":"s"}}
-netapp:getVolumeGroupOracle netapp_volume_group_oracle {"rules":{"volume":{"name":"s","fields":"96YSayTu"}}}
-netapp:getVolumeGroupSapHana netapp_volume_group_sap_hana {"rules":{"volume":{"name":"s","fields":"96YSayTu"}}}
+netapp:getSnapshotPolicy netapp_snapshot_policy {"daily_schedule":"s","hourly_schedule":"s","monthly_schedule":{"name":"s","fields":{"days_of_month":"s"}},"weekly_schedule":{"name":"s","fields":{"days_of_week":"s"}}}
+netapp:getVolume netapp_volume {"data_protection_advanced_ransomware":"s","data_protection_backup_policy":"dataProtectionBackupPolicies","data_protection_replication":"s"}
+netapp:getVolumeGroupOracle netapp_volume_group_oracle {"volume":{"name":"s","fields":"96YSayTu"}}
+netapp:getVolumeGroupSapHana netapp_volume_group_sap_hana {"volume":{"name":"s","fields":"96YSayTu"}}
 netapp:getVolumeQuotaRule netapp_volume_quota_rule
-network:ApplicationGateway application_gateway* {"rules":{"private_endpoint_connection":"s","authentication_certificate":"s","backend":"s","backend_address_pool":"s","backend_http_settings":{"fields":{"authentication_certificate":"s"}},"custom_error_configuration":"s","frontend_ip_configuration":"s","frontend_port":"s","gateway_ip_configuration":"s","http_listener":{"name":"s","fields":{"custom_error_configuration":"s"}},"listener":"s","private_link_configuration":{"name":"s","fields":{"ip_configuration":"s"}},"probe":{"name":"s","fields":{"match":{"fields":{"status_code":"s"}}}},"redirect_configuration":"s","request_routing_rule":"s","rewrite_rule_set":{"name":"s","fields":"ESG9AsrQ"},"routing_rule":"s","ssl_certificate":"s","ssl_profile":"s","trusted_client_certificate":"s","trusted_root_certificate":"s","url_path_map":{"name":"s","fields":{"path_rule":"s"}},"waf_configuration":{"fields":{"disabled_rule_group":"s","exclusion":"s"}}}}
+network:ApplicationGateway application_gateway* {"private_endpoint_connection":"s","authentication_certificate":"s","backend":"s","backend_address_pool":"s","backend_http_settings":{"fields":{"authentication_certificate":"s"}},"custom_error_configuration":"s","frontend_ip_configuration":"s","frontend_port":"s","gateway_ip_configuration":"s","http_listener":{"name":"s","fields":{"custom_error_configuration":"s"}},"listener":"s","private_link_configuration":{"name":"s","fields":{"ip_configuration":"s"}},"probe":{"name":"s","fields":{"match":{"fields":{"status_code":"s"}}}},"redirect_configuration":"s","request_routing_rule":"s","rewrite_rule_set":{"name":"s","fields":"ESG9AsrQ"},"routing_rule":"s","ssl_certificate":"s","ssl_profile":"s","trusted_client_certificate":"s","trusted_root_certificate":"s","url_path_map":{"name":"s","fields":{"path_rule":"s"}},"waf_configuration":{"fields":{"disabled_rule_group":"s","exclusion":"s"}}}
 network:ApplicationSecurityGroup application_security_group*
 network:BgpConnection virtual_hub_bgp_connection*
 network:DdosProtectionPlan network_ddos_protection_plan*
@@ -1055,29 +1055,29 @@ network:ExpressRouteConnection express_route_connection*
 network:ExpressRouteGateway express_route_gateway*
 network:ExpressRoutePort express_route_port*
 network:ExpressRoutePortAuthorization express_route_port_authorization*
-network:Firewall firewall* {"rules":{"ip_configuration":"s"}}
-network:FirewallApplicationRuleCollection firewall_application_rule_collection* {"rules":{"rule":{"name":"s","fields":{"protocol":"s"}}}}
-network:FirewallNatRuleCollection firewall_nat_rule_collection* {"rules":{"rule":"s"}}
-network:FirewallNetworkRuleCollection firewall_network_rule_collection* {"rules":{"rule":"s"}}
-network:FirewallPolicy firewall_policy* {"rules":{"insights":{"fields":{"log_analytics_workspace":"s"}},"intrusion_detection":{"fields":{"traffic_bypass":"trafficBypasses"}}}}
-network:FirewallPolicyRuleCollectionGroup firewall_policy_rule_collection_group* {"rules":{"application_rule_collection":{"name":"s","fields":{"rule":"s"}},"nat_rule_collection":{"name":"s","fields":{"rule":{"name":"s","fields":{"destination_ports":1}}}},"network_rule_collection":{"name":"s","fields":{"rule":"s"}}}}
+network:Firewall firewall* {"ip_configuration":"s"}
+network:FirewallApplicationRuleCollection firewall_application_rule_collection* {"rule":{"name":"s","fields":{"protocol":"s"}}}
+network:FirewallNatRuleCollection firewall_nat_rule_collection* {"rule":"s"}
+network:FirewallNetworkRuleCollection firewall_network_rule_collection* {"rule":"s"}
+network:FirewallPolicy firewall_policy* {"insights":{"fields":{"log_analytics_workspace":"s"}},"intrusion_detection":{"fields":{"traffic_bypass":"trafficBypasses"}}}
+network:FirewallPolicyRuleCollectionGroup firewall_policy_rule_collection_group* {"application_rule_collection":{"name":"s","fields":{"rule":"s"}},"nat_rule_collection":{"name":"s","fields":{"rule":{"name":"s","fields":{"destination_ports":1}}}},"network_rule_collection":{"name":"s","fields":{"rule":"s"}}}
 network:IPGroup ip_group*
 network:IPGroupCIDR ip_group_cidr
-network:LocalNetworkGateway local_network_gateway* {"rules":{"address_space":"s"}}
+network:LocalNetworkGateway local_network_gateway* {"address_space":"s"}
 network:NatGateway nat_gateway*
 network:NatGatewayPublicIpAssociation nat_gateway_public_ip_association
 network:NatGatewayPublicIpPrefixAssociation nat_gateway_public_ip_prefix_association
-network:NetworkConnectionMonitor network_connection_monitor* {"rules":{"endpoint":{"name":"s","fields":{"filter":{"fields":{"item":"s"}}}},"test_configuration":{"name":"s","fields":{"http_configuration":{"fields":{"request_header":"s"}}}},"test_group":"s"}}
-network:NetworkInterface network_interface* {"rules":{"ip_configuration":"s"}}
+network:NetworkConnectionMonitor network_connection_monitor* {"endpoint":{"name":"s","fields":{"filter":{"fields":{"item":"s"}}}},"test_configuration":{"name":"s","fields":{"http_configuration":{"fields":{"request_header":"s"}}}},"test_group":"s"}
+network:NetworkInterface network_interface* {"ip_configuration":"s"}
 network:NetworkInterfaceApplicationGatewayBackendAddressPoolAssociation network_interface_application_gateway_backend_address_pool_association
 network:NetworkInterfaceApplicationSecurityGroupAssociation network_interface_application_security_group_association
 network:NetworkInterfaceBackendAddressPoolAssociation network_interface_backend_address_pool_association
 network:NetworkInterfaceNatRuleAssociation network_interface_nat_rule_association
 network:NetworkInterfaceSecurityGroupAssociation network_interface_security_group_association
 network:NetworkManager network_manager*
-network:NetworkManagerAdminRule network_manager_admin_rule* {"rules":{"destination":"s","source":"s"}}
+network:NetworkManagerAdminRule network_manager_admin_rule* {"destination":"s","source":"s"}
 network:NetworkManagerAdminRuleCollection network_manager_admin_rule_collection*
-network:NetworkManagerConnectivityConfiguration network_manager_connectivity_configuration* {"rules":{"applies_to_group":"s"}}
+network:NetworkManagerConnectivityConfiguration network_manager_connectivity_configuration* {"applies_to_group":"s"}
 network:NetworkManagerDeployment network_manager_deployment
 network:NetworkManagerIpamPool network_manager_ipam_pool*
 network:NetworkManagerIpamPoolStaticCidr network_manager_ipam_pool_static_cidr*
@@ -1087,113 +1087,113 @@ network:NetworkManagerRoutingConfiguration network_manager_routing_configuration
 network:NetworkManagerRoutingRule network_manager_routing_rule*
 network:NetworkManagerRoutingRuleCollection network_manager_routing_rule_collection*
 network:NetworkManagerScopeConnection network_manager_scope_connection*
-network:NetworkManagerSecurityAdminConfiguration network_manager_security_admin_configuration* {"rules":{"apply_on_network_intent_policy_based_services":1}}
+network:NetworkManagerSecurityAdminConfiguration network_manager_security_admin_configuration* {"apply_on_network_intent_policy_based_services":1}
 network:NetworkManagerStaticMember network_manager_static_member*
 network:NetworkManagerSubscriptionConnection network_manager_subscription_connection*
 network:NetworkManagerVerifierWorkspace network_manager_verifier_workspace*
 network:NetworkManagerVerifierWorkspaceReachabilityAnalysisIntent network_manager_verifier_workspace_reachability_analysis_intent*
-network:NetworkSecurityGroup network_security_group* {"rules":{"security_rule":"s"}}
+network:NetworkSecurityGroup network_security_group* {"security_rule":"s"}
 network:NetworkSecurityPerimeter network_security_perimeter*
 network:NetworkSecurityPerimeterAccessRule network_security_perimeter_access_rule*
 network:NetworkSecurityPerimeterAssociation network_security_perimeter_association*
 network:NetworkSecurityPerimeterProfile network_security_perimeter_profile*
-network:NetworkSecurityRule network_security_rule* {"rules":{"destination_application_security_group_ids":1,"source_application_security_group_ids":1}}
+network:NetworkSecurityRule network_security_rule* {"destination_application_security_group_ids":1,"source_application_security_group_ids":1}
 network:NetworkWatcher network_watcher*
 network:NetworkWatcherFlowLog network_watcher_flow_log*
-network:PointToPointVpnGateway point_to_site_vpn_gateway* {"rules":{"connection_configuration":"s"}}
-network:Profile network_profile* {"rules":{"container_network_interface":{"fields":{"ip_configuration":"s"}}}}
+network:PointToPointVpnGateway point_to_site_vpn_gateway* {"connection_configuration":"s"}
+network:Profile network_profile* {"container_network_interface":{"fields":{"ip_configuration":"s"}}}
 network:PublicIp public_ip*
 network:PublicIpPrefix public_ip_prefix*
 network:Route route*
-network:RouteFilter route_filter* {"rules":{"rule":1}}
-network:RouteMap route_map* {"rules":{"rule":{"name":"s","fields":"eyl5QG5Y"}}}
+network:RouteFilter route_filter* {"rule":1}
+network:RouteMap route_map* {"rule":{"name":"s","fields":"eyl5QG5Y"}}
 network:RouteServer route_server*
 network:RouteServerBgpConnection route_server_bgp_connection*
-network:RouteTable route_table* {"rules":{"route":"s"}}
-network:RoutingIntent virtual_hub_routing_intent* {"rules":{"routing_policy":"routingPolicies"}}
+network:RouteTable route_table* {"route":"s"}
+network:RoutingIntent virtual_hub_routing_intent* {"routing_policy":"routingPolicies"}
 network:SecurityPartnerProvider virtual_hub_security_partner_provider*
-network:Subnet subnet* {"rules":{"delegation":"s"}}
+network:Subnet subnet* {"delegation":"s"}
 network:SubnetNatGatewayAssociation subnet_nat_gateway_association
 network:SubnetNetworkSecurityGroupAssociation subnet_network_security_group_association
 network:SubnetRouteTableAssociation subnet_route_table_association
-network:SubnetServiceEndpointStoragePolicy subnet_service_endpoint_storage_policy* {"rules":{"definition":"s"}}
-network:TrafficManagerAzureEndpoint traffic_manager_azure_endpoint* {"rules":{"custom_header":"s","subnet":"s"}}
-network:TrafficManagerExternalEndpoint traffic_manager_external_endpoint* {"rules":{"custom_header":"s","subnet":"s"}}
-network:TrafficManagerNestedEndpoint traffic_manager_nested_endpoint* {"rules":{"custom_header":"s","subnet":"s"}}
-network:TrafficManagerProfile traffic_manager_profile* {"rules":{"monitor_config":{"fields":{"custom_header":"s"}}}}
-network:VirtualHub virtual_hub* {"rules":{"route":"s"}}
-network:VirtualHubConnection virtual_hub_connection* {"rules":{"routing":{"fields":{"static_vnet_route":"s"}}}}
+network:SubnetServiceEndpointStoragePolicy subnet_service_endpoint_storage_policy* {"definition":"s"}
+network:TrafficManagerAzureEndpoint traffic_manager_azure_endpoint* {"custom_header":"s","subnet":"s"}
+network:TrafficManagerExternalEndpoint traffic_manager_external_endpoint* {"custom_header":"s","subnet":"s"}
+network:TrafficManagerNestedEndpoint traffic_manager_nested_endpoint* {"custom_header":"s","subnet":"s"}
+network:TrafficManagerProfile traffic_manager_profile* {"monitor_config":{"fields":{"custom_header":"s"}}}
+network:VirtualHub virtual_hub* {"route":"s"}
+network:VirtualHubConnection virtual_hub_connection* {"routing":{"fields":{"static_vnet_route":"s"}}}
 network:VirtualHubIp virtual_hub_ip*
-network:VirtualHubRouteTable virtual_hub_route_table* {"rules":{"route":"s"}}
+network:VirtualHubRouteTable virtual_hub_route_table* {"route":"s"}
 network:VirtualHubRouteTableRoute virtual_hub_route_table_route*
-network:VirtualNetwork virtual_network* {"rules":{"address_space":"s","subnet":{"name":"s","fields":{"delegation":{"shape":"flat","fields":{"service_delegation":1}}}},"ip_address_pool":"s"}}
+network:VirtualNetwork virtual_network* {"address_space":"s","subnet":{"name":"s","fields":{"delegation":{"shape":"flat","fields":{"service_delegation":1}}}},"ip_address_pool":"s"}
 network:VirtualNetworkDnsServers virtual_network_dns_servers
-network:VirtualNetworkGateway virtual_network_gateway* {"rules":{"ip_configuration":"s","policy_group":{"name":"s","fields":{"policy_member":"s"}},"vpn_client_configuration":{"fields":"SEG8ARwX"}}}
-network:VirtualNetworkGatewayConnection virtual_network_gateway_connection* {"rules":{"traffic_selector_policy":1}}
-network:VirtualNetworkGatewayNatRule virtual_network_gateway_nat_rule* {"rules":{"external_mapping":"s","internal_mapping":"s"}}
+network:VirtualNetworkGateway virtual_network_gateway* {"ip_configuration":"s","policy_group":{"name":"s","fields":{"policy_member":"s"}},"vpn_client_configuration":{"fields":"SEG8ARwX"}}
+network:VirtualNetworkGatewayConnection virtual_network_gateway_connection* {"traffic_selector_policy":1}
+network:VirtualNetworkGatewayNatRule virtual_network_gateway_nat_rule* {"external_mapping":"s","internal_mapping":"s"}
 network:VirtualNetworkPeering virtual_network_peering*
 network:VirtualWan virtual_wan*
-network:VnpGatewayNatRule vpn_gateway_nat_rule* {"rules":{"external_mapping":"s","internal_mapping":"s"}}
-network:VpnGateway vpn_gateway* {"rules":{"ip_configuration":"s"}}
-network:VpnGatewayConnection vpn_gateway_connection* {"rules":{"traffic_selector_policy":"trafficSelectorPolicies","vpn_link":{"name":"s","fields":{"custom_bgp_address":"customBgpAddresses","ipsec_policy":"ipsecPolicies"}}}}
-network:VpnServerConfiguration vpn_server_configuration* {"rules":{"azure_active_directory_authentication":"s","client_revoked_certificate":"s","client_root_certificate":"s","radius":{"fields":{"client_root_certificate":"s","server":"s","server_root_certificate":"s"}}}}
-network:VpnServerConfigurationPolicyGroup vpn_server_configuration_policy_group* {"rules":{"policy":"policies"}}
-network:VpnSite vpn_site* {"rules":{"link":"s"}}
-network:getApplicationGateway application_gateway {"rules":{"authentication_certificate":"s","autoscale_configuration":"s","backend":"s","backend_address_pool":"s","backend_http_settings":{"fields":{"authentication_certificate":"s","connection_draining":"s"}},"custom_error_configuration":"s","frontend_ip_configuration":"s","frontend_port":"s","gateway_ip_configuration":"s","global":"s","http_listener":{"name":"s","fields":{"custom_error_configuration":"s"}},"identity":"identities","listener":"s","private_endpoint_connection":"s","private_link_configuration":{"name":"s","fields":{"ip_configuration":"s"}},"probe":{"name":"s","fields":{"match":{"name":"matches","fields":{"status_code":"s"}}}},"redirect_configuration":"s","request_routing_rule":"s","rewrite_rule_set":{"name":"s","fields":"eM64B2LF"},"routing_rule":"s","sku":"s","ssl_certificate":"s","ssl_policy":"sslPolicies","ssl_profile":{"name":"s","fields":{"ssl_policy":"sslPolicies"}},"trusted_client_certificate":"s","trusted_root_certificate":"s","url_path_map":{"name":"s","fields":{"path_rule":"s"}},"waf_configuration":{"name":"s","fields":{"disabled_rule_group":"s","exclusion":"s"}}}}
+network:VnpGatewayNatRule vpn_gateway_nat_rule* {"external_mapping":"s","internal_mapping":"s"}
+network:VpnGateway vpn_gateway* {"ip_configuration":"s"}
+network:VpnGatewayConnection vpn_gateway_connection* {"traffic_selector_policy":"trafficSelectorPolicies","vpn_link":{"name":"s","fields":{"custom_bgp_address":"customBgpAddresses","ipsec_policy":"ipsecPolicies"}}}
+network:VpnServerConfiguration vpn_server_configuration* {"azure_active_directory_authentication":"s","client_revoked_certificate":"s","client_root_certificate":"s","radius":{"fields":{"client_root_certificate":"s","server":"s","server_root_certificate":"s"}}}
+network:VpnServerConfigurationPolicyGroup vpn_server_configuration_policy_group* {"policy":"policies"}
+network:VpnSite vpn_site* {"link":"s"}
+network:getApplicationGateway application_gateway {"authentication_certificate":"s","autoscale_configuration":"s","backend":"s","backend_address_pool":"s","backend_http_settings":{"fields":{"authentication_certificate":"s","connection_draining":"s"}},"custom_error_configuration":"s","frontend_ip_configuration":"s","frontend_port":"s","gateway_ip_configuration":"s","global":"s","http_listener":{"name":"s","fields":{"custom_error_configuration":"s"}},"identity":"identities","listener":"s","private_endpoint_connection":"s","private_link_configuration":{"name":"s","fields":{"ip_configuration":"s"}},"probe":{"name":"s","fields":{"match":{"name":"matches","fields":{"status_code":"s"}}}},"redirect_configuration":"s","request_routing_rule":"s","rewrite_rule_set":{"name":"s","fields":"eM64B2LF"},"routing_rule":"s","sku":"s","ssl_certificate":"s","ssl_policy":"sslPolicies","ssl_profile":{"name":"s","fields":{"ssl_policy":"sslPolicies"}},"trusted_client_certificate":"s","trusted_root_certificate":"s","url_path_map":{"name":"s","fields":{"path_rule":"s"}},"waf_configuration":{"name":"s","fields":{"disabled_rule_group":"s","exclusion":"s"}}}
 network:getApplicationSecurityGroup application_security_group
-network:getExpressRouteCircuit express_route_circuit {"rules":{"sku":1}}
-network:getFirewall firewall {"rules":{"ip_configuration":"s","management_ip_configuration":"s","virtual_hub":"s"}}
-network:getFirewallPolicy firewall_policy {"rules":{"threat_intelligence_allowlist":"s"}}
-network:getGatewayConnection virtual_network_gateway_connection {"rules":{"ipsec_policy":"ipsecPolicies","traffic_selector_policy":"trafficSelectorPolicies"}}
+network:getExpressRouteCircuit express_route_circuit {"sku":1}
+network:getFirewall firewall {"ip_configuration":"s","management_ip_configuration":"s","virtual_hub":"s"}
+network:getFirewallPolicy firewall_policy {"threat_intelligence_allowlist":"s"}
+network:getGatewayConnection virtual_network_gateway_connection {"ipsec_policy":"ipsecPolicies","traffic_selector_policy":"trafficSelectorPolicies"}
 network:getIpGroup ip_group
 network:getIpGroups ip_groups
-network:getLocalNetworkGateway local_network_gateway {"rules":{"address_space":"s"}}
+network:getLocalNetworkGateway local_network_gateway {"address_space":"s"}
 network:getNatGateway nat_gateway
 network:getNetworkDdosProtectionPlan network_ddos_protection_plan
-network:getNetworkInterface network_interface {"rules":{"ip_configuration":"s"}}
-network:getNetworkManager network_manager {"rules":{"scope":"s"}}
-network:getNetworkManagerConnectivityConfiguration network_manager_connectivity_configuration {"rules":{"applies_to_group":"s","hub":"s"}}
+network:getNetworkInterface network_interface {"ip_configuration":"s"}
+network:getNetworkManager network_manager {"scope":"s"}
+network:getNetworkManagerConnectivityConfiguration network_manager_connectivity_configuration {"applies_to_group":"s","hub":"s"}
 network:getNetworkManagerIpamPool network_manager_ipam_pool
 network:getNetworkManagerNetworkGroup network_manager_network_group
-network:getNetworkSecurityGroup network_security_group {"rules":{"security_rule":"s"}}
+network:getNetworkSecurityGroup network_security_group {"security_rule":"s"}
 network:getNetworkSecurityPerimeter network_security_perimeter
 network:getNetworkSecurityPerimeterProfile network_security_perimeter_profile
 network:getNetworkWatcher network_watcher
 network:getPublicIP public_ip
 network:getPublicIPs public_ips
 network:getPublicIpPrefix public_ip_prefix
-network:getRouteFilter route_filter {"rules":{"rule":"s"}}
-network:getRouteTable route_table {"rules":{"route":"s"}}
+network:getRouteFilter route_filter {"rule":"s"}
+network:getRouteTable route_table {"route":"s"}
 network:getServiceTags network_service_tags
 network:getSubnet subnet
 network:getTrafficManager traffic_manager_geographical_location
-network:getTrafficManagerProfile traffic_manager_profile {"rules":{"dns_config":"s","monitor_config":{"name":"s","fields":{"custom_header":"s"}}}}
+network:getTrafficManagerProfile traffic_manager_profile {"dns_config":"s","monitor_config":{"name":"s","fields":{"custom_header":"s"}}}
 network:getVirtualHub virtual_hub
-network:getVirtualHubConnection virtual_hub_connection {"rules":{"routing":{"name":"s","fields":{"propagated_route_table":"s","static_vnet_route":"s"}}}}
-network:getVirtualHubRouteTable virtual_hub_route_table {"rules":{"route":"s"}}
-network:getVirtualNetwork virtual_network {"rules":{"address_space":"s"}}
-network:getVirtualNetworkGateway virtual_network_gateway {"rules":{"custom_route":"s","ip_configuration":"s","vpn_client_configuration":{"name":"s","fields":{"address_space":"s","revoked_certificate":"s","root_certificate":"s"}}}}
+network:getVirtualHubConnection virtual_hub_connection {"routing":{"name":"s","fields":{"propagated_route_table":"s","static_vnet_route":"s"}}}
+network:getVirtualHubRouteTable virtual_hub_route_table {"route":"s"}
+network:getVirtualNetwork virtual_network {"address_space":"s"}
+network:getVirtualNetworkGateway virtual_network_gateway {"custom_route":"s","ip_configuration":"s","vpn_client_configuration":{"name":"s","fields":{"address_space":"s","revoked_certificate":"s","root_certificate":"s"}}}
 network:getVirtualNetworkPeering virtual_network_peering
 network:getVirtualWan virtual_wan
-network:getVpnGateway vpn_gateway {"rules":{"bgp_settings":{"fields":"VqYQ7-uK"},"ip_configuration":"s"}}
-network:getVpnServerConfiguration vpn_server_configuration {"rules":{"azure_active_directory_authentication":"s","client_revoked_certificate":"s","client_root_certificate":"s","ipsec_policy":"ipsecPolicies","radius":{"name":"radii","fields":{"client_root_certificate":"s","server":"s","server_root_certificate":"s"}}}}
-networkfunction:AzureTrafficCollector network_function_azure_traffic_collector* {"rules":{"virtual_hub_id":"s"}}
-networkfunction:CollectorPolicy network_function_collector_policy* {"rules":{"ipfx_emission":{"fields":{"destination_types":1}}}}
+network:getVpnGateway vpn_gateway {"bgp_settings":{"fields":"VqYQ7-uK"},"ip_configuration":"s"}
+network:getVpnServerConfiguration vpn_server_configuration {"azure_active_directory_authentication":"s","client_revoked_certificate":"s","client_root_certificate":"s","ipsec_policy":"ipsecPolicies","radius":{"name":"radii","fields":{"client_root_certificate":"s","server":"s","server_root_certificate":"s"}}}
+networkfunction:AzureTrafficCollector network_function_azure_traffic_collector* {"virtual_hub_id":"s"}
+networkfunction:CollectorPolicy network_function_collector_policy* {"ipfx_emission":{"fields":{"destination_types":1}}}
 newrelic:Monitor new_relic_monitor*
-newrelic:TagRule new_relic_tag_rule {"rules":{"log_tag_filter":"s","metric_tag_filter":"s"}}
+newrelic:TagRule new_relic_tag_rule {"log_tag_filter":"s","metric_tag_filter":"s"}
 nginx:ApiKey nginx_api_key*
 nginx:Certificate nginx_certificate*
-nginx:Configuration nginx_configuration {"rules":{"config_file":"s","protected_file":"s"}}
-nginx:Deployment nginx_deployment* {"rules":{"auto_scale_profile":"s","frontend_private":"s","frontend_public":{"fields":{"ip_address":"ipAddresses"}},"logging_storage_account":"s","network_interface":"s","web_application_firewall":{"fields":"MNykt6Qi"}}}
+nginx:Configuration nginx_configuration {"config_file":"s","protected_file":"s"}
+nginx:Deployment nginx_deployment* {"auto_scale_profile":"s","frontend_private":"s","frontend_public":{"fields":{"ip_address":"ipAddresses"}},"logging_storage_account":"s","network_interface":"s","web_application_firewall":{"fields":"MNykt6Qi"}}
 nginx:getApiKey nginx_api_key
 nginx:getCertificate nginx_certificate
-nginx:getConfiguration nginx_configuration {"rules":{"config_file":"s","protected_file":"s"}}
-nginx:getDeployment nginx_deployment {"rules":{"auto_scale_profile":"s","frontend_private":"s","frontend_public":{"name":"s","fields":{"ip_address":"ipAddresses"}},"identity":"identities","logging_storage_account":"s","network_interface":"s","web_application_firewall":{"name":"s","fields":"MNykt6Qi"}}}
+nginx:getConfiguration nginx_configuration {"config_file":"s","protected_file":"s"}
+nginx:getDeployment nginx_deployment {"auto_scale_profile":"s","frontend_private":"s","frontend_public":{"name":"s","fields":{"ip_address":"ipAddresses"}},"identity":"identities","logging_storage_account":"s","network_interface":"s","web_application_firewall":{"name":"s","fields":"MNykt6Qi"}}
 notificationhub:AuthorizationRule notification_hub_authorization_rule*
 notificationhub:Hub notification_hub*
 notificationhub:Namespace notification_hub_namespace*
-notificationhub:getHub notification_hub {"rules":{"apns_credential":"s","gcm_credential":"s"}}
-notificationhub:getNamespace notification_hub_namespace {"rules":{"sku":1}}
+notificationhub:getHub notification_hub {"apns_credential":"s","gcm_credential":"s"}
+notificationhub:getNamespace notification_hub_namespace {"sku":1}
 operationalinsights:AnalyticsSolution log_analytics_solution
 operationalinsights:AnalyticsWorkspace log_analytics_workspace*
 operationalinsights:QueryPackQuery log_analytics_query_pack_query
@@ -1202,56 +1202,56 @@ oracle:AutonomousDatabase oracle_autonomous_database*
 oracle:AutonomousDatabaseBackup oracle_autonomous_database_backup*
 oracle:AutonomousDatabaseCloneFromBackup oracle_autonomous_database_clone_from_backup*
 oracle:AutonomousDatabaseCloneFromDatabase oracle_autonomous_database_clone_from_database*
-oracle:CloudVmCluster oracle_cloud_vm_cluster* {"rules":{"file_system_configuration":"s"}}
-oracle:ExadataInfrastructure oracle_exadata_infrastructure* {"rules":{"maintenance_window":{"name":"s","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
+oracle:CloudVmCluster oracle_cloud_vm_cluster* {"file_system_configuration":"s"}
+oracle:ExadataInfrastructure oracle_exadata_infrastructure* {"maintenance_window":{"name":"s","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}
 oracle:ExascaleDatabaseStorageVault oracle_exascale_database_storage_vault*
 oracle:ResourceAnchor oracle_resource_anchor*
 oracle:getAdbsCharacterSets oracle_adbs_character_sets
 oracle:getAdbsNationalCharacterSets oracle_adbs_national_character_sets
-oracle:getAutonomousDatabase oracle_autonomous_database {"rules":{"long_term_backup_schedule":"s","provisionable_cpus":"provisionableCpuses","supported_regions_to_clone_to":"s"}}
+oracle:getAutonomousDatabase oracle_autonomous_database {"long_term_backup_schedule":"s","provisionable_cpus":"provisionableCpuses","supported_regions_to_clone_to":"s"}
 oracle:getAutonomousDatabaseBackup oracle_autonomous_database_backup
 oracle:getAutonomousDatabaseBackups oracle_autonomous_database_backups
-oracle:getAutonomousDatabaseCloneFromBackup oracle_autonomous_database_clone_from_backup {"rules":{"long_term_backup_schedule":"s","provisionable_cpus":"provisionableCpuses","supported_regions_to_clone_to":"s"}}
-oracle:getAutonomousDatabaseCloneFromDatabase oracle_autonomous_database_clone_from_database {"rules":{"long_term_backup_schedule":"s","provisionable_cpus":"provisionableCpuses","supported_regions_to_clone_to":"s"}}
-oracle:getCloudVmCluster oracle_cloud_vm_cluster {"rules":{"file_system_configuration":"s","iorm_config_cache":"s"}}
+oracle:getAutonomousDatabaseCloneFromBackup oracle_autonomous_database_clone_from_backup {"long_term_backup_schedule":"s","provisionable_cpus":"provisionableCpuses","supported_regions_to_clone_to":"s"}
+oracle:getAutonomousDatabaseCloneFromDatabase oracle_autonomous_database_clone_from_database {"long_term_backup_schedule":"s","provisionable_cpus":"provisionableCpuses","supported_regions_to_clone_to":"s"}
+oracle:getCloudVmCluster oracle_cloud_vm_cluster {"file_system_configuration":"s","iorm_config_cache":"s"}
 oracle:getDatabaseSystemVersions oracle_database_system_versions
 oracle:getDbNodes oracle_db_nodes
 oracle:getDbServers oracle_db_servers
 oracle:getDbSystemShapes oracle_db_system_shapes
-oracle:getExadataInfrastructure oracle_exadata_infrastructure {"rules":{"defined_file_system_configuration":"s","estimated_patching_time":"s","maintenance_window":{"name":"s","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}
-oracle:getExascaleDatabaseStorageVault oracle_exascale_database_storage_vault {"rules":{"high_capacity_database_storage":"s"}}
+oracle:getExadataInfrastructure oracle_exadata_infrastructure {"defined_file_system_configuration":"s","estimated_patching_time":"s","maintenance_window":{"name":"s","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}
+oracle:getExascaleDatabaseStorageVault oracle_exascale_database_storage_vault {"high_capacity_database_storage":"s"}
 oracle:getGiVersions oracle_gi_versions
 oracle:getResourceAnchor oracle_resource_anchor
 orbital:Contact orbital_contact*
-orbital:ContactProfile orbital_contact_profile* {"rules":{"links":{"fields":{"channels":{"fields":{"end_point":"s"}}}}}}
+orbital:ContactProfile orbital_contact_profile* {"links":{"fields":{"channels":{"fields":{"end_point":"s"}}}}}
 orbital:Spacecraft orbital_spacecraft*
 paloalto:LocalRulestack palo_alto_local_rulestack*
 paloalto:LocalRulestackCertificate palo_alto_local_rulestack_certificate*
 paloalto:LocalRulestackFqdnList palo_alto_local_rulestack_fqdn_list*
 paloalto:LocalRulestackOutboundTrustCertificateAssociation palo_alto_local_rulestack_outbound_trust_certificate_association
 paloalto:LocalRulestackOutboundUntrustCertificateAssociation palo_alto_local_rulestack_outbound_untrust_certificate_association
-paloalto:LocalRulestackPrefixList palo_alto_local_rulestack_prefix_list* {"rules":{"prefix_list":"s"}}
+paloalto:LocalRulestackPrefixList palo_alto_local_rulestack_prefix_list* {"prefix_list":"s"}
 paloalto:LocalRulestackRule palo_alto_local_rulestack_rule*
-paloalto:NextGenerationFirewallVirtualHubLocalRulestack palo_alto_next_generation_firewall_virtual_hub_local_rulestack* {"rules":{"destination_nat":"s"}}
-paloalto:NextGenerationFirewallVirtualHubPanorama palo_alto_next_generation_firewall_virtual_hub_panorama* {"rules":{"panorama":"s","destination_nat":"s"}}
-paloalto:NextGenerationFirewallVirtualHubStrataCloudManager palo_alto_next_generation_firewall_virtual_hub_strata_cloud_manager* {"rules":{"destination_nat":"s"}}
-paloalto:NextGenerationFirewallVirtualNetworkLocalRulestack palo_alto_next_generation_firewall_virtual_network_local_rulestack* {"rules":{"destination_nat":"s"}}
-paloalto:NextGenerationFirewallVirtualNetworkPanorama palo_alto_next_generation_firewall_virtual_network_panorama* {"rules":{"panorama":"s","destination_nat":"s"}}
-paloalto:NextGenerationFirewallVirtualNetworkStrataCloudManager palo_alto_next_generation_firewall_virtual_network_strata_cloud_manager* {"rules":{"destination_nat":"s"}}
+paloalto:NextGenerationFirewallVirtualHubLocalRulestack palo_alto_next_generation_firewall_virtual_hub_local_rulestack* {"destination_nat":"s"}
+paloalto:NextGenerationFirewallVirtualHubPanorama palo_alto_next_generation_firewall_virtual_hub_panorama* {"panorama":"s","destination_nat":"s"}
+paloalto:NextGenerationFirewallVirtualHubStrataCloudManager palo_alto_next_generation_firewall_virtual_hub_strata_cloud_manager* {"destination_nat":"s"}
+paloalto:NextGenerationFirewallVirtualNetworkLocalRulestack palo_alto_next_generation_firewall_virtual_network_local_rulestack* {"destination_nat":"s"}
+paloalto:NextGenerationFirewallVirtualNetworkPanorama palo_alto_next_generation_firewall_virtual_network_panorama* {"panorama":"s","destination_nat":"s"}
+paloalto:NextGenerationFirewallVirtualNetworkStrataCloudManager palo_alto_next_generation_firewall_virtual_network_strata_cloud_manager* {"destination_nat":"s"}
 paloalto:VirtualNetworkAppliance palo_alto_virtual_network_appliance*
 paloalto:getLocalRulestack palo_alto_local_rulestack
 pim:ActiveRoleAssignment pim_active_role_assignment
 pim:EligibleRoleAssignment pim_eligible_role_assignment
-pim:RoleManagementPolicy role_management_policy {"rules":{"activation_rules":{"fields":{"approval_stage":{"fields":{"primary_approver":"s"}}}}}}
+pim:RoleManagementPolicy role_management_policy {"activation_rules":{"fields":{"approval_stage":{"fields":{"primary_approver":"s"}}}}}
 pim:getRoleAssignments role_assignments
-pim:getRoleManagementPolicy role_management_policy {"rules":{"activation_rules":{"fields":{"approval_stage":{"name":"s","fields":{"primary_approver":"s"}}}}}}
+pim:getRoleManagementPolicy role_management_policy {"activation_rules":{"fields":{"approval_stage":{"name":"s","fields":{"primary_approver":"s"}}}}}
 policy:Definition policy_definition*
-policy:PolicySetDefinition policy_set_definition* {"rules":{"policy_definition_group":"s","policy_definition_reference":"s"}}
-policy:VirtualMachineConfigurationAssignment policy_virtual_machine_configuration_assignment* {"rules":{"configuration":{"fields":{"parameter":"s"}}}}
-policy:getPolicyAssignment policy_assignment {"rules":{"identity":"identities","non_compliance_message":"s"}}
+policy:PolicySetDefinition policy_set_definition* {"policy_definition_group":"s","policy_definition_reference":"s"}
+policy:VirtualMachineConfigurationAssignment policy_virtual_machine_configuration_assignment* {"configuration":{"fields":{"parameter":"s"}}}
+policy:getPolicyAssignment policy_assignment {"identity":"identities","non_compliance_message":"s"}
 policy:getPolicyDefintion policy_definition
 policy:getPolicyDefintionBuiltIn policy_definition_built_in
-policy:getPolicySetDefinition policy_set_definition {"rules":{"policy_definition_group":"s","policy_definition_reference":"s"}}
+policy:getPolicySetDefinition policy_set_definition {"policy_definition_group":"s","policy_definition_reference":"s"}
 policy:getVirtualMachineConfigurationAssignment policy_virtual_machine_configuration_assignment
 portal:PortalDashboard portal_dashboard*
 portal:azurerm_portal_dashboard portal_dashboard
@@ -1269,14 +1269,14 @@ postgresql:FlexibleServerVirtualEndpoint postgresql_flexible_server_virtual_endp
 postgresql:Server postgresql_server*
 postgresql:ServerKey postgresql_server_key
 postgresql:VirtualNetworkRule postgresql_virtual_network_rule*
-postgresql:getFlexibleServer postgresql_flexible_server {"rules":{"high_availability":"highAvailabilities"}}
-postgresql:getServer postgresql_server {"rules":{"identity":"identities"}}
+postgresql:getFlexibleServer postgresql_flexible_server {"high_availability":"highAvailabilities"}
+postgresql:getServer postgresql_server {"identity":"identities"}
 powerbi:Embedded powerbi_embedded*
 privatedns:AAAARecord private_dns_aaaa_record*
 privatedns:ARecord private_dns_a_record*
 privatedns:CnameRecord private_dns_cname_record*
-privatedns:LinkService private_link_service* {"rules":{"nat_ip_configuration":"s"}}
-privatedns:MxRecord private_dns_mx_record* {"rules":{"record":"s"}}
+privatedns:LinkService private_link_service* {"nat_ip_configuration":"s"}
+privatedns:MxRecord private_dns_mx_record* {"record":"s"}
 privatedns:PTRRecord private_dns_ptr_record*
 privatedns:Resolver private_dns_resolver*
 privatedns:ResolverDnsForwardingRuleset private_dns_resolver_dns_forwarding_ruleset*
@@ -1284,15 +1284,15 @@ privatedns:ResolverForwardingRule private_dns_resolver_forwarding_rule*
 privatedns:ResolverInboundEndpoint private_dns_resolver_inbound_endpoint*
 privatedns:ResolverOutboundEndpoint private_dns_resolver_outbound_endpoint*
 privatedns:ResolverVirtualNetworkLink private_dns_resolver_virtual_network_link*
-privatedns:SRVRecord private_dns_srv_record* {"rules":{"record":"s"}}
-privatedns:TxtRecord private_dns_txt_record* {"rules":{"record":"s"}}
+privatedns:SRVRecord private_dns_srv_record* {"record":"s"}
+privatedns:TxtRecord private_dns_txt_record* {"record":"s"}
 privatedns:Zone private_dns_zone*
 privatedns:ZoneVirtualNetworkLink private_dns_zone_virtual_network_link*
 privatedns:getAAAARecord private_dns_aaaa_record
 privatedns:getARecord private_dns_a_record
 privatedns:getCnameRecord private_dns_cname_record
 privatedns:getDnsZone private_dns_zone
-privatedns:getMxRecord private_dns_mx_record {"rules":{"record":"s"}}
+privatedns:getMxRecord private_dns_mx_record {"record":"s"}
 privatedns:getPtrRecord private_dns_ptr_record
 privatedns:getResolver private_dns_resolver
 privatedns:getResolverDnsForwardingRuleset private_dns_resolver_dns_forwarding_ruleset
@@ -1301,13 +1301,13 @@ privatedns:getResolverInboundEndpoint private_dns_resolver_inbound_endpoint
 privatedns:getResolverOutboundEndpoint private_dns_resolver_outbound_endpoint
 privatedns:getResolverVirtualNetworkLink private_dns_resolver_virtual_network_link
 privatedns:getSoaRecord private_dns_soa_record
-privatedns:getSrvRecord private_dns_srv_record {"rules":{"record":"s"}}
-privatedns:getTxtRecord private_dns_txt_record {"rules":{"record":"s"}}
+privatedns:getSrvRecord private_dns_srv_record {"record":"s"}
+privatedns:getTxtRecord private_dns_txt_record {"record":"s"}
 privatedns:getZoneVirtualNetworkLink private_dns_zone_virtual_network_link
 privatelink:ApplicationSecurityGroupAssociation private_endpoint_application_security_group_association
-privatelink:Endpoint private_endpoint* {"rules":{"network_interface":"s","ip_configuration":"s"}}
-privatelink:getEndpointConnection private_endpoint_connection {"rules":{"network_interface":"s","private_service_connection":"s"}}
-privatelink:getService private_link_service {"rules":{"nat_ip_configuration":"s"}}
+privatelink:Endpoint private_endpoint* {"network_interface":"s","ip_configuration":"s"}
+privatelink:getEndpointConnection private_endpoint_connection {"network_interface":"s","private_service_connection":"s"}
+privatelink:getService private_link_service {"nat_ip_configuration":"s"}
 privatelink:getServiceEndpointConnections private_link_service_endpoint_connections
 proximity:PlacementGroup proximity_placement_group*
 proximity:getPlacementGroup proximity_placement_group
@@ -1315,17 +1315,17 @@ purview:Account purview_account*
 qumulo:FileSystem qumulo_file_system*
 recoveryservices:Vault recovery_services_vault*
 recoveryservices:VaultResourceGuardAssociation recovery_services_vault_resource_guard_association
-recoveryservices:getVault recovery_services_vault {"rules":{"identity":"identities"}}
+recoveryservices:getVault recovery_services_vault {"identity":"identities"}
 redhatopenshift:Cluster redhat_openshift_cluster*
-redis:Cache redis_cache* {"rules":{"patch_schedule":"s"}}
+redis:Cache redis_cache* {"patch_schedule":"s"}
 redis:CacheAccessPolicy redis_cache_access_policy*
 redis:CacheAccessPolicyAssignment redis_cache_access_policy_assignment*
 redis:EnterpriseCluster redis_enterprise_cluster*
-redis:EnterpriseDatabase redis_enterprise_database* {"rules":{"linked_database_id":"s","module":"s"}}
+redis:EnterpriseDatabase redis_enterprise_database* {"linked_database_id":"s","module":"s"}
 redis:FirewallRule redis_firewall_rule*
 redis:LinkedServer redis_linked_server
-redis:getCache redis_cache {"rules":{"patch_schedule":"s","redis_configuration":"s"}}
-redis:getEnterpriseDatabase redis_enterprise_database {"rules":{"linked_database_id":"s"}}
+redis:getCache redis_cache {"patch_schedule":"s","redis_configuration":"s"}
+redis:getEnterpriseDatabase redis_enterprise_database {"linked_database_id":"s"}
 relay:HybridConnection relay_hybrid_connection*
 relay:HybridConnectionAuthorizationRule relay_hybrid_connection_authorization_rule*
 relay:Namespace relay_namespace*
@@ -1335,29 +1335,29 @@ role:Definition role_definition*
 role:getRoleDefinition role_definition
 search:Service search_service*
 search:SharedPrivateLinkService search_shared_private_link_service*
-search:getService search_service {"rules":{"identity":"identities"}}
+search:getService search_service {"identity":"identities"}
 securitycenter:AdvancedThreatProtection advanced_threat_protection
 securitycenter:Assessment security_center_assessment
 securitycenter:AssessmentPolicy security_center_assessment_policy
 securitycenter:AutoProvisioning security_center_auto_provisioning
-securitycenter:Automation security_center_automation* {"rules":{"action":"s","source":{"name":"s","fields":{"rule_set":{"name":"s","fields":{"rule":"s"}}}}}}
+securitycenter:Automation security_center_automation* {"action":"s","source":{"name":"s","fields":{"rule_set":{"name":"s","fields":{"rule":"s"}}}}}
 securitycenter:Contact security_center_contact*
 securitycenter:ServerVulnerabilityAssessmentVirtualMachine security_center_server_vulnerability_assessment_virtual_machine
 securitycenter:ServerVulnerabilityAssessmentsSetting security_center_server_vulnerability_assessments_setting
 securitycenter:Setting security_center_setting
 securitycenter:StorageDefender security_center_storage_defender
-securitycenter:SubscriptionPricing security_center_subscription_pricing {"rules":{"extension":"s"}}
+securitycenter:SubscriptionPricing security_center_subscription_pricing {"extension":"s"}
 securitycenter:Workspace security_center_workspace
-sentinel:AlertRuleAnomalyBuiltIn sentinel_alert_rule_anomaly_built_in {"rules":{"multi_select_observation":"s","prioritized_exclude_observation":"s","required_data_connector":"s","single_select_observation":"s","threshold_observation":"s"}}
-sentinel:AlertRuleAnomalyDuplicate sentinel_alert_rule_anomaly_duplicate {"rules":{"required_data_connector":"s","multi_select_observation":"s","prioritized_exclude_observation":"s","single_select_observation":"s","threshold_observation":"s"}}
-sentinel:AlertRuleFusion sentinel_alert_rule_fusion* {"rules":{"source":{"name":"s","fields":{"sub_type":{"name":"s","fields":{"severities_allowed":"s"}}}}}}
+sentinel:AlertRuleAnomalyBuiltIn sentinel_alert_rule_anomaly_built_in {"multi_select_observation":"s","prioritized_exclude_observation":"s","required_data_connector":"s","single_select_observation":"s","threshold_observation":"s"}
+sentinel:AlertRuleAnomalyDuplicate sentinel_alert_rule_anomaly_duplicate {"required_data_connector":"s","multi_select_observation":"s","prioritized_exclude_observation":"s","single_select_observation":"s","threshold_observation":"s"}
+sentinel:AlertRuleFusion sentinel_alert_rule_fusion* {"source":{"name":"s","fields":{"sub_type":{"name":"s","fields":{"severities_allowed":"s"}}}}}
 sentinel:AlertRuleMachineLearningBehaviorAnalytics sentinel_alert_rule_machine_learning_behavior_analytics*
-sentinel:AlertRuleMsSecurityIncident sentinel_alert_rule_ms_security_incident* {"rules":{"display_name_exclude_filter":"s","display_name_filter":"s","severity_filter":"s"}}
-sentinel:AlertRuleNrt sentinel_alert_rule_nrt* {"rules":{"alert_details_override":{"name":"s","fields":{"dynamic_property":"dynamicProperties"}},"entity_mapping":{"name":"s","fields":{"field_mapping":"s"}},"sentinel_entity_mapping":"s"}}
-sentinel:AlertRuleScheduled sentinel_alert_rule_scheduled* {"rules":{"alert_details_override":{"name":"s","fields":{"dynamic_property":"dynamicProperties"}},"entity_mapping":{"name":"s","fields":{"field_mapping":"s"}},"sentinel_entity_mapping":"s"}}
+sentinel:AlertRuleMsSecurityIncident sentinel_alert_rule_ms_security_incident* {"display_name_exclude_filter":"s","display_name_filter":"s","severity_filter":"s"}
+sentinel:AlertRuleNrt sentinel_alert_rule_nrt* {"alert_details_override":{"name":"s","fields":{"dynamic_property":"dynamicProperties"}},"entity_mapping":{"name":"s","fields":{"field_mapping":"s"}},"sentinel_entity_mapping":"s"}
+sentinel:AlertRuleScheduled sentinel_alert_rule_scheduled* {"alert_details_override":{"name":"s","fields":{"dynamic_property":"dynamicProperties"}},"entity_mapping":{"name":"s","fields":{"field_mapping":"s"}},"sentinel_entity_mapping":"s"}
 sentinel:AlertRuleThreatIntelligence sentinel_alert_rule_threat_intelligence*
-sentinel:AuthomationRule sentinel_automation_rule* {"rules":{"action_incident":"s","action_incident_task":"s","action_playbook":"s"}}
-sentinel:AutomationRule sentinel_automation_rule* {"rules":{"action_incident":"s","action_incident_task":"s","action_playbook":"s"}}
+sentinel:AuthomationRule sentinel_automation_rule* {"action_incident":"s","action_incident_task":"s","action_playbook":"s"}
+sentinel:AutomationRule sentinel_automation_rule* {"action_incident":"s","action_incident_task":"s","action_playbook":"s"}
 sentinel:DataConnectorAwsCloudTrail sentinel_data_connector_aws_cloud_trail*
 sentinel:DataConnectorAwsS3 sentinel_data_connector_aws_s3*
 sentinel:DataConnectorAzureActiveDirectory sentinel_data_connector_azure_active_directory*
@@ -1377,13 +1377,13 @@ sentinel:DataConnectorOfficePowerBi sentinel_data_connector_office_power_bi*
 sentinel:DataConnectorThreatIntelligence sentinel_data_connector_threat_intelligence*
 sentinel:DataConnectorThreatIntelligenceTaxii sentinel_data_connector_threat_intelligence_taxii*
 sentinel:LogAnalyticsWorkspaceOnboarding sentinel_log_analytics_workspace_onboarding
-sentinel:Metadata sentinel_metadata* {"rules":{"preview_images_dark":"s"}}
-sentinel:ThreatIntelligenceIndicator sentinel_threat_intelligence_indicator {"rules":{"indicator_type":"s","parsed_pattern":"s","external_reference":"s","granular_marking":"s","kill_chain_phase":"s"}}
+sentinel:Metadata sentinel_metadata* {"preview_images_dark":"s"}
+sentinel:ThreatIntelligenceIndicator sentinel_threat_intelligence_indicator {"indicator_type":"s","parsed_pattern":"s","external_reference":"s","granular_marking":"s","kill_chain_phase":"s"}
 sentinel:Watchlist sentinel_watchlist*
 sentinel:WatchlistItem sentinel_watchlist_item
 sentinel:getAlertRule sentinel_alert_rule
-sentinel:getAlertRuleAnomaly sentinel_alert_rule_anomaly {"rules":{"multi_select_observation":"s","prioritized_exclude_observation":"s","required_data_connector":"s","single_select_observation":"s","threshold_observation":"s"}}
-sentinel:getAlertRuleTemplate sentinel_alert_rule_template {"rules":{"nrt_template":"s","scheduled_template":"s","security_incident_template":"s"}}
+sentinel:getAlertRuleAnomaly sentinel_alert_rule_anomaly {"multi_select_observation":"s","prioritized_exclude_observation":"s","required_data_connector":"s","single_select_observation":"s","threshold_observation":"s"}
+sentinel:getAlertRuleTemplate sentinel_alert_rule_template {"nrt_template":"s","scheduled_template":"s","security_incident_template":"s"}
 servicebus:Namespace servicebus_namespace*
 servicebus:NamespaceAuthorizationRule servicebus_namespace_authorization_rule*
 servicebus:NamespaceCustomerManagedKey servicebus_namespace_customer_managed_key
@@ -1402,12 +1402,12 @@ servicebus:getQueueAuthorizationRule servicebus_queue_authorization_rule
 servicebus:getSubscription servicebus_subscription
 servicebus:getTopic servicebus_topic
 servicebus:getTopicAuthorizationRule servicebus_topic_authorization_rule
-servicefabric:Cluster service_fabric_cluster* {"rules":{"client_certificate_common_name":"s","client_certificate_thumbprint":"s","node_type":"s"}}
-servicefabric:ManagedCluster service_fabric_managed_cluster* {"rules":{"authentication":{"fields":{"certificate":"s"}},"custom_fabric_setting":"s","lb_rule":"s","node_type":"s"}}
-signalr:Service signalr_service* {"rules":{"upstream_endpoint":{"name":"s","fields":{"category_pattern":"s","event_pattern":"s","hub_pattern":"s"}}}}
+servicefabric:Cluster service_fabric_cluster* {"client_certificate_common_name":"s","client_certificate_thumbprint":"s","node_type":"s"}
+servicefabric:ManagedCluster service_fabric_managed_cluster* {"authentication":{"fields":{"certificate":"s"}},"custom_fabric_setting":"s","lb_rule":"s","node_type":"s"}
+signalr:Service signalr_service* {"upstream_endpoint":{"name":"s","fields":{"category_pattern":"s","event_pattern":"s","hub_pattern":"s"}}}
 signalr:ServiceCustomCertificate signalr_service_custom_certificate*
 signalr:ServiceCustomDomain signalr_service_custom_domain*
-signalr:ServiceNetworkAcl signalr_service_network_acl {"rules":{"private_endpoint":"s"}}
+signalr:ServiceNetworkAcl signalr_service_network_acl {"private_endpoint":"s"}
 signalr:SharedPrivateLinkResource signalr_shared_private_link_resource*
 signalr:getService signalr_service
 siterecovery:Fabric site_recovery_fabric*
@@ -1418,76 +1418,76 @@ siterecovery:HypervNetworkMapping site_recovery_hyperv_network_mapping*
 siterecovery:NetworkMapping site_recovery_network_mapping*
 siterecovery:ProtectionContainer site_recovery_protection_container*
 siterecovery:ProtectionContainerMapping site_recovery_protection_container_mapping*
-siterecovery:ReplicatedVM site_recovery_replicated_vm* {"rules":{"managed_disk":{"name":"s","fields":{"target_disk_encryption":{"shape":"flat","fields":{"disk_encryption_key":1,"key_encryption_key":1}}}},"network_interface":"s","unmanaged_disk":"s"}}
+siterecovery:ReplicatedVM site_recovery_replicated_vm* {"managed_disk":{"name":"s","fields":{"target_disk_encryption":{"shape":"flat","fields":{"disk_encryption_key":1,"key_encryption_key":1}}}},"network_interface":"s","unmanaged_disk":"s"}
 siterecovery:ReplicationPolicy site_recovery_replication_policy*
-siterecovery:ReplicationRecoveryPlan site_recovery_replication_recovery_plan* {"rules":{"boot_recovery_group":{"name":"s","fields":{"post_action":"s","pre_action":"s"}},"failover_recovery_group":{"fields":{"post_action":"s","pre_action":"s"}},"shutdown_recovery_group":{"fields":{"post_action":"s","pre_action":"s"}}}}
+siterecovery:ReplicationRecoveryPlan site_recovery_replication_recovery_plan* {"boot_recovery_group":{"name":"s","fields":{"post_action":"s","pre_action":"s"}},"failover_recovery_group":{"fields":{"post_action":"s","pre_action":"s"}},"shutdown_recovery_group":{"fields":{"post_action":"s","pre_action":"s"}}}
 siterecovery:VMWareReplicationPolicy site_recovery_vmware_replication_policy*
-siterecovery:VmwareReplicatedVm site_recovery_vmware_replicated_vm* {"rules":{"managed_disk":"s","network_interface":"s"}}
+siterecovery:VmwareReplicatedVm site_recovery_vmware_replicated_vm* {"managed_disk":"s","network_interface":"s"}
 siterecovery:VmwareReplicationPolicyAssociation site_recovery_vmware_replication_policy_association*
 siterecovery:getFabric site_recovery_fabric
 siterecovery:getProtectionContainer site_recovery_protection_container
 siterecovery:getReplicationPolicy site_recovery_replication_policy
-siterecovery:getReplicationRecoveryPlan site_recovery_replication_recovery_plan {"rules":{"recovery_group":{"name":"s","fields":{"post_action":"s","pre_action":"s"}}}}
+siterecovery:getReplicationRecoveryPlan site_recovery_replication_recovery_plan {"recovery_group":{"name":"s","fields":{"post_action":"s","pre_action":"s"}}}
 stack:HciCluster stack_hci_cluster*
-stack:HciDeploymentSetting stack_hci_deployment_setting {"rules":{"scale_unit":{"name":"s","fields":"uAQrNN5P"}}}
+stack:HciDeploymentSetting stack_hci_deployment_setting {"scale_unit":{"name":"s","fields":"uAQrNN5P"}}
 stack:HciExtension stack_hci_extension*
-stack:HciLogicalNetwork stack_hci_logical_network* {"rules":{"subnet":{"fields":{"ip_pool":"s","route":{"name":"s","shape":"list"}}}}}
+stack:HciLogicalNetwork stack_hci_logical_network* {"subnet":{"fields":{"ip_pool":"s","route":{"name":"s","shape":"list"}}}}
 stack:HciMarketplaceGalleryImage stack_hci_marketplace_gallery_image*
 stack:HciNetworkInterface stack_hci_network_interface*
 stack:HciStoragePath stack_hci_storage_path*
 stack:HciVirtualHardDisk stack_hci_virtual_hard_disk*
-stack:getHciCluster stack_hci_cluster {"rules":{"identity":"identities"}}
+stack:getHciCluster stack_hci_cluster {"identity":"identities"}
 stack:getHciStoragePath stack_hci_storage_path
-storage:Account storage_account* {"rules":{"blob_properties":{"fields":{"cors_rule":"s"}},"network_rules":{"fields":{"bypass":"bypasses","private_link_access":"privateLinkAccesses"}},"queue_properties":{"fields":{"cors_rule":"s"}},"share_properties":{"fields":{"cors_rule":"s","smb":{"fields":{"channel_encryption_type":"s","kerberos_ticket_encryption_type":"s"}}}}}}
-storage:AccountNetworkRules storage_account_network_rules {"rules":{"bypass":"bypasses","private_link_access":"privateLinkAccessRules"}}
-storage:AccountQueueProperties storage_account_queue_properties {"rules":{"cors_rule":"s"}}
+storage:Account storage_account* {"blob_properties":{"fields":{"cors_rule":"s"}},"network_rules":{"fields":{"bypass":"bypasses","private_link_access":"privateLinkAccesses"}},"queue_properties":{"fields":{"cors_rule":"s"}},"share_properties":{"fields":{"cors_rule":"s","smb":{"fields":{"channel_encryption_type":"s","kerberos_ticket_encryption_type":"s"}}}}}
+storage:AccountNetworkRules storage_account_network_rules {"bypass":"bypasses","private_link_access":"privateLinkAccessRules"}
+storage:AccountQueueProperties storage_account_queue_properties {"cors_rule":"s"}
 storage:AccountStaticWebsite storage_account_static_website
-storage:Blob storage_blob* {"rules":{"source":{"asset":true}}}
-storage:BlobInventoryPolicy storage_blob_inventory_policy {"rules":{"rules":{"fields":{"filter":{"fields":{"prefix_match":"prefixMatches"}}}}}}
+storage:Blob storage_blob* {"source":{"asset":true}}
+storage:BlobInventoryPolicy storage_blob_inventory_policy {"rules":{"fields":{"filter":{"fields":{"prefix_match":"prefixMatches"}}}}}
 storage:Container storage_container*
 storage:ContainerImmutabilityPolicy storage_container_immutability_policy
 storage:CustomerManagedKey storage_account_customer_managed_key
-storage:DataLakeGen2Filesystem storage_data_lake_gen2_filesystem* {"rules":{"ace":"s"}}
-storage:DataLakeGen2Path storage_data_lake_gen2_path {"rules":{"ace":"s"}}
+storage:DataLakeGen2Filesystem storage_data_lake_gen2_filesystem* {"ace":"s"}
+storage:DataLakeGen2Path storage_data_lake_gen2_path {"ace":"s"}
 storage:EncryptionScope storage_encryption_scope*
-storage:LocalUser storage_account_local_user* {"rules":{"permission_scope":"s","ssh_authorized_key":"s"}}
-storage:ManagementPolicy storage_management_policy {"rules":{"rule":{"name":"s","fields":{"filters":{"fields":{"prefix_match":"prefixMatches","match_blob_index_tag":"s"}}}}}}
+storage:LocalUser storage_account_local_user* {"permission_scope":"s","ssh_authorized_key":"s"}
+storage:ManagementPolicy storage_management_policy {"rule":{"name":"s","fields":{"filters":{"fields":{"prefix_match":"prefixMatches","match_blob_index_tag":"s"}}}}}
 storage:Mover storage_mover*
 storage:MoverAgent storage_mover_agent*
 storage:MoverJobDefinition storage_mover_job_definition*
 storage:MoverProject storage_mover_project*
 storage:MoverSourceEndpoint storage_mover_source_endpoint*
 storage:MoverTargetEndpoint storage_mover_target_endpoint*
-storage:ObjectReplication storage_object_replication {"rules":{"rules":{"fields":{"filter_out_blobs_with_prefix":"filterOutBlobsWithPrefixes"}}}}
+storage:ObjectReplication storage_object_replication {"rules":{"fields":{"filter_out_blobs_with_prefix":"filterOutBlobsWithPrefixes"}}}
 storage:Queue storage_queue*
-storage:Share storage_share* {"rules":{"acl":{"name":"s","fields":{"access_policy":"accessPolicies"}}}}
+storage:Share storage_share* {"acl":{"name":"s","fields":{"access_policy":"accessPolicies"}}}
 storage:ShareDirectory storage_share_directory*
 storage:ShareFile storage_share_file*
 storage:Sync storage_sync*
 storage:SyncCloudEndpoint storage_sync_cloud_endpoint*
 storage:SyncGroup storage_sync_group*
 storage:SyncServerEndpoint storage_sync_server_endpoint*
-storage:Table storage_table* {"rules":{"acl":{"name":"s","fields":{"access_policy":"accessPolicies"}}}}
+storage:Table storage_table* {"acl":{"name":"s","fields":{"access_policy":"accessPolicies"}}}
 storage:TableEntity storage_table_entity
-storage:getAccount storage_account {"rules":{"azure_files_authentication":{"name":"s","fields":{"active_directory":"activeDirectories"}},"custom_domain":"s","identity":"identities"}}
+storage:getAccount storage_account {"azure_files_authentication":{"name":"s","fields":{"active_directory":"activeDirectories"}},"custom_domain":"s","identity":"identities"}
 storage:getAccountBlobContainerSAS storage_account_blob_container_sas
 storage:getAccountSAS storage_account_sas
 storage:getBlob storage_blob
 storage:getContainers storage_containers
 storage:getEncryptionScope storage_encryption_scope
-storage:getPolicy storage_management_policy {"rules":{"rule":{"name":"s","fields":"KNrySxOg"}}}
+storage:getPolicy storage_management_policy {"rule":{"name":"s","fields":"KNrySxOg"}}
 storage:getQueue storage_queue
-storage:getShare storage_share {"rules":{"acl":{"name":"s","fields":{"access_policy":"accessPolicies"}}}}
+storage:getShare storage_share {"acl":{"name":"s","fields":{"access_policy":"accessPolicies"}}}
 storage:getStorageContainer storage_container
 storage:getSync storage_sync
 storage:getSyncGroup storage_sync_group
-storage:getTable storage_table {"rules":{"acl":{"name":"s","fields":{"access_policy":"accessPolicies"}}}}
-storage:getTableEntities storage_table_entities {"rules":{"select":"s"}}
+storage:getTable storage_table {"acl":{"name":"s","fields":{"access_policy":"accessPolicies"}}}
+storage:getTableEntities storage_table_entities {"select":"s"}
 storage:getTableEntity storage_table_entity
 streamanalytics:Cluster stream_analytics_cluster*
-streamanalytics:FunctionJavaScriptUDF stream_analytics_function_javascript_udf* {"rules":{"input":"s"}}
-streamanalytics:FunctionJavascriptUda stream_analytics_function_javascript_uda* {"rules":{"input":"s"}}
-streamanalytics:Job stream_analytics_job* {"rules":{"job_storage_account":{"name":"s","shape":"list"}}}
+streamanalytics:FunctionJavaScriptUDF stream_analytics_function_javascript_udf* {"input":"s"}
+streamanalytics:FunctionJavascriptUda stream_analytics_function_javascript_uda* {"input":"s"}
+streamanalytics:Job stream_analytics_job* {"job_storage_account":{"name":"s","shape":"list"}}
 streamanalytics:JobSchedule stream_analytics_job_schedule
 streamanalytics:JobStorageAccount stream_analytics_job_storage_account
 streamanalytics:ManagedPrivateEndpoint stream_analytics_managed_private_endpoint*
@@ -1500,14 +1500,14 @@ streamanalytics:OutputPowerbi stream_analytics_output_powerbi*
 streamanalytics:OutputServiceBusQueue stream_analytics_output_servicebus_queue*
 streamanalytics:OutputServicebusTopic stream_analytics_output_servicebus_topic*
 streamanalytics:OutputSynapse stream_analytics_output_synapse*
-streamanalytics:OutputTable stream_analytics_output_table* {"rules":{"columns_to_remove":"s"}}
+streamanalytics:OutputTable stream_analytics_output_table* {"columns_to_remove":"s"}
 streamanalytics:ReferenceInputBlob stream_analytics_reference_input_blob*
 streamanalytics:ReferenceInputMssql stream_analytics_reference_input_mssql*
 streamanalytics:StreamInputBlob stream_analytics_stream_input_blob*
 streamanalytics:StreamInputEventHub stream_analytics_stream_input_eventhub*
 streamanalytics:StreamInputEventHubV2 stream_analytics_stream_input_eventhub_v2*
 streamanalytics:StreamInputIotHub stream_analytics_stream_input_iothub*
-streamanalytics:getJob stream_analytics_job {"rules":{"identity":"identities"}}
+streamanalytics:getJob stream_analytics_job {"identity":"identities"}
 synapse:FirewallRule synapse_firewall_rule*
 synapse:IntegrationRuntimeAzure synapse_integration_runtime_azure*
 synapse:IntegrationRuntimeSelfHosted synapse_integration_runtime_self_hosted*
@@ -1520,7 +1520,7 @@ synapse:SqlPool synapse_sql_pool*
 synapse:SqlPoolExtendedAuditingPolicy synapse_sql_pool_extended_auditing_policy
 synapse:SqlPoolSecurityAlertPolicy synapse_sql_pool_security_alert_policy
 synapse:SqlPoolVulnerabilityAssessment synapse_sql_pool_vulnerability_assessment
-synapse:SqlPoolVulnerabilityAssessmentBaseline synapse_sql_pool_vulnerability_assessment_baseline* {"rules":{"baseline":{"name":"s","fields":{"result":"s"}}}}
+synapse:SqlPoolVulnerabilityAssessmentBaseline synapse_sql_pool_vulnerability_assessment_baseline* {"baseline":{"name":"s","fields":{"result":"s"}}}
 synapse:SqlPoolWorkloadClassifier synapse_sql_pool_workload_classifier*
 synapse:SqlPoolWorkloadGroup synapse_sql_pool_workload_group*
 synapse:Workspace synapse_workspace*
@@ -1530,34 +1530,34 @@ synapse:WorkspaceKey synapse_workspace_key
 synapse:WorkspaceSecurityAlertPolicy synapse_workspace_security_alert_policy
 synapse:WorkspaceSqlAadAdmin synapse_workspace_sql_aad_admin
 synapse:WorkspaceVulnerabilityAssessment synapse_workspace_vulnerability_assessment
-synapse:getWorkspace synapse_workspace {"rules":{"identity":"identities"}}
+synapse:getWorkspace synapse_workspace {"identity":"identities"}
 systemcenter:VirtualMachineManagerAvailabilitySet system_center_virtual_machine_manager_availability_set*
 systemcenter:VirtualMachineManagerCloud system_center_virtual_machine_manager_cloud*
 systemcenter:VirtualMachineManagerServer system_center_virtual_machine_manager_server*
-systemcenter:VirtualMachineManagerVirtualMachineInstance system_center_virtual_machine_manager_virtual_machine_instance {"rules":{"network_interface":"s","storage_disk":"s"}}
+systemcenter:VirtualMachineManagerVirtualMachineInstance system_center_virtual_machine_manager_virtual_machine_instance {"network_interface":"s","storage_disk":"s"}
 systemcenter:VirtualMachineManagerVirtualMachineInstanceGuestAgent system_center_virtual_machine_manager_virtual_machine_instance_guest_agent
 systemcenter:VirtualMachineManagerVirtualMachineTemplate system_center_virtual_machine_manager_virtual_machine_template*
 systemcenter:VirtualMachineManagerVirtualNetwork system_center_virtual_machine_manager_virtual_network*
 systemcenter:getVirtualMachineManagerInventoryItems system_center_virtual_machine_manager_inventory_items
-trafficmanager:Profile traffic_manager_profile* {"rules":{"monitor_config":{"fields":{"custom_header":"s"}}}}
+trafficmanager:Profile traffic_manager_profile* {"monitor_config":{"fields":{"custom_header":"s"}}}
 trafficmanager:getGeographicalLocation traffic_manager_geographical_location
 trustedsigning:Account trusted_signing_account*
 trustedsigning:getAccount trusted_signing_account
 videoindexer:Account video_indexer_account*
-waf:Policy web_application_firewall_policy* {"rules":{"managed_rules":{"fields":"s0VBUOqT"},"policy_settings":{"fields":{"log_scrubbing":{"fields":{"rule":"s"}}}}}}
+waf:Policy web_application_firewall_policy* {"managed_rules":{"fields":"s0VBUOqT"},"policy_settings":{"fields":{"log_scrubbing":{"fields":{"rule":"s"}}}}}
 waf:getFirewallPolicy web_application_firewall_policy
 webpubsub:CustomCertificate web_pubsub_custom_certificate*
 webpubsub:CustomDomain web_pubsub_custom_domain*
-webpubsub:Hub web_pubsub_hub* {"rules":{"event_handler":"s","event_listener":{"name":"s","fields":{"system_event_name_filter":"s","user_event_name_filter":"s"}}}}
-webpubsub:NetworkAcl web_pubsub_network_acl {"rules":{"private_endpoint":"s"}}
+webpubsub:Hub web_pubsub_hub* {"event_handler":"s","event_listener":{"name":"s","fields":{"system_event_name_filter":"s","user_event_name_filter":"s"}}}
+webpubsub:NetworkAcl web_pubsub_network_acl {"private_endpoint":"s"}
 webpubsub:Service web_pubsub*
 webpubsub:SharedPrivateLinkResource web_pubsub_shared_private_link_resource*
 webpubsub:Socketio web_pubsub_socketio*
 webpubsub:getPrivateLinkResource web_pubsub_private_link_resource
 webpubsub:getService web_pubsub
 workloadssap:DiscoveryVirtualInstance workloads_sap_discovery_virtual_instance*
-workloadssap:SingleNodeVirtualInstance workloads_sap_single_node_virtual_instance* {"rules":{"single_server_configuration":{"fields":{"disk_volume_configuration":"s","virtual_machine_resource_names":{"fields":{"data_disk":"s"}}}}}}
-workloadssap:ThreeTierVirtualInstance workloads_sap_three_tier_virtual_instance* {"rules":{"three_tier_configuration":{"fields":{"database_server_configuration":{"fields":{"disk_volume_configuration":"s"}},"resource_names":{"fields":"8ojcUkEN"}}}}}
+workloadssap:SingleNodeVirtualInstance workloads_sap_single_node_virtual_instance* {"single_server_configuration":{"fields":{"disk_volume_configuration":"s","virtual_machine_resource_names":{"fields":{"data_disk":"s"}}}}}
+workloadssap:ThreeTierVirtualInstance workloads_sap_three_tier_virtual_instance* {"three_tier_configuration":{"fields":{"database_server_configuration":{"fields":{"disk_volume_configuration":"s"}},"resource_names":{"fields":"8ojcUkEN"}}}}
 `,
   shared: `
 0crWD5Kr {"liveness_probe":{"fields":{"exec":"s","http_get":"s"}},"readiness_probe":{"fields":{"exec":"s","http_get":"s"}},"security":"securities","volume":"s"}

@@ -11,13 +11,13 @@ accessapproval:getProjectServiceAccount access_approval_project_service_account
 accesscontextmanager:AccessLevel access_context_manager_access_level*
 accesscontextmanager:AccessLevelCondition access_context_manager_access_level_condition
 accesscontextmanager:AccessLevels access_context_manager_access_levels
-accesscontextmanager:AccessPolicy access_context_manager_access_policy {"rules":{"scopes":1}}
+accesscontextmanager:AccessPolicy access_context_manager_access_policy {"scopes":1}
 accesscontextmanager:AccessPolicyIamBinding access_context_manager_access_policy_iam_binding*
 accesscontextmanager:AccessPolicyIamMember access_context_manager_access_policy_iam_member*
 accesscontextmanager:AccessPolicyIamPolicy access_context_manager_access_policy_iam_policy*
 accesscontextmanager:AuthorizedOrgsDesc access_context_manager_authorized_orgs_desc*
 accesscontextmanager:EgressPolicy access_context_manager_egress_policy
-accesscontextmanager:GcpUserAccessBinding access_context_manager_gcp_user_access_binding {"rules":{"access_levels":1,"scoped_access_settings":{"fields":{"dry_run_settings":{"fields":{"access_levels":1}}}}}}
+accesscontextmanager:GcpUserAccessBinding access_context_manager_gcp_user_access_binding {"access_levels":1,"scoped_access_settings":{"fields":{"dry_run_settings":{"fields":{"access_levels":1}}}}}
 accesscontextmanager:IngressPolicy access_context_manager_ingress_policy
 accesscontextmanager:ServicePerimeter access_context_manager_service_perimeter*
 accesscontextmanager:ServicePerimeterDryRunEgressPolicy access_context_manager_service_perimeter_dry_run_egress_policy
@@ -31,18 +31,18 @@ accesscontextmanager:getAccessPolicy access_context_manager_access_policy
 accesscontextmanager:getAccessPolicyIamPolicy access_context_manager_access_policy_iam_policy
 accesscontextmanager:getSupportedService access_context_manager_supported_service
 accesscontextmanager:getSupportedServices access_context_manager_supported_services
-activedirectory:Domain active_directory_domain {"rules":{"terraform_labels":"pulumiLabels"}}
+activedirectory:Domain active_directory_domain {"terraform_labels":"pulumiLabels"}
 activedirectory:DomainTrust active_directory_domain_trust
-alloydb:Backup alloydb_backup {"rules":{"encryption_info":"s","expiry_quantity":"expiryQuantities","terraform_labels":"pulumiLabels"}}
-alloydb:Cluster alloydb_cluster {"rules":{"backup_source":"s","backupdr_backup_source":"s","continuous_backup_info":{"name":"s","fields":{"encryption_info":"s","schedule":"s"}},"encryption_info":"s","migration_source":"s","terraform_labels":"pulumiLabels","trial_metadata":"s","automated_backup_policy":{"fields":{"weekly_schedule":{"fields":{"days_of_week":"s"}}}}}}
-alloydb:Instance alloydb_instance {"rules":{"terraform_labels":"pulumiLabels"}}
+alloydb:Backup alloydb_backup {"encryption_info":"s","expiry_quantity":"expiryQuantities","terraform_labels":"pulumiLabels"}
+alloydb:Cluster alloydb_cluster {"backup_source":"s","backupdr_backup_source":"s","continuous_backup_info":{"name":"s","fields":{"encryption_info":"s","schedule":"s"}},"encryption_info":"s","migration_source":"s","terraform_labels":"pulumiLabels","trial_metadata":"s","automated_backup_policy":{"fields":{"weekly_schedule":{"fields":{"days_of_week":"s"}}}}}
+alloydb:Instance alloydb_instance {"terraform_labels":"pulumiLabels"}
 alloydb:User alloydb_user
-alloydb:getCluster alloydb_cluster {"rules":{"automated_backup_policy":{"name":"automatedBackupPolicies","fields":"pd-TW5-d"},"backup_source":"s","backupdr_backup_source":"s","continuous_backup_config":{"name":"s","fields":{"encryption_config":"s"}},"continuous_backup_info":{"name":"s","fields":{"encryption_info":"s","schedule":"s"}},"dataplex_config":"s","encryption_config":"s","encryption_info":"s","initial_user":"s","maintenance_update_policy":{"name":"maintenanceUpdatePolicies","fields":{"maintenance_windows":{"fields":{"start_time":"s"}}}},"migration_source":"s","network_config":"s","psc_config":"s","restore_backup_source":"s","restore_backupdr_backup_source":"s","restore_backupdr_pitr_source":"s","restore_continuous_backup_source":"s","secondary_config":"s","terraform_labels":"pulumiLabels","trial_metadata":"s"}}
-alloydb:getInstance alloydb_instance {"rules":{"client_connection_config":{"name":"s","fields":{"ssl_config":"s"}},"connection_pool_config":"s","machine_config":"s","network_config":"s","psc_instance_config":"s","query_insights_config":"s","read_pool_config":"s","terraform_labels":"pulumiLabels"}}
+alloydb:getCluster alloydb_cluster {"automated_backup_policy":{"name":"automatedBackupPolicies","fields":"pd-TW5-d"},"backup_source":"s","backupdr_backup_source":"s","continuous_backup_config":{"name":"s","fields":{"encryption_config":"s"}},"continuous_backup_info":{"name":"s","fields":{"encryption_info":"s","schedule":"s"}},"dataplex_config":"s","encryption_config":"s","encryption_info":"s","initial_user":"s","maintenance_update_policy":{"name":"maintenanceUpdatePolicies","fields":{"maintenance_windows":{"fields":{"start_time":"s"}}}},"migration_source":"s","network_config":"s","psc_config":"s","restore_backup_source":"s","restore_backupdr_backup_source":"s","restore_backupdr_pitr_source":"s","restore_continuous_backup_source":"s","secondary_config":"s","terraform_labels":"pulumiLabels","trial_metadata":"s"}
+alloydb:getInstance alloydb_instance {"client_connection_config":{"name":"s","fields":{"ssl_config":"s"}},"connection_pool_config":"s","machine_config":"s","network_config":"s","psc_instance_config":"s","query_insights_config":"s","read_pool_config":"s","terraform_labels":"pulumiLabels"}
 alloydb:getLocations alloydb_locations
-alloydb:getSupportedDatabaseFlags alloydb_supported_database_flags {"rules":{"supported_database_flags":{"fields":{"integer_restrictions":1,"string_restrictions":1}}}}
+alloydb:getSupportedDatabaseFlags alloydb_supported_database_flags {"supported_database_flags":{"fields":{"integer_restrictions":1,"string_restrictions":1}}}
 apigee:AddonsConfig apigee_addons_config
-apigee:Api apigee_api* {"rules":{"meta_data":"s","revision":"s"}}
+apigee:Api apigee_api* {"meta_data":"s","revision":"s"}
 apigee:ApiDeployment apigee_api_deployment
 apigee:ApiProduct apigee_api_product*
 apigee:AppGroup apigee_app_group*
@@ -56,7 +56,7 @@ apigee:EnvGroup apigee_envgroup*
 apigee:EnvGroupAttachment apigee_envgroup_attachment
 apigee:EnvKeystore apigee_env_keystore*
 apigee:EnvReferences apigee_env_references*
-apigee:Environment apigee_environment* {"rules":{"properties":{"fields":{"property":"properties"}}}}
+apigee:Environment apigee_environment* {"properties":{"fields":{"property":"properties"}}}
 apigee:EnvironmentAddonsConfig apigee_environment_addons_config
 apigee:EnvironmentApiRevisionDeployment apigee_environment_api_revision_deployment
 apigee:EnvironmentIamBinding apigee_environment_iam_binding
@@ -65,29 +65,29 @@ apigee:EnvironmentIamPolicy apigee_environment_iam_policy
 apigee:EnvironmentKeyvaluemaps apigee_environment_keyvaluemaps*
 apigee:EnvironmentKeyvaluemapsEntries apigee_environment_keyvaluemaps_entries*
 apigee:Flowhook apigee_flowhook
-apigee:Instance apigee_instance* {"rules":{"consumer_accept_list":"s"}}
+apigee:Instance apigee_instance* {"consumer_accept_list":"s"}
 apigee:InstanceAttachment apigee_instance_attachment
-apigee:KeystoresAliasesKeyCertFile apigee_keystores_aliases_key_cert_file {"rules":{"certs_info":"s"}}
-apigee:KeystoresAliasesPkcs12 apigee_keystores_aliases_pkcs12 {"rules":{"certs_info":{"name":"s","fields":{"cert_info":"s"}}}}
-apigee:KeystoresAliasesSelfSignedCert apigee_keystores_aliases_self_signed_cert {"rules":{"certs_info":{"name":"s","fields":{"cert_info":"s"}}}}
+apigee:KeystoresAliasesKeyCertFile apigee_keystores_aliases_key_cert_file {"certs_info":"s"}
+apigee:KeystoresAliasesPkcs12 apigee_keystores_aliases_pkcs12 {"certs_info":{"name":"s","fields":{"cert_info":"s"}}}
+apigee:KeystoresAliasesSelfSignedCert apigee_keystores_aliases_self_signed_cert {"certs_info":{"name":"s","fields":{"cert_info":"s"}}}
 apigee:NatAddress apigee_nat_address*
-apigee:Organization apigee_organization {"rules":{"properties":{"fields":{"property":"properties"}}}}
+apigee:Organization apigee_organization {"properties":{"fields":{"property":"properties"}}}
 apigee:SecurityAction apigee_security_action
 apigee:SecurityFeedback apigee_security_feedback
 apigee:SecurityMonitoringCondition apigee_security_monitoring_condition
 apigee:SecurityProfileV2 apigee_security_profile_v2
-apigee:Sharedflow apigee_sharedflow* {"rules":{"meta_data":"s","revision":"s"}}
+apigee:Sharedflow apigee_sharedflow* {"meta_data":"s","revision":"s"}
 apigee:SharedflowDeployment apigee_sharedflow_deployment
 apigee:Space apigee_space
 apigee:SyncAuthorization apigee_sync_authorization*
 apigee:TargetServer apigee_target_server*
 apigee:getEnvironmentIamPolicy apigee_environment_iam_policy
-apihub:ApiHubInstance apihub_api_hub_instance {"rules":{"terraform_labels":"pulumiLabels"}}
+apihub:ApiHubInstance apihub_api_hub_instance {"terraform_labels":"pulumiLabels"}
 apihub:Curation apihub_curation
 apihub:HostProjectRegistration apihub_host_project_registration
-apihub:Plugin apihub_plugin {"rules":{"actions_config":"s","config_template":{"fields":{"additional_config_template":"s"}}}}
-apihub:PluginInstance apihub_plugin_instance {"rules":{"actions":{"fields":{"hub_instance_action":{"name":"s","fields":{"last_execution":"s"}}}}}}
-appengine:Application app_engine_application {"rules":{"url_dispatch_rule":"s"}}
+apihub:Plugin apihub_plugin {"actions_config":"s","config_template":{"fields":{"additional_config_template":"s"}}}
+apihub:PluginInstance apihub_plugin_instance {"actions":{"fields":{"hub_instance_action":{"name":"s","fields":{"last_execution":"s"}}}}}
+appengine:Application app_engine_application {"url_dispatch_rule":"s"}
 appengine:ApplicationUrlDispatchRules app_engine_application_url_dispatch_rules
 appengine:DomainMapping app_engine_domain_mapping
 appengine:EngineSplitTraffic app_engine_service_split_traffic
@@ -98,15 +98,15 @@ appengine:StandardAppVersion app_engine_standard_app_version
 appengine:getDefaultServiceAccount app_engine_default_service_account
 apphub:Application apphub_application
 apphub:Boundary apphub_boundary
-apphub:Service apphub_service {"rules":{"service_properties":{"fields":"UXoH0eRf"},"service_reference":"s"}}
+apphub:Service apphub_service {"service_properties":{"fields":"UXoH0eRf"},"service_reference":"s"}
 apphub:ServiceProjectAttachment apphub_service_project_attachment
-apphub:Workload apphub_workload {"rules":{"workload_properties":{"fields":{"extended_metadata":{"name":"s","fields":{"value":"s"}},"functional_type":"s","identity":"identities"}},"workload_reference":"s"}}
-apphub:getApplication apphub_application {"rules":{"attributes":{"fields":{"criticality":"criticalities","environment":"s"}},"scope":"s"}}
-apphub:getDiscoveredService apphub_discovered_service {"rules":{"service_reference":"s"}}
-apphub:getDiscoveredWorkload apphub_discovered_workload {"rules":{"workload_reference":"s"}}
-applicationintegration:AuthConfig integrations_auth_config {"rules":{"expiry_notification_duration":"s"}}
+apphub:Workload apphub_workload {"workload_properties":{"fields":{"extended_metadata":{"name":"s","fields":{"value":"s"}},"functional_type":"s","identity":"identities"}},"workload_reference":"s"}
+apphub:getApplication apphub_application {"attributes":{"fields":{"criticality":"criticalities","environment":"s"}},"scope":"s"}
+apphub:getDiscoveredService apphub_discovered_service {"service_reference":"s"}
+apphub:getDiscoveredWorkload apphub_discovered_workload {"workload_reference":"s"}
+applicationintegration:AuthConfig integrations_auth_config {"expiry_notification_duration":"s"}
 applicationintegration:Client integrations_client
-artifactregistry:Repository artifact_registry_repository {"rules":{"terraform_labels":"pulumiLabels"}}
+artifactregistry:Repository artifact_registry_repository {"terraform_labels":"pulumiLabels"}
 artifactregistry:RepositoryIamBinding artifact_registry_repository_iam_binding
 artifactregistry:RepositoryIamMember artifact_registry_repository_iam_member
 artifactregistry:RepositoryIamPolicy artifact_registry_repository_iam_policy
@@ -124,29 +124,29 @@ artifactregistry:getPackages artifact_registry_packages
 artifactregistry:getPythonPackage artifact_registry_python_package
 artifactregistry:getPythonPackages artifact_registry_python_packages
 artifactregistry:getRepositories artifact_registry_repositories
-artifactregistry:getRepository artifact_registry_repository {"rules":{"cleanup_policies":{"fields":{"condition":"s"}},"docker_config":"s","maven_config":"s","remote_repository_config":{"name":"s","fields":"FZqyCAF1"},"terraform_labels":"pulumiLabels","virtual_repository_config":"s","vulnerability_scanning_config":"s"}}
+artifactregistry:getRepository artifact_registry_repository {"cleanup_policies":{"fields":{"condition":"s"}},"docker_config":"s","maven_config":"s","remote_repository_config":{"name":"s","fields":"FZqyCAF1"},"terraform_labels":"pulumiLabels","virtual_repository_config":"s","vulnerability_scanning_config":"s"}
 artifactregistry:getRepositoryIamPolicy artifact_registry_repository_iam_policy
 artifactregistry:getTag artifact_registry_tag
 artifactregistry:getTags artifact_registry_tags
 artifactregistry:getVersion artifact_registry_version
 artifactregistry:getVersions artifact_registry_versions
-assuredworkloads:Workload assured_workloads_workload {"rules":{"compliance_status":{"name":"complianceStatuses","fields":{"acknowledged_violation_count":"s","active_violation_count":"s"}},"ekm_provisioning_response":"s","saa_enrollment_response":"s","terraform_labels":"pulumiLabels"}}
-backupdisasterrecovery:BackupPlan backup_dr_backup_plan {"rules":{"backup_rules":{"fields":{"standard_schedule":{"fields":{"days_of_month":"s","days_of_week":"s"}}}}}}
-backupdisasterrecovery:BackupPlanAssociation backup_dr_backup_plan_association {"rules":{"rules_config_info":{"name":"s","fields":{"last_backup_error":"s"}}}}
-backupdisasterrecovery:BackupVault backup_dr_backup_vault {"rules":{"terraform_labels":"pulumiLabels"}}
-backupdisasterrecovery:ManagementServer backup_dr_management_server* {"rules":{"management_uri":"s"}}
-backupdisasterrecovery:RestoreWorkload backup_dr_restore_workload* {"rules":{"target_resource":{"name":"s","fields":{"gcp_resource":1}},"compute_instance_restore_properties":{"fields":{"disks":{"fields":{"license":"s","guest_os_feature":"s"}}}},"disk_restore_properties":{"fields":{"resource_policy":"resourcePolicies","guest_os_feature":"s"}}}}
+assuredworkloads:Workload assured_workloads_workload {"compliance_status":{"name":"complianceStatuses","fields":{"acknowledged_violation_count":"s","active_violation_count":"s"}},"ekm_provisioning_response":"s","saa_enrollment_response":"s","terraform_labels":"pulumiLabels"}
+backupdisasterrecovery:BackupPlan backup_dr_backup_plan {"backup_rules":{"fields":{"standard_schedule":{"fields":{"days_of_month":"s","days_of_week":"s"}}}}}
+backupdisasterrecovery:BackupPlanAssociation backup_dr_backup_plan_association {"rules_config_info":{"name":"s","fields":{"last_backup_error":"s"}}}
+backupdisasterrecovery:BackupVault backup_dr_backup_vault {"terraform_labels":"pulumiLabels"}
+backupdisasterrecovery:ManagementServer backup_dr_management_server* {"management_uri":"s"}
+backupdisasterrecovery:RestoreWorkload backup_dr_restore_workload* {"target_resource":{"name":"s","fields":{"gcp_resource":1}},"compute_instance_restore_properties":{"fields":{"disks":{"fields":{"license":"s","guest_os_feature":"s"}}}},"disk_restore_properties":{"fields":{"resource_policy":"resourcePolicies","guest_os_feature":"s"}}}
 backupdisasterrecovery:ServiceConfig backup_dr_service_config
 backupdisasterrecovery:getBackup backup_dr_backup
-backupdisasterrecovery:getBackupPlan backup_dr_backup_plan {"rules":{"backup_rules":{"fields":"4uqYR7an"}}}
-backupdisasterrecovery:getBackupPlanAssociation backup_dr_backup_plan_association {"rules":{"rules_config_info":{"name":"s","fields":{"last_backup_error":"s"}}}}
-backupdisasterrecovery:getBackupPlanAssociations backup_dr_backup_plan_associations {"rules":{"associations":{"fields":{"rules_config_info":{"name":"s","fields":{"last_backup_error":"s"}}}}}}
-backupdisasterrecovery:getBackupVault backup_dr_backup_vault {"rules":{"encryption_config":"s","terraform_labels":"pulumiLabels"}}
-backupdisasterrecovery:getDataSource backup_dr_data_source {"rules":{"backup_config_info":{"name":"s","fields":{"backup_appliance_backup_config":"s","gcp_backup_config":"s"}},"data_source_backup_appliance_application":"s","data_source_gcp_resource":"s"}}
+backupdisasterrecovery:getBackupPlan backup_dr_backup_plan {"backup_rules":{"fields":"4uqYR7an"}}
+backupdisasterrecovery:getBackupPlanAssociation backup_dr_backup_plan_association {"rules_config_info":{"name":"s","fields":{"last_backup_error":"s"}}}
+backupdisasterrecovery:getBackupPlanAssociations backup_dr_backup_plan_associations {"associations":{"fields":{"rules_config_info":{"name":"s","fields":{"last_backup_error":"s"}}}}}
+backupdisasterrecovery:getBackupVault backup_dr_backup_vault {"encryption_config":"s","terraform_labels":"pulumiLabels"}
+backupdisasterrecovery:getDataSource backup_dr_data_source {"backup_config_info":{"name":"s","fields":{"backup_appliance_backup_config":"s","gcp_backup_config":"s"}},"data_source_backup_appliance_application":"s","data_source_gcp_resource":"s"}
 backupdisasterrecovery:getDataSourceReference backup_dr_data_source_reference
 backupdisasterrecovery:getDataSourceReferences backup_dr_data_source_references
-backupdisasterrecovery:getDataSources backup_dr_data_sources {"rules":{"data_sources":{"fields":"v22o-IEv"}}}
-backupdisasterrecovery:getManagementServer backup_dr_management_server {"rules":{"management_uri":"s"}}
+backupdisasterrecovery:getDataSources backup_dr_data_sources {"data_sources":{"fields":"v22o-IEv"}}
+backupdisasterrecovery:getManagementServer backup_dr_management_server {"management_uri":"s"}
 beyondcorp:SecurityGateway beyondcorp_security_gateway
 beyondcorp:SecurityGatewayApplication beyondcorp_security_gateway_application
 beyondcorp:SecurityGatewayApplicationIamBinding beyondcorp_security_gateway_application_iam_binding
@@ -155,7 +155,7 @@ beyondcorp:SecurityGatewayApplicationIamPolicy beyondcorp_security_gateway_appli
 beyondcorp:SecurityGatewayIamBinding beyondcorp_security_gateway_iam_binding
 beyondcorp:SecurityGatewayIamMember beyondcorp_security_gateway_iam_member
 beyondcorp:SecurityGatewayIamPolicy beyondcorp_security_gateway_iam_policy
-beyondcorp:getSecurityGateway beyondcorp_security_gateway {"rules":{"hubs":{"fields":{"internet_gateway":"s"}},"logging":"s","proxy_protocol_config":{"name":"s","fields":{"contextual_headers":{"fields":{"device_info":"s","group_info":"s","user_info":"s"}}}},"service_discovery":{"name":"serviceDiscoveries","fields":{"api_gateway":{"name":"s","fields":{"resource_override":"s"}}}}}}
+beyondcorp:getSecurityGateway beyondcorp_security_gateway {"hubs":{"fields":{"internet_gateway":"s"}},"logging":"s","proxy_protocol_config":{"name":"s","fields":{"contextual_headers":{"fields":{"device_info":"s","group_info":"s","user_info":"s"}}}},"service_discovery":{"name":"serviceDiscoveries","fields":{"api_gateway":{"name":"s","fields":{"resource_override":"s"}}}}}
 beyondcorp:getSecurityGatewayApplicationIamPolicy beyondcorp_security_gateway_application_iam_policy
 beyondcorp:getSecurityGatewayIamPolicy beyondcorp_security_gateway_iam_policy
 biglake:Catalog biglake_catalog*
@@ -188,39 +188,39 @@ bigquery:Datapolicyv2DataPolicy bigquery_datapolicyv2_data_policy
 bigquery:Datapolicyv2DataPolicyIamBinding bigquery_datapolicyv2_data_policy_iam_binding
 bigquery:Datapolicyv2DataPolicyIamMember bigquery_datapolicyv2_data_policy_iam_member
 bigquery:Datapolicyv2DataPolicyIamPolicy bigquery_datapolicyv2_data_policy_iam_policy
-bigquery:Dataset bigquery_dataset {"rules":{"terraform_labels":"pulumiLabels","access":"accesses"}}
-bigquery:DatasetAccess bigquery_dataset_access {"rules":{"dataset":"authorizedDataset"}}
+bigquery:Dataset bigquery_dataset {"terraform_labels":"pulumiLabels","access":"accesses"}
+bigquery:DatasetAccess bigquery_dataset_access {"dataset":"authorizedDataset"}
 bigquery:DatasetIamBinding bigquery_dataset_iam_binding
 bigquery:DatasetIamMember bigquery_dataset_iam_member
 bigquery:DatasetIamPolicy bigquery_dataset_iam_policy
 bigquery:IamBinding bigquery_table_iam_binding
 bigquery:IamMember bigquery_table_iam_member
 bigquery:IamPolicy bigquery_table_iam_policy
-bigquery:Job bigquery_job {"rules":{"status":{"name":"statuses","fields":{"error_result":"s"}},"terraform_labels":"pulumiLabels"}}
-bigquery:Reservation bigquery_reservation* {"rules":{"replication_status":{"name":"replicationStatuses","fields":{"error":"s"}}}}
+bigquery:Job bigquery_job {"status":{"name":"statuses","fields":{"error_result":"s"}},"terraform_labels":"pulumiLabels"}
+bigquery:Reservation bigquery_reservation* {"replication_status":{"name":"replicationStatuses","fields":{"error":"s"}}}
 bigquery:ReservationAssignment bigquery_reservation_assignment
 bigquery:ReservationGroup bigquery_reservation_group*
 bigquery:Routine bigquery_routine
 bigquery:RowAccessPolicy bigquery_row_access_policy
-bigquery:Table bigquery_table {"rules":{"clustering":"s","terraform_labels":"pulumiLabels","external_data_configuration":{"fields":{"bigtable_options":{"fields":{"column_family":{"name":"columnFamilies","fields":{"column":"s"}}}}}}}}
+bigquery:Table bigquery_table {"clustering":"s","terraform_labels":"pulumiLabels","external_data_configuration":{"fields":{"bigtable_options":{"fields":{"column_family":{"name":"columnFamilies","fields":{"column":"s"}}}}}}}
 bigquery:getConnectionIamPolicy bigquery_connection_iam_policy
 bigquery:getDatapolicyv2DataPolicyIamPolicy bigquery_datapolicyv2_data_policy_iam_policy
-bigquery:getDataset bigquery_dataset {"rules":{"access":{"name":"accesses","fields":{"condition":"s","dataset":{"name":"s","fields":{"dataset":"s"}},"routine":"s","view":"s"}},"default_encryption_configuration":"s","external_dataset_reference":"s","terraform_labels":"pulumiLabels"}}
+bigquery:getDataset bigquery_dataset {"access":{"name":"accesses","fields":{"condition":"s","dataset":{"name":"s","fields":{"dataset":"s"}},"routine":"s","view":"s"}},"default_encryption_configuration":"s","external_dataset_reference":"s","terraform_labels":"pulumiLabels"}
 bigquery:getDatasetIamPolicy bigquery_dataset_iam_policy
 bigquery:getDatasets bigquery_datasets
 bigquery:getDefaultServiceAccount bigquery_default_service_account
-bigquery:getTable bigquery_table {"rules":{"biglake_configuration":"s","clustering":"s","encryption_configuration":"s","external_catalog_table_options":{"fields":{"storage_descriptor":{"name":"s","fields":{"serde_info":"s"}}}},"external_data_configuration":{"name":"s","fields":{"bigtable_options":{"fields":{"column_family":{"name":"columnFamilies","fields":{"column":"s"}}}}}},"materialized_view":"s","range_partitioning":{"name":"s","fields":{"range":"s"}},"schema_foreign_type_info":"s","table_constraints":{"fields":{"foreign_keys":{"fields":{"referenced_table":"s"}},"primary_key":"s"}},"table_replication_info":"s","terraform_labels":"pulumiLabels","time_partitioning":"s","view":"s"}}
+bigquery:getTable bigquery_table {"biglake_configuration":"s","clustering":"s","encryption_configuration":"s","external_catalog_table_options":{"fields":{"storage_descriptor":{"name":"s","fields":{"serde_info":"s"}}}},"external_data_configuration":{"name":"s","fields":{"bigtable_options":{"fields":{"column_family":{"name":"columnFamilies","fields":{"column":"s"}}}}}},"materialized_view":"s","range_partitioning":{"name":"s","fields":{"range":"s"}},"schema_foreign_type_info":"s","table_constraints":{"fields":{"foreign_keys":{"fields":{"referenced_table":"s"}},"primary_key":"s"}},"table_replication_info":"s","terraform_labels":"pulumiLabels","time_partitioning":"s","view":"s"}
 bigquery:getTableIamPolicy bigquery_table_iam_policy
 bigquery:getTables bigquery_tables
 bigqueryanalyticshub:DataExchange bigquery_analytics_hub_data_exchange
 bigqueryanalyticshub:DataExchangeIamBinding bigquery_analytics_hub_data_exchange_iam_binding
 bigqueryanalyticshub:DataExchangeIamMember bigquery_analytics_hub_data_exchange_iam_member
 bigqueryanalyticshub:DataExchangeIamPolicy bigquery_analytics_hub_data_exchange_iam_policy
-bigqueryanalyticshub:Listing bigquery_analytics_hub_listing {"rules":{"commercial_info":{"name":"s","fields":{"cloud_marketplace":"s"}}}}
+bigqueryanalyticshub:Listing bigquery_analytics_hub_listing {"commercial_info":{"name":"s","fields":{"cloud_marketplace":"s"}}}
 bigqueryanalyticshub:ListingIamBinding bigquery_analytics_hub_listing_iam_binding
 bigqueryanalyticshub:ListingIamMember bigquery_analytics_hub_listing_iam_member
 bigqueryanalyticshub:ListingIamPolicy bigquery_analytics_hub_listing_iam_policy
-bigqueryanalyticshub:ListingSubscription bigquery_analytics_hub_listing_subscription {"rules":{"commercial_info":{"name":"s","fields":{"cloud_marketplace":"s"}},"linked_dataset_map":"s"}}
+bigqueryanalyticshub:ListingSubscription bigquery_analytics_hub_listing_subscription {"commercial_info":{"name":"s","fields":{"cloud_marketplace":"s"}},"linked_dataset_map":"s"}
 bigqueryanalyticshub:getDataExchangeIamPolicy bigquery_analytics_hub_data_exchange_iam_policy
 bigqueryanalyticshub:getListingIamPolicy bigquery_analytics_hub_listing_iam_policy
 bigquerydatapolicy:DataPolicy bigquery_datapolicy_data_policy
@@ -230,15 +230,15 @@ bigquerydatapolicy:DataPolicyIamPolicy bigquery_datapolicy_data_policy_iam_polic
 bigquerydatapolicy:getIamPolicy bigquery_datapolicy_data_policy_iam_policy
 bigtable:AppProfile bigtable_app_profile
 bigtable:AuthorizedView bigtable_authorized_view*
-bigtable:GCPolicy bigtable_gc_policy {"rules":{"max_version":"s"}}
-bigtable:Instance bigtable_instance* {"rules":{"terraform_labels":"pulumiLabels","cluster":"s"}}
+bigtable:GCPolicy bigtable_gc_policy {"max_version":"s"}
+bigtable:Instance bigtable_instance* {"terraform_labels":"pulumiLabels","cluster":"s"}
 bigtable:InstanceIamBinding bigtable_instance_iam_binding
 bigtable:InstanceIamMember bigtable_instance_iam_member
 bigtable:InstanceIamPolicy bigtable_instance_iam_policy
 bigtable:LogicalView bigtable_logical_view
 bigtable:MaterializedView bigtable_materialized_view
 bigtable:SchemaBundle bigtable_schema_bundle
-bigtable:Table bigtable_table* {"rules":{"column_family":"columnFamilies"}}
+bigtable:Table bigtable_table* {"column_family":"columnFamilies"}
 bigtable:TableIamBinding bigtable_table_iam_binding
 bigtable:TableIamMember bigtable_table_iam_member
 bigtable:TableIamPolicy bigtable_table_iam_policy
@@ -255,137 +255,137 @@ binaryauthorization:Attestor binary_authorization_attestor*
 binaryauthorization:AttestorIamBinding binary_authorization_attestor_iam_binding
 binaryauthorization:AttestorIamMember binary_authorization_attestor_iam_member
 binaryauthorization:AttestorIamPolicy binary_authorization_attestor_iam_policy
-binaryauthorization:Policy binary_authorization_policy {"rules":{"cluster_admission_rules":{"fields":{"require_attestations_by":"requireAttestationsBies"}},"default_admission_rule":{"fields":{"require_attestations_by":"requireAttestationsBies"}}}}
+binaryauthorization:Policy binary_authorization_policy {"cluster_admission_rules":{"fields":{"require_attestations_by":"requireAttestationsBies"}},"default_admission_rule":{"fields":{"require_attestations_by":"requireAttestationsBies"}}}
 binaryauthorization:getAttestorIamPolicy binary_authorization_attestor_iam_policy
-blockchainnodeengine:BlockchainNodes blockchain_node_engine_blockchain_nodes {"rules":{"connection_info":{"name":"s","fields":{"endpoint_info":"s"}},"terraform_labels":"pulumiLabels"}}
-certificateauthority:Authority privateca_certificate_authority {"rules":{"terraform_labels":"pulumiLabels","config":{"fields":{"x509_config":{"fields":"KE55--ki"}}}}}
-certificateauthority:CaPool privateca_ca_pool* {"rules":{"terraform_labels":"pulumiLabels","issuance_policy":{"fields":{"baseline_values":{"fields":"KE55--ki"}}}}}
+blockchainnodeengine:BlockchainNodes blockchain_node_engine_blockchain_nodes {"connection_info":{"name":"s","fields":{"endpoint_info":"s"}},"terraform_labels":"pulumiLabels"}
+certificateauthority:Authority privateca_certificate_authority {"terraform_labels":"pulumiLabels","config":{"fields":{"x509_config":{"fields":"KE55--ki"}}}}
+certificateauthority:CaPool privateca_ca_pool* {"terraform_labels":"pulumiLabels","issuance_policy":{"fields":{"baseline_values":{"fields":"KE55--ki"}}}}
 certificateauthority:CaPoolIamBinding privateca_ca_pool_iam_binding
 certificateauthority:CaPoolIamMember privateca_ca_pool_iam_member
 certificateauthority:CaPoolIamPolicy privateca_ca_pool_iam_policy
-certificateauthority:Certificate privateca_certificate* {"rules":{"certificate_description":{"name":"s","fields":"Vz9hxyYM"},"pem_certificate_chain":"s","terraform_labels":"pulumiLabels","config":{"fields":{"x509_config":{"fields":"KE55--ki"}}}}}
-certificateauthority:CertificateTemplate privateca_certificate_template* {"rules":{"terraform_labels":"pulumiLabels","passthrough_extensions":{"fields":{"additional_extensions":{"fields":{"object_id_path":"s"}}}},"predefined_values":{"fields":"KE55--ki"}}}
+certificateauthority:Certificate privateca_certificate* {"certificate_description":{"name":"s","fields":"Vz9hxyYM"},"pem_certificate_chain":"s","terraform_labels":"pulumiLabels","config":{"fields":{"x509_config":{"fields":"KE55--ki"}}}}
+certificateauthority:CertificateTemplate privateca_certificate_template* {"terraform_labels":"pulumiLabels","passthrough_extensions":{"fields":{"additional_extensions":{"fields":{"object_id_path":"s"}}}},"predefined_values":{"fields":"KE55--ki"}}
 certificateauthority:CertificateTemplateIamBinding privateca_certificate_template_iam_binding
 certificateauthority:CertificateTemplateIamMember privateca_certificate_template_iam_member
 certificateauthority:CertificateTemplateIamPolicy privateca_certificate_template_iam_policy
-certificateauthority:getAuthority privateca_certificate_authority {"rules":{"config":{"name":"s","fields":"Fb5sF_qL"},"key_spec":"s","subordinate_config":{"name":"s","fields":{"pem_issuer_chain":"s"}},"terraform_labels":"pulumiLabels"}}
+certificateauthority:getAuthority privateca_certificate_authority {"config":{"name":"s","fields":"Fb5sF_qL"},"key_spec":"s","subordinate_config":{"name":"s","fields":{"pem_issuer_chain":"s"}},"terraform_labels":"pulumiLabels"}
 certificateauthority:getCaPoolIamPolicy privateca_ca_pool_iam_policy
 certificateauthority:getCertificateTemplateIamPolicy privateca_certificate_template_iam_policy
-certificatemanager:Certificate certificate_manager_certificate* {"rules":{"terraform_labels":"pulumiLabels","managed":{"fields":{"authorization_attempt_info":"s","provisioning_issue":"s"}}}}
-certificatemanager:CertificateIssuanceConfig certificate_manager_certificate_issuance_config* {"rules":{"terraform_labels":"pulumiLabels"}}
-certificatemanager:CertificateMap certificate_manager_certificate_map* {"rules":{"terraform_labels":"pulumiLabels"}}
-certificatemanager:CertificateMapEntry certificate_manager_certificate_map_entry* {"rules":{"terraform_labels":"pulumiLabels"}}
-certificatemanager:DnsAuthorization certificate_manager_dns_authorization* {"rules":{"dns_resource_record":"s","terraform_labels":"pulumiLabels"}}
-certificatemanager:TrustConfig certificate_manager_trust_config* {"rules":{"terraform_labels":"pulumiLabels"}}
-certificatemanager:getCertificateMap certificate_manager_certificate_map {"rules":{"terraform_labels":"pulumiLabels"}}
-certificatemanager:getCertificates certificate_manager_certificates {"rules":{"certificates":{"fields":"vLfg-QEZ"}}}
-certificatemanager:getDnsAuthorization certificate_manager_dns_authorization {"rules":{"dns_resource_record":"s","terraform_labels":"pulumiLabels"}}
+certificatemanager:Certificate certificate_manager_certificate* {"terraform_labels":"pulumiLabels","managed":{"fields":{"authorization_attempt_info":"s","provisioning_issue":"s"}}}
+certificatemanager:CertificateIssuanceConfig certificate_manager_certificate_issuance_config* {"terraform_labels":"pulumiLabels"}
+certificatemanager:CertificateMap certificate_manager_certificate_map* {"terraform_labels":"pulumiLabels"}
+certificatemanager:CertificateMapEntry certificate_manager_certificate_map_entry* {"terraform_labels":"pulumiLabels"}
+certificatemanager:DnsAuthorization certificate_manager_dns_authorization* {"dns_resource_record":"s","terraform_labels":"pulumiLabels"}
+certificatemanager:TrustConfig certificate_manager_trust_config* {"terraform_labels":"pulumiLabels"}
+certificatemanager:getCertificateMap certificate_manager_certificate_map {"terraform_labels":"pulumiLabels"}
+certificatemanager:getCertificates certificate_manager_certificates {"certificates":{"fields":"vLfg-QEZ"}}
+certificatemanager:getDnsAuthorization certificate_manager_dns_authorization {"dns_resource_record":"s","terraform_labels":"pulumiLabels"}
 ces:Agent ces_agent
-ces:App ces_app {"rules":{"variable_declarations":{"fields":{"schema":{"fields":{"enum":"s","required":"s"}}}}}}
+ces:App ces_app {"variable_declarations":{"fields":{"schema":{"fields":{"enum":"s","required":"s"}}}}}
 ces:AppRootAgentAssociation ces_app_root_agent_association
-ces:AppVersion ces_app_version {"rules":{"snapshot":{"name":"s","fields":"nSEya3ck"}}}
+ces:AppVersion ces_app_version {"snapshot":{"name":"s","fields":"nSEya3ck"}}
 ces:Deployment ces_deployment
 ces:Example ces_example
-ces:Guardrail ces_guardrail {"rules":{"content_filter":{"fields":{"banned_contents_in_agent_response":"s","banned_contents_in_user_input":"s"}}}}
-ces:Tool ces_tool {"rules":{"open_api_tool":{"name":"s","fields":{"api_authentication":{"name":"s","fields":"pMEJTQGz"},"service_directory_config":"s","tls_config":"s"}},"system_tool":"s","client_function":{"fields":{"parameters":{"fields":{"enum":"s","required":"s"}},"response":{"fields":{"enum":"s","required":"s"}}}},"data_store_tool":{"fields":"NRcYE670"}}}
+ces:Guardrail ces_guardrail {"content_filter":{"fields":{"banned_contents_in_agent_response":"s","banned_contents_in_user_input":"s"}}}
+ces:Tool ces_tool {"open_api_tool":{"name":"s","fields":{"api_authentication":{"name":"s","fields":"pMEJTQGz"},"service_directory_config":"s","tls_config":"s"}},"system_tool":"s","client_function":{"fields":{"parameters":{"fields":{"enum":"s","required":"s"}},"response":{"fields":{"enum":"s","required":"s"}}}},"data_store_tool":{"fields":"NRcYE670"}}
 ces:Toolset ces_toolset
-chronicle:DashboardChart chronicle_dashboard_chart {"rules":{"dashboard_chart":{"fields":"PlkvzZ7_"}}}
+chronicle:DashboardChart chronicle_dashboard_chart {"dashboard_chart":{"fields":"PlkvzZ7_"}}
 chronicle:DataAccessLabel chronicle_data_access_label
 chronicle:DataAccessScope chronicle_data_access_scope
-chronicle:DataTable chronicle_data_table {"rules":{"column_info":"s"}}
+chronicle:DataTable chronicle_data_table {"column_info":"s"}
 chronicle:DataTableRow chronicle_data_table_row
 chronicle:NativeDashboard chronicle_native_dashboard
 chronicle:ReferenceList chronicle_reference_list
-chronicle:Retrohunt chronicle_retrohunt {"rules":{"execution_interval":"s","retrohunt":"RetrohuntId"}}
-chronicle:Rule chronicle_rule {"rules":{"compilation_diagnostics":{"fields":{"position":1}},"severity":"severities"}}
+chronicle:Retrohunt chronicle_retrohunt {"execution_interval":"s","retrohunt":"RetrohuntId"}
+chronicle:Rule chronicle_rule {"compilation_diagnostics":{"fields":{"position":1}},"severity":"severities"}
 chronicle:RuleDeployment chronicle_rule_deployment
-chronicle:Watchlist chronicle_watchlist {"rules":{"entity_count":"s"}}
+chronicle:Watchlist chronicle_watchlist {"entity_count":"s"}
 cloudasset:FolderFeed cloud_asset_folder_feed
 cloudasset:OrganizationFeed cloud_asset_organization_feed
 cloudasset:ProjectFeed cloud_asset_project_feed
 cloudasset:getSearchAllResources cloud_asset_search_all_resources
 cloudbuild:BitbucketServerConfig cloudbuild_bitbucket_server_config
-cloudbuild:Trigger cloudbuild_trigger {"rules":{"build":{"fields":"maus3hQd"}}}
+cloudbuild:Trigger cloudbuild_trigger {"build":{"fields":"maus3hQd"}}
 cloudbuild:WorkerPool cloudbuild_worker_pool*
-cloudbuild:getTrigger cloudbuild_trigger {"rules":{"approval_config":"s","bitbucket_server_trigger_config":{"name":"s","fields":{"pull_request":"s","push":"pushes"}},"build":{"name":"s","fields":"n_hwEXgh"},"developer_connect_event_config":{"name":"s","fields":{"pull_request":"s","push":"pushes"}},"git_file_source":"s","github":{"name":"s","fields":{"pull_request":"s","push":"pushes"}},"pubsub_config":"s","repository_event_config":{"name":"s","fields":{"pull_request":"s","push":"pushes"}},"source_to_build":"s","trigger_template":"s","webhook_config":"s"}}
-cloudbuildv2:Connection cloudbuildv2_connection* {"rules":{"installation_state":"s"}}
+cloudbuild:getTrigger cloudbuild_trigger {"approval_config":"s","bitbucket_server_trigger_config":{"name":"s","fields":{"pull_request":"s","push":"pushes"}},"build":{"name":"s","fields":"n_hwEXgh"},"developer_connect_event_config":{"name":"s","fields":{"pull_request":"s","push":"pushes"}},"git_file_source":"s","github":{"name":"s","fields":{"pull_request":"s","push":"pushes"}},"pubsub_config":"s","repository_event_config":{"name":"s","fields":{"pull_request":"s","push":"pushes"}},"source_to_build":"s","trigger_template":"s","webhook_config":"s"}
+cloudbuildv2:Connection cloudbuildv2_connection* {"installation_state":"s"}
 cloudbuildv2:ConnectionIAMBinding cloudbuildv2_connection_iam_binding*
 cloudbuildv2:ConnectionIAMMember cloudbuildv2_connection_iam_member*
 cloudbuildv2:ConnectionIAMPolicy cloudbuildv2_connection_iam_policy*
 cloudbuildv2:Repository cloudbuildv2_repository*
 cloudbuildv2:getConnectionIamPolicy cloudbuildv2_connection_iam_policy
-clouddeploy:Automation clouddeploy_automation* {"rules":{"terraform_labels":"pulumiLabels"}}
-clouddeploy:CustomTargetType clouddeploy_custom_target_type* {"rules":{"terraform_labels":"pulumiLabels","tasks":{"fields":"1RDkvsxH"}}}
+clouddeploy:Automation clouddeploy_automation* {"terraform_labels":"pulumiLabels"}
+clouddeploy:CustomTargetType clouddeploy_custom_target_type* {"terraform_labels":"pulumiLabels","tasks":{"fields":"1RDkvsxH"}}
 clouddeploy:CustomTargetTypeIamBinding clouddeploy_custom_target_type_iam_binding*
 clouddeploy:CustomTargetTypeIamMember clouddeploy_custom_target_type_iam_member*
 clouddeploy:CustomTargetTypeIamPolicy clouddeploy_custom_target_type_iam_policy*
-clouddeploy:DeliveryPipeline clouddeploy_delivery_pipeline* {"rules":{"condition":{"name":"s","fields":{"pipeline_ready_condition":"s","targets_present_condition":"s","targets_type_condition":"s"}},"terraform_labels":"pulumiLabels","serial_pipeline":{"fields":{"stages":{"fields":{"strategy":{"fields":{"canary":{"fields":"ZDt2H0Ak"},"standard":{"fields":"ipH8pv3O"}}}}}}}}}
+clouddeploy:DeliveryPipeline clouddeploy_delivery_pipeline* {"condition":{"name":"s","fields":{"pipeline_ready_condition":"s","targets_present_condition":"s","targets_type_condition":"s"}},"terraform_labels":"pulumiLabels","serial_pipeline":{"fields":{"stages":{"fields":{"strategy":{"fields":{"canary":{"fields":"ZDt2H0Ak"},"standard":{"fields":"ipH8pv3O"}}}}}}}}
 clouddeploy:DeliveryPipelineIamBinding clouddeploy_delivery_pipeline_iam_binding*
 clouddeploy:DeliveryPipelineIamMember clouddeploy_delivery_pipeline_iam_member*
 clouddeploy:DeliveryPipelineIamPolicy clouddeploy_delivery_pipeline_iam_policy*
-clouddeploy:DeployPolicy clouddeploy_deploy_policy* {"rules":{"terraform_labels":"pulumiLabels","rules":{"fields":{"rollout_restriction":{"fields":{"time_windows":{"fields":{"weekly_windows":{"fields":{"days_of_week":"s"}}}}}}}}}}
-clouddeploy:Target clouddeploy_target* {"rules":{"terraform_labels":"pulumiLabels"}}
+clouddeploy:DeployPolicy clouddeploy_deploy_policy* {"terraform_labels":"pulumiLabels","rules":{"fields":{"rollout_restriction":{"fields":{"time_windows":{"fields":{"weekly_windows":{"fields":{"days_of_week":"s"}}}}}}}}}
+clouddeploy:Target clouddeploy_target* {"terraform_labels":"pulumiLabels"}
 clouddeploy:TargetIamBinding clouddeploy_target_iam_binding*
 clouddeploy:TargetIamMember clouddeploy_target_iam_member*
 clouddeploy:TargetIamPolicy clouddeploy_target_iam_policy*
 clouddeploy:getCustomTargetTypeIamPolicy clouddeploy_custom_target_type_iam_policy
 clouddeploy:getDeliveryPipelineIamPolicy clouddeploy_delivery_pipeline_iam_policy
 clouddeploy:getTargetIamPolicy clouddeploy_target_iam_policy
-clouddomains:Registration clouddomains_registration {"rules":{"supported_privacy":"supportedPrivacies","terraform_labels":"pulumiLabels"}}
-cloudfunctions:Function cloudfunctions_function* {"rules":{"terraform_labels":"pulumiLabels"}}
+clouddomains:Registration clouddomains_registration {"supported_privacy":"supportedPrivacies","terraform_labels":"pulumiLabels"}
+cloudfunctions:Function cloudfunctions_function* {"terraform_labels":"pulumiLabels"}
 cloudfunctions:FunctionIamBinding cloudfunctions_function_iam_binding
 cloudfunctions:FunctionIamMember cloudfunctions_function_iam_member
 cloudfunctions:FunctionIamPolicy cloudfunctions_function_iam_policy
-cloudfunctions:getFunction cloudfunctions_function {"rules":{"automatic_update_policy":"automaticUpdatePolicies","event_trigger":{"name":"s","fields":{"failure_policy":"failurePolicies"}},"on_deploy_update_policy":"onDeployUpdatePolicies","source_repository":"sourceRepositories","terraform_labels":"pulumiLabels"}}
+cloudfunctions:getFunction cloudfunctions_function {"automatic_update_policy":"automaticUpdatePolicies","event_trigger":{"name":"s","fields":{"failure_policy":"failurePolicies"}},"on_deploy_update_policy":"onDeployUpdatePolicies","source_repository":"sourceRepositories","terraform_labels":"pulumiLabels"}
 cloudfunctions:getFunctionIamPolicy cloudfunctions_function_iam_policy
-cloudfunctionsv2:Function cloudfunctions2_function* {"rules":{"terraform_labels":"pulumiLabels","service_config":{"fields":{"direct_vpc_network_interface":"s"}}}}
+cloudfunctionsv2:Function cloudfunctions2_function* {"terraform_labels":"pulumiLabels","service_config":{"fields":{"direct_vpc_network_interface":"s"}}}
 cloudfunctionsv2:FunctionIamBinding cloudfunctions2_function_iam_binding
 cloudfunctionsv2:FunctionIamMember cloudfunctions2_function_iam_member
 cloudfunctionsv2:FunctionIamPolicy cloudfunctions2_function_iam_policy
-cloudfunctionsv2:getFunction cloudfunctions2_function {"rules":{"build_config":{"name":"s","fields":"JWJO4zEp"},"event_trigger":"s","service_config":{"name":"s","fields":{"direct_vpc_network_interface":"s"}},"terraform_labels":"pulumiLabels"}}
+cloudfunctionsv2:getFunction cloudfunctions2_function {"build_config":{"name":"s","fields":"JWJO4zEp"},"event_trigger":"s","service_config":{"name":"s","fields":{"direct_vpc_network_interface":"s"}},"terraform_labels":"pulumiLabels"}
 cloudfunctionsv2:getFunctionIamPolicy cloudfunctions2_function_iam_policy
 cloudidentity:Group cloud_identity_group
 cloudidentity:GroupMembership cloud_identity_group_membership
 cloudidentity:getGroupLookup cloud_identity_group_lookup
-cloudidentity:getGroupMemberships cloud_identity_group_memberships {"rules":{"memberships":{"fields":{"preferred_member_key":"s","roles":{"fields":{"expiry_detail":"s"}}}}}}
-cloudidentity:getGroupTransitiveMemberships cloud_identity_group_transitive_memberships {"rules":{"memberships":{"fields":{"preferred_member_key":"s"}}}}
-cloudidentity:getGroups cloud_identity_groups {"rules":{"groups":{"fields":{"group_key":"s"}}}}
-cloudidentity:getPolicies cloud_identity_policies {"rules":{"policies":{"fields":{"policy_query":"policyQueries"}}}}
-cloudidentity:getPolicy cloud_identity_policy {"rules":{"policy_query":"policyQueries"}}
+cloudidentity:getGroupMemberships cloud_identity_group_memberships {"memberships":{"fields":{"preferred_member_key":"s","roles":{"fields":{"expiry_detail":"s"}}}}}
+cloudidentity:getGroupTransitiveMemberships cloud_identity_group_transitive_memberships {"memberships":{"fields":{"preferred_member_key":"s"}}}
+cloudidentity:getGroups cloud_identity_groups {"groups":{"fields":{"group_key":"s"}}}
+cloudidentity:getPolicies cloud_identity_policies {"policies":{"fields":{"policy_query":"policyQueries"}}}
+cloudidentity:getPolicy cloud_identity_policy {"policy_query":"policyQueries"}
 cloudids:Endpoint cloud_ids_endpoint*
 cloudquota:SQuotaPreference cloud_quotas_quota_preference
-cloudquota:getSQuotaInfo cloud_quotas_quota_info {"rules":{"quota_increase_eligibility":"quotaIncreaseEligibilities"}}
-cloudquota:getSQuotaInfos cloud_quotas_quota_infos {"rules":{"quota_infos":{"fields":{"quota_increase_eligibility":"quotaIncreaseEligibilities"}}}}
-cloudrun:DomainMapping cloud_run_domain_mapping* {"rules":{"status":"statuses","metadata":{"fields":{"terraform_labels":"pulumiLabels"}}}}
+cloudquota:getSQuotaInfo cloud_quotas_quota_info {"quota_increase_eligibility":"quotaIncreaseEligibilities"}
+cloudquota:getSQuotaInfos cloud_quotas_quota_infos {"quota_infos":{"fields":{"quota_increase_eligibility":"quotaIncreaseEligibilities"}}}
+cloudrun:DomainMapping cloud_run_domain_mapping* {"status":"statuses","metadata":{"fields":{"terraform_labels":"pulumiLabels"}}}
 cloudrun:IamBinding cloud_run_service_iam_binding
 cloudrun:IamMember cloud_run_service_iam_member
 cloudrun:IamPolicy cloud_run_service_iam_policy
-cloudrun:Service cloud_run_service* {"rules":{"status":{"name":"statuses","fields":{"traffic":"s"}},"metadata":{"fields":{"terraform_labels":"pulumiLabels"}},"template":{"fields":{"spec":{"fields":{"containers":{"fields":{"command":"s","env":"s","env_from":"s"}}}}}},"traffic":"s"}}
+cloudrun:Service cloud_run_service* {"status":{"name":"statuses","fields":{"traffic":"s"}},"metadata":{"fields":{"terraform_labels":"pulumiLabels"}},"template":{"fields":{"spec":{"fields":{"containers":{"fields":{"command":"s","env":"s","env_from":"s"}}}}}},"traffic":"s"}
 cloudrun:getLocations cloud_run_locations
-cloudrun:getService cloud_run_service {"rules":{"metadata":{"name":"s","fields":{"terraform_labels":"pulumiLabels"}},"status":{"name":"statuses","fields":{"traffic":"s"}},"template":{"name":"s","fields":"o7mmdEhZ"},"traffic":"s"}}
+cloudrun:getService cloud_run_service {"metadata":{"name":"s","fields":{"terraform_labels":"pulumiLabels"}},"status":{"name":"statuses","fields":{"traffic":"s"}},"template":{"name":"s","fields":"o7mmdEhZ"},"traffic":"s"}
 cloudrun:getServiceIamPolicy cloud_run_service_iam_policy
-cloudrunv2:Job cloud_run_v2_job* {"rules":{"latest_created_execution":"s","terminal_condition":"s","terraform_labels":"pulumiLabels","template":{"fields":{"template":{"fields":{"containers":{"fields":{"command":"s","depends_on":"s","env":"s"}}}}}}}}
+cloudrunv2:Job cloud_run_v2_job* {"latest_created_execution":"s","terminal_condition":"s","terraform_labels":"pulumiLabels","template":{"fields":{"template":{"fields":{"containers":{"fields":{"command":"s","depends_on":"s","env":"s"}}}}}}}
 cloudrunv2:JobIamBinding cloud_run_v2_job_iam_binding*
 cloudrunv2:JobIamMember cloud_run_v2_job_iam_member*
 cloudrunv2:JobIamPolicy cloud_run_v2_job_iam_policy*
-cloudrunv2:Service cloud_run_v2_service* {"rules":{"terminal_condition":"s","terraform_labels":"pulumiLabels","template":{"fields":{"containers":{"fields":{"build_info":"s","command":"s","depends_on":"s","env":"s"}}}},"traffic":"s"}}
+cloudrunv2:Service cloud_run_v2_service* {"terminal_condition":"s","terraform_labels":"pulumiLabels","template":{"fields":{"containers":{"fields":{"build_info":"s","command":"s","depends_on":"s","env":"s"}}}},"traffic":"s"}
 cloudrunv2:ServiceIamBinding cloud_run_v2_service_iam_binding*
 cloudrunv2:ServiceIamMember cloud_run_v2_service_iam_member*
 cloudrunv2:ServiceIamPolicy cloud_run_v2_service_iam_policy*
-cloudrunv2:WorkerPool cloud_run_v2_worker_pool* {"rules":{"terminal_condition":"s","terraform_labels":"pulumiLabels","template":{"fields":{"containers":{"fields":"1Ftfz_4X"}}}}}
+cloudrunv2:WorkerPool cloud_run_v2_worker_pool* {"terminal_condition":"s","terraform_labels":"pulumiLabels","template":{"fields":{"containers":{"fields":"1Ftfz_4X"}}}}
 cloudrunv2:WorkerPoolIamBinding cloud_run_v2_worker_pool_iam_binding*
 cloudrunv2:WorkerPoolIamMember cloud_run_v2_worker_pool_iam_member*
 cloudrunv2:WorkerPoolIamPolicy cloud_run_v2_worker_pool_iam_policy*
-cloudrunv2:getJob cloud_run_v2_job {"rules":{"binary_authorization":"s","latest_created_execution":"s","template":{"name":"s","fields":{"template":{"name":"s","fields":"zoIH6Qrp"}}},"terminal_condition":"s","terraform_labels":"pulumiLabels"}}
+cloudrunv2:getJob cloud_run_v2_job {"binary_authorization":"s","latest_created_execution":"s","template":{"name":"s","fields":{"template":{"name":"s","fields":"zoIH6Qrp"}}},"terminal_condition":"s","terraform_labels":"pulumiLabels"}
 cloudrunv2:getJobIamPolicy cloud_run_v2_job_iam_policy
-cloudrunv2:getService cloud_run_v2_service {"rules":{"binary_authorization":"s","build_config":"s","scaling":"s","template":{"name":"s","fields":"S9QdTSYm"},"terminal_condition":"s","terraform_labels":"pulumiLabels","traffic":"s"}}
+cloudrunv2:getService cloud_run_v2_service {"binary_authorization":"s","build_config":"s","scaling":"s","template":{"name":"s","fields":"S9QdTSYm"},"terminal_condition":"s","terraform_labels":"pulumiLabels","traffic":"s"}
 cloudrunv2:getServiceIamPolicy cloud_run_v2_service_iam_policy
-cloudrunv2:getWorkerPool cloud_run_v2_worker_pool {"rules":{"binary_authorization":"s","scaling":"s","template":{"name":"s","fields":"87Mbtfb7"},"terminal_condition":"s","terraform_labels":"pulumiLabels"}}
+cloudrunv2:getWorkerPool cloud_run_v2_worker_pool {"binary_authorization":"s","scaling":"s","template":{"name":"s","fields":"87Mbtfb7"},"terminal_condition":"s","terraform_labels":"pulumiLabels"}
 cloudrunv2:getWorkerPoolIamPolicy cloud_run_v2_worker_pool_iam_policy
 cloudscheduler:Job cloud_scheduler_job*
-cloudsecuritycompliance:CloudControl cloud_security_compliance_cloud_control {"rules":{"parameter_spec":"s"}}
-cloudsecuritycompliance:Framework cloud_security_compliance_framework {"rules":{"category":"categories"}}
-cloudsecuritycompliance:FrameworkDeployment cloud_security_compliance_framework_deployment {"rules":{"cloud_control_metadata":"s"}}
+cloudsecuritycompliance:CloudControl cloud_security_compliance_cloud_control {"parameter_spec":"s"}
+cloudsecuritycompliance:Framework cloud_security_compliance_framework {"category":"categories"}
+cloudsecuritycompliance:FrameworkDeployment cloud_security_compliance_framework_deployment {"cloud_control_metadata":"s"}
 cloudtasks:Queue cloud_tasks_queue*
 cloudtasks:QueueIamBinding cloud_tasks_queue_iam_binding*
 cloudtasks:QueueIamMember cloud_tasks_queue_iam_member*
@@ -393,75 +393,75 @@ cloudtasks:QueueIamPolicy cloud_tasks_queue_iam_policy*
 cloudtasks:getQueueIamPolicy cloud_tasks_queue_iam_policy
 colab:NotebookExecution colab_notebook_execution
 colab:Runtime colab_runtime*
-colab:RuntimeTemplate colab_runtime_template {"rules":{"terraform_labels":"pulumiLabels","software_config":{"fields":{"env":"s"}}}}
+colab:RuntimeTemplate colab_runtime_template {"terraform_labels":"pulumiLabels","software_config":{"fields":{"env":"s"}}}
 colab:RuntimeTemplateIamBinding colab_runtime_template_iam_binding
 colab:RuntimeTemplateIamMember colab_runtime_template_iam_member
 colab:RuntimeTemplateIamPolicy colab_runtime_template_iam_policy
 colab:Schedule colab_schedule
 colab:getRuntimeTemplateIamPolicy colab_runtime_template_iam_policy
-composer:Environment composer_environment* {"rules":{"terraform_labels":"pulumiLabels","config":{"fields":"slMJO0KO"}}}
+composer:Environment composer_environment* {"terraform_labels":"pulumiLabels","config":{"fields":"slMJO0KO"}}
 composer:UserWorkloadsConfigMap composer_user_workloads_config_map*
 composer:UserWorkloadsSecret composer_user_workloads_secret*
-composer:getEnvironment composer_environment {"rules":{"config":{"name":"s","fields":"k7WyiZ2u"},"storage_config":"s","terraform_labels":"pulumiLabels"}}
+composer:getEnvironment composer_environment {"config":{"name":"s","fields":"k7WyiZ2u"},"storage_config":"s","terraform_labels":"pulumiLabels"}
 composer:getImageVersions composer_image_versions
 composer:getUserWorkloadsConfigMap composer_user_workloads_config_map
 composer:getUserWorkloadsSecret composer_user_workloads_secret
-compute:Address compute_address* {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:Address compute_address* {"terraform_labels":"pulumiLabels"}
 compute:AttachedDisk compute_attached_disk
-compute:Autoscaler compute_autoscaler* {"rules":{"autoscaling_policy":{"fields":{"metric":"s"}}}}
-compute:BackendBucket compute_backend_bucket* {"rules":{"cdn_policy":{"fields":{"cache_key_policy":{"fields":{"query_string_whitelist":"s"}},"negative_caching_policy":"negativeCachingPolicies"}}}}
+compute:Autoscaler compute_autoscaler* {"autoscaling_policy":{"fields":{"metric":"s"}}}
+compute:BackendBucket compute_backend_bucket* {"cdn_policy":{"fields":{"cache_key_policy":{"fields":{"query_string_whitelist":"s"}},"negative_caching_policy":"negativeCachingPolicies"}}}
 compute:BackendBucketSignedUrlKey compute_backend_bucket_signed_url_key*
-compute:BackendService compute_backend_service* {"rules":{"health_checks":1,"backend":"s","cdn_policy":{"fields":"pTCwQ3IZ"}}}
+compute:BackendService compute_backend_service* {"health_checks":1,"backend":"s","cdn_policy":{"fields":"pTCwQ3IZ"}}
 compute:BackendServiceSignedUrlKey compute_backend_service_signed_url_key*
 compute:CaExternalAccountKey public_ca_external_account_key
 compute:CrossSiteNetwork compute_cross_site_network*
-compute:Disk compute_disk* {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:Disk compute_disk* {"terraform_labels":"pulumiLabels"}
 compute:DiskAsyncReplication compute_disk_async_replication
 compute:DiskIamBinding compute_disk_iam_binding*
 compute:DiskIamMember compute_disk_iam_member*
 compute:DiskIamPolicy compute_disk_iam_policy*
 compute:DiskResourcePolicyAttachment compute_disk_resource_policy_attachment*
-compute:ExternalVpnGateway compute_external_vpn_gateway* {"rules":{"terraform_labels":"pulumiLabels","interface":"s"}}
-compute:Firewall compute_firewall* {"rules":{"allow":"s","deny":"denies"}}
+compute:ExternalVpnGateway compute_external_vpn_gateway* {"terraform_labels":"pulumiLabels","interface":"s"}
+compute:Firewall compute_firewall* {"allow":"s","deny":"denies"}
 compute:FirewallPolicy compute_firewall_policy
 compute:FirewallPolicyAssociation compute_firewall_policy_association*
 compute:FirewallPolicyRule compute_firewall_policy_rule
-compute:FirewallPolicyWithRules compute_firewall_policy_with_rules {"rules":{"predefined_rules":{"fields":{"match":{"name":"matches","fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}},"rule":{"name":"s","fields":{"match":{"fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}}}}
-compute:ForwardingRule compute_forwarding_rule* {"rules":{"terraform_labels":"pulumiLabels"}}
-compute:GlobalAddress compute_global_address* {"rules":{"terraform_labels":"pulumiLabels"}}
-compute:GlobalForwardingRule compute_global_forwarding_rule* {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:FirewallPolicyWithRules compute_firewall_policy_with_rules {"predefined_rules":{"fields":{"match":{"name":"matches","fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}},"rule":{"name":"s","fields":{"match":{"fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}}}
+compute:ForwardingRule compute_forwarding_rule* {"terraform_labels":"pulumiLabels"}
+compute:GlobalAddress compute_global_address* {"terraform_labels":"pulumiLabels"}
+compute:GlobalForwardingRule compute_global_forwarding_rule* {"terraform_labels":"pulumiLabels"}
 compute:GlobalNetworkEndpoint compute_global_network_endpoint
 compute:GlobalNetworkEndpointGroup compute_global_network_endpoint_group*
-compute:HaVpnGateway compute_ha_vpn_gateway* {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:HaVpnGateway compute_ha_vpn_gateway* {"terraform_labels":"pulumiLabels"}
 compute:HealthCheck compute_health_check*
 compute:HttpHealthCheck compute_http_health_check*
 compute:HttpsHealthCheck compute_https_health_check*
-compute:Image compute_image* {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:Image compute_image* {"terraform_labels":"pulumiLabels"}
 compute:ImageIamBinding compute_image_iam_binding
 compute:ImageIamMember compute_image_iam_member
 compute:ImageIamPolicy compute_image_iam_policy
-compute:Instance compute_instance* {"rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","attached_disk":"s","boot_disk":{"fields":{"initialize_params":{"fields":{"resource_policies":1}}}},"guest_accelerator":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scratch_disk":"s"}}
-compute:InstanceFromTemplate compute_instance_from_template* {"rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","attached_disk":"s","boot_disk":{"fields":{"initialize_params":{"fields":{"resource_policies":1}}}},"guest_accelerator":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scratch_disk":"s"}}
-compute:InstanceGroup compute_instance_group* {"rules":{"named_port":"s"}}
-compute:InstanceGroupManager compute_instance_group_manager* {"rules":{"status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"named_port":"s","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","target_size_policy":"targetSizePolicies","version":"s"}}
+compute:Instance compute_instance* {"resource_policies":1,"terraform_labels":"pulumiLabels","attached_disk":"s","boot_disk":{"fields":{"initialize_params":{"fields":{"resource_policies":1}}}},"guest_accelerator":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scratch_disk":"s"}
+compute:InstanceFromTemplate compute_instance_from_template* {"resource_policies":1,"terraform_labels":"pulumiLabels","attached_disk":"s","boot_disk":{"fields":{"initialize_params":{"fields":{"resource_policies":1}}}},"guest_accelerator":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scratch_disk":"s"}
+compute:InstanceGroup compute_instance_group* {"named_port":"s"}
+compute:InstanceGroupManager compute_instance_group_manager* {"status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"named_port":"s","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","target_size_policy":"targetSizePolicies","version":"s"}
 compute:InstanceGroupMembership compute_instance_group_membership
 compute:InstanceGroupNamedPort compute_instance_group_named_port*
 compute:InstanceIAMBinding compute_instance_iam_binding
 compute:InstanceIAMMember compute_instance_iam_member
 compute:InstanceIAMPolicy compute_instance_iam_policy
 compute:InstanceSettings compute_instance_settings
-compute:InstanceTemplate compute_instance_template {"rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","disk":{"name":"s","fields":{"resource_policies":1}},"guest_accelerator":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scheduling":{"fields":{"local_ssd_recovery_timeout":"s"}}}}
+compute:InstanceTemplate compute_instance_template {"resource_policies":1,"terraform_labels":"pulumiLabels","disk":{"name":"s","fields":{"resource_policies":1}},"guest_accelerator":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scheduling":{"fields":{"local_ssd_recovery_timeout":"s"}}}
 compute:InstanceTemplateIamBinding compute_instance_template_iam_binding*
 compute:InstanceTemplateIamMember compute_instance_template_iam_member*
 compute:InstanceTemplateIamPolicy compute_instance_template_iam_policy*
-compute:InstantSnapshot compute_instant_snapshot* {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:InstantSnapshot compute_instant_snapshot* {"terraform_labels":"pulumiLabels"}
 compute:InstantSnapshotIamBinding compute_instant_snapshot_iam_binding*
 compute:InstantSnapshotIamMember compute_instant_snapshot_iam_member*
 compute:InstantSnapshotIamPolicy compute_instant_snapshot_iam_policy*
-compute:Interconnect compute_interconnect* {"rules":{"terraform_labels":"pulumiLabels"}}
-compute:InterconnectAttachment compute_interconnect_attachment* {"rules":{"private_interconnect_info":"s","terraform_labels":"pulumiLabels"}}
-compute:InterconnectAttachmentGroup compute_interconnect_attachment_group* {"rules":{"configured":{"name":"s","fields":{"availability_sla":"s"}},"logical_structure":"s"}}
-compute:InterconnectGroup compute_interconnect_group* {"rules":{"configured":{"name":"s","fields":{"topology_capability":"topologyCapabilities"}},"physical_structure":"s"}}
+compute:Interconnect compute_interconnect* {"terraform_labels":"pulumiLabels"}
+compute:InterconnectAttachment compute_interconnect_attachment* {"private_interconnect_info":"s","terraform_labels":"pulumiLabels"}
+compute:InterconnectAttachmentGroup compute_interconnect_attachment_group* {"configured":{"name":"s","fields":{"availability_sla":"s"}},"logical_structure":"s"}
+compute:InterconnectGroup compute_interconnect_group* {"configured":{"name":"s","fields":{"topology_capability":"topologyCapabilities"}},"physical_structure":"s"}
 compute:ManagedSslCertificate compute_managed_ssl_certificate*
 compute:MangedSslCertificate compute_managed_ssl_certificate*
 compute:Network compute_network*
@@ -472,16 +472,16 @@ compute:NetworkEndpointList compute_network_endpoints
 compute:NetworkFirewallPolicy compute_network_firewall_policy*
 compute:NetworkFirewallPolicyAssociation compute_network_firewall_policy_association*
 compute:NetworkFirewallPolicyRule compute_network_firewall_policy_rule
-compute:NetworkFirewallPolicyWithRules compute_network_firewall_policy_with_rules* {"rules":{"predefined_rules":{"fields":{"match":{"name":"matches","fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}},"rule":{"name":"s","fields":{"match":{"fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}}}}
+compute:NetworkFirewallPolicyWithRules compute_network_firewall_policy_with_rules* {"predefined_rules":{"fields":{"match":{"name":"matches","fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}},"rule":{"name":"s","fields":{"match":{"fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}}}
 compute:NetworkPeering compute_network_peering*
 compute:NetworkPeeringRoutesConfig compute_network_peering_routes_config
-compute:NodeGroup compute_node_group* {"rules":{"share_settings":{"fields":{"project_map":"s"}}}}
+compute:NodeGroup compute_node_group* {"share_settings":{"fields":{"project_map":"s"}}}
 compute:NodeTemplate compute_node_template*
 compute:OrganizationSecurityPolicy compute_organization_security_policy
 compute:OrganizationSecurityPolicyAssociation compute_organization_security_policy_association*
-compute:OrganizationSecurityPolicyRule compute_organization_security_policy_rule {"rules":{"preconfigured_waf_config":{"fields":"9xlP6Eg2"}}}
+compute:OrganizationSecurityPolicyRule compute_organization_security_policy_rule {"preconfigured_waf_config":{"fields":"9xlP6Eg2"}}
 compute:PacketMirroring compute_packet_mirroring*
-compute:PerInstanceConfig compute_per_instance_config* {"rules":{"preserved_state":{"fields":{"disk":"s","external_ip":"s","internal_ip":"s"}}}}
+compute:PerInstanceConfig compute_per_instance_config* {"preserved_state":{"fields":{"disk":"s","external_ip":"s","internal_ip":"s"}}}
 compute:PreviewFeature compute_preview_feature*
 compute:ProjectCloudArmorTier compute_project_cloud_armor_tier
 compute:ProjectDefaultNetworkTier compute_project_default_network_tier
@@ -489,21 +489,21 @@ compute:ProjectMetadata compute_project_metadata
 compute:ProjectMetadataItem compute_project_metadata_item
 compute:PublicAdvertisedPrefix compute_public_advertised_prefix*
 compute:PublicDelegatedPrefix compute_public_delegated_prefix*
-compute:RegionAutoscaler compute_region_autoscaler* {"rules":{"autoscaling_policy":{"fields":{"metric":"s"}}}}
-compute:RegionBackendService compute_region_backend_service* {"rules":{"health_checks":1,"backend":"s","cdn_policy":{"fields":"pTCwQ3IZ"}}}
+compute:RegionAutoscaler compute_region_autoscaler* {"autoscaling_policy":{"fields":{"metric":"s"}}}
+compute:RegionBackendService compute_region_backend_service* {"health_checks":1,"backend":"s","cdn_policy":{"fields":"pTCwQ3IZ"}}
 compute:RegionCommitment compute_region_commitment*
 compute:RegionCompositeHealthCheck compute_region_composite_health_check*
-compute:RegionDisk compute_region_disk* {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:RegionDisk compute_region_disk* {"terraform_labels":"pulumiLabels"}
 compute:RegionDiskIamBinding compute_region_disk_iam_binding*
 compute:RegionDiskIamMember compute_region_disk_iam_member*
 compute:RegionDiskIamPolicy compute_region_disk_iam_policy*
 compute:RegionDiskResourcePolicyAttachment compute_region_disk_resource_policy_attachment*
 compute:RegionHealthAggregationPolicy compute_region_health_aggregation_policy*
 compute:RegionHealthCheck compute_region_health_check*
-compute:RegionHealthSource compute_region_health_source* {"rules":{"sources":1}}
-compute:RegionInstanceGroupManager compute_region_instance_group_manager* {"rules":{"status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"named_port":"s","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","target_size_policy":"targetSizePolicies","version":"s"}}
-compute:RegionInstanceTemplate compute_region_instance_template {"rules":{"resource_policies":1,"terraform_labels":"pulumiLabels","disk":{"name":"s","fields":{"resource_policies":1}},"guest_accelerator":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scheduling":{"fields":{"local_ssd_recovery_timeout":"s"}}}}
-compute:RegionInstantSnapshot compute_region_instant_snapshot* {"rules":{"resource_status":"resourceStatuses","terraform_labels":"pulumiLabels"}}
+compute:RegionHealthSource compute_region_health_source* {"sources":1}
+compute:RegionInstanceGroupManager compute_region_instance_group_manager* {"status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"named_port":"s","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","target_size_policy":"targetSizePolicies","version":"s"}
+compute:RegionInstanceTemplate compute_region_instance_template {"resource_policies":1,"terraform_labels":"pulumiLabels","disk":{"name":"s","fields":{"resource_policies":1}},"guest_accelerator":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"scheduling":{"fields":{"local_ssd_recovery_timeout":"s"}}}
+compute:RegionInstantSnapshot compute_region_instant_snapshot* {"resource_status":"resourceStatuses","terraform_labels":"pulumiLabels"}
 compute:RegionInstantSnapshotIamBinding compute_region_instant_snapshot_iam_binding*
 compute:RegionInstantSnapshotIamMember compute_region_instant_snapshot_iam_member*
 compute:RegionInstantSnapshotIamPolicy compute_region_instant_snapshot_iam_policy*
@@ -512,44 +512,44 @@ compute:RegionNetworkEndpointGroup compute_region_network_endpoint_group*
 compute:RegionNetworkFirewallPolicy compute_region_network_firewall_policy*
 compute:RegionNetworkFirewallPolicyAssociation compute_region_network_firewall_policy_association*
 compute:RegionNetworkFirewallPolicyRule compute_region_network_firewall_policy_rule
-compute:RegionNetworkFirewallPolicyWithRules compute_region_network_firewall_policy_with_rules* {"rules":{"predefined_rules":{"fields":{"match":{"name":"matches","fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}},"rule":{"name":"s","fields":{"match":{"fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}}}}
-compute:RegionPerInstanceConfig compute_region_per_instance_config* {"rules":{"preserved_state":{"fields":{"disk":"s","external_ip":"s","internal_ip":"s"}}}}
-compute:RegionSecurityPolicy compute_region_security_policy* {"rules":{"rules":{"fields":{"preconfigured_waf_config":{"fields":"9xlP6Eg2"}}}}}
-compute:RegionSecurityPolicyRule compute_region_security_policy_rule {"rules":{"preconfigured_waf_config":{"fields":"9xlP6Eg2"}}}
+compute:RegionNetworkFirewallPolicyWithRules compute_region_network_firewall_policy_with_rules* {"predefined_rules":{"fields":{"match":{"name":"matches","fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}},"rule":{"name":"s","fields":{"match":{"fields":{"layer4_config":"s","src_secure_tag":"s"}},"target_secure_tag":"s"}}}
+compute:RegionPerInstanceConfig compute_region_per_instance_config* {"preserved_state":{"fields":{"disk":"s","external_ip":"s","internal_ip":"s"}}}
+compute:RegionSecurityPolicy compute_region_security_policy* {"rules":{"fields":{"preconfigured_waf_config":{"fields":"9xlP6Eg2"}}}}
+compute:RegionSecurityPolicyRule compute_region_security_policy_rule {"preconfigured_waf_config":{"fields":"9xlP6Eg2"}}
 compute:RegionSslCertificate compute_region_ssl_certificate
 compute:RegionSslPolicy compute_region_ssl_policy*
 compute:RegionTargetHttpProxy compute_region_target_http_proxy*
 compute:RegionTargetHttpsProxy compute_region_target_https_proxy*
 compute:RegionTargetTcpProxy compute_region_target_tcp_proxy*
-compute:RegionUrlMap compute_region_url_map* {"rules":{"default_route_action":{"fields":{"weighted_backend_services":{"fields":{"header_action":{"fields":"77fLWvMf"}}}}},"header_action":{"fields":"77fLWvMf"},"host_rule":"s","path_matcher":{"name":"s","fields":"UyFvQP08"},"test":"s"}}
-compute:Reservation compute_reservation* {"rules":{"resource_status":{"name":"resourceStatuses","fields":"V_ipugp3"},"share_settings":{"fields":{"project_map":"s"}}}}
-compute:ResizeRequest compute_resize_request* {"rules":{"status":{"name":"statuses","fields":"-IaThylY"}}}
-compute:ResourcePolicy compute_resource_policy* {"rules":{"snapshot_schedule_policy":{"fields":{"snapshot_properties":{"fields":{"storage_locations":1}}}}}}
+compute:RegionUrlMap compute_region_url_map* {"default_route_action":{"fields":{"weighted_backend_services":{"fields":{"header_action":{"fields":"77fLWvMf"}}}}},"header_action":{"fields":"77fLWvMf"},"host_rule":"s","path_matcher":{"name":"s","fields":"UyFvQP08"},"test":"s"}
+compute:Reservation compute_reservation* {"resource_status":{"name":"resourceStatuses","fields":"V_ipugp3"},"share_settings":{"fields":{"project_map":"s"}}}
+compute:ResizeRequest compute_resize_request* {"status":{"name":"statuses","fields":"-IaThylY"}}
+compute:ResourcePolicy compute_resource_policy* {"snapshot_schedule_policy":{"fields":{"snapshot_properties":{"fields":{"storage_locations":1}}}}}
 compute:ResourcePolicyAttachment compute_resource_policy_attachment*
-compute:Route compute_route* {"rules":{"warnings":{"fields":{"data":"s"}}}}
+compute:Route compute_route* {"warnings":{"fields":{"data":"s"}}}
 compute:Router compute_router*
 compute:RouterInterface compute_router_interface*
-compute:RouterNat compute_router_nat* {"rules":{"nat64_subnetwork":"s","subnetwork":{"name":"s","fields":{"source_ip_ranges_to_nat":"s"}}}}
+compute:RouterNat compute_router_nat* {"nat64_subnetwork":"s","subnetwork":{"name":"s","fields":{"source_ip_ranges_to_nat":"s"}}}
 compute:RouterNatAddress compute_router_nat_address
 compute:RouterPeer compute_router_peer*
 compute:RouterRoutePolicy compute_router_route_policy*
 compute:SSLCertificate compute_ssl_certificate
 compute:SSLPolicy compute_ssl_policy*
-compute:SecurityPolicy compute_security_policy* {"rules":{"terraform_labels":"pulumiLabels","rule":{"name":"s","fields":{"preconfigured_waf_config":{"fields":"9xlP6Eg2"}}}}}
-compute:SecurityPolicyRule compute_security_policy_rule {"rules":{"preconfigured_waf_config":{"fields":"9xlP6Eg2"}}}
-compute:ServiceAttachment compute_service_attachment* {"rules":{"psc_service_attachment_id":"s"}}
+compute:SecurityPolicy compute_security_policy* {"terraform_labels":"pulumiLabels","rule":{"name":"s","fields":{"preconfigured_waf_config":{"fields":"9xlP6Eg2"}}}}
+compute:SecurityPolicyRule compute_security_policy_rule {"preconfigured_waf_config":{"fields":"9xlP6Eg2"}}
+compute:ServiceAttachment compute_service_attachment* {"psc_service_attachment_id":"s"}
 compute:SharedVPCHostProject compute_shared_vpc_host_project
 compute:SharedVPCServiceProject compute_shared_vpc_service_project
-compute:Snapshot compute_snapshot* {"rules":{"terraform_labels":"pulumiLabels"}}
+compute:Snapshot compute_snapshot* {"terraform_labels":"pulumiLabels"}
 compute:SnapshotIamBinding compute_snapshot_iam_binding*
 compute:SnapshotIamMember compute_snapshot_iam_member*
 compute:SnapshotIamPolicy compute_snapshot_iam_policy*
 compute:SnapshotSettings compute_snapshot_settings
-compute:StoragePool compute_storage_pool* {"rules":{"resource_status":"resourceStatuses","status":"statuses","terraform_labels":"pulumiLabels"}}
+compute:StoragePool compute_storage_pool* {"resource_status":"resourceStatuses","status":"statuses","terraform_labels":"pulumiLabels"}
 compute:StoragePoolIamBinding compute_storage_pool_iam_binding*
 compute:StoragePoolIamMember compute_storage_pool_iam_member*
 compute:StoragePoolIamPolicy compute_storage_pool_iam_policy*
-compute:Subnetwork compute_subnetwork* {"rules":{"secondary_ip_range":"s"}}
+compute:Subnetwork compute_subnetwork* {"secondary_ip_range":"s"}
 compute:SubnetworkIAMBinding compute_subnetwork_iam_binding
 compute:SubnetworkIAMMember compute_subnetwork_iam_member
 compute:SubnetworkIAMPolicy compute_subnetwork_iam_policy
@@ -557,44 +557,44 @@ compute:TargetGrpcProxy compute_target_grpc_proxy*
 compute:TargetHttpProxy compute_target_http_proxy*
 compute:TargetHttpsProxy compute_target_https_proxy*
 compute:TargetInstance compute_target_instance*
-compute:TargetPool compute_target_pool* {"rules":{"health_checks":1}}
+compute:TargetPool compute_target_pool* {"health_checks":1}
 compute:TargetSSLProxy compute_target_ssl_proxy*
 compute:TargetTCPProxy compute_target_tcp_proxy*
-compute:URLMap compute_url_map* {"rules":{"default_custom_error_response_policy":{"fields":{"error_response_rule":"s"}},"default_route_action":{"fields":"VKVjQfxe"},"header_action":{"fields":"77fLWvMf"},"host_rule":"s","path_matcher":{"name":"s","fields":"3uyeLBwR"},"test":"s"}}
+compute:URLMap compute_url_map* {"default_custom_error_response_policy":{"fields":{"error_response_rule":"s"}},"default_route_action":{"fields":"VKVjQfxe"},"header_action":{"fields":"77fLWvMf"},"host_rule":"s","path_matcher":{"name":"s","fields":"3uyeLBwR"},"test":"s"}
 compute:VPNGateway compute_vpn_gateway*
-compute:VPNTunnel compute_vpn_tunnel* {"rules":{"local_traffic_selector":"s","remote_traffic_selector":"s","terraform_labels":"pulumiLabels","cipher_suite":{"fields":"_UloT88P"}}}
-compute:WireGroup compute_wire_group* {"rules":{"topology":"topologies"}}
+compute:VPNTunnel compute_vpn_tunnel* {"local_traffic_selector":"s","remote_traffic_selector":"s","terraform_labels":"pulumiLabels","cipher_suite":{"fields":"_UloT88P"}}
+compute:WireGroup compute_wire_group* {"topology":"topologies"}
 compute:getAddress compute_address
 compute:getAddresses compute_addresses
-compute:getBackendBucket compute_backend_bucket {"rules":{"cdn_policy":{"name":"cdnPolicies","fields":"TK87gP7Q"}}}
-compute:getBackendService compute_backend_service {"rules":{"backend":"s","cdn_policy":{"name":"cdnPolicies","fields":"MyMv96G7"},"consistent_hash":{"fields":{"http_cookie":{"name":"s","fields":{"ttl":"s"}}}},"iap":"s","locality_lb_policies":{"fields":{"custom_policy":"customPolicies","policy":"policies"}},"log_config":"s","max_stream_duration":"s","outlier_detection":{"name":"s","fields":{"base_ejection_time":"s","interval":"s"}},"security_settings":{"fields":{"aws_v4_authentication":"s"}},"strong_session_affinity_cookie":{"name":"s","fields":{"ttl":"s"}}}}
+compute:getBackendBucket compute_backend_bucket {"cdn_policy":{"name":"cdnPolicies","fields":"TK87gP7Q"}}
+compute:getBackendService compute_backend_service {"backend":"s","cdn_policy":{"name":"cdnPolicies","fields":"MyMv96G7"},"consistent_hash":{"fields":{"http_cookie":{"name":"s","fields":{"ttl":"s"}}}},"iap":"s","locality_lb_policies":{"fields":{"custom_policy":"customPolicies","policy":"policies"}},"log_config":"s","max_stream_duration":"s","outlier_detection":{"name":"s","fields":{"base_ejection_time":"s","interval":"s"}},"security_settings":{"fields":{"aws_v4_authentication":"s"}},"strong_session_affinity_cookie":{"name":"s","fields":{"ttl":"s"}}}
 compute:getCertificate compute_ssl_certificate
 compute:getDefaultServiceAccount compute_default_service_account
-compute:getDisk compute_disk {"rules":{"async_primary_disk":"s","disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s","terraform_labels":"pulumiLabels"}}
+compute:getDisk compute_disk {"async_primary_disk":"s","disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s","terraform_labels":"pulumiLabels"}
 compute:getDiskIamPolicy compute_disk_iam_policy
-compute:getForwardingRule compute_forwarding_rule {"rules":{"terraform_labels":"pulumiLabels"}}
-compute:getForwardingRules compute_forwarding_rules {"rules":{"rules":{"fields":{"terraform_labels":"pulumiLabels"}}}}
+compute:getForwardingRule compute_forwarding_rule {"terraform_labels":"pulumiLabels"}
+compute:getForwardingRules compute_forwarding_rules {"rules":{"fields":{"terraform_labels":"pulumiLabels"}}}
 compute:getGlobalAddress compute_global_address
-compute:getGlobalForwardingRule compute_global_forwarding_rule {"rules":{"terraform_labels":"pulumiLabels"}}
-compute:getHcVpnGateway compute_ha_vpn_gateway {"rules":{"terraform_labels":"pulumiLabels"}}
-compute:getHealthCheck compute_health_check {"rules":{"grpc_health_check":"s","grpc_tls_health_check":"s","http2_health_check":"s","http_health_check":"s","https_health_check":"s","log_config":"s","ssl_health_check":"s","tcp_health_check":"s"}}
+compute:getGlobalForwardingRule compute_global_forwarding_rule {"terraform_labels":"pulumiLabels"}
+compute:getHcVpnGateway compute_ha_vpn_gateway {"terraform_labels":"pulumiLabels"}
+compute:getHealthCheck compute_health_check {"grpc_health_check":"s","grpc_tls_health_check":"s","http2_health_check":"s","http_health_check":"s","https_health_check":"s","log_config":"s","ssl_health_check":"s","tcp_health_check":"s"}
 compute:getImage compute_image
 compute:getImageIamPolicy compute_image_iam_policy
 compute:getImages compute_images
-compute:getInstance compute_instance {"rules":{"attached_disk":"s","boot_disk":{"name":"s","fields":{"initialize_params":{"fields":{"source_image_encryption_key":"s","source_snapshot_encryption_key":"s"}}}},"confidential_instance_config":"s","guest_accelerator":"s","instance_encryption_key":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"network_performance_config":"s","reservation_affinity":{"name":"reservationAffinities","fields":{"specific_reservation":"s"}},"scheduling":{"name":"s","fields":{"local_ssd_recovery_timeout":"s","max_run_duration":"s","on_instance_stop_action":"s"}},"scratch_disk":"s","service_account":"s","shielded_instance_config":"s","terraform_labels":"pulumiLabels"}}
-compute:getInstanceGroup compute_instance_group {"rules":{"named_port":"s"}}
-compute:getInstanceGroupManager compute_instance_group_manager {"rules":{"all_instances_config":"s","instance_lifecycle_policy":"instanceLifecyclePolicies","named_port":"s","standby_policy":"standbyPolicies","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"target_size_policy":"targetSizePolicies","update_policy":"updatePolicies","version":{"name":"s","fields":{"target_size":"s"}}}}
-compute:getInstanceGuestAttributes compute_instance_guest_attributes {"rules":{"query_value":"s"}}
+compute:getInstance compute_instance {"attached_disk":"s","boot_disk":{"name":"s","fields":{"initialize_params":{"fields":{"source_image_encryption_key":"s","source_snapshot_encryption_key":"s"}}}},"confidential_instance_config":"s","guest_accelerator":"s","instance_encryption_key":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"network_performance_config":"s","reservation_affinity":{"name":"reservationAffinities","fields":{"specific_reservation":"s"}},"scheduling":{"name":"s","fields":{"local_ssd_recovery_timeout":"s","max_run_duration":"s","on_instance_stop_action":"s"}},"scratch_disk":"s","service_account":"s","shielded_instance_config":"s","terraform_labels":"pulumiLabels"}
+compute:getInstanceGroup compute_instance_group {"named_port":"s"}
+compute:getInstanceGroupManager compute_instance_group_manager {"all_instances_config":"s","instance_lifecycle_policy":"instanceLifecyclePolicies","named_port":"s","standby_policy":"standbyPolicies","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"target_size_policy":"targetSizePolicies","update_policy":"updatePolicies","version":{"name":"s","fields":{"target_size":"s"}}}
+compute:getInstanceGuestAttributes compute_instance_guest_attributes {"query_value":"s"}
 compute:getInstanceIamPolicy compute_instance_iam_policy
 compute:getInstanceSerialPort compute_instance_serial_port
-compute:getInstanceTemplate compute_instance_template {"rules":{"confidential_instance_config":"s","disk":{"name":"s","fields":{"disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s"}},"guest_accelerator":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"network_performance_config":"s","reservation_affinity":{"name":"reservationAffinities","fields":{"specific_reservation":"s"}},"scheduling":{"name":"s","fields":{"local_ssd_recovery_timeout":"s","max_run_duration":"s","on_instance_stop_action":"s"}},"service_account":"s","shielded_instance_config":"s","terraform_labels":"pulumiLabels"}}
+compute:getInstanceTemplate compute_instance_template {"confidential_instance_config":"s","disk":{"name":"s","fields":{"disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s"}},"guest_accelerator":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"network_performance_config":"s","reservation_affinity":{"name":"reservationAffinities","fields":{"specific_reservation":"s"}},"scheduling":{"name":"s","fields":{"local_ssd_recovery_timeout":"s","max_run_duration":"s","on_instance_stop_action":"s"}},"service_account":"s","shielded_instance_config":"s","terraform_labels":"pulumiLabels"}
 compute:getInstanceTemplateIamPolicy compute_instance_template_iam_policy
 compute:getInstantSnapshotIamPolicy compute_instant_snapshot_iam_policy
 compute:getInterconnectLocation compute_interconnect_location
 compute:getInterconnectLocations compute_interconnect_locations
-compute:getLBIPRanges compute_lb_ip_ranges {"rules":{"http_ssl_tcp_internal":"s","network":"s"}}
-compute:getMachineTypes compute_machine_types {"rules":{"machine_types":{"fields":{"deprecated":"s"}}}}
-compute:getNetblockIPRanges netblock_ip_ranges {"rules":{"cidr_blocks_ipv4":"s","cidr_blocks_ipv6":"s"}}
+compute:getLBIPRanges compute_lb_ip_ranges {"http_ssl_tcp_internal":"s","network":"s"}
+compute:getMachineTypes compute_machine_types {"machine_types":{"fields":{"deprecated":"s"}}}
+compute:getNetblockIPRanges netblock_ip_ranges {"cidr_blocks_ipv4":"s","cidr_blocks_ipv6":"s"}
 compute:getNetwork compute_network
 compute:getNetworkAttachment compute_network_attachment
 compute:getNetworkEndpointGroup compute_network_endpoint_group
@@ -602,34 +602,34 @@ compute:getNetworkEndpointGroups compute_network_endpoint_groups
 compute:getNetworkPeering compute_network_peering
 compute:getNetworks compute_networks
 compute:getNodeTypes compute_node_types
-compute:getRegionBackendService compute_region_backend_service {"rules":{"backend":"s","cdn_policy":{"name":"cdnPolicies","fields":"MyMv96G7"},"connection_tracking_policy":"connectionTrackingPolicies","consistent_hash":{"name":"consistentHashes","fields":{"http_cookie":{"name":"s","fields":{"ttl":"s"}}}},"failover_policy":"failoverPolicies","ha_policy":{"name":"haPolicies","fields":{"leader":{"name":"s","fields":{"network_endpoint":"s"}}}},"iap":"s","log_config":"s","network_pass_through_lb_traffic_policy":{"name":"networkPassThroughLbTrafficPolicies","fields":{"zonal_affinity":"zonalAffinities"}},"outlier_detection":{"name":"s","fields":{"base_ejection_time":"s","interval":"s"}},"strong_session_affinity_cookie":{"name":"s","fields":{"ttl":"s"}}}}
-compute:getRegionDisk compute_region_disk {"rules":{"async_primary_disk":"s","disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s","terraform_labels":"pulumiLabels"}}
+compute:getRegionBackendService compute_region_backend_service {"backend":"s","cdn_policy":{"name":"cdnPolicies","fields":"MyMv96G7"},"connection_tracking_policy":"connectionTrackingPolicies","consistent_hash":{"name":"consistentHashes","fields":{"http_cookie":{"name":"s","fields":{"ttl":"s"}}}},"failover_policy":"failoverPolicies","ha_policy":{"name":"haPolicies","fields":{"leader":{"name":"s","fields":{"network_endpoint":"s"}}}},"iap":"s","log_config":"s","network_pass_through_lb_traffic_policy":{"name":"networkPassThroughLbTrafficPolicies","fields":{"zonal_affinity":"zonalAffinities"}},"outlier_detection":{"name":"s","fields":{"base_ejection_time":"s","interval":"s"}},"strong_session_affinity_cookie":{"name":"s","fields":{"ttl":"s"}}}
+compute:getRegionDisk compute_region_disk {"async_primary_disk":"s","disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s","terraform_labels":"pulumiLabels"}
 compute:getRegionDiskIamPolicy compute_region_disk_iam_policy
 compute:getRegionInstanceGroup compute_region_instance_group
-compute:getRegionInstanceGroupManager compute_region_instance_group_manager {"rules":{"all_instances_config":"s","instance_flexibility_policy":"instanceFlexibilityPolicies","instance_lifecycle_policy":"instanceLifecyclePolicies","named_port":"s","standby_policy":"standbyPolicies","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"target_size_policy":"targetSizePolicies","update_policy":"updatePolicies","version":{"name":"s","fields":{"target_size":"s"}}}}
-compute:getRegionInstanceTemplate compute_region_instance_template {"rules":{"confidential_instance_config":"s","disk":{"name":"s","fields":{"disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s"}},"guest_accelerator":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"network_performance_config":"s","reservation_affinity":{"name":"reservationAffinities","fields":{"specific_reservation":"s"}},"scheduling":{"name":"s","fields":{"local_ssd_recovery_timeout":"s","max_run_duration":"s","on_instance_stop_action":"s"}},"service_account":"s","shielded_instance_config":"s","terraform_labels":"pulumiLabels"}}
+compute:getRegionInstanceGroupManager compute_region_instance_group_manager {"all_instances_config":"s","instance_flexibility_policy":"instanceFlexibilityPolicies","instance_lifecycle_policy":"instanceLifecyclePolicies","named_port":"s","standby_policy":"standbyPolicies","stateful_disk":"s","stateful_external_ip":"s","stateful_internal_ip":"s","status":{"name":"statuses","fields":{"all_instances_config":"s","stateful":"s","version_target":"s"}},"target_size_policy":"targetSizePolicies","update_policy":"updatePolicies","version":{"name":"s","fields":{"target_size":"s"}}}
+compute:getRegionInstanceTemplate compute_region_instance_template {"confidential_instance_config":"s","disk":{"name":"s","fields":{"disk_encryption_key":"s","source_image_encryption_key":"s","source_snapshot_encryption_key":"s"}},"guest_accelerator":"s","network_interface":{"name":"s","fields":{"access_config":"s","alias_ip_range":"s","ipv6_access_config":"s"}},"network_performance_config":"s","reservation_affinity":{"name":"reservationAffinities","fields":{"specific_reservation":"s"}},"scheduling":{"name":"s","fields":{"local_ssd_recovery_timeout":"s","max_run_duration":"s","on_instance_stop_action":"s"}},"service_account":"s","shielded_instance_config":"s","terraform_labels":"pulumiLabels"}
 compute:getRegionInstantSnapshotIamPolicy compute_region_instant_snapshot_iam_policy
-compute:getRegionNetworkEndpointGroup compute_region_network_endpoint_group {"rules":{"app_engine":"s","cloud_function":"s","cloud_run":"s","psc_data":"s"}}
+compute:getRegionNetworkEndpointGroup compute_region_network_endpoint_group {"app_engine":"s","cloud_function":"s","cloud_run":"s","psc_data":"s"}
 compute:getRegionSSLPolicy compute_region_ssl_policy
-compute:getRegionSecurityPolicy compute_region_security_policy {"rules":{"advanced_options_config":{"name":"s","fields":{"json_custom_config":"s"}},"ddos_protection_config":"s","rules":{"fields":"PtyAGah3"}}}
+compute:getRegionSecurityPolicy compute_region_security_policy {"advanced_options_config":{"name":"s","fields":{"json_custom_config":"s"}},"ddos_protection_config":"s","rules":{"fields":"PtyAGah3"}}
 compute:getRegionSslCertificate compute_region_ssl_certificate
 compute:getRegions compute_regions
-compute:getReservation compute_reservation {"rules":{"delete_after_duration":"s","reservation_sharing_policy":"reservationSharingPolicies","resource_status":{"name":"resourceStatuses","fields":"V_ipugp3"},"share_settings":{"fields":{"project_map":"s"}},"specific_reservation":"s"}}
-compute:getReservationBlock compute_reservation_block {"rules":{"health_info":"s","physical_topology":"physicalTopologies","reservation_maintenance":"s"}}
-compute:getReservationSubBlock compute_reservation_sub_block {"rules":{"health_info":"s","physical_topology":"physicalTopologies","reservation_sub_block_maintenance":"s"}}
-compute:getResourcePolicy compute_resource_policy {"rules":{"disk_consistency_group_policy":"diskConsistencyGroupPolicies","group_placement_policy":"groupPlacementPolicies","instance_schedule_policy":{"name":"instanceSchedulePolicies","fields":{"vm_start_schedule":"s","vm_stop_schedule":"s"}},"snapshot_schedule_policy":{"name":"snapshotSchedulePolicies","fields":"peK0Pt2x"},"workload_policy":"workloadPolicies"}}
-compute:getRouter compute_router {"rules":{"bgp":"s"}}
-compute:getRouterNat compute_router_nat {"rules":{"log_config":"s","nat64_subnetwork":"s","rules":{"fields":{"action":"s"}},"subnetwork":{"name":"s","fields":{"source_ip_ranges_to_nat":"s"}}}}
-compute:getRouterStatus compute_router_status {"rules":{"best_routes":{"fields":{"warnings":{"fields":{"data":"s"}}}},"best_routes_for_router":{"name":"s","fields":{"warnings":{"fields":{"data":"s"}}}}}}
-compute:getRouters compute_routers {"rules":{"routers":{"fields":{"bgp":"s"}}}}
+compute:getReservation compute_reservation {"delete_after_duration":"s","reservation_sharing_policy":"reservationSharingPolicies","resource_status":{"name":"resourceStatuses","fields":"V_ipugp3"},"share_settings":{"fields":{"project_map":"s"}},"specific_reservation":"s"}
+compute:getReservationBlock compute_reservation_block {"health_info":"s","physical_topology":"physicalTopologies","reservation_maintenance":"s"}
+compute:getReservationSubBlock compute_reservation_sub_block {"health_info":"s","physical_topology":"physicalTopologies","reservation_sub_block_maintenance":"s"}
+compute:getResourcePolicy compute_resource_policy {"disk_consistency_group_policy":"diskConsistencyGroupPolicies","group_placement_policy":"groupPlacementPolicies","instance_schedule_policy":{"name":"instanceSchedulePolicies","fields":{"vm_start_schedule":"s","vm_stop_schedule":"s"}},"snapshot_schedule_policy":{"name":"snapshotSchedulePolicies","fields":"peK0Pt2x"},"workload_policy":"workloadPolicies"}
+compute:getRouter compute_router {"bgp":"s"}
+compute:getRouterNat compute_router_nat {"log_config":"s","nat64_subnetwork":"s","rules":{"fields":{"action":"s"}},"subnetwork":{"name":"s","fields":{"source_ip_ranges_to_nat":"s"}}}
+compute:getRouterStatus compute_router_status {"best_routes":{"fields":{"warnings":{"fields":{"data":"s"}}}},"best_routes_for_router":{"name":"s","fields":{"warnings":{"fields":{"data":"s"}}}}}
+compute:getRouters compute_routers {"routers":{"fields":{"bgp":"s"}}}
 compute:getSSLPolicy compute_ssl_policy
-compute:getSecurityPolicy compute_security_policy {"rules":{"adaptive_protection_config":{"name":"s","fields":{"layer_7_ddos_defense_config":"s"}},"advanced_options_config":{"name":"s","fields":{"json_custom_config":"s"}},"recaptcha_options_config":"s","rule":{"name":"s","fields":"K6VPyeNs"},"terraform_labels":"pulumiLabels"}}
-compute:getSnapshot compute_snapshot {"rules":{"snapshot_encryption_key":"s","source_disk_encryption_key":"s","terraform_labels":"pulumiLabels"}}
+compute:getSecurityPolicy compute_security_policy {"adaptive_protection_config":{"name":"s","fields":{"layer_7_ddos_defense_config":"s"}},"advanced_options_config":{"name":"s","fields":{"json_custom_config":"s"}},"recaptcha_options_config":"s","rule":{"name":"s","fields":"K6VPyeNs"},"terraform_labels":"pulumiLabels"}
+compute:getSnapshot compute_snapshot {"snapshot_encryption_key":"s","source_disk_encryption_key":"s","terraform_labels":"pulumiLabels"}
 compute:getSnapshotIamPolicy compute_snapshot_iam_policy
-compute:getStoragePool compute_storage_pool {"rules":{"resource_status":"resourceStatuses","status":"statuses","terraform_labels":"pulumiLabels"}}
+compute:getStoragePool compute_storage_pool {"resource_status":"resourceStatuses","status":"statuses","terraform_labels":"pulumiLabels"}
 compute:getStoragePoolIamPolicy compute_storage_pool_iam_policy
-compute:getStoragePoolTypes compute_storage_pool_types {"rules":{"deprecated":"s"}}
-compute:getSubnetwork compute_subnetwork {"rules":{"secondary_ip_range":"s"}}
+compute:getStoragePoolTypes compute_storage_pool_types {"deprecated":"s"}
+compute:getSubnetwork compute_subnetwork {"secondary_ip_range":"s"}
 compute:getSubnetworkIamPolicy compute_subnetwork_iam_policy
 compute:getSubnetworks compute_subnetworks
 compute:getVPNGateway compute_vpn_gateway
@@ -640,35 +640,35 @@ contactcenterinsights:AutoLabelingRule contact_center_insights_auto_labeling_rul
 contactcenterinsights:EncryptionSpec contact_center_insights_encryption_spec
 contactcenterinsights:QaQuestion contact_center_insights_qa_question
 contactcenterinsights:QaScorecard contact_center_insights_qa_scorecard
-contactcenterinsights:QaScorecardRevision contact_center_insights_qa_scorecard_revision {"rules":{"snapshot":"s"}}
+contactcenterinsights:QaScorecardRevision contact_center_insights_qa_scorecard_revision {"snapshot":"s"}
 contactcenterinsights:View contact_center_insights_view
-container:AttachedCluster container_attached_cluster* {"rules":{"workload_identity_config":"s"}}
-container:AwsCluster container_aws_cluster* {"rules":{"workload_identity_config":"s"}}
+container:AttachedCluster container_attached_cluster* {"workload_identity_config":"s"}
+container:AwsCluster container_aws_cluster* {"workload_identity_config":"s"}
 container:AwsNodePool container_aws_node_pool*
 container:AzureClient container_azure_client*
-container:AzureCluster container_azure_cluster* {"rules":{"workload_identity_config":"s"}}
+container:AzureCluster container_azure_cluster* {"workload_identity_config":"s"}
 container:AzureNodePool container_azure_node_pool*
-container:Cluster container_cluster* {"rules":{"autopilot_privileged_admission":"s","terraform_labels":"pulumiLabels","addons_config":{"fields":{"ray_operator_config":"s"}},"ip_allocation_policy":{"fields":{"additional_ip_ranges_config":"s"}},"maintenance_policy":{"fields":{"maintenance_exclusion":"s"}},"node_config":{"fields":"DopTcjXF"},"node_pool":{"name":"s","fields":{"node_config":{"fields":"DopTcjXF"},"node_drain_config":"s"}},"node_pool_defaults":{"fields":{"node_config_defaults":{"fields":{"containerd_config":{"fields":"zb3JKpIh"}}}}},"notification_config":{"fields":{"pubsub":{"fields":{"filter":{"fields":{"event_type":"s"}}}}}}}}
-container:NodePool container_node_pool {"rules":{"node_config":{"fields":"DopTcjXF"},"node_drain_config":"s"}}
+container:Cluster container_cluster* {"autopilot_privileged_admission":"s","terraform_labels":"pulumiLabels","addons_config":{"fields":{"ray_operator_config":"s"}},"ip_allocation_policy":{"fields":{"additional_ip_ranges_config":"s"}},"maintenance_policy":{"fields":{"maintenance_exclusion":"s"}},"node_config":{"fields":"DopTcjXF"},"node_pool":{"name":"s","fields":{"node_config":{"fields":"DopTcjXF"},"node_drain_config":"s"}},"node_pool_defaults":{"fields":{"node_config_defaults":{"fields":{"containerd_config":{"fields":"zb3JKpIh"}}}}},"notification_config":{"fields":{"pubsub":{"fields":{"filter":{"fields":{"event_type":"s"}}}}}}}
+container:NodePool container_node_pool {"node_config":{"fields":"DopTcjXF"},"node_drain_config":"s"}
 container:Registry container_registry
 container:getAttachedInstallManifest container_attached_install_manifest
 container:getAttachedVersions container_attached_versions
 container:getAwsVersions container_aws_versions
 container:getAzureVersions container_azure_versions
-container:getCluster container_cluster {"rules":{"addons_config":{"name":"s","fields":"RnEH_9y0"},"anonymous_authentication_config":"s","authenticator_groups_config":"s","autopilot_cluster_policy_config":"s","autopilot_privileged_admission":"s","binary_authorization":"s","cluster_autoscaling":{"name":"s","fields":{"auto_provisioning_defaults":{"fields":"HrQD3f-p"}}},"control_plane_endpoints_config":{"name":"s","fields":{"dns_endpoint_config":"s","ip_endpoints_config":"s"}},"cost_management_config":"s","database_encryption":"s","default_snat_status":"defaultSnatStatuses","dns_config":"s","enterprise_config":"s","fleet":"s","gateway_api_config":"s","gke_auto_upgrade_config":"s","identity_service_config":"s","ip_allocation_policy":{"name":"ipAllocationPolicies","fields":"vhjH9rox"},"logging_config":"s","maintenance_policy":{"name":"maintenancePolicies","fields":{"daily_maintenance_window":"s","disruption_budget":"s","maintenance_exclusion":"s","recurring_window":"s"}},"master_auth":{"name":"s","fields":{"client_certificate_config":"s"}},"master_authorized_networks_config":"s","monitoring_config":{"name":"s","fields":"u9UKtINE"},"network_performance_config":"s","network_policy":"networkPolicies","node_config":{"name":"s","fields":"MPSp-Ldi"},"node_pool":{"name":"s","fields":"CCm_ood2"},"node_pool_auto_config":{"name":"s","fields":{"linux_node_config":{"name":"s","fields":{"node_kernel_module_loading":"s"}},"node_kubelet_config":"s"}},"node_pool_defaults":{"fields":{"node_config_defaults":{"fields":{"containerd_config":{"name":"s","fields":"uZ_wkwd_"},"gcfs_config":"s"}}}},"notification_config":{"name":"s","fields":{"pubsub":{"name":"s","fields":{"filter":{"name":"s","fields":{"event_type":"s"}}}}}},"pod_autoscaling":"s","private_cluster_config":{"name":"s","fields":{"master_global_access_config":"s"}},"rbac_binding_config":"s","release_channel":"s","resource_usage_export_config":{"name":"s","fields":{"bigquery_destination":"s"}},"secret_manager_config":{"name":"s","fields":{"rotation_config":"s"}},"secret_sync_config":{"name":"s","fields":{"rotation_config":"s"}},"security_posture_config":"s","service_external_ips_config":"s","terraform_labels":"pulumiLabels","user_managed_keys_config":"s","vertical_pod_autoscaling":"s","workload_identity_config":"s"}}
+container:getCluster container_cluster {"addons_config":{"name":"s","fields":"RnEH_9y0"},"anonymous_authentication_config":"s","authenticator_groups_config":"s","autopilot_cluster_policy_config":"s","autopilot_privileged_admission":"s","binary_authorization":"s","cluster_autoscaling":{"name":"s","fields":{"auto_provisioning_defaults":{"fields":"HrQD3f-p"}}},"control_plane_endpoints_config":{"name":"s","fields":{"dns_endpoint_config":"s","ip_endpoints_config":"s"}},"cost_management_config":"s","database_encryption":"s","default_snat_status":"defaultSnatStatuses","dns_config":"s","enterprise_config":"s","fleet":"s","gateway_api_config":"s","gke_auto_upgrade_config":"s","identity_service_config":"s","ip_allocation_policy":{"name":"ipAllocationPolicies","fields":"vhjH9rox"},"logging_config":"s","maintenance_policy":{"name":"maintenancePolicies","fields":{"daily_maintenance_window":"s","disruption_budget":"s","maintenance_exclusion":"s","recurring_window":"s"}},"master_auth":{"name":"s","fields":{"client_certificate_config":"s"}},"master_authorized_networks_config":"s","monitoring_config":{"name":"s","fields":"u9UKtINE"},"network_performance_config":"s","network_policy":"networkPolicies","node_config":{"name":"s","fields":"MPSp-Ldi"},"node_pool":{"name":"s","fields":"CCm_ood2"},"node_pool_auto_config":{"name":"s","fields":{"linux_node_config":{"name":"s","fields":{"node_kernel_module_loading":"s"}},"node_kubelet_config":"s"}},"node_pool_defaults":{"fields":{"node_config_defaults":{"fields":{"containerd_config":{"name":"s","fields":"uZ_wkwd_"},"gcfs_config":"s"}}}},"notification_config":{"name":"s","fields":{"pubsub":{"name":"s","fields":{"filter":{"name":"s","fields":{"event_type":"s"}}}}}},"pod_autoscaling":"s","private_cluster_config":{"name":"s","fields":{"master_global_access_config":"s"}},"rbac_binding_config":"s","release_channel":"s","resource_usage_export_config":{"name":"s","fields":{"bigquery_destination":"s"}},"secret_manager_config":{"name":"s","fields":{"rotation_config":"s"}},"secret_sync_config":{"name":"s","fields":{"rotation_config":"s"}},"security_posture_config":"s","service_external_ips_config":"s","terraform_labels":"pulumiLabels","user_managed_keys_config":"s","vertical_pod_autoscaling":"s","workload_identity_config":"s"}
 container:getEngineVersions container_engine_versions
 container:getRegistryImage container_registry_image
 container:getRegistryRepository container_registry_repository
-containeranalysis:Note container_analysis_note* {"rules":{"related_url":"s"}}
+containeranalysis:Note container_analysis_note* {"related_url":"s"}
 containeranalysis:NoteIamBinding container_analysis_note_iam_binding
 containeranalysis:NoteIamMember container_analysis_note_iam_member
 containeranalysis:NoteIamPolicy container_analysis_note_iam_policy
 containeranalysis:Occurence container_analysis_occurrence
 containeranalysis:getNoteIamPolicy container_analysis_note_iam_policy
-databasemigrationservice:ConnectionProfile database_migration_service_connection_profile {"rules":{"error":"s","terraform_labels":"pulumiLabels"}}
-databasemigrationservice:MigrationJob database_migration_service_migration_job {"rules":{"error":"s","terraform_labels":"pulumiLabels"}}
-databasemigrationservice:PrivateConnection database_migration_service_private_connection {"rules":{"error":"s","terraform_labels":"pulumiLabels"}}
-datacatalog:Entry data_catalog_entry {"rules":{"bigquery_date_sharded_spec":"s","bigquery_table_spec":{"name":"s","fields":{"table_spec":"s","view_spec":"s"}}}}
+databasemigrationservice:ConnectionProfile database_migration_service_connection_profile {"error":"s","terraform_labels":"pulumiLabels"}
+databasemigrationservice:MigrationJob database_migration_service_migration_job {"error":"s","terraform_labels":"pulumiLabels"}
+databasemigrationservice:PrivateConnection database_migration_service_private_connection {"error":"s","terraform_labels":"pulumiLabels"}
+datacatalog:Entry data_catalog_entry {"bigquery_date_sharded_spec":"s","bigquery_table_spec":{"name":"s","fields":{"table_spec":"s","view_spec":"s"}}}
 datacatalog:EntryGroup data_catalog_entry_group
 datacatalog:EntryGroupIamBinding data_catalog_entry_group_iam_binding
 datacatalog:EntryGroupIamMember data_catalog_entry_group_iam_member
@@ -690,62 +690,62 @@ datacatalog:getEntryGroupIamPolicy data_catalog_entry_group_iam_policy
 datacatalog:getPolicyTagIamPolicy data_catalog_policy_tag_iam_policy
 datacatalog:getTagTemplateIamPolicy data_catalog_tag_template_iam_policy
 datacatalog:getTaxonomyIamPolicy data_catalog_taxonomy_iam_policy
-dataflow:Job dataflow_job* {"rules":{"terraform_labels":"pulumiLabels"}}
+dataflow:Job dataflow_job* {"terraform_labels":"pulumiLabels"}
 dataflow:Pipeline data_pipeline_pipeline*
 dataform:Folder dataform_folder
 dataform:TeamFolder dataform_team_folder
-datafusion:Instance data_fusion_instance* {"rules":{"terraform_labels":"pulumiLabels"}}
+datafusion:Instance data_fusion_instance* {"terraform_labels":"pulumiLabels"}
 datafusion:getInstanceIamPolicy data_fusion_instance_iam_policy
-datalineage:Config data_lineage_config {"rules":{"ingestion":{"fields":{"rule":"s"}}}}
-datalineage:getConfig data_lineage_config {"rules":{"ingestion":{"name":"s","fields":{"rule":{"name":"s","fields":{"integration_selector":"s","lineage_enablement":"s"}}}}}}
-dataloss:PreventionDeidentifyTemplate data_loss_prevention_deidentify_template {"rules":{"deidentify_config":{"fields":"Lanyhm5c"}}}
-dataloss:PreventionDiscoveryConfig data_loss_prevention_discovery_config {"rules":{"errors":{"fields":{"details":1}},"actions":{"fields":{"tag_resources":{"fields":{"profile_generations_to_tag":"s"}}}}}}
-dataloss:PreventionInspectTemplate data_loss_prevention_inspect_template {"rules":{"inspect_config":{"fields":{"limits":{"fields":{"max_findings_per_info_type":"s"}},"rule_set":"s"}}}}
-dataloss:PreventionJobTrigger data_loss_prevention_job_trigger {"rules":{"inspect_job":{"fields":"YCyVnsJR"}}}
+datalineage:Config data_lineage_config {"ingestion":{"fields":{"rule":"s"}}}
+datalineage:getConfig data_lineage_config {"ingestion":{"name":"s","fields":{"rule":{"name":"s","fields":{"integration_selector":"s","lineage_enablement":"s"}}}}}
+dataloss:PreventionDeidentifyTemplate data_loss_prevention_deidentify_template {"deidentify_config":{"fields":"Lanyhm5c"}}
+dataloss:PreventionDiscoveryConfig data_loss_prevention_discovery_config {"errors":{"fields":{"details":1}},"actions":{"fields":{"tag_resources":{"fields":{"profile_generations_to_tag":"s"}}}}}
+dataloss:PreventionInspectTemplate data_loss_prevention_inspect_template {"inspect_config":{"fields":{"limits":{"fields":{"max_findings_per_info_type":"s"}},"rule_set":"s"}}}
+dataloss:PreventionJobTrigger data_loss_prevention_job_trigger {"inspect_job":{"fields":"YCyVnsJR"}}
 dataloss:PreventionStoredInfoType data_loss_prevention_stored_info_type
-dataplex:AspectType dataplex_aspect_type {"rules":{"terraform_labels":"pulumiLabels"}}
+dataplex:AspectType dataplex_aspect_type {"terraform_labels":"pulumiLabels"}
 dataplex:AspectTypeIamBinding dataplex_aspect_type_iam_binding
 dataplex:AspectTypeIamMember dataplex_aspect_type_iam_member
 dataplex:AspectTypeIamPolicy dataplex_aspect_type_iam_policy
-dataplex:Asset dataplex_asset* {"rules":{"discovery_status":"discoveryStatuses","resource_status":"resourceStatuses","security_status":"securityStatuses","terraform_labels":"pulumiLabels"}}
+dataplex:Asset dataplex_asset* {"discovery_status":"discoveryStatuses","resource_status":"resourceStatuses","security_status":"securityStatuses","terraform_labels":"pulumiLabels"}
 dataplex:AssetIamBinding dataplex_asset_iam_binding
 dataplex:AssetIamMember dataplex_asset_iam_member
 dataplex:AssetIamPolicy dataplex_asset_iam_policy
-dataplex:Datascan dataplex_datascan {"rules":{"execution_status":"executionStatuses","terraform_labels":"pulumiLabels"}}
+dataplex:Datascan dataplex_datascan {"execution_status":"executionStatuses","terraform_labels":"pulumiLabels"}
 dataplex:DatascanIamBinding dataplex_datascan_iam_binding
 dataplex:DatascanIamMember dataplex_datascan_iam_member
 dataplex:DatascanIamPolicy dataplex_datascan_iam_policy
 dataplex:Entry dataplex_entry
-dataplex:EntryGroup dataplex_entry_group {"rules":{"terraform_labels":"pulumiLabels"}}
+dataplex:EntryGroup dataplex_entry_group {"terraform_labels":"pulumiLabels"}
 dataplex:EntryGroupIamBinding dataplex_entry_group_iam_binding
 dataplex:EntryGroupIamMember dataplex_entry_group_iam_member
 dataplex:EntryGroupIamPolicy dataplex_entry_group_iam_policy
 dataplex:EntryLink dataplex_entry_link
-dataplex:EntryType dataplex_entry_type {"rules":{"terraform_labels":"pulumiLabels"}}
+dataplex:EntryType dataplex_entry_type {"terraform_labels":"pulumiLabels"}
 dataplex:EntryTypeIamBinding dataplex_entry_type_iam_binding
 dataplex:EntryTypeIamMember dataplex_entry_type_iam_member
 dataplex:EntryTypeIamPolicy dataplex_entry_type_iam_policy
-dataplex:Glossary dataplex_glossary {"rules":{"terraform_labels":"pulumiLabels"}}
-dataplex:GlossaryCategory dataplex_glossary_category {"rules":{"terraform_labels":"pulumiLabels"}}
+dataplex:Glossary dataplex_glossary {"terraform_labels":"pulumiLabels"}
+dataplex:GlossaryCategory dataplex_glossary_category {"terraform_labels":"pulumiLabels"}
 dataplex:GlossaryIamBinding dataplex_glossary_iam_binding
 dataplex:GlossaryIamMember dataplex_glossary_iam_member
 dataplex:GlossaryIamPolicy dataplex_glossary_iam_policy
-dataplex:GlossaryTerm dataplex_glossary_term {"rules":{"terraform_labels":"pulumiLabels"}}
-dataplex:Lake dataplex_lake* {"rules":{"asset_status":"assetStatuses","metastore_status":"metastoreStatuses","terraform_labels":"pulumiLabels"}}
+dataplex:GlossaryTerm dataplex_glossary_term {"terraform_labels":"pulumiLabels"}
+dataplex:Lake dataplex_lake* {"asset_status":"assetStatuses","metastore_status":"metastoreStatuses","terraform_labels":"pulumiLabels"}
 dataplex:LakeIamBinding dataplex_lake_iam_binding
 dataplex:LakeIamMember dataplex_lake_iam_member
 dataplex:LakeIamPolicy dataplex_lake_iam_policy
-dataplex:Task dataplex_task {"rules":{"execution_status":{"name":"executionStatuses","fields":{"latest_job":"s"}},"terraform_labels":"pulumiLabels"}}
+dataplex:Task dataplex_task {"execution_status":{"name":"executionStatuses","fields":{"latest_job":"s"}},"terraform_labels":"pulumiLabels"}
 dataplex:TaskIamBinding dataplex_task_iam_binding
 dataplex:TaskIamMember dataplex_task_iam_member
 dataplex:TaskIamPolicy dataplex_task_iam_policy
-dataplex:Zone dataplex_zone* {"rules":{"asset_status":"assetStatuses","terraform_labels":"pulumiLabels"}}
+dataplex:Zone dataplex_zone* {"asset_status":"assetStatuses","terraform_labels":"pulumiLabels"}
 dataplex:ZoneIamBinding dataplex_zone_iam_binding
 dataplex:ZoneIamMember dataplex_zone_iam_member
 dataplex:ZoneIamPolicy dataplex_zone_iam_policy
 dataplex:getAspectTypeIamPolicy dataplex_aspect_type_iam_policy
 dataplex:getAssetIamPolicy dataplex_asset_iam_policy
-dataplex:getDataQualityRules dataplex_data_quality_rules {"rules":{"rules":{"fields":"xdTd-x6Q"}}}
+dataplex:getDataQualityRules dataplex_data_quality_rules {"rules":{"fields":"xdTd-x6Q"}}
 dataplex:getDatascanIamPolicy dataplex_datascan_iam_policy
 dataplex:getEntryGroupIamPolicy dataplex_entry_group_iam_policy
 dataplex:getEntryTypeIamPolicy dataplex_entry_type_iam_policy
@@ -757,80 +757,80 @@ dataproc:AutoscalingPolicy dataproc_autoscaling_policy
 dataproc:AutoscalingPolicyIamBinding dataproc_autoscaling_policy_iam_binding
 dataproc:AutoscalingPolicyIamMember dataproc_autoscaling_policy_iam_member
 dataproc:AutoscalingPolicyIamPolicy dataproc_autoscaling_policy_iam_policy
-dataproc:Batch dataproc_batch {"rules":{"runtime_info":{"name":"s","fields":{"approximate_usage":"s","current_usage":"s"}},"state_history":"stateHistories","terraform_labels":"pulumiLabels"}}
-dataproc:Cluster dataproc_cluster* {"rules":{"terraform_labels":"pulumiLabels","cluster_config":{"fields":"LNmS7yfU"},"virtual_cluster_config":{"fields":{"kubernetes_cluster_config":{"fields":{"gke_cluster_config":{"fields":{"node_pool_target":"s"}}}}}}}}
+dataproc:Batch dataproc_batch {"runtime_info":{"name":"s","fields":{"approximate_usage":"s","current_usage":"s"}},"state_history":"stateHistories","terraform_labels":"pulumiLabels"}
+dataproc:Cluster dataproc_cluster* {"terraform_labels":"pulumiLabels","cluster_config":{"fields":"LNmS7yfU"},"virtual_cluster_config":{"fields":{"kubernetes_cluster_config":{"fields":{"gke_cluster_config":{"fields":{"node_pool_target":"s"}}}}}}}
 dataproc:ClusterIAMBinding dataproc_cluster_iam_binding
 dataproc:ClusterIAMMember dataproc_cluster_iam_member
 dataproc:ClusterIAMPolicy dataproc_cluster_iam_policy
-dataproc:GdcApplicationEnvironment dataproc_gdc_application_environment {"rules":{"terraform_labels":"pulumiLabels"}}
-dataproc:GdcServiceInstance dataproc_gdc_service_instance {"rules":{"terraform_labels":"pulumiLabels"}}
-dataproc:GdcSparkApplication dataproc_gdc_spark_application {"rules":{"terraform_labels":"pulumiLabels"}}
-dataproc:Job dataproc_job {"rules":{"status":"statuses","terraform_labels":"pulumiLabels","hive_config":{"fields":{"query_list":"s"}},"pig_config":{"fields":{"query_list":"s"}},"presto_config":{"fields":{"query_list":"s"}},"sparksql_config":{"fields":{"query_list":"s"}}}}
+dataproc:GdcApplicationEnvironment dataproc_gdc_application_environment {"terraform_labels":"pulumiLabels"}
+dataproc:GdcServiceInstance dataproc_gdc_service_instance {"terraform_labels":"pulumiLabels"}
+dataproc:GdcSparkApplication dataproc_gdc_spark_application {"terraform_labels":"pulumiLabels"}
+dataproc:Job dataproc_job {"status":"statuses","terraform_labels":"pulumiLabels","hive_config":{"fields":{"query_list":"s"}},"pig_config":{"fields":{"query_list":"s"}},"presto_config":{"fields":{"query_list":"s"}},"sparksql_config":{"fields":{"query_list":"s"}}}
 dataproc:JobIAMBinding dataproc_job_iam_binding
 dataproc:JobIAMMember dataproc_job_iam_member
 dataproc:JobIAMPolicy dataproc_job_iam_policy
 dataproc:MetastoreDatabaseIamBinding dataproc_metastore_database_iam_binding
 dataproc:MetastoreDatabaseIamMember dataproc_metastore_database_iam_member
 dataproc:MetastoreDatabaseIamPolicy dataproc_metastore_database_iam_policy
-dataproc:MetastoreFederation dataproc_metastore_federation {"rules":{"terraform_labels":"pulumiLabels"}}
+dataproc:MetastoreFederation dataproc_metastore_federation {"terraform_labels":"pulumiLabels"}
 dataproc:MetastoreFederationIamBinding dataproc_metastore_federation_iam_binding
 dataproc:MetastoreFederationIamMember dataproc_metastore_federation_iam_member
 dataproc:MetastoreFederationIamPolicy dataproc_metastore_federation_iam_policy
-dataproc:MetastoreService dataproc_metastore_service {"autoName":"service_id","rules":{"terraform_labels":"pulumiLabels"}}
+dataproc:MetastoreService dataproc_metastore_service*service_id {"terraform_labels":"pulumiLabels"}
 dataproc:MetastoreServiceIamBinding dataproc_metastore_service_iam_binding
 dataproc:MetastoreServiceIamMember dataproc_metastore_service_iam_member
 dataproc:MetastoreServiceIamPolicy dataproc_metastore_service_iam_policy
 dataproc:MetastoreTableIamBinding dataproc_metastore_table_iam_binding
 dataproc:MetastoreTableIamMember dataproc_metastore_table_iam_member
 dataproc:MetastoreTableIamPolicy dataproc_metastore_table_iam_policy
-dataproc:SessionTemplate dataproc_session_template* {"rules":{"terraform_labels":"pulumiLabels"}}
-dataproc:WorkflowTemplate dataproc_workflow_template* {"rules":{"terraform_labels":"pulumiLabels","placement":{"fields":{"managed_cluster":{"fields":{"config":{"fields":"1gvxOLQH"}}}}}}}
+dataproc:SessionTemplate dataproc_session_template* {"terraform_labels":"pulumiLabels"}
+dataproc:WorkflowTemplate dataproc_workflow_template* {"terraform_labels":"pulumiLabels","placement":{"fields":{"managed_cluster":{"fields":{"config":{"fields":"1gvxOLQH"}}}}}}
 dataproc:getAutoscalingPolicyIamPolicy dataproc_autoscaling_policy_iam_policy
 dataproc:getClusterIamPolicy dataproc_cluster_iam_policy
 dataproc:getJobIamPolicy dataproc_job_iam_policy
 dataproc:getMetastoreDatabaseIamPolicy dataproc_metastore_database_iam_policy
 dataproc:getMetastoreFederationIamPolicy dataproc_metastore_federation_iam_policy
-dataproc:getMetastoreService dataproc_metastore_service {"rules":{"encryption_config":"s","hive_metastore_config":{"name":"s","fields":{"kerberos_config":{"name":"s","fields":{"keytab":"s"}}}},"maintenance_window":"s","metadata_integration":{"name":"s","fields":{"data_catalog_config":"s"}},"network_config":"s","scaling_config":{"name":"s","fields":{"autoscaling_config":{"name":"s","fields":{"limit_config":"s"}}}},"scheduled_backup":"s","telemetry_config":"s","terraform_labels":"pulumiLabels"}}
+dataproc:getMetastoreService dataproc_metastore_service {"encryption_config":"s","hive_metastore_config":{"name":"s","fields":{"kerberos_config":{"name":"s","fields":{"keytab":"s"}}}},"maintenance_window":"s","metadata_integration":{"name":"s","fields":{"data_catalog_config":"s"}},"network_config":"s","scaling_config":{"name":"s","fields":{"autoscaling_config":{"name":"s","fields":{"limit_config":"s"}}}},"scheduled_backup":"s","telemetry_config":"s","terraform_labels":"pulumiLabels"}
 dataproc:getMetastoreServiceIamPolicy dataproc_metastore_service_iam_policy
 dataproc:getMetastoreTableIamPolicy dataproc_metastore_table_iam_policy
-datastream:ConnectionProfile datastream_connection_profile {"rules":{"terraform_labels":"pulumiLabels"}}
-datastream:PrivateConnection datastream_private_connection {"rules":{"error":"s","terraform_labels":"pulumiLabels"}}
-datastream:Stream datastream_stream {"rules":{"terraform_labels":"pulumiLabels"}}
+datastream:ConnectionProfile datastream_connection_profile {"terraform_labels":"pulumiLabels"}
+datastream:PrivateConnection datastream_private_connection {"error":"s","terraform_labels":"pulumiLabels"}
+datastream:Stream datastream_stream {"terraform_labels":"pulumiLabels"}
 datastream:getStaticIps datastream_static_ips
 deploymentmanager:Deployment deployment_manager_deployment*
-developerconnect:AccountConnector developer_connect_account_connector {"rules":{"terraform_labels":"pulumiLabels"}}
-developerconnect:Connection developer_connect_connection {"rules":{"installation_state":"s","terraform_labels":"pulumiLabels"}}
-developerconnect:GitRepositoryLink developer_connect_git_repository_link {"rules":{"terraform_labels":"pulumiLabels"}}
-developerconnect:InsightsConfig developer_connect_insights_config {"rules":{"runtime_configs":{"fields":{"app_hub_workload":1,"gke_workload":1}},"terraform_labels":"pulumiLabels"}}
+developerconnect:AccountConnector developer_connect_account_connector {"terraform_labels":"pulumiLabels"}
+developerconnect:Connection developer_connect_connection {"installation_state":"s","terraform_labels":"pulumiLabels"}
+developerconnect:GitRepositoryLink developer_connect_git_repository_link {"terraform_labels":"pulumiLabels"}
+developerconnect:InsightsConfig developer_connect_insights_config {"runtime_configs":{"fields":{"app_hub_workload":1,"gke_workload":1}},"terraform_labels":"pulumiLabels"}
 diagflow:Agent dialogflow_agent
-diagflow:ConversationProfile dialogflow_conversation_profile {"rules":{"tts_config":{"fields":{"effects_profile_id":"s"}}}}
+diagflow:ConversationProfile dialogflow_conversation_profile {"tts_config":{"fields":{"effects_profile_id":"s"}}}
 diagflow:CxAgent dialogflow_cx_agent
 diagflow:CxEntityType dialogflow_cx_entity_type
 diagflow:CxEnvironment dialogflow_cx_environment
-diagflow:CxFlow dialogflow_cx_flow {"rules":{"event_handlers":{"fields":{"trigger_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}}}},"knowledge_connector_settings":{"fields":"wHL_7tq1"},"transition_routes":{"fields":{"trigger_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}}}}}}
+diagflow:CxFlow dialogflow_cx_flow {"event_handlers":{"fields":{"trigger_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}}}},"knowledge_connector_settings":{"fields":"wHL_7tq1"},"transition_routes":{"fields":{"trigger_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}}}}}
 diagflow:CxGenerativeSettings dialogflow_cx_generative_settings
 diagflow:CxGenerator dialogflow_cx_generator
-diagflow:CxIntent dialogflow_cx_intent {"rules":{"terraform_labels":"pulumiLabels"}}
-diagflow:CxPage dialogflow_cx_page {"rules":{"entry_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}},"event_handlers":{"fields":{"trigger_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}}}},"form":{"fields":{"parameters":{"fields":{"fill_behavior":{"fields":"v5gPaEJj"}}}}},"knowledge_connector_settings":{"fields":"wHL_7tq1"},"transition_routes":{"fields":{"trigger_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}}}}}}
+diagflow:CxIntent dialogflow_cx_intent {"terraform_labels":"pulumiLabels"}
+diagflow:CxPage dialogflow_cx_page {"entry_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}},"event_handlers":{"fields":{"trigger_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}}}},"form":{"fields":{"parameters":{"fields":{"fill_behavior":{"fields":"v5gPaEJj"}}}}},"knowledge_connector_settings":{"fields":"wHL_7tq1"},"transition_routes":{"fields":{"trigger_fulfillment":{"fields":{"messages":{"fields":{"text":{"fields":{"text":"s"}}}}}}}}}
 diagflow:CxPlaybook dialogflow_cx_playbook
 diagflow:CxSecuritySettings dialogflow_cx_security_settings
-diagflow:CxTestCase dialogflow_cx_test_case {"rules":{"last_test_result":{"name":"s","fields":{"conversation_turns":{"fields":"UBzwXKfH"}}},"test_case_conversation_turns":{"fields":{"virtual_agent_output":{"fields":{"text_responses":{"fields":{"text":"s"}}}}}}}}
+diagflow:CxTestCase dialogflow_cx_test_case {"last_test_result":{"name":"s","fields":{"conversation_turns":{"fields":"UBzwXKfH"}}},"test_case_conversation_turns":{"fields":{"virtual_agent_output":{"fields":{"text_responses":{"fields":{"text":"s"}}}}}}}
 diagflow:CxTool dialogflow_cx_tool
 diagflow:CxToolVersion dialogflow_cx_tool_version
 diagflow:CxVersion dialogflow_cx_version
 diagflow:CxWebhook dialogflow_cx_webhook
 diagflow:EncryptionSpec dialogflow_encryption_spec
 diagflow:EntityType dialogflow_entity_type
-diagflow:Environment dialogflow_environment {"rules":{"text_to_speech_settings":{"fields":{"synthesize_speech_configs":{"fields":{"effects_profile_id":"s"}}}}}}
+diagflow:Environment dialogflow_environment {"text_to_speech_settings":{"fields":{"synthesize_speech_configs":{"fields":{"effects_profile_id":"s"}}}}}
 diagflow:Fulfillment dialogflow_fulfillment
 diagflow:Generator dialogflow_generator
-diagflow:Intent dialogflow_intent {"rules":{"followup_intent_info":"s"}}
+diagflow:Intent dialogflow_intent {"followup_intent_info":"s"}
 diagflow:Version dialogflow_version
 discoveryengine:AclConfig discovery_engine_acl_config
 discoveryengine:Assistant discovery_engine_assistant
-discoveryengine:ChatEngine discovery_engine_chat_engine {"rules":{"chat_engine_metadata":"s"}}
+discoveryengine:ChatEngine discovery_engine_chat_engine {"chat_engine_metadata":"s"}
 discoveryengine:CmekConfig discovery_engine_cmek_config
-discoveryengine:Control discovery_engine_control {"rules":{"conditions":{"fields":{"active_time_range":"s"}}}}
+discoveryengine:Control discovery_engine_control {"conditions":{"fields":{"active_time_range":"s"}}}
 discoveryengine:DataConnector discovery_engine_data_connector
 discoveryengine:DataStore discovery_engine_data_store
 discoveryengine:LicenseConfig discovery_engine_license_config
@@ -839,17 +839,17 @@ discoveryengine:Schema discovery_engine_schema
 discoveryengine:SearchEngine discovery_engine_search_engine
 discoveryengine:ServingConfig discovery_engine_serving_config
 discoveryengine:Sitemap discovery_engine_sitemap
-discoveryengine:TargetSite discovery_engine_target_site {"rules":{"failure_reason":{"name":"s","fields":{"quota_failure":1}},"site_verification_info":"s"}}
+discoveryengine:TargetSite discovery_engine_target_site {"failure_reason":{"name":"s","fields":{"quota_failure":1}},"site_verification_info":"s"}
 discoveryengine:UserStore discovery_engine_user_store
-discoveryengine:WidgetConfig discovery_engine_widget_config {"rules":{"ui_settings":{"fields":"XEctOw7Y"}}}
-discoveryengine:getDataStore discovery_engine_data_store {"rules":{"advanced_site_search_config":"s","document_processing_config":{"name":"s","fields":"B_UkwSsS"}}}
+discoveryengine:WidgetConfig discovery_engine_widget_config {"ui_settings":{"fields":"XEctOw7Y"}}
+discoveryengine:getDataStore discovery_engine_data_store {"advanced_site_search_config":"s","document_processing_config":{"name":"s","fields":"B_UkwSsS"}}
 discoveryengine:getDataStores discovery_engine_data_stores
 dns:DnsManagedZoneIamBinding dns_managed_zone_iam_binding
 dns:DnsManagedZoneIamMember dns_managed_zone_iam_member
 dns:DnsManagedZoneIamPolicy dns_managed_zone_iam_policy
-dns:ManagedZone dns_managed_zone* {"rules":{"description":{"default":"Managed by Pulumi"},"terraform_labels":"pulumiLabels"}}
+dns:ManagedZone dns_managed_zone* {"description":{"default":"Managed by Pulumi"},"terraform_labels":"pulumiLabels"}
 dns:Policy dns_policy*
-dns:RecordSet dns_record_set {"rules":{"routing_policy":{"fields":{"geo":"s","primary_backup":{"fields":{"backup_geo":"s"}},"wrr":"s"}}}}
+dns:RecordSet dns_record_set {"routing_policy":{"fields":{"geo":"s","primary_backup":{"fields":{"backup_geo":"s"}},"wrr":"s"}}}
 dns:ResponsePolicy dns_response_policy
 dns:ResponsePolicyRule dns_response_policy_rule
 dns:getKeys dns_keys
@@ -858,13 +858,13 @@ dns:getManagedZoneIamPolicy dns_managed_zone_iam_policy
 dns:getManagedZones dns_managed_zones
 dns:getRecordSet dns_record_set
 dns:getRecordSets dns_record_sets
-documentai:Schema document_ai_schema {"rules":{"terraform_labels":"pulumiLabels"}}
-edgecontainer:Cluster edgecontainer_cluster* {"rules":{"terraform_labels":"pulumiLabels","control_plane_encryption":{"fields":{"kms_status":"kmsStatuses"}}}}
-edgecontainer:NodePool edgecontainer_node_pool* {"rules":{"terraform_labels":"pulumiLabels"}}
-edgecontainer:VpnConnection edgecontainer_vpn_connection* {"rules":{"details":{"fields":{"cloud_router":"s"}},"terraform_labels":"pulumiLabels"}}
-edgenetwork:InterconnectAttachment edgenetwork_interconnect_attachment {"rules":{"terraform_labels":"pulumiLabels"}}
-edgenetwork:Network edgenetwork_network {"rules":{"terraform_labels":"pulumiLabels"}}
-edgenetwork:Subnet edgenetwork_subnet {"rules":{"ipv4_cidr":"s","ipv6_cidr":"s","terraform_labels":"pulumiLabels"}}
+documentai:Schema document_ai_schema {"terraform_labels":"pulumiLabels"}
+edgecontainer:Cluster edgecontainer_cluster* {"terraform_labels":"pulumiLabels","control_plane_encryption":{"fields":{"kms_status":"kmsStatuses"}}}
+edgecontainer:NodePool edgecontainer_node_pool* {"terraform_labels":"pulumiLabels"}
+edgecontainer:VpnConnection edgecontainer_vpn_connection* {"details":{"fields":{"cloud_router":"s"}},"terraform_labels":"pulumiLabels"}
+edgenetwork:InterconnectAttachment edgenetwork_interconnect_attachment {"terraform_labels":"pulumiLabels"}
+edgenetwork:Network edgenetwork_network {"terraform_labels":"pulumiLabels"}
+edgenetwork:Subnet edgenetwork_subnet {"ipv4_cidr":"s","ipv6_cidr":"s","terraform_labels":"pulumiLabels"}
 endpoints:ConsumersIamBinding endpoints_service_consumers_iam_binding
 endpoints:ConsumersIamMember endpoints_service_consumers_iam_member
 endpoints:ConsumersIamPolicy endpoints_service_consumers_iam_policy
@@ -879,17 +879,17 @@ essentialcontacts:DocumentAiProcessor document_ai_processor
 essentialcontacts:DocumentAiProcessorDefaultVersion document_ai_processor_default_version
 essentialcontacts:DocumentAiWarehouseDocumentSchema document_ai_warehouse_document_schema
 essentialcontacts:DocumentAiWarehouseLocation document_ai_warehouse_location
-eventarc:Channel eventarc_channel* {"rules":{"terraform_labels":"pulumiLabels"}}
-eventarc:Enrollment eventarc_enrollment {"rules":{"terraform_labels":"pulumiLabels"}}
-eventarc:GoogleApiSource eventarc_google_api_source {"rules":{"terraform_labels":"pulumiLabels"}}
+eventarc:Channel eventarc_channel* {"terraform_labels":"pulumiLabels"}
+eventarc:Enrollment eventarc_enrollment {"terraform_labels":"pulumiLabels"}
+eventarc:GoogleApiSource eventarc_google_api_source {"terraform_labels":"pulumiLabels"}
 eventarc:GoogleChannelConfig eventarc_google_channel_config*
-eventarc:MessageBus eventarc_message_bus {"rules":{"terraform_labels":"pulumiLabels"}}
-eventarc:Pipeline eventarc_pipeline {"rules":{"terraform_labels":"pulumiLabels"}}
-eventarc:Trigger eventarc_trigger* {"rules":{"terraform_labels":"pulumiLabels","matching_criteria":"s"}}
-filestore:Backup filestore_backup* {"rules":{"terraform_labels":"pulumiLabels"}}
-filestore:Instance filestore_instance* {"rules":{"effective_replication":"s","terraform_labels":"pulumiLabels"}}
-filestore:Snapshot filestore_snapshot* {"rules":{"terraform_labels":"pulumiLabels"}}
-filestore:getInstance filestore_instance {"rules":{"directory_services":{"fields":{"ldap":"s"}},"effective_replication":"s","initial_replication":"s","networks":{"fields":{"psc_config":"s"}},"performance_config":{"name":"s","fields":{"iops_per_tb":"s"}},"terraform_labels":"pulumiLabels"}}
+eventarc:MessageBus eventarc_message_bus {"terraform_labels":"pulumiLabels"}
+eventarc:Pipeline eventarc_pipeline {"terraform_labels":"pulumiLabels"}
+eventarc:Trigger eventarc_trigger* {"terraform_labels":"pulumiLabels","matching_criteria":"s"}
+filestore:Backup filestore_backup* {"terraform_labels":"pulumiLabels"}
+filestore:Instance filestore_instance* {"effective_replication":"s","terraform_labels":"pulumiLabels"}
+filestore:Snapshot filestore_snapshot* {"terraform_labels":"pulumiLabels"}
+filestore:getInstance filestore_instance {"directory_services":{"fields":{"ldap":"s"}},"effective_replication":"s","initial_replication":"s","networks":{"fields":{"psc_config":"s"}},"performance_config":{"name":"s","fields":{"iops_per_tb":"s"}},"terraform_labels":"pulumiLabels"}
 firebase:AppCheckAppAttestConfig firebase_app_check_app_attest_config
 firebase:AppCheckDebugToken firebase_app_check_debug_token
 firebase:AppCheckDeviceCheckConfig firebase_app_check_device_check_config
@@ -898,88 +898,88 @@ firebase:AppCheckRecaptchaEnterpriseConfig firebase_app_check_recaptcha_enterpri
 firebase:AppCheckRecaptchaV3Config firebase_app_check_recaptcha_v3_config
 firebase:AppCheckResourcePolicy firebase_app_check_resource_policy
 firebase:AppCheckServiceConfig firebase_app_check_service_config
-firebase:AppHostingBackend firebase_app_hosting_backend {"rules":{"managed_resources":{"fields":{"run_service":"s"}},"terraform_labels":"pulumiLabels"}}
-firebase:AppHostingBuild firebase_app_hosting_build {"rules":{"error":"s","terraform_labels":"pulumiLabels","source":{"fields":{"codebase":{"fields":{"author":"s"}}}}}}
+firebase:AppHostingBackend firebase_app_hosting_backend {"managed_resources":{"fields":{"run_service":"s"}},"terraform_labels":"pulumiLabels"}
+firebase:AppHostingBuild firebase_app_hosting_build {"error":"s","terraform_labels":"pulumiLabels","source":{"fields":{"codebase":{"fields":{"author":"s"}}}}}
 firebase:AppHostingDefaultDomain firebase_app_hosting_default_domain
-firebase:AppHostingDomain firebase_app_hosting_domain {"rules":{"custom_domain_status":{"name":"customDomainStatuses","fields":{"required_dns_updates":{"fields":"qJvZM1xk"}}}}}
-firebase:AppHostingTraffic firebase_app_hosting_traffic {"rules":{"current":"s"}}
-firebase:DataConnectService firebase_data_connect_service {"rules":{"terraform_labels":"pulumiLabels"}}
-firebase:RemoteConfigRemoteConfig firebase_remote_config_remote_config {"rules":{"version":{"name":"s","fields":{"update_user":"s"}}}}
+firebase:AppHostingDomain firebase_app_hosting_domain {"custom_domain_status":{"name":"customDomainStatuses","fields":{"required_dns_updates":{"fields":"qJvZM1xk"}}}}
+firebase:AppHostingTraffic firebase_app_hosting_traffic {"current":"s"}
+firebase:DataConnectService firebase_data_connect_service {"terraform_labels":"pulumiLabels"}
+firebase:RemoteConfigRemoteConfig firebase_remote_config_remote_config {"version":{"name":"s","fields":{"update_user":"s"}}}
 firebaserules:Release firebaserules_release*
-firebaserules:Ruleset firebaserules_ruleset {"rules":{"metadata":"s"}}
+firebaserules:Ruleset firebaserules_ruleset {"metadata":"s"}
 firestore:BackupSchedule firestore_backup_schedule
-firestore:Database firestore_database* {"rules":{"cmek_config":{"fields":{"active_key_version":"s"}}}}
+firestore:Database firestore_database* {"cmek_config":{"fields":{"active_key_version":"s"}}}
 firestore:Document firestore_document
 firestore:Field firestore_field
 firestore:Index firestore_index
-firestore:UserCreds firestore_user_creds* {"rules":{"resource_identity":"resourceIdentities"}}
+firestore:UserCreds firestore_user_creds* {"resource_identity":"resourceIdentities"}
 firestore:getDocument firestore_document
 folder:AccessApprovalSettings folder_access_approval_settings
 folder:IAMBinding folder_iam_binding
 folder:IAMMember folder_iam_member
 folder:IAMPolicy folder_iam_policy
-folder:IamAuditConfig folder_iam_audit_config {"rules":{"audit_log_config":"s"}}
+folder:IamAuditConfig folder_iam_audit_config {"audit_log_config":"s"}
 folder:OrganizationPolicy folder_organization_policy
 folder:getIamPolicy folder_iam_policy
-folder:getOrganizationPolicy folder_organization_policy {"rules":{"boolean_policy":"booleanPolicies","list_policy":{"name":"listPolicies","fields":{"allow":"s","deny":"denies"}},"restore_policy":"restorePolicies"}}
-gemini:CodeRepositoryIndex gemini_code_repository_index {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:CodeToolsSetting gemini_code_tools_setting {"rules":{"terraform_labels":"pulumiLabels","enabled_tool":{"name":"s","fields":{"config":"s"}}}}
-gemini:CodeToolsSettingBinding gemini_code_tools_setting_binding {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:DataSharingWithGoogleSetting gemini_data_sharing_with_google_setting {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:DataSharingWithGoogleSettingBinding gemini_data_sharing_with_google_setting_binding {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:GeminiGcpEnablementSetting gemini_gemini_gcp_enablement_setting {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:GeminiGcpEnablementSettingBinding gemini_gemini_gcp_enablement_setting_binding {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:LoggingSetting gemini_logging_setting {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:LoggingSettingBinding gemini_logging_setting_binding {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:ReleaseChannelSetting gemini_release_channel_setting {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:ReleaseChannelSettingBinding gemini_release_channel_setting_binding {"rules":{"terraform_labels":"pulumiLabels"}}
-gemini:RepositoryGroup gemini_repository_group {"rules":{"terraform_labels":"pulumiLabels"}}
+folder:getOrganizationPolicy folder_organization_policy {"boolean_policy":"booleanPolicies","list_policy":{"name":"listPolicies","fields":{"allow":"s","deny":"denies"}},"restore_policy":"restorePolicies"}
+gemini:CodeRepositoryIndex gemini_code_repository_index {"terraform_labels":"pulumiLabels"}
+gemini:CodeToolsSetting gemini_code_tools_setting {"terraform_labels":"pulumiLabels","enabled_tool":{"name":"s","fields":{"config":"s"}}}
+gemini:CodeToolsSettingBinding gemini_code_tools_setting_binding {"terraform_labels":"pulumiLabels"}
+gemini:DataSharingWithGoogleSetting gemini_data_sharing_with_google_setting {"terraform_labels":"pulumiLabels"}
+gemini:DataSharingWithGoogleSettingBinding gemini_data_sharing_with_google_setting_binding {"terraform_labels":"pulumiLabels"}
+gemini:GeminiGcpEnablementSetting gemini_gemini_gcp_enablement_setting {"terraform_labels":"pulumiLabels"}
+gemini:GeminiGcpEnablementSettingBinding gemini_gemini_gcp_enablement_setting_binding {"terraform_labels":"pulumiLabels"}
+gemini:LoggingSetting gemini_logging_setting {"terraform_labels":"pulumiLabels"}
+gemini:LoggingSettingBinding gemini_logging_setting_binding {"terraform_labels":"pulumiLabels"}
+gemini:ReleaseChannelSetting gemini_release_channel_setting {"terraform_labels":"pulumiLabels"}
+gemini:ReleaseChannelSettingBinding gemini_release_channel_setting_binding {"terraform_labels":"pulumiLabels"}
+gemini:RepositoryGroup gemini_repository_group {"terraform_labels":"pulumiLabels"}
 gemini:RepositoryGroupIamBinding gemini_repository_group_iam_binding
 gemini:RepositoryGroupIamMember gemini_repository_group_iam_member
 gemini:RepositoryGroupIamPolicy gemini_repository_group_iam_policy
 gemini:getRepositoryGroupIamPolicy gemini_repository_group_iam_policy
-gkebackup:BackupChannel gke_backup_backup_channel* {"rules":{"terraform_labels":"pulumiLabels"}}
-gkebackup:BackupPlan gke_backup_backup_plan* {"rules":{"terraform_labels":"pulumiLabels","backup_schedule":{"fields":{"rpo_config":{"fields":{"exclusion_windows":{"fields":{"days_of_week":{"fields":{"days_of_week":"s"}}}}}}}}}}
+gkebackup:BackupChannel gke_backup_backup_channel* {"terraform_labels":"pulumiLabels"}
+gkebackup:BackupPlan gke_backup_backup_plan* {"terraform_labels":"pulumiLabels","backup_schedule":{"fields":{"rpo_config":{"fields":{"exclusion_windows":{"fields":{"days_of_week":{"fields":{"days_of_week":"s"}}}}}}}}}
 gkebackup:BackupPlanIamBinding gke_backup_backup_plan_iam_binding*
 gkebackup:BackupPlanIamMember gke_backup_backup_plan_iam_member*
 gkebackup:BackupPlanIamPolicy gke_backup_backup_plan_iam_policy*
-gkebackup:RestoreChannel gke_backup_restore_channel* {"rules":{"terraform_labels":"pulumiLabels"}}
-gkebackup:RestorePlan gke_backup_restore_plan* {"rules":{"terraform_labels":"pulumiLabels"}}
+gkebackup:RestoreChannel gke_backup_restore_channel* {"terraform_labels":"pulumiLabels"}
+gkebackup:RestorePlan gke_backup_restore_plan* {"terraform_labels":"pulumiLabels"}
 gkebackup:RestorePlanIamBinding gke_backup_restore_plan_iam_binding*
 gkebackup:RestorePlanIamMember gke_backup_restore_plan_iam_member*
 gkebackup:RestorePlanIamPolicy gke_backup_restore_plan_iam_policy*
 gkebackup:getBackupPlanIamPolicy gke_backup_backup_plan_iam_policy
 gkebackup:getRestorePlanIamPolicy gke_backup_restore_plan_iam_policy
-gkehub:Feature gke_hub_feature* {"rules":{"resource_state":"s","state":{"name":"s","fields":{"state":"s"}},"terraform_labels":"pulumiLabels","fleet_default_member_config":{"fields":"pcDivFax"}}}
+gkehub:Feature gke_hub_feature* {"resource_state":"s","state":{"name":"s","fields":{"state":"s"}},"terraform_labels":"pulumiLabels","fleet_default_member_config":{"fields":"pcDivFax"}}
 gkehub:FeatureIamBinding gke_hub_feature_iam_binding*
 gkehub:FeatureIamMember gke_hub_feature_iam_member*
 gkehub:FeatureIamPolicy gke_hub_feature_iam_policy*
 gkehub:FeatureMembership gke_hub_feature_membership
-gkehub:Fleet gke_hub_fleet {"rules":{"state":"s"}}
-gkehub:Membership gke_hub_membership {"rules":{"terraform_labels":"pulumiLabels"}}
-gkehub:MembershipBinding gke_hub_membership_binding {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
+gkehub:Fleet gke_hub_fleet {"state":"s"}
+gkehub:Membership gke_hub_membership {"terraform_labels":"pulumiLabels"}
+gkehub:MembershipBinding gke_hub_membership_binding {"state":"s","terraform_labels":"pulumiLabels"}
 gkehub:MembershipIamBinding gke_hub_membership_iam_binding
 gkehub:MembershipIamMember gke_hub_membership_iam_member
 gkehub:MembershipIamPolicy gke_hub_membership_iam_policy
-gkehub:Namespace gke_hub_namespace {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-gkehub:Scope gke_hub_scope {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
+gkehub:Namespace gke_hub_namespace {"state":"s","terraform_labels":"pulumiLabels"}
+gkehub:Scope gke_hub_scope {"state":"s","terraform_labels":"pulumiLabels"}
 gkehub:ScopeIamBinding gke_hub_scope_iam_binding
 gkehub:ScopeIamMember gke_hub_scope_iam_member
 gkehub:ScopeIamPolicy gke_hub_scope_iam_policy
-gkehub:ScopeRbacRoleBinding gke_hub_scope_rbac_role_binding {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-gkehub:getFeature gke_hub_feature {"rules":{"fleet_default_member_config":{"name":"s","fields":"wu6gWYPW"},"resource_state":"s","spec":{"name":"s","fields":"qsU6Vc4V"},"state":{"name":"s","fields":{"state":"s"}},"terraform_labels":"pulumiLabels"}}
+gkehub:ScopeRbacRoleBinding gke_hub_scope_rbac_role_binding {"state":"s","terraform_labels":"pulumiLabels"}
+gkehub:getFeature gke_hub_feature {"fleet_default_member_config":{"name":"s","fields":"wu6gWYPW"},"resource_state":"s","spec":{"name":"s","fields":"qsU6Vc4V"},"state":{"name":"s","fields":{"state":"s"}},"terraform_labels":"pulumiLabels"}
 gkehub:getFeatureIamPolicy gke_hub_feature_iam_policy
-gkehub:getMembership gke_hub_membership {"rules":{"authority":"authorities","endpoint":{"name":"s","fields":{"gke_cluster":"s"}},"terraform_labels":"pulumiLabels"}}
-gkehub:getMembershipBinding gke_hub_membership_binding {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
+gkehub:getMembership gke_hub_membership {"authority":"authorities","endpoint":{"name":"s","fields":{"gke_cluster":"s"}},"terraform_labels":"pulumiLabels"}
+gkehub:getMembershipBinding gke_hub_membership_binding {"state":"s","terraform_labels":"pulumiLabels"}
 gkehub:getMembershipIamPolicy gke_hub_membership_iam_policy
 gkehub:getScopeIamPolicy gke_hub_scope_iam_policy
-gkeonprem:BareMetalAdminCluster gkeonprem_bare_metal_admin_cluster* {"rules":{"fleet":"s","status":"statuses","validation_check":{"name":"s","fields":{"status":{"name":"statuses","fields":{"result":"s"}}}},"proxy":{"fields":{"no_proxy":"noProxies"}}}}
-gkeonprem:BareMetalCluster gkeonprem_bare_metal_cluster* {"rules":{"fleet":"s","status":"statuses","validation_check":{"name":"s","fields":{"status":{"name":"statuses","fields":{"result":"s"}}}},"proxy":{"fields":{"no_proxy":"noProxies"}}}}
-gkeonprem:BareMetalNodePool gkeonprem_bare_metal_node_pool* {"rules":{"status":"statuses"}}
-gkeonprem:VMwareCluster gkeonprem_vmware_cluster* {"rules":{"fleet":"s","status":"statuses","validation_check":{"name":"s","fields":{"status":{"name":"statuses","fields":{"result":"s"}}}},"control_plane_node":{"fields":{"vsphere_config":"s"}}}}
-gkeonprem:VMwareNodePool gkeonprem_vmware_node_pool* {"rules":{"status":"statuses"}}
-gkeonprem:VmwareAdminCluster gkeonprem_vmware_admin_cluster* {"rules":{"fleet":"s","status":"statuses","platform_config":{"fields":{"bundles":{"fields":{"status":"statuses"}},"status":"statuses"}}}}
-healthcare:ConsentStore healthcare_consent_store* {"rules":{"terraform_labels":"pulumiLabels"}}
+gkeonprem:BareMetalAdminCluster gkeonprem_bare_metal_admin_cluster* {"fleet":"s","status":"statuses","validation_check":{"name":"s","fields":{"status":{"name":"statuses","fields":{"result":"s"}}}},"proxy":{"fields":{"no_proxy":"noProxies"}}}
+gkeonprem:BareMetalCluster gkeonprem_bare_metal_cluster* {"fleet":"s","status":"statuses","validation_check":{"name":"s","fields":{"status":{"name":"statuses","fields":{"result":"s"}}}},"proxy":{"fields":{"no_proxy":"noProxies"}}}
+gkeonprem:BareMetalNodePool gkeonprem_bare_metal_node_pool* {"status":"statuses"}
+gkeonprem:VMwareCluster gkeonprem_vmware_cluster* {"fleet":"s","status":"statuses","validation_check":{"name":"s","fields":{"status":{"name":"statuses","fields":{"result":"s"}}}},"control_plane_node":{"fields":{"vsphere_config":"s"}}}
+gkeonprem:VMwareNodePool gkeonprem_vmware_node_pool* {"status":"statuses"}
+gkeonprem:VmwareAdminCluster gkeonprem_vmware_admin_cluster* {"fleet":"s","status":"statuses","platform_config":{"fields":{"bundles":{"fields":{"status":"statuses"}},"status":"statuses"}}}
+healthcare:ConsentStore healthcare_consent_store* {"terraform_labels":"pulumiLabels"}
 healthcare:ConsentStoreIamBinding healthcare_consent_store_iam_binding
 healthcare:ConsentStoreIamMember healthcare_consent_store_iam_member
 healthcare:ConsentStoreIamPolicy healthcare_consent_store_iam_policy
@@ -987,26 +987,26 @@ healthcare:Dataset healthcare_dataset*
 healthcare:DatasetIamBinding healthcare_dataset_iam_binding
 healthcare:DatasetIamMember healthcare_dataset_iam_member
 healthcare:DatasetIamPolicy healthcare_dataset_iam_policy
-healthcare:DicomStore healthcare_dicom_store* {"rules":{"terraform_labels":"pulumiLabels"}}
+healthcare:DicomStore healthcare_dicom_store* {"terraform_labels":"pulumiLabels"}
 healthcare:DicomStoreIamBinding healthcare_dicom_store_iam_binding
 healthcare:DicomStoreIamMember healthcare_dicom_store_iam_member
 healthcare:DicomStoreIamPolicy healthcare_dicom_store_iam_policy
-healthcare:FhirStore healthcare_fhir_store* {"rules":{"terraform_labels":"pulumiLabels"}}
+healthcare:FhirStore healthcare_fhir_store* {"terraform_labels":"pulumiLabels"}
 healthcare:FhirStoreIamBinding healthcare_fhir_store_iam_binding
 healthcare:FhirStoreIamMember healthcare_fhir_store_iam_member
 healthcare:FhirStoreIamPolicy healthcare_fhir_store_iam_policy
-healthcare:Hl7Store healthcare_hl7_v2_store* {"rules":{"terraform_labels":"pulumiLabels"}}
+healthcare:Hl7Store healthcare_hl7_v2_store* {"terraform_labels":"pulumiLabels"}
 healthcare:Hl7StoreIamBinding healthcare_hl7_v2_store_iam_binding
 healthcare:Hl7StoreIamMember healthcare_hl7_v2_store_iam_member
 healthcare:Hl7StoreIamPolicy healthcare_hl7_v2_store_iam_policy
-healthcare:PipelineJob healthcare_pipeline_job* {"rules":{"terraform_labels":"pulumiLabels"}}
-healthcare:Workspace healthcare_workspace* {"rules":{"terraform_labels":"pulumiLabels"}}
+healthcare:PipelineJob healthcare_pipeline_job* {"terraform_labels":"pulumiLabels"}
+healthcare:Workspace healthcare_workspace* {"terraform_labels":"pulumiLabels"}
 healthcare:getConsentStoreIamPolicy healthcare_consent_store_iam_policy
 healthcare:getDatasetIamPolicy healthcare_dataset_iam_policy
 healthcare:getDicomStoreIamPolicy healthcare_dicom_store_iam_policy
 healthcare:getFhirStoreIamPolicy healthcare_fhir_store_iam_policy
 healthcare:getHl7V2StoreIamPolicy healthcare_hl7_v2_store_iam_policy
-hypercomputecluster:Cluster hypercomputecluster_cluster {"rules":{"terraform_labels":"pulumiLabels","network_resources":{"fields":{"network":"s"}},"storage_resources":{"fields":{"bucket":"s","filestore":"s","lustre":"s"}}}}
+hypercomputecluster:Cluster hypercomputecluster_cluster {"terraform_labels":"pulumiLabels","network_resources":{"fields":{"network":"s"}},"storage_resources":{"fields":{"bucket":"s","filestore":"s","lustre":"s"}}}
 iam:AccessBoundaryPolicy iam_access_boundary_policy*
 iam:DenyPolicy iam_deny_policy*
 iam:FoldersPolicyBinding iam_folders_policy_binding
@@ -1028,22 +1028,22 @@ iam:WorkloadIdentityPoolIamBinding iam_workload_identity_pool_iam_binding
 iam:WorkloadIdentityPoolIamMember iam_workload_identity_pool_iam_member
 iam:WorkloadIdentityPoolIamPolicy iam_workload_identity_pool_iam_policy
 iam:WorkloadIdentityPoolManagedIdentity iam_workload_identity_pool_managed_identity
-iam:WorkloadIdentityPoolNamespace iam_workload_identity_pool_namespace {"rules":{"owner_service":"s"}}
+iam:WorkloadIdentityPoolNamespace iam_workload_identity_pool_namespace {"owner_service":"s"}
 iam:WorkloadIdentityPoolProvider iam_workload_identity_pool_provider
 iam:WorkloadIdentityServiceAgent workload_identity_service_agent
 iam:getRule iam_role
 iam:getTestablePermissions iam_testable_permissions
 iam:getWorkforcePoolIamPolicy iam_workforce_pool_iam_policy
-iam:getWorkloadIdentityPool iam_workload_identity_pool {"rules":{"inline_certificate_issuance_config":"s","inline_trust_config":"s"}}
+iam:getWorkloadIdentityPool iam_workload_identity_pool {"inline_certificate_issuance_config":"s","inline_trust_config":"s"}
 iam:getWorkloadIdentityPoolIamPolicy iam_workload_identity_pool_iam_policy
-iam:getWorkloadIdentityPoolProvider iam_workload_identity_pool_provider {"rules":{"oidc":"s","saml":"s","x509":{"name":"s","fields":{"trust_store":"s"}}}}
+iam:getWorkloadIdentityPoolProvider iam_workload_identity_pool_provider {"oidc":"s","saml":"s","x509":{"name":"s","fields":{"trust_store":"s"}}}
 iap:AppEngineServiceIamBinding iap_app_engine_service_iam_binding
 iap:AppEngineServiceIamMember iap_app_engine_service_iam_member
 iap:AppEngineServiceIamPolicy iap_app_engine_service_iam_policy
 iap:AppEngineVersionIamBinding iap_app_engine_version_iam_binding
 iap:AppEngineVersionIamMember iap_app_engine_version_iam_member
 iap:AppEngineVersionIamPolicy iap_app_engine_version_iam_policy
-iap:Settings iap_settings* {"rules":{"access_settings":{"fields":{"workforce_identity_settings":{"fields":{"workforce_pools":1}}}}}}
+iap:Settings iap_settings* {"access_settings":{"fields":{"workforce_identity_settings":{"fields":{"workforce_pools":1}}}}}
 iap:TunnelDestGroup iap_tunnel_dest_group
 iap:TunnelDestGroupIamBinding iap_tunnel_dest_group_iam_binding
 iap:TunnelDestGroupIamMember iap_tunnel_dest_group_iam_member
@@ -1091,7 +1091,7 @@ iap:getWebRegionBackendServiceIamPolicy iap_web_region_backend_service_iam_polic
 iap:getWebRegionForwardingRuleServiceIamPolicy iap_web_region_forwarding_rule_service_iam_policy
 iap:getWebTypeAppEngineIamPolicy iap_web_type_app_engine_iam_policy
 iap:getWebTypeComputeIamPolicy iap_web_type_compute_iam_policy
-identityplatform:Config identity_platform_config {"rules":{"sign_in":{"fields":{"hash_config":"s"}}}}
+identityplatform:Config identity_platform_config {"sign_in":{"fields":{"hash_config":"s"}}}
 identityplatform:DefaultSupportedIdpConfig identity_platform_default_supported_idp_config
 identityplatform:InboundSamlConfig identity_platform_inbound_saml_config*
 identityplatform:OauthIdpConfig identity_platform_oauth_idp_config*
@@ -1099,16 +1099,16 @@ identityplatform:Tenant identity_platform_tenant
 identityplatform:TenantDefaultSupportedIdpConfig identity_platform_tenant_default_supported_idp_config
 identityplatform:TenantInboundSamlConfig identity_platform_tenant_inbound_saml_config*
 identityplatform:TenantOauthIdpConfig identity_platform_tenant_oauth_idp_config*
-index:Provider settings {"rules":{"add_terraform_attribution_label":"addPulumiAttributionLabel","terraform_attribution_label_addition_strategy":"pulumiAttributionLabelAdditionStrategy","batching":1,"external_credentials":1}}
-integrationconnectors:Connection integration_connectors_connection* {"rules":{"connector_version_infra_config":"s","eventing_runtime_data":{"name":"s","fields":{"status":"statuses"}},"status":"statuses","terraform_labels":"pulumiLabels","auth_config":{"fields":{"additional_variable":"s"}},"config_variable":"s","destination_config":{"name":"s","fields":{"destination":"s"}},"eventing_config":{"fields":"2QK2kaXv"},"ssl_config":{"fields":{"additional_variable":"s"}}}}
-integrationconnectors:EndpointAttachment integration_connectors_endpoint_attachment* {"rules":{"terraform_labels":"pulumiLabels"}}
-integrationconnectors:ManagedZone integration_connectors_managed_zone* {"rules":{"terraform_labels":"pulumiLabels"}}
+index:Provider settings {"add_terraform_attribution_label":"addPulumiAttributionLabel","terraform_attribution_label_addition_strategy":"pulumiAttributionLabelAdditionStrategy","batching":1,"external_credentials":1}
+integrationconnectors:Connection integration_connectors_connection* {"connector_version_infra_config":"s","eventing_runtime_data":{"name":"s","fields":{"status":"statuses"}},"status":"statuses","terraform_labels":"pulumiLabels","auth_config":{"fields":{"additional_variable":"s"}},"config_variable":"s","destination_config":{"name":"s","fields":{"destination":"s"}},"eventing_config":{"fields":"2QK2kaXv"},"ssl_config":{"fields":{"additional_variable":"s"}}}
+integrationconnectors:EndpointAttachment integration_connectors_endpoint_attachment* {"terraform_labels":"pulumiLabels"}
+integrationconnectors:ManagedZone integration_connectors_managed_zone* {"terraform_labels":"pulumiLabels"}
 kms:AutokeyConfig kms_autokey_config
-kms:CryptoKey kms_crypto_key* {"rules":{"primary":"primaries","terraform_labels":"pulumiLabels"}}
+kms:CryptoKey kms_crypto_key* {"primary":"primaries","terraform_labels":"pulumiLabels"}
 kms:CryptoKeyIAMBinding kms_crypto_key_iam_binding
 kms:CryptoKeyIAMMember kms_crypto_key_iam_member
 kms:CryptoKeyIAMPolicy kms_crypto_key_iam_policy
-kms:CryptoKeyVersion kms_crypto_key_version {"rules":{"attestation":{"name":"s","fields":{"cert_chains":1,"external_protection_level_options":1}}}}
+kms:CryptoKeyVersion kms_crypto_key_version {"attestation":{"name":"s","fields":{"cert_chains":1,"external_protection_level_options":1}}}
 kms:EkmConnection kms_ekm_connection*
 kms:EkmConnectionIamBinding kms_ekm_connection_iam_binding*
 kms:EkmConnectionIamMember kms_ekm_connection_iam_member*
@@ -1118,17 +1118,17 @@ kms:KeyRing kms_key_ring*
 kms:KeyRingIAMBinding kms_key_ring_iam_binding
 kms:KeyRingIAMMember kms_key_ring_iam_member
 kms:KeyRingIAMPolicy kms_key_ring_iam_policy
-kms:KeyRingImportJob kms_key_ring_import_job {"rules":{"attestation":"s","public_key":"s"}}
+kms:KeyRingImportJob kms_key_ring_import_job {"attestation":"s","public_key":"s"}
 kms:ProjectAutokeyConfig kms_project_autokey_config
 kms:SecretCiphertext kms_secret_ciphertext
 kms:getAutokeyConfig kms_autokey_config
 kms:getCryptoKeyIamPolicy kms_crypto_key_iam_policy
-kms:getCryptoKeyLatestVersion kms_crypto_key_latest_version {"rules":{"public_key":"s"}}
-kms:getCryptoKeyVersions kms_crypto_key_versions {"rules":{"public_key":"s","versions":{"fields":{"public_key":"s"}}}}
-kms:getCryptoKeys kms_crypto_keys {"rules":{"keys":{"fields":{"primary":"primaries","terraform_labels":"pulumiLabels","version_template":"s"}}}}
+kms:getCryptoKeyLatestVersion kms_crypto_key_latest_version {"public_key":"s"}
+kms:getCryptoKeyVersions kms_crypto_key_versions {"public_key":"s","versions":{"fields":{"public_key":"s"}}}
+kms:getCryptoKeys kms_crypto_keys {"keys":{"fields":{"primary":"primaries","terraform_labels":"pulumiLabels","version_template":"s"}}}
 kms:getEkmConnectionIamPolicy kms_ekm_connection_iam_policy
-kms:getKMSCryptoKey kms_crypto_key {"rules":{"primary":"primaries","terraform_labels":"pulumiLabels","version_template":"s"}}
-kms:getKMSCryptoKeyVersion kms_crypto_key_version {"rules":{"public_key":"s"}}
+kms:getKMSCryptoKey kms_crypto_key {"primary":"primaries","terraform_labels":"pulumiLabels","version_template":"s"}
+kms:getKMSCryptoKeyVersion kms_crypto_key_version {"public_key":"s"}
 kms:getKMSKeyRing kms_key_ring
 kms:getKMSSecret kms_secret
 kms:getKMSSecretAsymmetric kms_secret_asymmetric
@@ -1144,7 +1144,7 @@ logging:FolderBucketConfig logging_folder_bucket_config
 logging:FolderExclusion logging_folder_exclusion*
 logging:FolderSettings logging_folder_settings
 logging:FolderSink logging_folder_sink*
-logging:LinkedDataset logging_linked_dataset {"rules":{"bigquery_dataset":"s"}}
+logging:LinkedDataset logging_linked_dataset {"bigquery_dataset":"s"}
 logging:LogScope logging_log_scope*
 logging:LogView logging_log_view*
 logging:LogViewIamBinding logging_log_view_iam_binding*
@@ -1167,189 +1167,189 @@ logging:getProjectCmekSettings logging_project_cmek_settings
 logging:getProjectSettings logging_project_settings
 logging:getSink logging_sink
 looker:Instance looker_instance*
-lustre:Instance lustre_instance {"rules":{"terraform_labels":"pulumiLabels","upcoming_maintenance_schedule":"s"}}
-lustre:getInstance lustre_instance {"rules":{"maintenance_policy":{"name":"maintenancePolicies","fields":"3mhMJqRj"},"terraform_labels":"pulumiLabels","upcoming_maintenance_schedule":"s"}}
+lustre:Instance lustre_instance {"terraform_labels":"pulumiLabels","upcoming_maintenance_schedule":"s"}
+lustre:getInstance lustre_instance {"maintenance_policy":{"name":"maintenancePolicies","fields":"3mhMJqRj"},"terraform_labels":"pulumiLabels","upcoming_maintenance_schedule":"s"}
 managedkafka:Acl managed_kafka_acl
-managedkafka:Cluster managed_kafka_cluster {"rules":{"terraform_labels":"pulumiLabels"}}
-managedkafka:ConnectCluster managed_kafka_connect_cluster {"rules":{"terraform_labels":"pulumiLabels"}}
+managedkafka:Cluster managed_kafka_cluster {"terraform_labels":"pulumiLabels"}
+managedkafka:ConnectCluster managed_kafka_connect_cluster {"terraform_labels":"pulumiLabels"}
 managedkafka:Connector managed_kafka_connector
 managedkafka:Topic managed_kafka_topic
-memcache:Instance memcache_instance* {"rules":{"maintenance_schedule":"s","reserved_ip_range_id":"s","terraform_labels":"pulumiLabels","maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}}
-memcache:getInstance memcache_instance {"rules":{"maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"s","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","node_config":"s","reserved_ip_range_id":"s","terraform_labels":"pulumiLabels"}}
-memorystore:Instance memorystore_instance {"rules":{"endpoints":{"fields":{"connections":{"fields":{"psc_auto_connection":1}}}},"maintenance_schedule":"s","managed_server_ca":"s","node_config":"s","state_info":{"name":"s","fields":{"update_info":"s"}},"terraform_labels":"pulumiLabels","cross_instance_replication_config":{"fields":{"membership":{"name":"s","fields":{"primary_instance":"s","secondary_instance":"s"}}}},"maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}}
+memcache:Instance memcache_instance* {"maintenance_schedule":"s","reserved_ip_range_id":"s","terraform_labels":"pulumiLabels","maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}
+memcache:getInstance memcache_instance {"maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"s","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","node_config":"s","reserved_ip_range_id":"s","terraform_labels":"pulumiLabels"}
+memorystore:Instance memorystore_instance {"endpoints":{"fields":{"connections":{"fields":{"psc_auto_connection":1}}}},"maintenance_schedule":"s","managed_server_ca":"s","node_config":"s","state_info":{"name":"s","fields":{"update_info":"s"}},"terraform_labels":"pulumiLabels","cross_instance_replication_config":{"fields":{"membership":{"name":"s","fields":{"primary_instance":"s","secondary_instance":"s"}}}},"maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}
 memorystore:InstanceDesiredUserCreatedEndpoints memorystore_instance_desired_user_created_endpoints*
-memorystore:getInstance memorystore_instance {"rules":{"automated_backup_config":{"name":"s","fields":{"fixed_frequency_schedule":{"name":"s","fields":{"start_time":"s"}}}},"cross_instance_replication_config":{"name":"s","fields":{"membership":{"name":"s","fields":{"primary_instance":"s","secondary_instance":"s"}},"primary_instance":"s"}},"endpoints":{"fields":{"connections":{"fields":{"psc_auto_connection":"s"}}}},"gcs_source":"s","maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"s","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","managed_backup_source":"s","managed_server_ca":"s","node_config":"s","persistence_config":{"name":"s","fields":{"aof_config":"s","rdb_config":"s"}},"state_info":{"name":"s","fields":{"update_info":"s"}},"terraform_labels":"pulumiLabels","zone_distribution_config":"s"}}
-migrationcenter:Group migration_center_group {"rules":{"terraform_labels":"pulumiLabels"}}
+memorystore:getInstance memorystore_instance {"automated_backup_config":{"name":"s","fields":{"fixed_frequency_schedule":{"name":"s","fields":{"start_time":"s"}}}},"cross_instance_replication_config":{"name":"s","fields":{"membership":{"name":"s","fields":{"primary_instance":"s","secondary_instance":"s"}},"primary_instance":"s"}},"endpoints":{"fields":{"connections":{"fields":{"psc_auto_connection":"s"}}}},"gcs_source":"s","maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"s","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","managed_backup_source":"s","managed_server_ca":"s","node_config":"s","persistence_config":{"name":"s","fields":{"aof_config":"s","rdb_config":"s"}},"state_info":{"name":"s","fields":{"update_info":"s"}},"terraform_labels":"pulumiLabels","zone_distribution_config":"s"}
+migrationcenter:Group migration_center_group {"terraform_labels":"pulumiLabels"}
 migrationcenter:PreferenceSet migration_center_preference_set
 modelarmor:Floorsetting model_armor_floorsetting
-modelarmor:Template model_armor_template {"rules":{"terraform_labels":"pulumiLabels"}}
-monitoring:AlertPolicy monitoring_alert_policy {"rules":{"creation_record":"s","alert_strategy":{"fields":{"notification_channel_strategy":"notificationChannelStrategies"}}}}
+modelarmor:Template model_armor_template {"terraform_labels":"pulumiLabels"}
+monitoring:AlertPolicy monitoring_alert_policy {"creation_record":"s","alert_strategy":{"fields":{"notification_channel_strategy":"notificationChannelStrategies"}}}
 monitoring:CustomService monitoring_custom_service
 monitoring:Dashboard monitoring_dashboard
-monitoring:GenericService monitoring_service {"rules":{"telemetry":"telemetries"}}
+monitoring:GenericService monitoring_service {"telemetry":"telemetries"}
 monitoring:Group monitoring_group
 monitoring:MetricDescriptor monitoring_metric_descriptor
 monitoring:MonitoredProject monitoring_monitored_project*
 monitoring:NotificationChannel monitoring_notification_channel
-monitoring:Slo monitoring_slo {"rules":{"basic_sli":{"fields":{"location":"s","method":"s","version":"s"}},"windows_based_sli":{"fields":"c7cLm4Zm"}}}
+monitoring:Slo monitoring_slo {"basic_sli":{"fields":{"location":"s","method":"s","version":"s"}},"windows_based_sli":{"fields":"c7cLm4Zm"}}
 monitoring:UptimeCheckConfig monitoring_uptime_check_config
-monitoring:getAppEngineService monitoring_app_engine_service {"rules":{"telemetry":"telemetries"}}
-monitoring:getClusterIstioService monitoring_cluster_istio_service {"rules":{"telemetry":"telemetries"}}
-monitoring:getIstioCanonicalService monitoring_istio_canonical_service {"rules":{"telemetry":"telemetries"}}
-monitoring:getMeshIstioService monitoring_mesh_istio_service {"rules":{"telemetry":"telemetries"}}
+monitoring:getAppEngineService monitoring_app_engine_service {"telemetry":"telemetries"}
+monitoring:getClusterIstioService monitoring_cluster_istio_service {"telemetry":"telemetries"}
+monitoring:getIstioCanonicalService monitoring_istio_canonical_service {"telemetry":"telemetries"}
+monitoring:getMeshIstioService monitoring_mesh_istio_service {"telemetry":"telemetries"}
 monitoring:getNotificationChannel monitoring_notification_channel
 monitoring:getSecretVersion secret_manager_secret_version
 monitoring:getUptimeCheckIPs monitoring_uptime_check_ips
-netapp:ActiveDirectory netapp_active_directory* {"rules":{"terraform_labels":"pulumiLabels"}}
-netapp:Backup netapp_backup* {"rules":{"terraform_labels":"pulumiLabels"}}
-netapp:BackupPolicy netapp_backup_policy* {"rules":{"terraform_labels":"pulumiLabels"}}
-netapp:BackupVault netapp_backup_vault* {"rules":{"terraform_labels":"pulumiLabels"}}
-netapp:HostGroup netapp_host_group* {"rules":{"terraform_labels":"pulumiLabels"}}
-netapp:Kmsconfig netapp_kmsconfig* {"rules":{"terraform_labels":"pulumiLabels"}}
-netapp:StoragePool netapp_storage_pool* {"rules":{"terraform_labels":"pulumiLabels"}}
-netapp:Volume netapp_volume* {"rules":{"terraform_labels":"pulumiLabels"}}
-netapp:VolumeQuotaRule netapp_volume_quota_rule* {"rules":{"terraform_labels":"pulumiLabels"}}
-netapp:VolumeReplication netapp_volume_replication* {"rules":{"terraform_labels":"pulumiLabels"}}
-netapp:VolumeSnapshot netapp_volume_snapshot* {"rules":{"terraform_labels":"pulumiLabels"}}
-networkconnectivity:Destination network_connectivity_destination* {"rules":{"state_timeline":"s","terraform_labels":"pulumiLabels"}}
-networkconnectivity:Group network_connectivity_group* {"rules":{"terraform_labels":"pulumiLabels"}}
-networkconnectivity:Hub network_connectivity_hub {"rules":{"terraform_labels":"pulumiLabels"}}
+netapp:ActiveDirectory netapp_active_directory* {"terraform_labels":"pulumiLabels"}
+netapp:Backup netapp_backup* {"terraform_labels":"pulumiLabels"}
+netapp:BackupPolicy netapp_backup_policy* {"terraform_labels":"pulumiLabels"}
+netapp:BackupVault netapp_backup_vault* {"terraform_labels":"pulumiLabels"}
+netapp:HostGroup netapp_host_group* {"terraform_labels":"pulumiLabels"}
+netapp:Kmsconfig netapp_kmsconfig* {"terraform_labels":"pulumiLabels"}
+netapp:StoragePool netapp_storage_pool* {"terraform_labels":"pulumiLabels"}
+netapp:Volume netapp_volume* {"terraform_labels":"pulumiLabels"}
+netapp:VolumeQuotaRule netapp_volume_quota_rule* {"terraform_labels":"pulumiLabels"}
+netapp:VolumeReplication netapp_volume_replication* {"terraform_labels":"pulumiLabels"}
+netapp:VolumeSnapshot netapp_volume_snapshot* {"terraform_labels":"pulumiLabels"}
+networkconnectivity:Destination network_connectivity_destination* {"state_timeline":"s","terraform_labels":"pulumiLabels"}
+networkconnectivity:Group network_connectivity_group* {"terraform_labels":"pulumiLabels"}
+networkconnectivity:Hub network_connectivity_hub {"terraform_labels":"pulumiLabels"}
 networkconnectivity:HubIamBinding network_connectivity_hub_iam_binding
 networkconnectivity:HubIamMember network_connectivity_hub_iam_member
 networkconnectivity:HubIamPolicy network_connectivity_hub_iam_policy
-networkconnectivity:InternalRange network_connectivity_internal_range* {"rules":{"target_cidr_range":"s","terraform_labels":"pulumiLabels"}}
-networkconnectivity:MulticloudDataTransferConfig network_connectivity_multicloud_data_transfer_config* {"rules":{"terraform_labels":"pulumiLabels"}}
-networkconnectivity:PolicyBasedRoute network_connectivity_policy_based_route* {"rules":{"terraform_labels":"pulumiLabels"}}
-networkconnectivity:RegionalEndpoint network_connectivity_regional_endpoint* {"rules":{"terraform_labels":"pulumiLabels"}}
-networkconnectivity:ServiceConnectionPolicy network_connectivity_service_connection_policy* {"rules":{"psc_connections":{"fields":{"error":1,"error_info":1}},"terraform_labels":"pulumiLabels","psc_config":{"fields":{"allowed_google_producers_resource_hierarchy_level":"s"}}}}
-networkconnectivity:Spoke network_connectivity_spoke* {"rules":{"terraform_labels":"pulumiLabels"}}
+networkconnectivity:InternalRange network_connectivity_internal_range* {"target_cidr_range":"s","terraform_labels":"pulumiLabels"}
+networkconnectivity:MulticloudDataTransferConfig network_connectivity_multicloud_data_transfer_config* {"terraform_labels":"pulumiLabels"}
+networkconnectivity:PolicyBasedRoute network_connectivity_policy_based_route* {"terraform_labels":"pulumiLabels"}
+networkconnectivity:RegionalEndpoint network_connectivity_regional_endpoint* {"terraform_labels":"pulumiLabels"}
+networkconnectivity:ServiceConnectionPolicy network_connectivity_service_connection_policy* {"psc_connections":{"fields":{"error":1,"error_info":1}},"terraform_labels":"pulumiLabels","psc_config":{"fields":{"allowed_google_producers_resource_hierarchy_level":"s"}}}
+networkconnectivity:Spoke network_connectivity_spoke* {"terraform_labels":"pulumiLabels"}
 networkconnectivity:getHubIamPolicy network_connectivity_hub_iam_policy
-networkmanagement:ConnectivityTest network_management_connectivity_test* {"rules":{"terraform_labels":"pulumiLabels"}}
-networkmanagement:OrganizationVpcFlowLogsConfig network_management_organization_vpc_flow_logs_config {"rules":{"terraform_labels":"pulumiLabels"}}
-networkmanagement:VpcFlowLogsConfig network_management_vpc_flow_logs_config {"rules":{"terraform_labels":"pulumiLabels"}}
-networkmanagement:getConnectivityTestRun network_management_connectivity_test_run {"rules":{"reachability_details":{"fields":{"traces":{"fields":{"endpoint_info":"s"}}}}}}
-networkmanagement:getConnectivityTests network_management_connectivity_tests {"rules":{"connectivity_tests":{"fields":"udTGpepB"}}}
-networksecurity:AddressGroup network_security_address_group* {"rules":{"terraform_labels":"pulumiLabels"}}
+networkmanagement:ConnectivityTest network_management_connectivity_test* {"terraform_labels":"pulumiLabels"}
+networkmanagement:OrganizationVpcFlowLogsConfig network_management_organization_vpc_flow_logs_config {"terraform_labels":"pulumiLabels"}
+networkmanagement:VpcFlowLogsConfig network_management_vpc_flow_logs_config {"terraform_labels":"pulumiLabels"}
+networkmanagement:getConnectivityTestRun network_management_connectivity_test_run {"reachability_details":{"fields":{"traces":{"fields":{"endpoint_info":"s"}}}}}
+networkmanagement:getConnectivityTests network_management_connectivity_tests {"connectivity_tests":{"fields":"udTGpepB"}}
+networksecurity:AddressGroup network_security_address_group* {"terraform_labels":"pulumiLabels"}
 networksecurity:AddressGroupIamBinding network_security_address_group_iam_binding*
 networksecurity:AddressGroupIamMember network_security_address_group_iam_member*
 networksecurity:AddressGroupIamPolicy network_security_address_group_iam_policy*
-networksecurity:AuthzPolicy network_security_authz_policy* {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:BackendAuthenticationConfig network_security_backend_authentication_config* {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:ClientTlsPolicy network_security_client_tls_policy* {"rules":{"terraform_labels":"pulumiLabels","server_validation_ca":"s"}}
-networksecurity:DnsThreatDetector network_security_dns_threat_detector* {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:FirewallEndpoint network_security_firewall_endpoint* {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:FirewallEndpointAssociation network_security_firewall_endpoint_association* {"rules":{"terraform_labels":"pulumiLabels"}}
+networksecurity:AuthzPolicy network_security_authz_policy* {"terraform_labels":"pulumiLabels"}
+networksecurity:BackendAuthenticationConfig network_security_backend_authentication_config* {"terraform_labels":"pulumiLabels"}
+networksecurity:ClientTlsPolicy network_security_client_tls_policy* {"terraform_labels":"pulumiLabels","server_validation_ca":"s"}
+networksecurity:DnsThreatDetector network_security_dns_threat_detector* {"terraform_labels":"pulumiLabels"}
+networksecurity:FirewallEndpoint network_security_firewall_endpoint* {"terraform_labels":"pulumiLabels"}
+networksecurity:FirewallEndpointAssociation network_security_firewall_endpoint_association* {"terraform_labels":"pulumiLabels"}
 networksecurity:GatewaySecurityPolicy network_security_gateway_security_policy*
 networksecurity:GatewaySecurityPolicyRule network_security_gateway_security_policy_rule*
-networksecurity:InterceptDeployment network_security_intercept_deployment {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:InterceptDeploymentGroup network_security_intercept_deployment_group {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:InterceptEndpointGroup network_security_intercept_endpoint_group {"rules":{"connected_deployment_group":"s","terraform_labels":"pulumiLabels"}}
-networksecurity:InterceptEndpointGroupAssociation network_security_intercept_endpoint_group_association {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:MirroringDeployment network_security_mirroring_deployment {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:MirroringDeploymentGroup network_security_mirroring_deployment_group {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:MirroringEndpoint network_security_mirroring_endpoint {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:MirroringEndpointGroup network_security_mirroring_endpoint_group {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:MirroringEndpointGroupAssociation network_security_mirroring_endpoint_group_association {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:SecurityProfile network_security_security_profile* {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:SecurityProfileGroup network_security_security_profile_group* {"rules":{"terraform_labels":"pulumiLabels"}}
-networksecurity:ServerTlsPolicy network_security_server_tls_policy* {"rules":{"terraform_labels":"pulumiLabels","mtls_policy":{"fields":{"client_validation_ca":"s"}}}}
+networksecurity:InterceptDeployment network_security_intercept_deployment {"terraform_labels":"pulumiLabels"}
+networksecurity:InterceptDeploymentGroup network_security_intercept_deployment_group {"terraform_labels":"pulumiLabels"}
+networksecurity:InterceptEndpointGroup network_security_intercept_endpoint_group {"connected_deployment_group":"s","terraform_labels":"pulumiLabels"}
+networksecurity:InterceptEndpointGroupAssociation network_security_intercept_endpoint_group_association {"terraform_labels":"pulumiLabels"}
+networksecurity:MirroringDeployment network_security_mirroring_deployment {"terraform_labels":"pulumiLabels"}
+networksecurity:MirroringDeploymentGroup network_security_mirroring_deployment_group {"terraform_labels":"pulumiLabels"}
+networksecurity:MirroringEndpoint network_security_mirroring_endpoint {"terraform_labels":"pulumiLabels"}
+networksecurity:MirroringEndpointGroup network_security_mirroring_endpoint_group {"terraform_labels":"pulumiLabels"}
+networksecurity:MirroringEndpointGroupAssociation network_security_mirroring_endpoint_group_association {"terraform_labels":"pulumiLabels"}
+networksecurity:SecurityProfile network_security_security_profile* {"terraform_labels":"pulumiLabels"}
+networksecurity:SecurityProfileGroup network_security_security_profile_group* {"terraform_labels":"pulumiLabels"}
+networksecurity:ServerTlsPolicy network_security_server_tls_policy* {"terraform_labels":"pulumiLabels","mtls_policy":{"fields":{"client_validation_ca":"s"}}}
 networksecurity:TlsInspectionPolicy network_security_tls_inspection_policy*
 networksecurity:UrlList network_security_url_lists*
 networksecurity:getAddressGroupIamPolicy network_security_address_group_iam_policy
 networksecurity:getAddressGroups network_security_address_groups
-networkservices:AuthzExtension network_services_authz_extension* {"rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:EdgeCacheKeyset network_services_edge_cache_keyset* {"rules":{"terraform_labels":"pulumiLabels","public_key":"s"}}
-networkservices:EdgeCacheOrigin network_services_edge_cache_origin* {"rules":{"terraform_labels":"pulumiLabels","flex_shielding":{"fields":{"flex_shielding_regions":1}},"origin_override_action":{"fields":{"header_action":{"fields":{"request_headers_to_add":"s"}}}}}}
-networkservices:EdgeCacheService network_services_edge_cache_service* {"rules":{"terraform_labels":"pulumiLabels","routing":{"fields":{"host_rule":"s","path_matcher":{"name":"s","fields":{"route_rule":{"name":"s","fields":"9mthKELt"}}}}}}}
-networkservices:EndpointPolicy network_services_endpoint_policy* {"rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:Gateway network_services_gateway* {"rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:GrpcRoute network_services_grpc_route* {"rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:HttpRoute network_services_http_route* {"rules":{"terraform_labels":"pulumiLabels","rules":{"fields":"mj1CH-Yx"}}}
-networkservices:LbEdgeExtension network_services_lb_edge_extension* {"rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:LbRouteExtension network_services_lb_route_extension* {"rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:LbTrafficExtension network_services_lb_traffic_extension* {"rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:Mesh network_services_mesh* {"rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:MulticastConsumerAssociation network_services_multicast_consumer_association {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-networkservices:MulticastDomain network_services_multicast_domain {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-networkservices:MulticastDomainActivation network_services_multicast_domain_activation {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-networkservices:MulticastDomainGroup network_services_multicast_domain_group {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-networkservices:MulticastGroupConsumerActivation network_services_multicast_group_consumer_activation {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-networkservices:MulticastGroupProducerActivation network_services_multicast_group_producer_activation {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-networkservices:MulticastGroupRange network_services_multicast_group_range {"rules":{"consumer_accept_list":"s","state":"s","terraform_labels":"pulumiLabels"}}
-networkservices:MulticastGroupRangeActivation network_services_multicast_group_range_activation {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-networkservices:MulticastProducerAssociation network_services_multicast_producer_association {"rules":{"state":"s","terraform_labels":"pulumiLabels"}}
-networkservices:ServiceBinding network_services_service_binding* {"rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:TcpRoute network_services_tcp_route* {"rules":{"terraform_labels":"pulumiLabels"}}
-networkservices:TlsRoute network_services_tls_route* {"rules":{"rules":{"fields":{"matches":{"fields":{"alpn":"s","sni_host":"s"}}}}}}
-networkservices:WasmPlugin network_services_wasm_plugin* {"rules":{"terraform_labels":"pulumiLabels","used_by":"usedBies"}}
+networkservices:AuthzExtension network_services_authz_extension* {"terraform_labels":"pulumiLabels"}
+networkservices:EdgeCacheKeyset network_services_edge_cache_keyset* {"terraform_labels":"pulumiLabels","public_key":"s"}
+networkservices:EdgeCacheOrigin network_services_edge_cache_origin* {"terraform_labels":"pulumiLabels","flex_shielding":{"fields":{"flex_shielding_regions":1}},"origin_override_action":{"fields":{"header_action":{"fields":{"request_headers_to_add":"s"}}}}}
+networkservices:EdgeCacheService network_services_edge_cache_service* {"terraform_labels":"pulumiLabels","routing":{"fields":{"host_rule":"s","path_matcher":{"name":"s","fields":{"route_rule":{"name":"s","fields":"9mthKELt"}}}}}}
+networkservices:EndpointPolicy network_services_endpoint_policy* {"terraform_labels":"pulumiLabels"}
+networkservices:Gateway network_services_gateway* {"terraform_labels":"pulumiLabels"}
+networkservices:GrpcRoute network_services_grpc_route* {"terraform_labels":"pulumiLabels"}
+networkservices:HttpRoute network_services_http_route* {"terraform_labels":"pulumiLabels","rules":{"fields":"mj1CH-Yx"}}
+networkservices:LbEdgeExtension network_services_lb_edge_extension* {"terraform_labels":"pulumiLabels"}
+networkservices:LbRouteExtension network_services_lb_route_extension* {"terraform_labels":"pulumiLabels"}
+networkservices:LbTrafficExtension network_services_lb_traffic_extension* {"terraform_labels":"pulumiLabels"}
+networkservices:Mesh network_services_mesh* {"terraform_labels":"pulumiLabels"}
+networkservices:MulticastConsumerAssociation network_services_multicast_consumer_association {"state":"s","terraform_labels":"pulumiLabels"}
+networkservices:MulticastDomain network_services_multicast_domain {"state":"s","terraform_labels":"pulumiLabels"}
+networkservices:MulticastDomainActivation network_services_multicast_domain_activation {"state":"s","terraform_labels":"pulumiLabels"}
+networkservices:MulticastDomainGroup network_services_multicast_domain_group {"state":"s","terraform_labels":"pulumiLabels"}
+networkservices:MulticastGroupConsumerActivation network_services_multicast_group_consumer_activation {"state":"s","terraform_labels":"pulumiLabels"}
+networkservices:MulticastGroupProducerActivation network_services_multicast_group_producer_activation {"state":"s","terraform_labels":"pulumiLabels"}
+networkservices:MulticastGroupRange network_services_multicast_group_range {"consumer_accept_list":"s","state":"s","terraform_labels":"pulumiLabels"}
+networkservices:MulticastGroupRangeActivation network_services_multicast_group_range_activation {"state":"s","terraform_labels":"pulumiLabels"}
+networkservices:MulticastProducerAssociation network_services_multicast_producer_association {"state":"s","terraform_labels":"pulumiLabels"}
+networkservices:ServiceBinding network_services_service_binding* {"terraform_labels":"pulumiLabels"}
+networkservices:TcpRoute network_services_tcp_route* {"terraform_labels":"pulumiLabels"}
+networkservices:TlsRoute network_services_tls_route* {"rules":{"fields":{"matches":{"fields":{"alpn":"s","sni_host":"s"}}}}}
+networkservices:WasmPlugin network_services_wasm_plugin* {"terraform_labels":"pulumiLabels","used_by":"usedBies"}
 observability:TraceScope observability_trace_scope
-oracledatabase:AutonomousDatabase oracle_database_autonomous_database {"rules":{"terraform_labels":"pulumiLabels","properties":{"fields":{"local_standby_db":"s","scheduled_operation_details":{"fields":{"start_time":"s","stop_time":"s"}}}}}}
-oracledatabase:CloudExadataInfrastructure oracle_database_cloud_exadata_infrastructure {"rules":{"terraform_labels":"pulumiLabels","properties":{"fields":{"maintenance_window":{"fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}}}
-oracledatabase:CloudVmCluster oracle_database_cloud_vm_cluster {"rules":{"terraform_labels":"pulumiLabels"}}
-oracledatabase:DbSystem oracle_database_db_system {"rules":{"terraform_labels":"pulumiLabels"}}
-oracledatabase:ExadbVmCluster oracle_database_exadb_vm_cluster {"rules":{"terraform_labels":"pulumiLabels"}}
-oracledatabase:ExascaleDbStorageVault oracle_database_exascale_db_storage_vault {"rules":{"terraform_labels":"pulumiLabels"}}
-oracledatabase:OdbNetwork oracle_database_odb_network {"rules":{"terraform_labels":"pulumiLabels"}}
-oracledatabase:OdbSubnet oracle_database_odb_subnet {"rules":{"terraform_labels":"pulumiLabels"}}
-oracledatabase:getAutonomousDatabase oracle_database_autonomous_database {"rules":{"properties":{"fields":{"local_standby_db":"s","scheduled_operation_details":{"fields":{"start_time":"s","stop_time":"s"}}}},"source_config":"s","terraform_labels":"pulumiLabels"}}
-oracledatabase:getAutonomousDatabases oracle_database_autonomous_databases {"rules":{"autonomous_databases":{"fields":"gas9gRc4"}}}
-oracledatabase:getCloudExadataInfrastructure oracle_database_cloud_exadata_infrastructure {"rules":{"properties":{"fields":{"maintenance_window":{"name":"s","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}},"terraform_labels":"pulumiLabels"}}
-oracledatabase:getCloudExadataInfrastructures oracle_database_cloud_exadata_infrastructures {"rules":{"cloud_exadata_infrastructures":{"fields":"6enf_mn0"}}}
-oracledatabase:getCloudVmCluster oracle_database_cloud_vm_cluster {"rules":{"properties":{"fields":{"time_zone":"s"}},"terraform_labels":"pulumiLabels"}}
-oracledatabase:getCloudVmClusters oracle_database_cloud_vm_clusters {"rules":{"cloud_vm_clusters":{"fields":{"properties":{"fields":{"time_zone":"s"}},"terraform_labels":"pulumiLabels"}}}}
+oracledatabase:AutonomousDatabase oracle_database_autonomous_database {"terraform_labels":"pulumiLabels","properties":{"fields":{"local_standby_db":"s","scheduled_operation_details":{"fields":{"start_time":"s","stop_time":"s"}}}}}
+oracledatabase:CloudExadataInfrastructure oracle_database_cloud_exadata_infrastructure {"terraform_labels":"pulumiLabels","properties":{"fields":{"maintenance_window":{"fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}}}
+oracledatabase:CloudVmCluster oracle_database_cloud_vm_cluster {"terraform_labels":"pulumiLabels"}
+oracledatabase:DbSystem oracle_database_db_system {"terraform_labels":"pulumiLabels"}
+oracledatabase:ExadbVmCluster oracle_database_exadb_vm_cluster {"terraform_labels":"pulumiLabels"}
+oracledatabase:ExascaleDbStorageVault oracle_database_exascale_db_storage_vault {"terraform_labels":"pulumiLabels"}
+oracledatabase:OdbNetwork oracle_database_odb_network {"terraform_labels":"pulumiLabels"}
+oracledatabase:OdbSubnet oracle_database_odb_subnet {"terraform_labels":"pulumiLabels"}
+oracledatabase:getAutonomousDatabase oracle_database_autonomous_database {"properties":{"fields":{"local_standby_db":"s","scheduled_operation_details":{"fields":{"start_time":"s","stop_time":"s"}}}},"source_config":"s","terraform_labels":"pulumiLabels"}
+oracledatabase:getAutonomousDatabases oracle_database_autonomous_databases {"autonomous_databases":{"fields":"gas9gRc4"}}
+oracledatabase:getCloudExadataInfrastructure oracle_database_cloud_exadata_infrastructure {"properties":{"fields":{"maintenance_window":{"name":"s","fields":{"days_of_week":"s","hours_of_day":"s","weeks_of_month":"s"}}}},"terraform_labels":"pulumiLabels"}
+oracledatabase:getCloudExadataInfrastructures oracle_database_cloud_exadata_infrastructures {"cloud_exadata_infrastructures":{"fields":"6enf_mn0"}}
+oracledatabase:getCloudVmCluster oracle_database_cloud_vm_cluster {"properties":{"fields":{"time_zone":"s"}},"terraform_labels":"pulumiLabels"}
+oracledatabase:getCloudVmClusters oracle_database_cloud_vm_clusters {"cloud_vm_clusters":{"fields":{"properties":{"fields":{"time_zone":"s"}},"terraform_labels":"pulumiLabels"}}}
 oracledatabase:getDbNodes oracle_database_db_nodes
 oracledatabase:getDbServers oracle_database_db_servers
-oracledatabase:getOdbNetwork oracle_database_odb_network {"rules":{"terraform_labels":"pulumiLabels"}}
-oracledatabase:getOdbSubnet oracle_database_odb_subnet {"rules":{"terraform_labels":"pulumiLabels"}}
+oracledatabase:getOdbNetwork oracle_database_odb_network {"terraform_labels":"pulumiLabels"}
+oracledatabase:getOdbSubnet oracle_database_odb_subnet {"terraform_labels":"pulumiLabels"}
 organizations:AccessApprovalSettings organization_access_approval_settings
 organizations:Folder folder
 organizations:IAMBinding organization_iam_binding
-organizations:IAMCustomRole organization_iam_custom_role {"autoName":"role_id"}
+organizations:IAMCustomRole organization_iam_custom_role*role_id
 organizations:IAMMember organization_iam_member
 organizations:IAMPolicy organization_iam_policy
-organizations:IamAuditConfig organization_iam_audit_config {"rules":{"audit_log_config":"s"}}
+organizations:IamAuditConfig organization_iam_audit_config {"audit_log_config":"s"}
 organizations:Policy organization_policy
-organizations:Project project* {"rules":{"terraform_labels":"pulumiLabels"}}
+organizations:Project project* {"terraform_labels":"pulumiLabels"}
 organizations:getActiveFolder active_folder
 organizations:getBillingAccount billing_account
 organizations:getClientConfig client_config
 organizations:getClientOpenIdUserInfo client_openid_userinfo
 organizations:getFolder folder
 organizations:getFolders folders
-organizations:getIAMPolicy iam_policy {"rules":{"audit_config":"s","binding":"s"}}
+organizations:getIAMPolicy iam_policy {"audit_config":"s","binding":"s"}
 organizations:getIamCustomRole organization_iam_custom_role
 organizations:getIamCustomRoles organization_iam_custom_roles
 organizations:getOrganization organization
-organizations:getProject project {"rules":{"terraform_labels":"pulumiLabels"}}
+organizations:getProject project {"terraform_labels":"pulumiLabels"}
 organizations:getS organizations
 orgpolicy:CustomConstraint org_policy_custom_constraint*
 orgpolicy:Policy org_policy_policy*
 osconfig:OsPolicyAssignment os_config_os_policy_assignment*
 osconfig:PatchDeployment os_config_patch_deployment
-osconfig:V2PolicyOrchestrator os_config_v2_policy_orchestrator {"rules":{"orchestration_state":{"name":"s","fields":"sDjqz_uK"},"terraform_labels":"pulumiLabels"}}
-osconfig:V2PolicyOrchestratorForFolder os_config_v2_policy_orchestrator_for_folder {"rules":{"orchestration_state":{"name":"s","fields":"2klUpAdv"},"terraform_labels":"pulumiLabels"}}
-osconfig:V2PolicyOrchestratorForOrganization os_config_v2_policy_orchestrator_for_organization {"rules":{"orchestration_state":{"name":"s","fields":"sDjqz_uK"},"terraform_labels":"pulumiLabels"}}
+osconfig:V2PolicyOrchestrator os_config_v2_policy_orchestrator {"orchestration_state":{"name":"s","fields":"sDjqz_uK"},"terraform_labels":"pulumiLabels"}
+osconfig:V2PolicyOrchestratorForFolder os_config_v2_policy_orchestrator_for_folder {"orchestration_state":{"name":"s","fields":"2klUpAdv"},"terraform_labels":"pulumiLabels"}
+osconfig:V2PolicyOrchestratorForOrganization os_config_v2_policy_orchestrator_for_organization {"orchestration_state":{"name":"s","fields":"sDjqz_uK"},"terraform_labels":"pulumiLabels"}
 oslogin:SshPublicKey os_login_ssh_public_key
-parallelstore:Instance parallelstore_instance {"rules":{"terraform_labels":"pulumiLabels"}}
-parametermanager:Parameter parameter_manager_parameter {"rules":{"policy_member":"s","terraform_labels":"pulumiLabels"}}
+parallelstore:Instance parallelstore_instance {"terraform_labels":"pulumiLabels"}
+parametermanager:Parameter parameter_manager_parameter {"policy_member":"s","terraform_labels":"pulumiLabels"}
 parametermanager:ParameterVersion parameter_manager_parameter_version
-parametermanager:RegionalParameter parameter_manager_regional_parameter {"rules":{"policy_member":"s","terraform_labels":"pulumiLabels"}}
+parametermanager:RegionalParameter parameter_manager_regional_parameter {"policy_member":"s","terraform_labels":"pulumiLabels"}
 parametermanager:RegionalParameterVersion parameter_manager_regional_parameter_version
-parametermanager:getParameter parameter_manager_parameter {"rules":{"policy_member":"s","terraform_labels":"pulumiLabels"}}
+parametermanager:getParameter parameter_manager_parameter {"policy_member":"s","terraform_labels":"pulumiLabels"}
 parametermanager:getParameterVersion parameter_manager_parameter_version
 parametermanager:getParameterVersionRender parameter_manager_parameter_version_render
-parametermanager:getParameters parameter_manager_parameters {"rules":{"parameters":{"fields":{"policy_member":"s","terraform_labels":"pulumiLabels"}}}}
-parametermanager:getRegionalParameter parameter_manager_regional_parameter {"rules":{"policy_member":"s","terraform_labels":"pulumiLabels"}}
+parametermanager:getParameters parameter_manager_parameters {"parameters":{"fields":{"policy_member":"s","terraform_labels":"pulumiLabels"}}}
+parametermanager:getRegionalParameter parameter_manager_regional_parameter {"policy_member":"s","terraform_labels":"pulumiLabels"}
 parametermanager:getRegionalParameterVersion parameter_manager_regional_parameter_version
 parametermanager:getRegionalParameterVersionRender parameter_manager_regional_parameter_version_render
-parametermanager:getRegionalParameters parameter_manager_regional_parameters {"rules":{"parameters":{"fields":{"policy_member":"s","terraform_labels":"pulumiLabels"}}}}
-privilegedaccessmanager:getEntitlement privileged_access_manager_entitlement {"rules":{"approval_workflow":"s","privileged_access":{"name":"privilegedAccesses","fields":{"gcp_iam_access":"gcpIamAccesses"}},"requester_justification_config":{"name":"s","fields":{"not_mandatory":"notMandatories","unstructured":"s"}}}}
+parametermanager:getRegionalParameters parameter_manager_regional_parameters {"parameters":{"fields":{"policy_member":"s","terraform_labels":"pulumiLabels"}}}
+privilegedaccessmanager:getEntitlement privileged_access_manager_entitlement {"approval_workflow":"s","privileged_access":{"name":"privilegedAccesses","fields":{"gcp_iam_access":"gcpIamAccesses"}},"requester_justification_config":{"name":"s","fields":{"not_mandatory":"notMandatories","unstructured":"s"}}}
 projects:AccessApprovalSettings project_access_approval_settings
 projects:ApiKey apikeys_key*
 projects:DefaultServiceAccounts project_default_service_accounts
-projects:IAMAuditConfig project_iam_audit_config {"rules":{"audit_log_config":"s"}}
+projects:IAMAuditConfig project_iam_audit_config {"audit_log_config":"s"}
 projects:IAMBinding project_iam_binding
-projects:IAMCustomRole project_iam_custom_role {"autoName":"role_id"}
+projects:IAMCustomRole project_iam_custom_role*role_id
 projects:IAMMember project_iam_member
 projects:IAMPolicy project_iam_policy
 projects:IamMemberRemove project_iam_member_remove
@@ -1360,7 +1360,7 @@ projects:getAncestry project_ancestry
 projects:getIamCustomRole project_iam_custom_role
 projects:getIamCustomRoles project_iam_custom_roles
 projects:getIamPolicy project_iam_policy
-projects:getOrganizationPolicy project_organization_policy {"rules":{"boolean_policy":"booleanPolicies","list_policy":{"name":"listPolicies","fields":{"allow":"s","deny":"denies"}},"restore_policy":"restorePolicies"}}
+projects:getOrganizationPolicy project_organization_policy {"boolean_policy":"booleanPolicies","list_policy":{"name":"listPolicies","fields":{"allow":"s","deny":"denies"}},"restore_policy":"restorePolicies"}
 projects:getProject projects
 projects:getProjectService project_service
 pubsub:LiteReservation pubsub_lite_reservation*
@@ -1370,50 +1370,50 @@ pubsub:Schema pubsub_schema*
 pubsub:SchemaIamBinding pubsub_schema_iam_binding
 pubsub:SchemaIamMember pubsub_schema_iam_member
 pubsub:SchemaIamPolicy pubsub_schema_iam_policy
-pubsub:Subscription pubsub_subscription* {"rules":{"terraform_labels":"pulumiLabels"}}
+pubsub:Subscription pubsub_subscription* {"terraform_labels":"pulumiLabels"}
 pubsub:SubscriptionIAMBinding pubsub_subscription_iam_binding
 pubsub:SubscriptionIAMMember pubsub_subscription_iam_member
 pubsub:SubscriptionIAMPolicy pubsub_subscription_iam_policy
-pubsub:Topic pubsub_topic* {"rules":{"terraform_labels":"pulumiLabels"}}
+pubsub:Topic pubsub_topic* {"terraform_labels":"pulumiLabels"}
 pubsub:TopicIAMBinding pubsub_topic_iam_binding
 pubsub:TopicIAMMember pubsub_topic_iam_member
 pubsub:TopicIAMPolicy pubsub_topic_iam_policy
 pubsub:getSchemaIamPolicy pubsub_schema_iam_policy
-pubsub:getSubscription pubsub_subscription {"rules":{"bigquery_config":"s","cloud_storage_config":{"name":"s","fields":{"avro_config":"s","text_config":"s"}},"dead_letter_policy":"deadLetterPolicies","expiration_policy":"expirationPolicies","message_transforms":{"fields":{"ai_inference":{"name":"s","fields":{"unstructured_inference":"s"}},"javascript_udf":"s"}},"push_config":{"name":"s","fields":{"no_wrapper":"s","oidc_token":"s"}},"retry_policy":"retryPolicies","terraform_labels":"pulumiLabels"}}
+pubsub:getSubscription pubsub_subscription {"bigquery_config":"s","cloud_storage_config":{"name":"s","fields":{"avro_config":"s","text_config":"s"}},"dead_letter_policy":"deadLetterPolicies","expiration_policy":"expirationPolicies","message_transforms":{"fields":{"ai_inference":{"name":"s","fields":{"unstructured_inference":"s"}},"javascript_udf":"s"}},"push_config":{"name":"s","fields":{"no_wrapper":"s","oidc_token":"s"}},"retry_policy":"retryPolicies","terraform_labels":"pulumiLabels"}
 pubsub:getSubscriptionIamPolicy pubsub_subscription_iam_policy
-pubsub:getTopic pubsub_topic {"rules":{"ingestion_data_source_settings":{"fields":"QBj3wkIB"},"message_storage_policy":"messageStoragePolicies","message_transforms":{"fields":{"ai_inference":{"name":"s","fields":{"unstructured_inference":"s"}},"javascript_udf":"s"}},"terraform_labels":"pulumiLabels"}}
+pubsub:getTopic pubsub_topic {"ingestion_data_source_settings":{"fields":"QBj3wkIB"},"message_storage_policy":"messageStoragePolicies","message_transforms":{"fields":{"ai_inference":{"name":"s","fields":{"unstructured_inference":"s"}},"javascript_udf":"s"}},"terraform_labels":"pulumiLabels"}
 pubsub:getTopicIamPolicy pubsub_topic_iam_policy
-recaptcha:EnterpriseKey recaptcha_enterprise_key {"rules":{"terraform_labels":"pulumiLabels"}}
-redis:Cluster redis_cluster {"rules":{"discovery_endpoints":{"fields":{"psc_config":1}},"maintenance_schedule":"s","managed_server_ca":"s","state_info":{"name":"s","fields":{"update_info":1}},"terraform_labels":"pulumiLabels","cross_cluster_replication_config":{"fields":{"membership":{"name":"s","fields":{"primary_cluster":"s"}}}},"maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}}
+recaptcha:EnterpriseKey recaptcha_enterprise_key {"terraform_labels":"pulumiLabels"}
+redis:Cluster redis_cluster {"discovery_endpoints":{"fields":{"psc_config":1}},"maintenance_schedule":"s","managed_server_ca":"s","state_info":{"name":"s","fields":{"update_info":1}},"terraform_labels":"pulumiLabels","cross_cluster_replication_config":{"fields":{"membership":{"name":"s","fields":{"primary_cluster":"s"}}}},"maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}
 redis:ClusterUserCreatedConnections redis_cluster_user_created_connections*
-redis:Instance redis_instance* {"rules":{"maintenance_schedule":"s","terraform_labels":"pulumiLabels","maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}}
-redis:getCluster redis_cluster {"rules":{"automated_backup_config":{"name":"s","fields":{"fixed_frequency_schedule":{"name":"s","fields":{"start_time":"s"}}}},"cross_cluster_replication_config":{"name":"s","fields":{"membership":{"name":"s","fields":{"primary_cluster":"s"}},"primary_cluster":"s"}},"discovery_endpoints":{"fields":{"psc_config":"s"}},"gcs_source":"s","maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"s","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","managed_backup_source":"s","managed_server_ca":"s","persistence_config":{"name":"s","fields":{"aof_config":"s","rdb_config":"s"}},"state_info":{"name":"s","fields":{"update_info":"s"}},"terraform_labels":"pulumiLabels","zone_distribution_config":"s"}}
-redis:getInstance redis_instance {"rules":{"maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"s","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","persistence_config":"s","terraform_labels":"pulumiLabels"}}
+redis:Instance redis_instance* {"maintenance_schedule":"s","terraform_labels":"pulumiLabels","maintenance_policy":{"fields":{"weekly_maintenance_window":"s"}}}
+redis:getCluster redis_cluster {"automated_backup_config":{"name":"s","fields":{"fixed_frequency_schedule":{"name":"s","fields":{"start_time":"s"}}}},"cross_cluster_replication_config":{"name":"s","fields":{"membership":{"name":"s","fields":{"primary_cluster":"s"}},"primary_cluster":"s"}},"discovery_endpoints":{"fields":{"psc_config":"s"}},"gcs_source":"s","maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"s","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","managed_backup_source":"s","managed_server_ca":"s","persistence_config":{"name":"s","fields":{"aof_config":"s","rdb_config":"s"}},"state_info":{"name":"s","fields":{"update_info":"s"}},"terraform_labels":"pulumiLabels","zone_distribution_config":"s"}
+redis:getInstance redis_instance {"maintenance_policy":{"name":"maintenancePolicies","fields":{"weekly_maintenance_window":{"name":"s","fields":{"start_time":"s"}}}},"maintenance_schedule":"s","persistence_config":"s","terraform_labels":"pulumiLabels"}
 resourcemanager:Capability resource_manager_capability
 resourcemanager:Lien resource_manager_lien
-secretmanager:RegionalSecret secret_manager_regional_secret {"rules":{"terraform_labels":"pulumiLabels"}}
+secretmanager:RegionalSecret secret_manager_regional_secret {"terraform_labels":"pulumiLabels"}
 secretmanager:RegionalSecretIamBinding secret_manager_regional_secret_iam_binding
 secretmanager:RegionalSecretIamMember secret_manager_regional_secret_iam_member
 secretmanager:RegionalSecretIamPolicy secret_manager_regional_secret_iam_policy
-secretmanager:RegionalSecretVersion secret_manager_regional_secret_version {"rules":{"customer_managed_encryption":"s"}}
-secretmanager:Secret secret_manager_secret {"autoName":"secret_id","rules":{"terraform_labels":"pulumiLabels"}}
+secretmanager:RegionalSecretVersion secret_manager_regional_secret_version {"customer_managed_encryption":"s"}
+secretmanager:Secret secret_manager_secret*secret_id {"terraform_labels":"pulumiLabels"}
 secretmanager:SecretIamBinding secret_manager_secret_iam_binding
 secretmanager:SecretIamMember secret_manager_secret_iam_member
 secretmanager:SecretIamPolicy secret_manager_secret_iam_policy
 secretmanager:SecretVersion secret_manager_secret_version
-secretmanager:getRegionalSecret secret_manager_regional_secret {"rules":{"customer_managed_encryption":"s","rotation":"s","terraform_labels":"pulumiLabels"}}
+secretmanager:getRegionalSecret secret_manager_regional_secret {"customer_managed_encryption":"s","rotation":"s","terraform_labels":"pulumiLabels"}
 secretmanager:getRegionalSecretIamPolicy secret_manager_regional_secret_iam_policy
-secretmanager:getRegionalSecretVersion secret_manager_regional_secret_version {"rules":{"customer_managed_encryption":"s"}}
+secretmanager:getRegionalSecretVersion secret_manager_regional_secret_version {"customer_managed_encryption":"s"}
 secretmanager:getRegionalSecretVersionAccess secret_manager_regional_secret_version_access
-secretmanager:getRegionalSecrets secret_manager_regional_secrets {"rules":{"secrets":{"fields":{"customer_managed_encryption":"s","rotation":"s","terraform_labels":"pulumiLabels"}}}}
-secretmanager:getSecret secret_manager_secret {"rules":{"replication":{"name":"s","fields":"07KacmKq"},"rotation":"s","terraform_labels":"pulumiLabels"}}
+secretmanager:getRegionalSecrets secret_manager_regional_secrets {"secrets":{"fields":{"customer_managed_encryption":"s","rotation":"s","terraform_labels":"pulumiLabels"}}}
+secretmanager:getSecret secret_manager_secret {"replication":{"name":"s","fields":"07KacmKq"},"rotation":"s","terraform_labels":"pulumiLabels"}
 secretmanager:getSecretIamPolicy secret_manager_secret_iam_policy
 secretmanager:getSecretVersion secret_manager_secret_version
 secretmanager:getSecretVersionAccess secret_manager_secret_version_access
-secretmanager:getSecrets secret_manager_secrets {"rules":{"secrets":{"fields":{"replication":{"name":"s","fields":"07KacmKq"},"rotation":"s","terraform_labels":"pulumiLabels"}}}}
+secretmanager:getSecrets secret_manager_secrets {"secrets":{"fields":{"replication":{"name":"s","fields":"07KacmKq"},"rotation":"s","terraform_labels":"pulumiLabels"}}}
 securesourcemanager:BranchRule secure_source_manager_branch_rule
 securesourcemanager:Hook secure_source_manager_hook
-securesourcemanager:Instance secure_source_manager_instance {"rules":{"host_config":"s","terraform_labels":"pulumiLabels"}}
+securesourcemanager:Instance secure_source_manager_instance {"host_config":"s","terraform_labels":"pulumiLabels"}
 securesourcemanager:InstanceIamBinding secure_source_manager_instance_iam_binding
 securesourcemanager:InstanceIamMember secure_source_manager_instance_iam_member
 securesourcemanager:InstanceIamPolicy secure_source_manager_instance_iam_policy
@@ -1463,7 +1463,7 @@ securitycenter:getSourceIamPolicy scc_source_iam_policy
 securitycenter:getV2OrganizationSourceIamPolicy scc_v2_organization_source_iam_policy
 securityposture:Posture securityposture_posture
 securityposture:PostureDeployment securityposture_posture_deployment
-serviceaccount:Account service_account {"autoName":"account_id"}
+serviceaccount:Account service_account*account_id
 serviceaccount:IAMBinding service_account_iam_binding
 serviceaccount:IAMMember service_account_iam_member
 serviceaccount:IAMPolicy service_account_iam_policy
@@ -1476,7 +1476,7 @@ serviceaccount:getAccountKey service_account_key
 serviceaccount:getIamPolicy service_account_iam_policy
 serviceaccount:getS service_accounts
 servicedirectory:Endpoint service_directory_endpoint
-servicedirectory:Namespace service_directory_namespace {"rules":{"terraform_labels":"pulumiLabels"}}
+servicedirectory:Namespace service_directory_namespace {"terraform_labels":"pulumiLabels"}
 servicedirectory:NamespaceIamBinding service_directory_namespace_iam_binding*
 servicedirectory:NamespaceIamMember service_directory_namespace_iam_member*
 servicedirectory:NamespaceIamPolicy service_directory_namespace_iam_policy*
@@ -1500,72 +1500,72 @@ sourcerepo:RepositoryIamPolicy sourcerepo_repository_iam_policy
 sourcerepo:getRepository sourcerepo_repository
 sourcerepo:getRepositoryIamPolicy sourcerepo_repository_iam_policy
 spanner:BackupSchedule spanner_backup_schedule*
-spanner:Database spanner_database* {"rules":{"ddl":"s"}}
+spanner:Database spanner_database* {"ddl":"s"}
 spanner:DatabaseIAMBinding spanner_database_iam_binding
 spanner:DatabaseIAMMember spanner_database_iam_member
 spanner:DatabaseIAMPolicy spanner_database_iam_policy
-spanner:Instance spanner_instance {"rules":{"terraform_labels":"pulumiLabels"}}
-spanner:InstanceConfig spanner_instance_config {"rules":{"terraform_labels":"pulumiLabels"}}
+spanner:Instance spanner_instance {"terraform_labels":"pulumiLabels"}
+spanner:InstanceConfig spanner_instance_config {"terraform_labels":"pulumiLabels"}
 spanner:InstanceIAMBinding spanner_instance_iam_binding
 spanner:InstanceIAMMember spanner_instance_iam_member
 spanner:InstanceIAMPolicy spanner_instance_iam_policy
 spanner:InstancePartition spanner_instance_partition*
-spanner:getDatabase spanner_database {"rules":{"ddl":"s","encryption_config":"s"}}
+spanner:getDatabase spanner_database {"ddl":"s","encryption_config":"s"}
 spanner:getDatabaseIamPolicy spanner_database_iam_policy
-spanner:getInstance spanner_instance {"rules":{"autoscaling_config":{"name":"s","fields":{"asymmetric_autoscaling_options":{"fields":{"replica_selection":"s"}}}},"terraform_labels":"pulumiLabels"}}
+spanner:getInstance spanner_instance {"autoscaling_config":{"name":"s","fields":{"asymmetric_autoscaling_options":{"fields":{"replica_selection":"s"}}}},"terraform_labels":"pulumiLabels"}
 spanner:getInstanceIamPolicy spanner_instance_iam_policy
 sql:Database sql_database*
-sql:DatabaseInstance sql_database_instance {"rules":{"ip_address":"ipAddresses","server_ca_cert":"s","settings":{"fields":{"connection_pool_config":"s","ip_configuration":{"fields":{"psc_config":"s"}}}}}}
+sql:DatabaseInstance sql_database_instance {"ip_address":"ipAddresses","server_ca_cert":"s","settings":{"fields":{"connection_pool_config":"s","ip_configuration":{"fields":{"psc_config":"s"}}}}}
 sql:ProvisionScript sql_provision_script
 sql:SourceRepresentationInstance sql_source_representation_instance*
 sql:SslCert sql_ssl_cert
-sql:User sql_user* {"rules":{"password_policy":{"fields":{"status":"statuses"}}}}
+sql:User sql_user* {"password_policy":{"fields":{"status":"statuses"}}}
 sql:getBackupRun sql_backup_run
 sql:getCaCerts sql_ca_certs
 sql:getDatabase sql_database
-sql:getDatabaseInstance sql_database_instance {"rules":{"clone":"s","ip_address":"ipAddresses","point_in_time_restore_context":"s","replica_configuration":"s","replication_cluster":"s","restore_backup_context":"s","server_ca_cert":"s","settings":{"fields":"SR7Nm1IW"}}}
+sql:getDatabaseInstance sql_database_instance {"clone":"s","ip_address":"ipAddresses","point_in_time_restore_context":"s","replica_configuration":"s","replication_cluster":"s","restore_backup_context":"s","server_ca_cert":"s","settings":{"fields":"SR7Nm1IW"}}
 sql:getDatabaseInstanceLatestRecoveryTime sql_database_instance_latest_recovery_time
-sql:getDatabaseInstances sql_database_instances {"rules":{"instances":{"fields":"K0zhppW7"}}}
+sql:getDatabaseInstances sql_database_instances {"instances":{"fields":"K0zhppW7"}}
 sql:getDatabases sql_databases
-sql:getTiers sql_tiers {"rules":{"tiers":{"fields":{"region":"s"}}}}
+sql:getTiers sql_tiers {"tiers":{"fields":{"region":"s"}}}
 storage:AnywhereCache storage_anywhere_cache
 storage:BatchOperationsJob storage_batch_operations_job
-storage:Bucket storage_bucket* {"rules":{"terraform_labels":"pulumiLabels","cors":{"fields":{"method":"s","origin":"s","response_header":"s"}},"lifecycle_rule":{"name":"s","fields":"sdW-FrxU"}}}
-storage:BucketACL storage_bucket_acl {"rules":{"role_entity":"roleEntities"}}
+storage:Bucket storage_bucket* {"terraform_labels":"pulumiLabels","cors":{"fields":{"method":"s","origin":"s","response_header":"s"}},"lifecycle_rule":{"name":"s","fields":"sdW-FrxU"}}
+storage:BucketACL storage_bucket_acl {"role_entity":"roleEntities"}
 storage:BucketAccessControl storage_bucket_access_control
 storage:BucketIAMBinding storage_bucket_iam_binding
 storage:BucketIAMMember storage_bucket_iam_member
 storage:BucketIAMPolicy storage_bucket_iam_policy
-storage:BucketObject storage_bucket_object* {"rules":{"source":{"asset":true},"contexts":{"fields":{"custom":"s"}}}}
-storage:ControlFolderIntelligenceConfig storage_control_folder_intelligence_config* {"rules":{"effective_intelligence_config":"s","trial_config":"s"}}
-storage:ControlOrganizationIntelligenceConfig storage_control_organization_intelligence_config* {"rules":{"effective_intelligence_config":"s","trial_config":"s"}}
-storage:ControlProjectIntelligenceConfig storage_control_project_intelligence_config* {"rules":{"effective_intelligence_config":"s","trial_config":"s"}}
-storage:DefaultObjectACL storage_default_object_acl {"rules":{"role_entity":"roleEntities"}}
-storage:DefaultObjectAccessControl storage_default_object_access_control {"rules":{"project_team":"s"}}
+storage:BucketObject storage_bucket_object* {"source":{"asset":true},"contexts":{"fields":{"custom":"s"}}}
+storage:ControlFolderIntelligenceConfig storage_control_folder_intelligence_config* {"effective_intelligence_config":"s","trial_config":"s"}
+storage:ControlOrganizationIntelligenceConfig storage_control_organization_intelligence_config* {"effective_intelligence_config":"s","trial_config":"s"}
+storage:ControlProjectIntelligenceConfig storage_control_project_intelligence_config* {"effective_intelligence_config":"s","trial_config":"s"}
+storage:DefaultObjectACL storage_default_object_acl {"role_entity":"roleEntities"}
+storage:DefaultObjectAccessControl storage_default_object_access_control {"project_team":"s"}
 storage:Folder storage_folder*
 storage:HmacKey storage_hmac_key
-storage:InsightsDatasetConfig storage_insights_dataset_config {"rules":{"link":"s"}}
+storage:InsightsDatasetConfig storage_insights_dataset_config {"link":"s"}
 storage:InsightsReportConfig storage_insights_report_config
 storage:ManagedFolder storage_managed_folder*
 storage:ManagedFolderIamBinding storage_managed_folder_iam_binding
 storage:ManagedFolderIamMember storage_managed_folder_iam_member
 storage:ManagedFolderIamPolicy storage_managed_folder_iam_policy
 storage:Notification storage_notification
-storage:ObjectACL storage_object_acl {"rules":{"role_entity":"roleEntities"}}
-storage:ObjectAccessControl storage_object_access_control {"rules":{"project_team":"s"}}
+storage:ObjectACL storage_object_acl {"role_entity":"roleEntities"}
+storage:ObjectAccessControl storage_object_access_control {"project_team":"s"}
 storage:TransferAgentPool storage_transfer_agent_pool*
 storage:TransferJob storage_transfer_job
-storage:getBucket storage_bucket {"rules":{"autoclass":"autoclasses","cors":{"fields":{"method":"s","origin":"s","response_header":"s"}},"custom_placement_config":"s","encryption":{"name":"s","fields":"mwk8Kbg8"},"hierarchical_namespace":"s","ip_filter":{"name":"s","fields":{"public_network_source":"s"}},"lifecycle_rule":{"name":"s","fields":"NI383KzP"},"logging":"s","retention_policy":"retentionPolicies","soft_delete_policy":"softDeletePolicies","terraform_labels":"pulumiLabels","versioning":"s","website":"s"}}
+storage:getBucket storage_bucket {"autoclass":"autoclasses","cors":{"fields":{"method":"s","origin":"s","response_header":"s"}},"custom_placement_config":"s","encryption":{"name":"s","fields":"mwk8Kbg8"},"hierarchical_namespace":"s","ip_filter":{"name":"s","fields":{"public_network_source":"s"}},"lifecycle_rule":{"name":"s","fields":"NI383KzP"},"logging":"s","retention_policy":"retentionPolicies","soft_delete_policy":"softDeletePolicies","terraform_labels":"pulumiLabels","versioning":"s","website":"s"}
 storage:getBucketIamPolicy storage_bucket_iam_policy
-storage:getBucketObject storage_bucket_object {"rules":{"contexts":{"fields":{"custom":"s"}},"customer_encryption":"s","retention":"s"}}
-storage:getBucketObjectContent storage_bucket_object_content {"rules":{"contexts":{"fields":{"custom":"s"}},"customer_encryption":"s","retention":"s"}}
+storage:getBucketObject storage_bucket_object {"contexts":{"fields":{"custom":"s"}},"customer_encryption":"s","retention":"s"}
+storage:getBucketObjectContent storage_bucket_object_content {"contexts":{"fields":{"custom":"s"}},"customer_encryption":"s","retention":"s"}
 storage:getBucketObjectContents storage_bucket_object_contents
 storage:getBucketObjects storage_bucket_objects
 storage:getBuckets storage_buckets
-storage:getControlFolderIntelligenceConfig storage_control_folder_intelligence_config {"rules":{"effective_intelligence_config":"s","filter":"s","trial_config":"s"}}
-storage:getControlOrganizationIntelligenceConfig storage_control_organization_intelligence_config {"rules":{"effective_intelligence_config":"s","filter":"s","trial_config":"s"}}
-storage:getControlProjectIntelligenceConfig storage_control_project_intelligence_config {"rules":{"effective_intelligence_config":"s","filter":"s","trial_config":"s"}}
-storage:getInsightsDatasetConfig storage_insights_dataset_config {"rules":{"identity":"identities","link":"s"}}
+storage:getControlFolderIntelligenceConfig storage_control_folder_intelligence_config {"effective_intelligence_config":"s","filter":"s","trial_config":"s"}
+storage:getControlOrganizationIntelligenceConfig storage_control_organization_intelligence_config {"effective_intelligence_config":"s","filter":"s","trial_config":"s"}
+storage:getControlProjectIntelligenceConfig storage_control_project_intelligence_config {"effective_intelligence_config":"s","filter":"s","trial_config":"s"}
+storage:getInsightsDatasetConfig storage_insights_dataset_config {"identity":"identities","link":"s"}
 storage:getManagedFolderIamPolicy storage_managed_folder_iam_policy
 storage:getObjectSignedUrl storage_object_signed_url
 storage:getProjectServiceAccount storage_project_service_account
@@ -1587,66 +1587,66 @@ tags:getTagKeys tags_tag_keys
 tags:getTagValue tags_tag_value
 tags:getTagValueIamPolicy tags_tag_value_iam_policy
 tags:getTagValues tags_tag_values
-transcoder:Job transcoder_job {"rules":{"terraform_labels":"pulumiLabels","config":{"fields":{"edit_list":"s","elementary_streams":{"fields":{"audio_stream":{"fields":{"channel_layout":"s"}}}}}}}}
-transcoder:JobTemplate transcoder_job_template {"rules":{"terraform_labels":"pulumiLabels","config":{"fields":{"edit_list":"s","elementary_streams":{"fields":{"audio_stream":{"fields":{"channel_layout":"s"}}}}}}}}
-vectorsearch:Collection vector_search_collection {"rules":{"terraform_labels":"pulumiLabels","vector_schema":"s"}}
+transcoder:Job transcoder_job {"terraform_labels":"pulumiLabels","config":{"fields":{"edit_list":"s","elementary_streams":{"fields":{"audio_stream":{"fields":{"channel_layout":"s"}}}}}}}
+transcoder:JobTemplate transcoder_job_template {"terraform_labels":"pulumiLabels","config":{"fields":{"edit_list":"s","elementary_streams":{"fields":{"audio_stream":{"fields":{"channel_layout":"s"}}}}}}}
+vectorsearch:Collection vector_search_collection {"terraform_labels":"pulumiLabels","vector_schema":"s"}
 vertex:AiCacheConfig vertex_ai_cache_config
-vertex:AiDataset vertex_ai_dataset {"rules":{"terraform_labels":"pulumiLabels"}}
+vertex:AiDataset vertex_ai_dataset {"terraform_labels":"pulumiLabels"}
 vertex:AiDeploymentResourcePool vertex_ai_deployment_resource_pool*
-vertex:AiEndpoint vertex_ai_endpoint* {"rules":{"deployed_models":{"fields":{"dedicated_resources":{"fields":{"machine_spec":"s"}}}},"terraform_labels":"pulumiLabels","private_service_connect_config":{"fields":{"project_allowlist":"s"}}}}
-vertex:AiEndpointWithModelGardenDeployment vertex_ai_endpoint_with_model_garden_deployment {"rules":{"endpoint_config":{"fields":{"private_service_connect_config":{"fields":{"project_allowlist":"s"}}}},"model_config":{"fields":{"container_spec":{"fields":"GQjZmYQo"}}}}}
-vertex:AiFeatureGroup vertex_ai_feature_group* {"rules":{"terraform_labels":"pulumiLabels"}}
-vertex:AiFeatureGroupFeature vertex_ai_feature_group_feature* {"rules":{"terraform_labels":"pulumiLabels"}}
-vertex:AiFeatureOnlineStore vertex_ai_feature_online_store* {"rules":{"terraform_labels":"pulumiLabels","dedicated_serving_endpoint":{"fields":{"private_service_connect_config":{"fields":{"project_allowlist":"s"}}}}}}
-vertex:AiFeatureOnlineStoreFeatureview vertex_ai_feature_online_store_featureview* {"rules":{"terraform_labels":"pulumiLabels"}}
-vertex:AiFeatureStore vertex_ai_featurestore* {"rules":{"terraform_labels":"pulumiLabels"}}
-vertex:AiFeatureStoreEntityType vertex_ai_featurestore_entitytype* {"rules":{"terraform_labels":"pulumiLabels"}}
-vertex:AiFeatureStoreEntityTypeFeature vertex_ai_featurestore_entitytype_feature* {"rules":{"terraform_labels":"pulumiLabels"}}
-vertex:AiIndex vertex_ai_index {"rules":{"terraform_labels":"pulumiLabels"}}
-vertex:AiIndexEndpoint vertex_ai_index_endpoint {"rules":{"terraform_labels":"pulumiLabels","private_service_connect_config":{"fields":{"project_allowlist":"s"}}}}
+vertex:AiEndpoint vertex_ai_endpoint* {"deployed_models":{"fields":{"dedicated_resources":{"fields":{"machine_spec":"s"}}}},"terraform_labels":"pulumiLabels","private_service_connect_config":{"fields":{"project_allowlist":"s"}}}
+vertex:AiEndpointWithModelGardenDeployment vertex_ai_endpoint_with_model_garden_deployment {"endpoint_config":{"fields":{"private_service_connect_config":{"fields":{"project_allowlist":"s"}}}},"model_config":{"fields":{"container_spec":{"fields":"GQjZmYQo"}}}}
+vertex:AiFeatureGroup vertex_ai_feature_group* {"terraform_labels":"pulumiLabels"}
+vertex:AiFeatureGroupFeature vertex_ai_feature_group_feature* {"terraform_labels":"pulumiLabels"}
+vertex:AiFeatureOnlineStore vertex_ai_feature_online_store* {"terraform_labels":"pulumiLabels","dedicated_serving_endpoint":{"fields":{"private_service_connect_config":{"fields":{"project_allowlist":"s"}}}}}
+vertex:AiFeatureOnlineStoreFeatureview vertex_ai_feature_online_store_featureview* {"terraform_labels":"pulumiLabels"}
+vertex:AiFeatureStore vertex_ai_featurestore* {"terraform_labels":"pulumiLabels"}
+vertex:AiFeatureStoreEntityType vertex_ai_featurestore_entitytype* {"terraform_labels":"pulumiLabels"}
+vertex:AiFeatureStoreEntityTypeFeature vertex_ai_featurestore_entitytype_feature* {"terraform_labels":"pulumiLabels"}
+vertex:AiIndex vertex_ai_index {"terraform_labels":"pulumiLabels"}
+vertex:AiIndexEndpoint vertex_ai_index_endpoint {"terraform_labels":"pulumiLabels","private_service_connect_config":{"fields":{"project_allowlist":"s"}}}
 vertex:AiIndexEndpointDeployedIndex vertex_ai_index_endpoint_deployed_index
 vertex:AiRagEngineConfig vertex_ai_rag_engine_config
-vertex:AiReasoningEngine vertex_ai_reasoning_engine {"rules":{"terraform_labels":"pulumiLabels","spec":{"fields":{"deployment_spec":{"fields":{"env":"s","secret_env":"s"}}}}}}
+vertex:AiReasoningEngine vertex_ai_reasoning_engine {"terraform_labels":"pulumiLabels","spec":{"fields":{"deployment_spec":{"fields":{"env":"s","secret_env":"s"}}}}}
 vertex:AiReasoningEngineIamBinding vertex_ai_reasoning_engine_iam_binding
 vertex:AiReasoningEngineIamMember vertex_ai_reasoning_engine_iam_member
 vertex:AiReasoningEngineIamPolicy vertex_ai_reasoning_engine_iam_policy
-vertex:AiTensorboard vertex_ai_tensorboard {"rules":{"terraform_labels":"pulumiLabels"}}
-vertex:getAiIndex vertex_ai_index {"rules":{"encryption_spec":"s","metadata":{"name":"s","fields":"04qrVbWf"},"terraform_labels":"pulumiLabels"}}
+vertex:AiTensorboard vertex_ai_tensorboard {"terraform_labels":"pulumiLabels"}
+vertex:getAiIndex vertex_ai_index {"encryption_spec":"s","metadata":{"name":"s","fields":"04qrVbWf"},"terraform_labels":"pulumiLabels"}
 vertex:getAiReasoningEngineIamPolicy vertex_ai_reasoning_engine_iam_policy
 vertex:getAiReasoningEngineQuery vertex_ai_reasoning_engine_query
-vmwareengine:Cluster vmwareengine_cluster* {"rules":{"datastore_mount_config":"s"}}
+vmwareengine:Cluster vmwareengine_cluster* {"datastore_mount_config":"s"}
 vmwareengine:Datastore vmwareengine_datastore*
 vmwareengine:ExternalAccessRule vmwareengine_external_access_rule*
 vmwareengine:ExternalAddress vmwareengine_external_address*
 vmwareengine:Network vmwareengine_network*
 vmwareengine:NetworkPeering vmwareengine_network_peering*
 vmwareengine:NetworkPolicy vmwareengine_network_policy*
-vmwareengine:PrivateCloud vmwareengine_private_cloud* {"rules":{"hcx":"hcxes","nsx":"nsxes","vcenter":"s"}}
+vmwareengine:PrivateCloud vmwareengine_private_cloud* {"hcx":"hcxes","nsx":"nsxes","vcenter":"s"}
 vmwareengine:Subnet vmwareengine_subnet*
 vmwareengine:getAnnouncements vmwareengine_announcements
-vmwareengine:getCluster vmwareengine_cluster {"rules":{"datastore_mount_config":{"name":"s","fields":{"datastore_network":"s"}}}}
-vmwareengine:getDatastore vmwareengine_datastore {"rules":{"nfs_datastore":{"name":"s","fields":{"google_file_service":"s","third_party_file_service":"s"}}}}
+vmwareengine:getCluster vmwareengine_cluster {"datastore_mount_config":{"name":"s","fields":{"datastore_network":"s"}}}
+vmwareengine:getDatastore vmwareengine_datastore {"nfs_datastore":{"name":"s","fields":{"google_file_service":"s","third_party_file_service":"s"}}}
 vmwareengine:getExternalAccessRule vmwareengine_external_access_rule
 vmwareengine:getExternalAddress vmwareengine_external_address
 vmwareengine:getNetwork vmwareengine_network
 vmwareengine:getNetworkPeering vmwareengine_network_peering
-vmwareengine:getNetworkPolicy vmwareengine_network_policy {"rules":{"external_ip":"s","internet_access":"internetAccesses"}}
+vmwareengine:getNetworkPolicy vmwareengine_network_policy {"external_ip":"s","internet_access":"internetAccesses"}
 vmwareengine:getNsxCredentials vmwareengine_nsx_credentials
-vmwareengine:getPrivateCloud vmwareengine_private_cloud {"rules":{"hcx":"hcxes","management_cluster":{"name":"s","fields":{"stretched_cluster_config":"s"}},"network_config":"s","nsx":"nsxes","vcenter":"s"}}
+vmwareengine:getPrivateCloud vmwareengine_private_cloud {"hcx":"hcxes","management_cluster":{"name":"s","fields":{"stretched_cluster_config":"s"}},"network_config":"s","nsx":"nsxes","vcenter":"s"}
 vmwareengine:getSubnet vmwareengine_subnet
-vmwareengine:getUpgrades vmwareengine_upgrades {"rules":{"upgrades":{"fields":{"schedule":{"name":"s","fields":"uqwAo2rY"}}}}}
+vmwareengine:getUpgrades vmwareengine_upgrades {"upgrades":{"fields":{"schedule":{"name":"s","fields":"uqwAo2rY"}}}}
 vmwareengine:getVcenterCredentials vmwareengine_vcenter_credentials
 vpcaccess:Connector vpc_access_connector*
-vpcaccess:getConnector vpc_access_connector {"rules":{"subnet":"s"}}
-workbench:Instance workbench_instance* {"rules":{"health_info":"s","terraform_labels":"pulumiLabels","upgrade_history":"upgradeHistories"}}
+vpcaccess:getConnector vpc_access_connector {"subnet":"s"}
+workbench:Instance workbench_instance* {"health_info":"s","terraform_labels":"pulumiLabels","upgrade_history":"upgradeHistories"}
 workbench:InstanceIamBinding workbench_instance_iam_binding*
 workbench:InstanceIamMember workbench_instance_iam_member*
 workbench:InstanceIamPolicy workbench_instance_iam_policy*
 workbench:getInstanceIamPolicy workbench_instance_iam_policy
-workflows:Workflow workflows_workflow {"rules":{"terraform_labels":"pulumiLabels"}}
-workstations:Workstation workstations_workstation {"rules":{"terraform_labels":"pulumiLabels"}}
-workstations:WorkstationCluster workstations_workstation_cluster {"rules":{"terraform_labels":"pulumiLabels"}}
-workstations:WorkstationConfig workstations_workstation_config {"rules":{"terraform_labels":"pulumiLabels","container":{"fields":{"command":"s"}}}}
+workflows:Workflow workflows_workflow {"terraform_labels":"pulumiLabels"}
+workstations:Workstation workstations_workstation {"terraform_labels":"pulumiLabels"}
+workstations:WorkstationCluster workstations_workstation_cluster {"terraform_labels":"pulumiLabels"}
+workstations:WorkstationConfig workstations_workstation_config {"terraform_labels":"pulumiLabels","container":{"fields":{"command":"s"}}}
 workstations:WorkstationConfigIamBinding workstations_workstation_config_iam_binding
 workstations:WorkstationConfigIamMember workstations_workstation_config_iam_member
 workstations:WorkstationConfigIamPolicy workstations_workstation_config_iam_policy

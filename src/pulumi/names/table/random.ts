@@ -11,7 +11,7 @@ index:RandomId id
 index:RandomInteger integer
 index:RandomPassword password
 index:RandomPet pet
-index:RandomShuffle shuffle {"rules":{"input":"s","result":"s"}}
+index:RandomShuffle shuffle {"input":"s","result":"s"}
 index:RandomString string
 index:RandomUuid uuid
 index:RandomUuid4 uuid4

@@ -5,11 +5,11 @@ export const TABLE: TableText = {
   version: '4.3',
   prefix: 'tls_',
   types: `
-index:CertRequest cert_request {"rules":{"subject":{"shape":"flat","fields":{"street_address":"streetAddresses"}}}}
+index:CertRequest cert_request {"subject":{"shape":"flat","fields":{"street_address":"streetAddresses"}}}
 index:LocallySignedCert locally_signed_cert
 index:PrivateKey private_key
-index:Provider settings {"rules":{"proxy":1}}
-index:SelfSignedCert self_signed_cert {"rules":{"subject":{"shape":"flat","fields":{"street_address":"streetAddresses"}}}}
+index:Provider settings {"proxy":1}
+index:SelfSignedCert self_signed_cert {"subject":{"shape":"flat","fields":{"street_address":"streetAddresses"}}}
 index:getCertificate certificate
 index:getPublicKey public_key
 `,
