@@ -1,7 +1,7 @@
 // Seeded sequences of edits, drift, failures and crashes, through the API and a proxy in front of a real API server.
 import { once } from 'node:events';
 import { cpSync, rmSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -77,14 +77,17 @@ export async function runModel(cluster: Cluster, seed: number, steps: number) {
   const pathOf = (slot: number) => `/${KINDS[slot]!.path.replace('*', `namespaces/${namespace}`)}`;
   const list = async (slot: number): Promise<any[]> => (await cluster.read(pathOf(slot))).items;
 
-  const project = terraformProject({ DRYSTONE_PASSPHRASE: 'made-up' });
+  const env: Record<string, string> = { DRYSTONE_KEY_FILE: join(tempFolder(), 'key') };
+  const project = terraformProject(env);
   const [state, saved] = [join(project.dir, '.drystone'), join(tempFolder(), 'state')];
+  // The computer's note of the last serial goes back with the state.
+  env.HOME = env.XDG_CONFIG_HOME = env.APPDATA = join(state, 'home');
   let fault: { at: number; acts: boolean; crashes: boolean } | null = null;
   let [writes, struck, isDead] = [0, 0, false];
   const written = new Set<string>();
   const running = new Set<Promise<unknown>>();
 
-  const proxy = createServer(async (request, response) => {
+  async function relay(request: IncomingMessage, response: ServerResponse) {
     const { method = '', url = '', headers } = request;
     const body = await text(request);
     const isWrite = /PATCH|DELETE/.test(method) && !url.includes('dryRun');
@@ -102,7 +105,8 @@ export async function runModel(cluster: Cluster, seed: number, steps: number) {
     const answer = await sent;
     if (answer && !hit) response.writeHead(answer.status).end(answer.body);
     else response.writeHead(500).end('{"message":"injected"}');
-  });
+  }
+  const proxy = createServer((request, response) => void relay(request, response));
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void proxy.close());
   const server = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
@@ -117,10 +121,12 @@ export async function runModel(cluster: Cluster, seed: number, steps: number) {
     const plan = await (mode === 'up' ? stack.preview() : undefined);
     [writes, isDead] = [0, false];
     written.clear();
-    const result = await stack[mode]({ allowDataLoss: true }).catch((thrown: unknown) => {
-      if (!(thrown instanceof DrystoneError) || writes <= (fault?.at ?? Infinity)) throw thrown;
-      return thrown.diagnostics;
-    });
+    const result = await (mode === 'up' ? stack.up({ allowDataLoss: true }) : stack.destroy()).catch(
+      (thrown: unknown) => {
+        if (!(thrown instanceof DrystoneError) || writes <= (fault?.at ?? Infinity)) throw thrown;
+        return thrown.diagnostics;
+      },
+    );
     await Promise.all(running);
     if (isDead) {
       rmSync(state, { recursive: true });
