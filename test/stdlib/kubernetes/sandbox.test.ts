@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { declarationOf, isRequired, typeOf, type Declaration } from '../../../src/core/declaration.js';
 import { openProject } from '../../../src/index.js';
-import { conformanceCases, openProvider } from '../../../src/testing/index.js';
+import { conformanceCases, openProvider, UNKNOWN } from '../../../src/testing/index.js';
 import { quantityOf } from '../../../stdlib/providers/kubernetes/declarations.js';
 import kubernetes from '../../../stdlib/providers/kubernetes/index.js';
 import { readFiles, writeFiles } from '../../support/folder.js';
@@ -78,7 +78,7 @@ test('validate tells slips from what may be newer than the shipped kinds', async
     switch: of('core/v1:Service', { metadata: { name: 'a', annotations: { 'drystone-wait': 'never' } } }),
   });
   const { diagnostics } = await (await openProject({ dir, env: {} })).validate();
-  const said = diagnostics.map(({ severity = 'error', message, hint }) => `${severity}: ${message} ${hint}`);
+  const said = diagnostics.map(({ severity, message, hint }) => `${severity}: ${message} ${hint}`);
   for (const pattern of [
     /^error: .*Deploymnt.*"kubernetes:apps\/v1:Deployment"/s,
     /^error: .*core\/v1:Deployment.*kubernetes:apps\/v1:Deployment/s,
@@ -158,12 +158,15 @@ test('a folder of manifests is read as kubectl reads it, in the order of kinds, 
     writeFiles(project.dir, { 'k8s [v1]/z/APP.YML': text });
     expect(JSON.stringify((await failure(stack.preview())).diagnostics)).toMatch(expected);
   }
+  const oneLine = '{ apiVersion: v1, kind: Secret, metadata: { name: a b }, stringData: { a: made-up-other } }';
+  writeFiles(project.dir, { 'k8s [v1]/z/APP.YML': oneLine });
+  expect(JSON.stringify((await failure(stack.preview())).diagnostics)).not.toContain('made-up-other');
   project.write({ name: 'shop', resources: { app: { ...FOLDER.app, properties: { folder: 'k9s' } } } });
   expect((await failure(stack.preview())).message).toContain('there are no manifests in k9s');
 });
 
 test('what holds data is guarded, and what lives in a namespace or a definition keeps it', async () => {
-  const harness = await openProvider(kubernetes);
+  const harness = await openProvider(kubernetes, { config: { defaultLabels: { team: 'a' } } });
   const metadata = { name: 'db' };
   const set = (replicas: number, policy: object) => ({
     metadata,
@@ -180,6 +183,10 @@ test('what holds data is guarded, and what lives in a namespace or a definition 
   expect(await holds('apps/v1:StatefulSet', set(2, { whenDeleted: 'Delete' }))).toBe(true);
   expect(await holds('apps/v1:StatefulSet', set(2, {}))).toBe(false);
   expect(await holds('example.com/v1:Database')).toBe('unknown');
+  const space = await harness.create('core/v1:Namespace', { metadata });
+  expect(space.inputs.metadata.labels).toEqual({ team: 'a' });
+  const late = { metadata: { ...metadata, labels: { a: UNKNOWN }, annotations: { b: UNKNOWN } } };
+  expect(await harness.plan(space.type, late, space)).toMatchObject({ action: 'update', claim: expect.any(String) });
   const database = await harness.create('apps/v1:StatefulSet', set(2, { whenScaled: 'Delete' }));
   expect((await harness.plan(database.type, set(1, { whenScaled: 'Delete' }), database)).destroysData).toHaveLength(1);
   expect((await harness.plan('example.com/v1:Policy', { metadata: { name: 'a', namespace: 'b' } })).parent).toEqual([
