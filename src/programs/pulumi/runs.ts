@@ -16,7 +16,7 @@ const sameAnswer = (a: Mapping, b: Mapping): boolean => sameValue(toPulumi(a), t
 /** The runs of one compilation. */
 export class Runs {
   readonly setting: Setting;
-  /** Knows the secrets that the program was given or has made. It marks them where the program has lost their mark. */
+  /** Knows the secrets that the program was given. It marks them where the program has lost their mark. */
   readonly secrets: Redactor;
   readonly #runs: { readonly run: ProgramRun; readonly config: string }[] = [];
   readonly #printed = new Set<string>();

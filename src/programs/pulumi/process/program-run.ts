@@ -23,7 +23,7 @@ export type Ending =
 export interface RunSetting extends Setting {
   readonly command: () => Promise<Command>;
   readonly config: PulumiConfig;
-  /** Learns the secrets that pass between Drystone and the program. */
+  /** Learns the secrets that the program is given. */
   readonly secrets: Redactor;
   /** Gets the program's output at the end, when every secret in it is known. */
   readonly print: (text: string) => void;
@@ -57,7 +57,7 @@ export class ProgramRun extends EventEmitter {
     const waiting = this.#waiting.get(key);
     if (!waiting) return;
     this.#waiting.delete(key);
-    // A provider may call an input sensitive. That does not make its text a secret wherever else the program uses it.
+    // A provider or its SDK may call an input sensitive. That does not make its text a secret wherever else the program uses it.
     const given = secretTexts(secret(this.#properties.get(key) ?? {}));
     this.#setting.secrets.learn(secret([...secretTexts(answer)].filter((text) => !given.has(text))));
     this.answers.set(key, answer);
@@ -100,15 +100,12 @@ export class ProgramRun extends EventEmitter {
   }
 
   #monitor(): Monitor {
-    const { project, request, host, secrets } = this.#setting;
+    const { project, request, host } = this.#setting;
     return new Monitor({
       project: project.name,
       stack: request.stack,
       call: (call) => this.#take(this.#setting.construct ? { ...call, dependsOn: [...call.dependsOn, INPUTS] } : call),
-      learn(value) {
-        secrets.learn(value);
-        host.redactor.learn(value);
-      },
+      learn: (value) => host.redactor.learn(value),
       log: (text, isError) => void (isError ? this.#errors.push(text) : this.#printed.push(Buffer.from(`${text}\n`))),
       locate: (positions) => this.#setting.construct ? project.span : ownLine(this.#setting, positions),
       fail: (thrown) => this.#fail(thrown),
