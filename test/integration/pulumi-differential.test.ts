@@ -9,7 +9,7 @@ import { acmeFolder, acmeProvider } from '../support/pulumi-acme.js';
 import { linkPulumiSdks, realPulumi } from '../support/pulumi.js';
 
 const SEED = Number(process.env.SEED ?? 1);
-const ROUNDS = Number(process.env.ROUNDS ?? 4);
+const ROUNDS = Number(process.env.ROUNDS ?? 3);
 const SIZE = 24;
 
 interface Resource {

@@ -1,12 +1,14 @@
 // Pulumi's command needs a language host to run a Node program, and conda-forge has none. This is the least that
-// will do. It uses the gRPC stubs of Pulumi's own SDK, which NODE_PATH leads to.
+// will do. Pulumi starts it several times for each command, so it loads the SDK's messages, which NODE_PATH leads to,
+// only to run a program.
 const { spawn } = require('node:child_process');
-const grpc = require('@grpc/grpc-js');
-const { LanguageRuntimeService } = require('@pulumi/pulumi/proto/language_grpc_pb');
-const { GetRequiredPluginsResponse, RunResponse } = require('@pulumi/pulumi/proto/language_pb');
-const { PluginInfo } = require('@pulumi/pulumi/proto/plugin_pb');
+const { createServer } = require('node:http2');
 
-function run({ request }, reply) {
+const HEADER_BYTES = 5;
+
+function run(bytes, reply) {
+  const { RunRequest, RunResponse } = require('@pulumi/pulumi/proto/language_pb');
+  const request = RunRequest.deserializeBinary(new Uint8Array(bytes));
   const options = {
     monitor: request.getMonitorAddress(),
     engine: process.argv.at(-1),
@@ -29,17 +31,23 @@ function run({ request }, reply) {
     PULUMI_NODEJS_TRANSPILE_ONLY: 'true',
   };
   spawn(process.execPath, args, { env, stdio: ['ignore', 'inherit', 'inherit'] }).on('close', (status) => {
-    reply(null, new RunResponse().setError(status === 0 ? '' : `the program ended with status ${status}`));
+    reply(new RunResponse().setError(status === 0 ? '' : `the program ended with status ${status}`).serializeBinary());
   });
 }
 
-const server = new grpc.Server();
-server.addService(LanguageRuntimeService, {
-  getPluginInfo: (_, reply) => reply(null, new PluginInfo().setVersion('1.0.0')),
-  getRequiredPlugins: (_, reply) => reply(null, new GetRequiredPluginsResponse()),
-  run,
+const empty = (_, reply) => reply(Buffer.alloc(0));
+const METHODS = { GetPluginInfo: empty, GetRequiredPlugins: empty, Run: run };
+
+const server = createServer(async (request, response) => {
+  const method = METHODS[request.url.split('/').at(-1)];
+  const body = Buffer.concat(await request.toArray());
+  response.setHeader('content-type', 'application/grpc');
+  response.addTrailers({ 'grpc-status': method ? '0' : '12' });
+  if (!method) return void response.end();
+  method(body.subarray(HEADER_BYTES), (message) => {
+    const header = Buffer.alloc(HEADER_BYTES);
+    header.writeUInt32BE(message.length, 1);
+    response.end(Buffer.concat([header, message]));
+  });
 });
-server.bindAsync('127.0.0.1:0', grpc.ServerCredentials.createInsecure(), (error, port) => {
-  if (error) throw error;
-  process.stdout.write(`${port}\n`);
-});
+server.listen(0, '127.0.0.1', () => process.stdout.write(`${server.address().port}\n`));
