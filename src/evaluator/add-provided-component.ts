@@ -6,9 +6,9 @@ import { keysOf } from '../core/value.js';
 import type { ProvidedType } from './block.js';
 import { conformComputed, type Fields } from './check-properties.js';
 import { chooseProvider } from './choose-provider.js';
-import type { Started } from './start-compiler.js';
-import { LiveCatalog, type LiveType, type ProgramHost } from './live-program.js';
+import { LiveCatalog, type LiveType, type Started } from './live-program.js';
 import { patternsFor } from './passed-ignore-changes.js';
+import type { ProgramHost } from './program-host.js';
 import type { ProviderInstance } from './provider-instance.js';
 import { readOptions, type Item, type Options } from './read-options.js';
 import type { CompileRequest } from './request.js';
@@ -64,17 +64,36 @@ class ComponentCatalog extends LiveCatalog {
 function adopter({ library }: Expander, { scope }: Item, options: Options): ComponentUse['adopt'] {
   const { protect, retainOnDelete, protectOwner } = options;
   return (child) => {
-    const typeName = { kind: 'resource', text: child.type, prefix: child.type.split(/[:_]/)[0] ?? '', name: child.providerType } as const;
+    const typeName = {
+      kind: 'resource',
+      text: child.type,
+      prefix: child.type.split(/[:_]/)[0] ?? '',
+      name: child.providerType,
+    } as const;
     const inputs = library.providers.candidates(typeName)[0]?.provider?.resourceSchema(child.providerType)?.inputs;
     const passed = inputs ? patternsFor({ inputs }, options.ignoreChanges) : options.ignoreChanges;
     const ignoreChanges = [...(child.options.ignoreChanges ?? []), ...passed];
-    const inherited = { ...(protect && { protect }), ...(retainOnDelete && { retainOnDelete }), ...(passed.length > 0 && { ignoreChanges }) };
+    const inherited = {
+      ...(protect && { protect }),
+      ...(retainOnDelete && { retainOnDelete }),
+      ...(passed.length > 0 && { ignoreChanges }),
+    };
     const usedAt = scope.frame.usedAt;
-    return { ...child, usedAt, protectOwner: child.options.protect ? undefined : protectOwner, options: { ...child.options, ...inherited } };
+    return {
+      ...child,
+      usedAt,
+      protectOwner: child.options.protect ? undefined : protectOwner,
+      options: { ...child.options, ...inherited },
+    };
   };
 }
 
-export function* addProvidedComponent(expander: Expander, type: ProvidedType, item: Item): Work<Source> {
+export function* addProvidedComponent(
+  expander: Expander,
+  buildComponent: BuildComponent | undefined,
+  type: ProvidedType,
+  item: Item,
+): Work<Source> {
   const { block, address, scope, order } = item;
   const { frame } = scope;
   const { compiler } = frame;
@@ -85,9 +104,10 @@ export function* addProvidedComponent(expander: Expander, type: ProvidedType, it
   const wired = yield* wire(block.properties, scope);
   // Its option `provider` may also name providers for its children.
   const instance = options.picked && chooseProvider(expander.library.providers, type, item, { ...options, picked: [] });
-  const provider = instance && (yield* settle(expander.needProvider(instance, locate), { weak: false, span: () => locate(['type']) }));
+  const provider =
+    instance && (yield* settle(expander.needProvider(instance, locate), { weak: false, span: () => locate(['type']) }));
   const fields: Fields = { subject: type.text, declarations: type.inputs, noun: 'input', locate, usedAt: frame.usedAt };
-  const { host, buildComponent } = request;
+  const { host } = request;
   const span = locate([]);
   if (!instance || provider?.kind !== 'node' || broken || wired.broken || !host || !buildComponent || !span) {
     emitValue(compiler.freshId('check'), wired, (evaluated) => conformComputed(evaluated, fields, broken));
@@ -120,8 +140,18 @@ export function* addProvidedComponent(expander: Expander, type: ProvidedType, it
     adopt: adopter(expander, item, options),
   };
   compiler.emit(conformed, order);
-  compiler.emit({ kind: 'expansion', id: `build:${address}`, dependsOn: [provider.id, inputs], expand: (values) => buildComponent(use, values) }, order);
-  const parts = new Map(keysOf(type.outputs).map((name): [string, Source] => [name, { kind: 'node', id: outputs, path: [name] }]));
+  compiler.emit(
+    {
+      kind: 'expansion',
+      id: `build:${address}`,
+      dependsOn: [provider.id, inputs],
+      expand: (values) => buildComponent(use, values),
+    },
+    order,
+  );
+  const parts = new Map(
+    keysOf(type.outputs).map((name): [string, Source] => [name, { kind: 'node', id: outputs, path: [name] }]),
+  );
   const children = new Map<string, Source>([['', { kind: 'node', id: outputs }]]);
   return { kind: 'group', parts, component: { type: type.text, children } };
 }

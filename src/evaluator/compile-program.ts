@@ -6,37 +6,47 @@ import {
   type NodeId,
   type NodeValues,
 } from '../core/graph.js';
+import type { BuildComponent } from './add-provided-component.js';
 import { handOver } from './gather-nodes.js';
 import { compilePolicies, namesInPolicies } from './policies/compile-policies.js';
 import type { Compilation, CompileRequest } from './request.js';
-import { LiveCatalog } from './live-program.js';
-import { expressionId, outputId, startCompiler, type Started } from './start-compiler.js';
+import { LiveCatalog, type LiveProgram, type Started } from './live-program.js';
+import { expressionId, outputId, startCompiler } from './start-compiler.js';
+
+/** What runs while the graph is walked. */
+export interface LiveParts {
+  readonly live?: LiveProgram | undefined;
+  readonly buildComponent?: BuildComponent | undefined;
+}
 
 /**
  * Compiles everything that needs no value from a resource or a lookup. If work remains, the graph ends in an expansion
  * node, which receives those values during the walk and runs the next round.
  */
-async function compileGraph(request: CompileRequest): Promise<Omit<Compilation, 'policies'>> {
-  const { program, built, live, expressions = [] } = request;
+async function compileGraph(
+  request: CompileRequest,
+  { live, buildComponent }: LiveParts,
+): Promise<Omit<Compilation, 'policies'>> {
+  const { program, built, expressions = [] } = request;
   // The read error has already been reported. Compiling would add one more for every name that is missing as a result.
   if (!program.complete)
     return { graph: EMPTY_GRAPH, diagnostics: [], expressions: expressions.map((_, at) => expressionId(at)) };
 
-  let unused: Started | undefined = await startCompiler(request);
+  let unused: Started | undefined = await startCompiler(request, buildComponent);
   const { nodes, diagnostics, wanted } = await unused.compiler.round();
   const { isLive } = unused.compiler;
   // A compiler holds the values of one walk. Each later walk gets a new compiler, which repeats the first round.
   const takeCompiler = async (): Promise<Started> => {
     const first = unused;
     unused = undefined;
-    const started = first ?? (await startCompiler(request));
+    const started = first ?? (await startCompiler(request, buildComponent));
     if (!first) await started.compiler.round();
     return started;
   };
   const outputs = [...program.outputs.keys(), ...(built?.outputs.keys() ?? [])];
   return {
     graph: {
-      nodes: wanted.length > 0 || live ? [...nodes, expansion(1, wanted, takeCompiler)] : nodes,
+      nodes: wanted.length > 0 || live ? [...nodes, expansion(1, wanted, takeCompiler, live)] : nodes,
       outputs: new Map(outputs.map((name) => [name, outputId(name)])),
       ...((live ?? isLive) && { live: true }),
     },
@@ -45,13 +55,21 @@ async function compileGraph(request: CompileRequest): Promise<Omit<Compilation, 
   };
 }
 
-function expansion(round: number, dependsOn: readonly NodeId[], takeCompiler: () => Promise<Started>): ExpansionNode {
+function expansion(
+  round: number,
+  dependsOn: readonly NodeId[],
+  takeCompiler: () => Promise<Started>,
+  live: LiveProgram | undefined,
+): ExpansionNode {
   const expand = async (values: NodeValues): Promise<Evaluated<readonly GraphNode[]>> => {
     const started = await takeCompiler();
     const { compiler } = started;
     handOver(compiler, dependsOn, values);
     const { nodes, diagnostics, wanted } = await compiler.round();
-    const next = wanted.length > 0 ? [expansion(round + 1, wanted, async () => started)] : (compiler.request.live?.(new LiveCatalog(started)) ?? []);
+    const next =
+      wanted.length > 0
+        ? [expansion(round + 1, wanted, async () => started, live)]
+        : (live?.(new LiveCatalog(started)) ?? []);
     // The diagnostics get a node without dependencies, because they may be unrelated to the nodes that this expansion
     // waited for.
     const evaluate = async (): Promise<Evaluated<null>> => ({ value: null, diagnostics });
@@ -62,14 +80,17 @@ function expansion(round: number, dependsOn: readonly NodeId[], takeCompiler: ()
   return { kind: 'expansion', id: `round:${round}`, dependsOn, expand };
 }
 
-export async function compileProgram(request: CompileRequest): Promise<Compilation> {
+export async function compileProgram(request: CompileRequest, parts: LiveParts = {}): Promise<Compilation> {
   const { program, expressions: given = [] } = request;
   const names = namesInPolicies(request);
   const forPolicies = names.map((name) => ({ source: { path: program.file.path, text: `${name} ?? null` } }));
-  const { graph, diagnostics, expressions } = await compileGraph({
-    ...request,
-    expressions: [...given, ...forPolicies],
-  });
+  const { graph, diagnostics, expressions } = await compileGraph(
+    {
+      ...request,
+      expressions: [...given, ...forPolicies],
+    },
+    parts,
+  );
   const nodes = new Map(names.map((name, at) => [name, expressionId(given.length + at)]));
   const policies = program.complete ? await compilePolicies(request, nodes) : { value: [], diagnostics: [] };
   return {

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { addressOf } from '../core/address.js';
 import { error } from '../core/diagnostic.js';
 import type { NeedProvider } from './add-provider.js';
-import { addProvidedComponent } from './add-provided-component.js';
+import { addProvidedComponent, type BuildComponent } from './add-provided-component.js';
 import { addResource } from './add-resource.js';
 import type { Block, CodeComponent, Contents, YamlComponent } from './block.js';
 import { buildCodeComponent } from './build-code-component.js';
@@ -24,6 +24,7 @@ const MAX_COMPONENT_DEPTH = 32;
 export interface Expander {
   readonly library: Library;
   readonly needProvider: NeedProvider;
+  readonly buildComponent: BuildComponent | undefined;
 }
 
 function spawnValue(frame: Frame, kind: 'var' | 'out', name: string, part: Part): Lazy {
@@ -76,7 +77,8 @@ export function expandBuilt(expander: Expander, { children }: CodeContents, fram
 function addItem(expander: Expander, item: Item): Work<Source> {
   const { type } = item.block;
   if (!type) return checkUntyped(item);
-  if (type.kind === 'provided' && type.isComponent) return addProvidedComponent(expander, type, item);
+  if (type.kind === 'provided' && type.isComponent)
+    return addProvidedComponent(expander, expander.buildComponent, type, item);
   return type.kind === 'provided'
     ? addResource(expander.library, expander.needProvider, type, item)
     : addComponent(expander, type, item);

@@ -4,46 +4,35 @@
  */
 import type { Declarations } from '../core/declaration.js';
 import { error, type Diagnostic } from '../core/diagnostic.js';
-import type { Environment } from '../core/environment.js';
 import type { Evaluated, GraphNode, Located, NodeId } from '../core/graph.js';
-import type { Redactor } from '../core/redaction.js';
 import type { SourceSpan } from '../core/source.js';
 import { listWords } from '../core/spelling.js';
 import type { Mapping, Value } from '../core/value.js';
 import type { OptionName } from '../language/index.js';
 import { schemeOf } from '../plugin/plugin-loader.js';
 import type { TypeSchema } from '../plugin/provider-contract.js';
+import type { NeedProvider } from './add-provider.js';
 import type { ProvidedType } from './block.js';
+import type { Library } from './check-body.js';
 import { conformComputed } from './check-properties.js';
+import type { Compiler } from './compiler.js';
+import type { Frame } from './frame.js';
 import { convertOption, type OptionValues } from './option-values.js';
 import type { Kind } from './provider-catalog.js';
 import type { ProviderInstance } from './provider-instance.js';
 import type { ProviderNeed } from './request.js';
 import { peek } from './source.js';
-import type { Started } from './start-compiler.js';
 import { widenSettings } from './terraform-providers.js';
 
 /** Gives the first nodes of one walk, which end in an expansion. */
 export type LiveProgram = (catalog: LiveCatalog) => readonly GraphNode[];
 
-/** What a live program needs from the project that runs it. */
-export interface ProgramHost {
-  readonly env: Environment;
-  readonly redactor: Redactor;
-  /** Nobody has prepared the folder, as in a team server's job, so the program's packages have to be installed. */
-  readonly installs: boolean;
-  /** Awaited before any code of the project's own runs. */
-  beforeCode(): Promise<void>;
-  /** The variables that the stack's team server adds. */
-  variables(): Promise<Environment>;
-  /** Makes the plan depend on a JavaScript or TypeScript file, and on those that it imports. */
-  followImports(file: string): void;
-  /** A folder that git ignores, for what is built from the program. */
-  buildFolder(): string;
-  /** Shows text that has been redacted. */
-  print(text: string): void;
-  /** Calls `stop` when the operation ends or is interrupted. The result takes that back. */
-  onEnd(stop: () => void): () => void;
+/** The parts of a compilation that its catalog uses. */
+export interface Started {
+  readonly compiler: Compiler;
+  readonly expander: { readonly library: Library; readonly needProvider: NeedProvider };
+  /** The program's own. */
+  readonly frame: Frame;
 }
 
 export interface LiveType {

@@ -72,7 +72,10 @@ function parseDuration(text: string): number | undefined {
 const isResourceType = (type: ResolvedType | undefined): boolean => type?.kind === 'provided' && !type.isComponent;
 
 /** The first step of a pattern that the type does not have, with the names that it does have there. */
-export function strayStep(pattern: PathPattern, type: Pick<ResolvedType, 'inputs'>): [string, readonly string[]] | undefined {
+export function strayStep(
+  pattern: PathPattern,
+  type: Pick<ResolvedType, 'inputs'>,
+): [string, readonly string[]] | undefined {
   let declaration: Declaration | undefined = { fields: type.inputs };
   for (const step of pattern) {
     const fields: Declaration['fields'] = declaration?.fields;

@@ -7,9 +7,8 @@ import type { Program, ScalarNode } from '../language/index.js';
 import type { BuiltComponent } from '../plugin/build-component.js';
 import type { GuardOptions } from '../plugin/guard-call.js';
 import type { PluginLoader } from '../plugin/plugin-loader.js';
-import type { LiveProgram, ProgramHost } from './live-program.js';
-import type { BuildComponent } from './add-provided-component.js';
 import type { Policy } from './policies/policy.js';
+import type { ProgramHost } from './program-host.js';
 
 /** What a program in code has declared. Its children stand beside those of drystone.yaml, at the top level. */
 export interface BuiltProgram extends BuiltComponent {
@@ -29,8 +28,6 @@ export interface CompileRequest {
   readonly program: Program;
   /** What the file that `program` names has declared. Its `ProgramSource` fills this in. */
   readonly built?: BuiltProgram | undefined;
-  /** The same for a program that runs during each walk. */
-  readonly live?: LiveProgram | undefined;
   /** Left out, no live program is run, and the graph lacks its resources. */
   readonly host?: ProgramHost | undefined;
   /** A value that is missing, invalid or not decrypted is unknown. */
@@ -46,8 +43,6 @@ export interface CompileRequest {
    * plan.
    */
   readonly validating: boolean;
-  /** Runs a component that a provider builds. `compileStack` fills this in. */
-  readonly buildComponent?: BuildComponent | undefined;
   /** Warn of a component's inputs that nothing reads. */
   readonly findUnused?: boolean | undefined;
   /** Told of each provider that a component brings. */

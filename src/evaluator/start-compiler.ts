@@ -2,14 +2,16 @@ import type { NodeId } from '../core/graph.js';
 import { entriesOf } from '../core/value.js';
 import { parseExpression, parseTemplate, type Shape } from '../expression/index.js';
 import { spanWithin } from '../language/index.js';
+import type { BuildComponent } from './add-provided-component.js';
 import { addProviders } from './add-provider.js';
 import { checkProgram, type Library } from './check-body.js';
 import { codeContents, type CodeContents } from './code-contents.js';
 import { compileTemplate, WANT_CONDITION, type Checker } from './compile-node.js';
-import { expandBuilt, expandContents, type Expander } from './expand-contents.js';
+import { expandBuilt, expandContents } from './expand-contents.js';
 import type { Part, TemplateLeaf } from './form.js';
 import type { Frame, LexicalScope } from './frame.js';
 import { loadFunctions } from './host-functions.js';
+import type { Started } from './live-program.js';
 import { ProviderCatalog } from './provider-catalog.js';
 import type { CompileRequest, ExtraExpression } from './request.js';
 import { Compiler } from './compiler.js';
@@ -61,15 +63,8 @@ function shapesOf({ children }: CodeContents): [string, Shape][] {
   });
 }
 
-export interface Started {
-  readonly compiler: Compiler;
-  readonly expander: Expander;
-  /** The program's own. */
-  readonly frame: Frame;
-}
-
 /** Loads plugins, runs the static checks, and queues the tasks that build the graph. */
-export async function startCompiler(request: CompileRequest): Promise<Started> {
+export async function startCompiler(request: CompileRequest, buildComponent?: BuildComponent): Promise<Started> {
   const compiler = new Compiler(request);
   const providers = new ProviderCatalog(compiler);
   await providers.loadDeclared();
@@ -107,7 +102,7 @@ export async function startCompiler(request: CompileRequest): Promise<Started> {
   };
   // A program in code is the root component, and the config values are its inputs.
   if (built) frame.names.set('inputs', constant(request.config));
-  const expander = { library, needProvider: addProviders(library, frame, program.checker) };
+  const expander = { library, needProvider: addProviders(library, frame, program.checker), buildComponent };
   expandContents(expander, program, frame);
   expandBuilt(expander, code, frame, program.blocks.length);
   for (const [position, [name, part]] of [...program.outputs, ...code.outputs].entries())

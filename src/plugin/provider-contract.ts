@@ -275,7 +275,12 @@ export type ApplyResult =
    * `object` is left out after a delete. With `inexact` it is allowed to differ from the plan's known values. With
    * `estimated` too, but whatever was planned from a value that differs is then held back.
    */
-  | { readonly outcome: 'done'; readonly object?: RealObject | undefined; readonly inexact?: boolean | undefined; readonly estimated?: boolean | undefined }
+  | {
+      readonly outcome: 'done';
+      readonly object?: RealObject | undefined;
+      readonly inexact?: boolean | undefined;
+      readonly estimated?: boolean | undefined;
+    }
   /** The object exists, and something went wrong. */
   | { readonly outcome: 'partial'; readonly object: RealObject; readonly problems: readonly Diagnostic[] }
   /** Nothing was created or deleted. */

@@ -31,10 +31,9 @@ function unknownKind({ text, span }: Text): Diagnostic {
 }
 
 /** Compiles drystone.yaml together with the program that it names, if any. That program runs once for each call. */
-export async function compileStack(given: CompileRequest): Promise<Compilation> {
-  const request = { ...given, buildComponent };
+export async function compileStack(request: CompileRequest): Promise<Compilation> {
   const { program } = request;
-  if (!program.code || !program.complete) return compileProgram(request);
+  if (!program.code || !program.complete) return compileProgram(request, { buildComponent });
 
   const source = programSourceOf(program);
   const ran = source ? await source.build(request) : { value: undefined, diagnostics: [unknownKind(program.code)] };
@@ -42,7 +41,10 @@ export async function compileStack(given: CompileRequest): Promise<Compilation> 
   const found = [...ran.diagnostics, ...(built ? checkNames(program, built) : [])];
   // As with a YAML file that cannot be read, the rest is not compiled, because any name may be missing.
   const complete = ran.value !== undefined && !hasErrors(found);
-  const compiled = await compileProgram({ ...request, built, live, program: { ...program, complete } });
+  const compiled = await compileProgram(
+    { ...request, built, program: { ...program, complete } },
+    { live, buildComponent },
+  );
   const namesInCode = live ? [] : built?.children.map(({ name }) => name);
   return { ...compiled, namesInCode, diagnostics: [...found, ...compiled.diagnostics] };
 }

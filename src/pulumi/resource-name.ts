@@ -8,6 +8,7 @@ import { addressOfUrn } from './addresses.js';
 export function nameOfAddress(address: Address, token: string): string {
   const parts = parseAddress(address) ?? [{ name: address }];
   const name = parts.at(-1)?.key;
-  if (name !== undefined && formatAddress(parts.slice(-1)) === addressOfUrn({ parents: [], type: token, name })) return name;
+  if (name !== undefined && formatAddress(parts.slice(-1)) === addressOfUrn({ parents: [], type: token, name }))
+    return name;
   return parts.flatMap((part) => (part.key === undefined ? [part.name] : [part.name, part.key])).join('-');
 }

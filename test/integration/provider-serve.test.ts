@@ -80,8 +80,13 @@ async function installed() {
   const [dir, home, folder] = [tempFolder({ "it's here/acme.ts": PROVIDER }), tempFolder(), tempFolder()];
   const env = { PULUMI_HOME: join(home, '.pulumi') };
   const { json } = await runCli(dir, ['provider', 'serve', "./it's here/acme.ts", '--install', '--json'], { env });
-  expect(json).toEqual({ name: 'acme', version: '1.4.0', file: join(env.PULUMI_HOME, 'plugins/resource-acme-v1.4.0/pulumi-resource-acme') });
-  const accounts = () => Object.fromEntries(Object.entries(readFiles(folder)).map(([id, text]) => [id, JSON.parse(text)]));
+  expect(json).toEqual({
+    name: 'acme',
+    version: '1.4.0',
+    file: join(env.PULUMI_HOME, 'plugins/resource-acme-v1.4.0/pulumi-resource-acme'),
+  });
+  const accounts = () =>
+    Object.fromEntries(Object.entries(readFiles(folder)).map(([id, text]) => [id, JSON.parse(text)]));
   return { dir, home, folder, env, accounts, file: json.file as string };
 }
 
@@ -92,7 +97,11 @@ test('pulumi previews, deploys, refreshes, imports, replaces and destroys with i
       'Pulumi.yaml': JSON.stringify({
         name: 'shop',
         runtime: { name: 'nodejs', options: { typescript: false } },
-        config: { 'acme:folder': { value: place }, 'acme:token': { value: 'token-of-acme' }, 'acme:zones': { value: ['a', 'b'] } },
+        config: {
+          'acme:folder': { value: place },
+          'acme:token': { value: 'token-of-acme' },
+          'acme:zones': { value: ['a', 'b'] },
+        },
       }),
     });
   const declare = (declared: object) => writeFiles(dir, { 'accounts.json': JSON.stringify(declared) });
@@ -116,7 +125,10 @@ test('pulumi previews, deploys, refreshes, imports, replaces and destroys with i
   expect(first).toMatch(new RegExp(`name: "${generated}"\\s+url *: \\[secret\\][^]*"eu-a"[^]*"eu-b"`));
 
   // One is edited, one is deleted and one is made, behind Pulumi's back.
-  writeFiles(folder, { [generated]: JSON.stringify({ ...accounts()[generated], role: 'admin' }), old: '{"name":"old"}' });
+  writeFiles(folder, {
+    [generated]: JSON.stringify({ ...accounts()[generated], role: 'admin' }),
+    old: '{"name":"old"}',
+  });
   rmSync(join(folder, 'eve'));
   expect(await pulumi.run('refresh', '--yes', '--skip-preview')).toMatch(/~ 1 updated\s+- 1 deleted/);
   declare({ ann, bob: { name: 'bob', zone: 'b' }, eve: { name: 'eve' }, old: { id: 'old', name: 'old' } });
@@ -146,7 +158,9 @@ test('pulumi takes its schema, and generates SDKs from it', async () => {
   });
   expect(Object.keys(schema.functions)).toContain('acme:index:getZones');
 
-  writeFiles(dir, { 'schema.json': (await runCli(dir, ['provider', 'serve', "it's here/acme.ts", '--schema'])).stdout });
+  writeFiles(dir, {
+    'schema.json': (await runCli(dir, ['provider', 'serve', "it's here/acme.ts", '--schema'])).stdout,
+  });
   await pulumi.run('package', 'gen-sdk', './schema.json', '--language', 'python');
   expect(readFileSync(join(dir, 'sdk/python/pulumi_acme/people/account.py'), 'utf8')).toContain('class Account(');
 });
@@ -158,9 +172,19 @@ test('a create that fails late is recorded, and an object that is no longer its 
   try {
     for (const role of ['slow', 'lost']) {
       const planned = await harness.plan('people:Account', { name: role, role, password: 'correct-horse' });
-      const call = { type: 'people:Account', mark: role, signal: new AbortController().signal, progress() {}, async checkpoint() {} };
+      const call = {
+        type: 'people:Account',
+        mark: role,
+        signal: new AbortController().signal,
+        progress() {},
+        async checkpoint() {},
+      };
       const result = await harness.connection.apply({ ...call, action: 'create', planned });
-      expect(result).toMatchObject({ outcome: 'partial', object: { id: role }, problems: [{ message: expect.stringContaining('no answer for [secret]') }] });
+      expect(result).toMatchObject({
+        outcome: 'partial',
+        object: { id: role },
+        problems: [{ message: expect.stringContaining('no answer for [secret]') }],
+      });
     }
     const taken = await harness.create('people:Account', { name: 'taken' });
     writeFiles(folder, { taken: JSON.stringify({ ...accounts()['taken'], mark: 'another' }) });

@@ -16,7 +16,12 @@ interface Resource {
   readonly type: 'Note' | 'Slot';
   /** `${name.id}` stands for another resource's id. */
   readonly properties: Record<string, unknown>;
-  readonly options: { deleteBeforeReplace?: boolean; ignoreChanges?: string[]; replaceOnChanges?: string[]; retainOnDelete?: boolean };
+  readonly options: {
+    deleteBeforeReplace?: boolean;
+    ignoreChanges?: string[];
+    replaceOnChanges?: string[];
+    retainOnDelete?: boolean;
+  };
 }
 
 const PULUMI_PROGRAM = `
@@ -37,7 +42,13 @@ const choices = fc.record({
   size: often(undefined, 10),
   uses: fc.nat(2),
 });
-const OPTIONS = [{}, { deleteBeforeReplace: true }, { ignoreChanges: ['text'] }, { replaceOnChanges: ['text'] }, { retainOnDelete: true }];
+const OPTIONS = [
+  {},
+  { deleteBeforeReplace: true },
+  { ignoreChanges: ['text'] },
+  { replaceOnChanges: ['text'] },
+  { retainOnDelete: true },
+];
 
 /** The provider logs a resource by its topic or name, which starts with the resource's own name. */
 function programs(): Record<string, Resource>[] {
@@ -51,7 +62,11 @@ function programs(): Record<string, Resource>[] {
       resources[name] =
         index % 4 === 3
           ? { type: 'Slot', properties: { name: `${name}-${topic}`, holds: used }, options: {} }
-          : { type: 'Note', properties: { topic: `${name}-${topic}`, text: used, tags, size }, options: (index > 2 && OPTIONS[index % 5]) || {} };
+          : {
+              type: 'Note',
+              properties: { topic: `${name}-${topic}`, text: used, tags, size },
+              options: (index > 2 && OPTIONS[index % 5]) || {},
+            };
     }
     return resources;
   });

@@ -61,7 +61,9 @@ ${rest}`,
   await stack.config.set('password', PASSWORD, { secret: true });
   await stack.config.set('token', TOKEN, { secret: true });
   const expectNoLeak = (...shown: unknown[]) =>
-    expect(JSON.stringify([shown, events, readFiles(join(dir, '.drystone'))])).not.toMatch(/correct-horse|token-of|key-[A-Z2-7]{9}/);
+    expect(JSON.stringify([shown, events, readFiles(join(dir, '.drystone'))])).not.toMatch(
+      /correct-horse|token-of|key-[A-Z2-7]{9}/,
+    );
   return { cloud, dir, stack, events, write, expectNoLeak };
 }
 
@@ -93,7 +95,9 @@ describe('conformance', () => {
 });
 
 test('resources and a function deploy, change, drift, import and go, and no secret shows', async () => {
-  const { cloud, dir, stack, write, expectNoLeak } = await project({ files: { 'a.txt': 'one', 'site/.env': '', 'site/a/b': '' } });
+  const { cloud, dir, stack, write, expectNoLeak } = await project({
+    files: { 'a.txt': 'one', 'site/.env': '', 'site/a/b': '' },
+  });
   const program = (topic: string, ...more: string[]) =>
     write(
       [
@@ -108,10 +112,18 @@ outputs: { key: "\${note.key}", name: "\${note.name}", limits: "\${shout.limits}
   program('a');
   const plan = join(tempFolder(), 'plan');
   const previewed = await stack.preview({ saveTo: plan });
-  expect(previewed.outputs).toMatchObject({ key: '[known after apply]', name: expect.stringMatching(/^note-[\da-f]{8}$/) });
+  expect(previewed.outputs).toMatchObject({
+    key: '[known after apply]',
+    name: expect.stringMatching(/^note-[\da-f]{8}$/),
+  });
   expect(cloud.ids()).toEqual([]);
   const first = await stack.up({ plan });
-  expect(first.outputs).toEqual({ key: '[secret]', name: previewed.outputs?.['name'], limits: [1, 2], seen: ['one', '.env;a/b;'] });
+  expect(first.outputs).toEqual({
+    key: '[secret]',
+    name: previewed.outputs?.['name'],
+    limits: [1, 2],
+    seen: ['one', '.env;a/b;'],
+  });
   const id = (await stack.evaluate('note.id')) as string;
   expect(cloud.read(id)).toMatchObject({ Text: 'HI', Size: 10, Password: PASSWORD });
   expect(actionsOf(await stack.preview())).toEqual([]);
@@ -145,13 +157,17 @@ test('mistakes point at their lines, whether the schema or the provider finds th
   const { stack, write, cloud } = await project();
   const linesOf = async (...resources: string[]) => {
     write(resources.map((properties, index) => `n${index}: { type: acme:Note, properties: { ${properties} } }`));
-    return (await failure(stack.up())).diagnostics.filter(({ severity }) => severity === 'error').map(({ line, message }) => `${line} ${message}`);
+    return (await failure(stack.up())).diagnostics
+      .filter(({ severity }) => severity === 'error')
+      .map(({ line, message }) => `${line} ${message}`);
   };
   expect(await linesOf('topic: a, txet: b', 'topic: a, size: many')).toEqual([
     '3 acme:Note has no property "txet"',
     '4 size of acme:Note must be a whole number, but it is "many"',
   ]);
-  expect(await linesOf('topic: a, size: -1', 'topic: a, attachment: gone.txt', 'topic: a, attachment: { path: a }')).toEqual([
+  expect(
+    await linesOf('topic: a, size: -1', 'topic: a, attachment: gone.txt', 'topic: a, attachment: { path: a }'),
+  ).toEqual([
     '3 size of acme:Note is not valid: it cannot be negative',
     '4 the file "gone.txt" does not exist',
     '5 attachment must be a path, or a mapping with one of file, text, url, archive, archiveUrl or files',
@@ -191,7 +207,9 @@ test('a create that fails halfway is finished, and one that crashes or times out
     await stack.up();
     expect(cloud.takeCalls()).toEqual(['create b', 'update b', 'delete b']);
   }
-  expect(events).toContainEqual(expect.objectContaining({ message: expect.stringMatching(/waits with \["\[secret\]"/) }));
+  expect(events).toContainEqual(
+    expect.objectContaining({ message: expect.stringMatching(/waits with \["\[secret\]"/) }),
+  );
 });
 
 test('nothing is made from a value that a preview got wrong', async () => {
@@ -262,7 +280,9 @@ test("a component's children are resources of their own, with every guard", asyn
   expect(codesOf(await failure(stack.up()))).toContain('protected');
   program({ ...renamed, slots: '[""]' });
   const failed = await failure(stack.up());
-  expect(failed.diagnostics).toContainEqual(expect.objectContaining({ line: 4, message: expect.stringContaining('a slot needs a name') }));
+  expect(failed.diagnostics).toContainEqual(
+    expect.objectContaining({ line: 4, message: expect.stringContaining('a slot needs a name') }),
+  );
   program({ ...renamed, options: 'import: a' });
   expect(codesOf(await failure(stack.up()))).toContain('invalid-option');
   expect(cloud.takeCalls()).toEqual([]);
@@ -272,15 +292,20 @@ test("a component's children are resources of their own, with every guard", asyn
 test("a provider on Pulumi's Node SDK gets no preview, and a child made inside apply() is kept", async () => {
   const dir = tempFolder({
     'stacks/dev.yaml': '',
-    'drystone.yaml': 'name: shop\nproviders: { mine: { source: "pulumi:./plugin" } }\nresources: { pair: { type: mine:Pair, properties: { a: one } } }',
+    'drystone.yaml':
+      'name: shop\nproviders: { mine: { source: "pulumi:./plugin" } }\nresources: { pair: { type: mine:Pair, properties: { a: one } } }',
   });
   writeFileSync(join(dir, 'plugin'), NODE_PROVIDER, { mode: 0o755 });
   await linkPulumiSdks(dir);
   const stack = await openStack({ dir });
   onTestFinished(() => stack.close());
-  expect((await stack.up()).diagnostics).toMatchObject([{ message: expect.stringContaining('declares pair/node-Thing[pair-late] only now') }]);
+  expect((await stack.up()).diagnostics).toMatchObject([
+    { message: expect.stringContaining('declares pair/node-Thing[pair-late] only now') },
+  ]);
   expect(actionsOf(await stack.up())).toEqual(['create pair/node-Thing[pair-late]']);
-  expect(actionsOf(await stack.preview({ replace: ['pair/node-Thing[pair-first]'] }))).toEqual(['replace pair/node-Thing[pair-first]']);
+  expect(actionsOf(await stack.preview({ replace: ['pair/node-Thing[pair-first]'] }))).toEqual([
+    'replace pair/node-Thing[pair-first]',
+  ]);
   expect(readFileSync(join(dir, 'created'), 'utf8')).toBe('one;from one;');
 });
 

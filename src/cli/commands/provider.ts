@@ -35,7 +35,8 @@ export async function addProvider({
 }
 
 function statusOf({ source, installed, brought }: ProviderEntry): string {
-  if (installed === false && source.startsWith('pulumi:')) return 'not installed; for the cause, run: drystone validate';
+  if (installed === false && source.startsWith('pulumi:'))
+    return 'not installed; for the cause, run: drystone validate';
   if (installed === false) return `not installed; run: drystone provider add ${source}`;
   return brought ? 'from a component' : '';
 }

@@ -65,7 +65,11 @@ function sameRecord(a: StateObject, b: StateObject): boolean {
 }
 
 /** The object has been recorded by now, so a provider's fault loses nothing. */
-function checkPromise({ run, resource: { node }, decision: { planned } }: Put, { id, outputs }: RealObject, estimated = false): void {
+function checkPromise(
+  { run, resource: { node }, decision: { planned } }: Put,
+  { id, outputs }: RealObject,
+  estimated = false,
+): void {
   const promised: Mapping = { id: planned.id, ...planned.outputs };
   const actual = Object.entries({ id, ...outputs }).filter(([name]) => Object.hasOwn(promised, name));
   const path = brokenPromise(promised, Object.fromEntries(actual));

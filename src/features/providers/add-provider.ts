@@ -115,7 +115,12 @@ export async function listProvidersOf(workspace: Workspace<ProjectHandle>): Prom
     if (entry.source.startsWith(PULUMI_PREFIX)) {
       const constraint = block.version?.text;
       const loaded = await workspace.plugins.provider(pluginSource(entry.source, block.file.path, dir), { constraint });
-      entries.push({ ...entry, constraint, version: loaded.ok ? loaded.value.version : undefined, installed: loaded.ok });
+      entries.push({
+        ...entry,
+        constraint,
+        version: loaded.ok ? loaded.value.version : undefined,
+        installed: loaded.ok,
+      });
       continue;
     }
     entries.push(source ? { ...entry, constraint: block.version?.text, ...(await statusOf(source)) } : entry);

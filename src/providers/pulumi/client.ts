@@ -109,9 +109,10 @@ export class Client {
     const plugin = await PluginProcess.start(this.#launch, (log) => this.#listeners.forEach((tell) => tell(log)));
     try {
       const { acceptSecrets, supportsPreview } = await this.#configure(plugin).catch((thrown: unknown) => {
- if (this.#isBare && thrown instanceof Failure && plugin.alive) return { acceptSecrets: true, supportsPreview: true };
- throw thrown;
-});
+        if (this.#isBare && thrown instanceof Failure && plugin.alive)
+          return { acceptSecrets: true, supportsPreview: true };
+        throw thrown;
+      });
       return {
         plugin,
         supportsPreview,
@@ -132,7 +133,9 @@ export class Client {
     const pack = this.types.spec.name;
     const given = reveal(this.settings) as Mapping;
     const request = { ...identify(this.context, `pulumi:providers:${pack}`, name), olds: {}, news: toStruct(given) };
-    const checked = this.#isBare ? undefined : await plugin.call('CheckConfig', request, signal).catch(unlessUnimplemented);
+    const checked = this.#isBare
+      ? undefined
+      : await plugin.call('CheckConfig', request, signal).catch(unlessUnimplemented);
     if (checked) requireValid(checked, `the provider ${name}`);
     const args = checked?.values ? fromStruct(checked.values) : given;
     const variables = entriesOf(reveal(args) as Mapping).map(([key, value]) => ({

@@ -1,5 +1,13 @@
 /** Has a provider build one of its components, in a process of its own. It declares the children to a monitor. */
-import { containsUnknown, isMapping, mapChildren, reveal, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
+import {
+  containsUnknown,
+  isMapping,
+  mapChildren,
+  reveal,
+  UNKNOWN,
+  type Mapping,
+  type Value,
+} from '../../core/value.js';
 import type { Answer, ConstructRequest } from '../../plugin/provider-contract.js';
 import { fromStruct } from '../../pulumi/struct.js';
 import { SIGNATURE, signatureOf, SIGNATURES } from '../../pulumi/values.js';
@@ -23,7 +31,11 @@ function withIds(value: Value): Value {
   return value['id'] === undefined ? (value['urn'] ?? null) : value['id'] || UNKNOWN;
 }
 
-export async function construct(launch: Launch, types: PackageTypes, request: ConstructRequest): Promise<Answer<Mapping>> {
+export async function construct(
+  launch: Launch,
+  types: PackageTypes,
+  request: ConstructRequest,
+): Promise<Answer<Mapping>> {
   const { name, inputs, config, monitor, context } = request;
   const isReal = config !== undefined && !containsUnknown(config);
   const env = isReal ? context.env : confinedEnvironment(context.env, NO_STUB);
@@ -37,7 +49,11 @@ export async function construct(launch: Launch, types: PackageTypes, request: Co
       const { project, stack, signal } = context;
       // Only in a preview does an SDK keep unknown values apart from missing ones.
       const how = { organization: 'organization', dryRun: true, acceptsOutputValues: true };
-      const { state } = await plugin.call('Construct', { project, stack, type, name, monitor, inputs: struct(given), ...how }, signal);
+      const { state } = await plugin.call(
+        'Construct',
+        { project, stack, type, name, monitor, inputs: struct(given), ...how },
+        signal,
+      );
       return viewOf(withIds(fromStruct(state)) as Mapping, schema.outputs);
     });
   } finally {

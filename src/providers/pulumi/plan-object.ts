@@ -112,7 +112,13 @@ async function planChange(planning: Planning, prior: RealObject): Promise<Decisi
   // A provider may read an unknown as empty, and so see no change where one may come.
   const changes = differs || containsUnknown(inputs);
   if (!changes && !notes.unfinished)
-    return { action: 'none', deleteFirst: await mustDeleteFirst(planning, checked), id: prior.id, outputs: prior.outputs, private: prior.private };
+    return {
+      action: 'none',
+      deleteFirst: await mustDeleteFirst(planning, checked),
+      id: prior.id,
+      outputs: prior.outputs,
+      private: prior.private,
+    };
 
   const declared = changesWhere(notes.checked, checked, { fields: type.schema.inputs }, callerReplaces);
   const paths = (changes ? [...asked, ...declared] : []).map((path) => upToSecret(path, [checked, notes.checked]));
@@ -124,9 +130,15 @@ async function planChange(planning: Planning, prior: RealObject): Promise<Decisi
   const preview = supportsPreview ? await plugin.call('Update', { ...request, preview: true }, signal) : undefined;
   const stable = mappingOf(entriesOf(notes.state).filter(([name]) => diff?.stables.includes(name)));
   // A preview may hold a zero for a new value that only the real update can give, so it counts where nothing is new.
-  const isOld = ([name, value]: [string, Value]): boolean => [notes.state, checked].some((one) => sameValue(fieldOf(one, name), value));
+  const isOld = ([name, value]: [string, Value]): boolean =>
+    [notes.state, checked].some((one) => sameValue(fieldOf(one, name), value));
   const previewed = preview ? mappingOf(entriesOf(fromStruct(preview.state)).filter(isOld)) : { ...stable, ...checked };
-  return { action: 'update', deleteFirst: await mustDeleteFirst(planning, checked), id: prior.id, ...decided(planning, checked, notes.unfinished ? checked : previewed) };
+  return {
+    action: 'update',
+    deleteFirst: await mustDeleteFirst(planning, checked),
+    id: prior.id,
+    ...decided(planning, checked, notes.unfinished ? checked : previewed),
+  };
 }
 
 export async function planObject(client: Client, type: PulumiType, request: PlanRequest): Promise<PlannedObject> {

@@ -146,7 +146,16 @@ export function declarePackage(spec: PackageSpec): PackageTypes {
         mappingOf(entriesOf(all).filter(([name]) => Object.hasOwn(inputs, name)));
       const description = summaryOf(one.description);
       const outputs = output.fieldsOf(one);
-      return { description, inputs, outputs, kind: token, isComponent, stateOnly: false, escapesSandbox: false, settingsIn };
+      return {
+        description,
+        inputs,
+        outputs,
+        kind: token,
+        isComponent,
+        stateOnly: false,
+        escapesSandbox: false,
+        settingsIn,
+      };
     });
   };
   // A function that takes `__self__` is a resource's method.

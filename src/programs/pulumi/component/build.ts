@@ -18,7 +18,15 @@ function settingOf(use: ComponentUse, token: string, values: NodeValues): Settin
   const outputNames = keysOf(instance.provider?.resourceSchema(type)?.outputs ?? {});
   return {
     // It has no files of its own. Its nulls are sent as for Python and Go.
-    project: { name: program.name, runtime: 'go', options: {}, root: files.dir, dir: files.dir, entry: files.dir, span },
+    project: {
+      name: program.name,
+      runtime: 'go',
+      options: {},
+      root: files.dir,
+      dir: files.dir,
+      entry: files.dir,
+      span,
+    },
     request: { ...request, program: { ...program, outputs: new Map() } },
     host,
     async construct(inputs, monitor, signal) {
@@ -28,7 +36,11 @@ function settingOf(use: ComponentUse, token: string, values: NodeValues): Settin
       const settings = isSimulated || !isMapping(config) ? undefined : config;
       const built = await instance.provider?.construct?.({ type, name, inputs, config: settings, monitor, context });
       if (!built) throw new Error(`${type} is no component`);
-      if (!built.ok) return { ok: false, problems: built.problems.map((problem) => ({ ...problem, code: 'program-failed', path: undefined, span })) };
+      if (!built.ok)
+        return {
+          ok: false,
+          problems: built.problems.map((problem) => ({ ...problem, code: 'program-failed', path: undefined, span })),
+        };
       return { ok: true, value: { outputs: { ...mappingOf(outputNames.map((one) => [one, null])), ...built.value } } };
     },
   };
@@ -38,13 +50,18 @@ export async function buildComponent(use: ComponentUse, values: NodeValues): Pro
   const inputs = values.get(use.inputs);
   if (!isMapping(inputs)) {
     // A mistake in its inputs has been reported, and the walk then drops this one.
-    const problem = error('not-known-yet', `the inputs of ${use.address} must be known when planning`, { span: use.span });
+    const problem = error('not-known-yet', `the inputs of ${use.address} must be known when planning`, {
+      span: use.span,
+    });
     const evaluate = async (): Promise<Evaluated<Value>> => ({ value: UNKNOWN, diagnostics: [problem] });
     return { value: [{ kind: 'value', id: use.outputs, dependsOn: [use.inputs], evaluate }], diagnostics: [] };
   }
   const token = use.instance.provider?.resourceSchema(use.type)?.kind ?? use.type;
   const scope = new Scope(use, token);
-  const config = { variables: { PULUMI_CONFIG: '{}', PULUMI_CONFIG_SECRET_KEYS: '[]' }, partial: containsUnknown(inputs) };
+  const config = {
+    variables: { PULUMI_CONFIG: '{}', PULUMI_CONFIG_SECRET_KEYS: '[]' },
+    partial: containsUnknown(inputs),
+  };
   const walk = new Walk(new Runs(settingOf(use, token, values)), use.catalog, config, scope.inside(values));
   return scope.outside(await walk.expand());
 }

@@ -1,6 +1,14 @@
 /** A component is walked as if it were the whole program. This puts its nodes at its address in the real graph. */
 import { formatAddress, parseAddress, type Address } from '../../../core/address.js';
-import type { Evaluated, GraphNode, LookupNode, NodeId, NodeValues, ResourceNode, ValueNode } from '../../../core/graph.js';
+import type {
+  Evaluated,
+  GraphNode,
+  LookupNode,
+  NodeId,
+  NodeValues,
+  ResourceNode,
+  ValueNode,
+} from '../../../core/graph.js';
 import { containsUnknown, UNKNOWN, type Value } from '../../../core/value.js';
 import type { ComponentUse } from '../../../evaluator/index.js';
 import { addressOfUrn } from '../../../pulumi/addresses.js';
@@ -39,8 +47,13 @@ export class Scope {
     const ids = new Set(value.map(({ id }) => id));
     // One that has failed exports nothing, and the rest of the program still waits for its outputs.
     const missing: ValueNode[] =
-      ids.has(END) && !ids.has(OUTPUTS) ? [{ kind: 'value', id: OUTPUTS, dependsOn: [END], evaluate: async () => NOT_YET }] : [];
-    return { value: [...this.#use.catalog.others.splice(0), ...[...value, ...missing].map((node) => this.#node(node))], diagnostics };
+      ids.has(END) && !ids.has(OUTPUTS)
+        ? [{ kind: 'value', id: OUTPUTS, dependsOn: [END], evaluate: async () => NOT_YET }]
+        : [];
+    return {
+      value: [...this.#use.catalog.others.splice(0), ...[...value, ...missing].map((node) => this.#node(node))],
+      diagnostics,
+    };
   }
 
   #id(id: NodeId): NodeId {
@@ -55,7 +68,10 @@ export class Scope {
   #addressIn(outer: Address, own: Address): Address {
     const [now, then] = [this.#use.address, outer].map((one) => nameOfAddress(one, this.#token)) as [string, string];
     const parts = parseAddress(own.startsWith(this.#start) ? own.slice(this.#start.length) : own) ?? [];
-    const renamed = parts.map(({ name, key }) => ({ name, key: key?.startsWith(now) ? then + key.slice(now.length) : key }));
+    const renamed = parts.map(({ name, key }) => ({
+      name,
+      key: key?.startsWith(now) ? then + key.slice(now.length) : key,
+    }));
     return `${outer}/${formatAddress(renamed)}`;
   }
 
@@ -70,7 +86,10 @@ export class Scope {
     const typed = this.#typed(node);
     const all = [address, ...earlier].flatMap((outer) => [node.id, ...own].map((one) => this.#addressIn(outer, one)));
     const aliases = [...new Set(all)].filter((one) => one !== typed.id);
-    const mapped = { ...(aliases.length > 0 && { aliases }), ...(replaceWith && { replaceWith: replaceWith.map((id) => this.#id(id)) }) };
+    const mapped = {
+      ...(aliases.length > 0 && { aliases }),
+      ...(replaceWith && { replaceWith: replaceWith.map((id) => this.#id(id)) }),
+    };
     return adopt({ ...typed, options: { ...node.options, ...mapped } });
   }
 
