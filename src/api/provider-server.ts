@@ -1,8 +1,9 @@
 /** A TypeScript provider as a Pulumi plugin. These functions run the provider's code in the calling process. */
 import type { JsonObject } from '../core/value.js';
+import type * as Feature from '../features/provider-server/index.js';
 import type * as Server from '../features/provider-server/types.js';
 
-const feature = () => import('../features/provider-server/index.js');
+const feature = (): Promise<typeof Feature> => import('../features/provider-server/index.js');
 
 /** Serves the provider to Pulumi, on a free port of 127.0.0.1. */
 export async function serveProvider(options: Server.ServeProviderOptions): Promise<Server.ProviderServer> {

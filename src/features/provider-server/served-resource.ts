@@ -16,6 +16,7 @@ import {
 import type { Mapping, Value } from '../../core/value.js';
 import type {
   Answer,
+  ApplyRequest,
   ApplyResult,
   Connection,
   PlannedObject,
@@ -159,7 +160,10 @@ async function afterLostReply(
   return { outcome: 'uncertain', problems: [...problems, { code: 'outcome-unknown', message, hint }] };
 }
 
-function callOf({ type, address, signal, log }: ServedResource, mark: string) {
+function callOf(
+  { type, address, signal, log }: ServedResource,
+  mark: string,
+): Pick<ApplyRequest, 'type' | 'address' | 'mark' | 'signal' | 'progress' | 'checkpoint'> {
   const progress = (message: string): void => log(SEVERITY.info, message);
   return { type, address, mark, signal, progress, checkpoint: (): Promise<void> => Promise.resolve() };
 }

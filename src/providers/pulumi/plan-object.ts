@@ -151,7 +151,9 @@ export async function planObject(client: Client, type: PulumiType, request: Plan
   const logged = new Set<string>();
   const decision = await client.listening(
     resource.urn,
-    ({ severity, message }) => void (severity >= SEVERITY.warning && logged.add(message.trim())),
+    ({ severity, message }) => {
+      if (severity >= SEVERITY.warning) logged.add(message.trim());
+    },
     () => (prior ? planChange(planning, prior) : planCreate(planning)),
   );
   const redactor = new Redactor(logged.size > 0 ? [client.settings, inputs, decision.outputs, secretsOf(prior)] : null);
