@@ -13,6 +13,16 @@ pulumi.runtime.registerResourceTransform(({ type, props, opts }) => {
 
 const sites = languages.map((language) => new Site(language, { title: `Welcome (${language})` }));
 
+const downloads = new aws.s3.Bucket('downloads');
+new aws.s3.BucketObject('theme.zip', {
+  bucket: downloads.id,
+  key: 'theme.zip',
+  source: new pulumi.asset.AssetArchive({
+    theme: new pulumi.asset.FileArchive('www'),
+    'languages.txt': new pulumi.asset.StringAsset(languages.join('\n')),
+  }),
+});
+
 const key = new random.RandomPassword('preview-key', { length: 24, special: false });
 new aws.ssm.Parameter('preview-key', { type: 'SecureString', value: key.result });
 

@@ -15,7 +15,8 @@ async function readExisting(
 ): Promise<Answer<Mapping>> {
   const answer = await connection.import({ type: node.providerType, id, signal });
   if (!answer.ok) return answer;
-  if (answer.value) return { ok: true, value: valueOf(markResult(answer.value, { inputs: {}, config: binding.config })) };
+  if (answer.value)
+    return { ok: true, value: valueOf(markResult(answer.value, { inputs: {}, config: binding.config })) };
   const message = `there is no ${node.type} with the id ${JSON.stringify(id)}`;
   const hint = binding.simulated ? 'A sandbox has only the objects that its own program has made.' : 'Check the id.';
   return { ok: false, problems: [{ code: 'not-found', message, hint }] };

@@ -93,7 +93,12 @@ export class LiveCatalog {
     return { own: settings, checked: traits.looseInputs ? widenSettings(settings, undefined) : settings };
   }
 
-  conformSettings(name: string, given: Evaluated<Value>, declarations: Declarations, locate: Located['locate']): Evaluated<Mapping> {
+  conformSettings(
+    name: string,
+    given: Evaluated<Value>,
+    declarations: Declarations,
+    locate: Located['locate'],
+  ): Evaluated<Mapping> {
     return conformComputed(given, { subject: `the provider ${name}`, declarations, noun: 'setting', locate }, false);
   }
 
@@ -118,7 +123,11 @@ export class LiveCatalog {
   }
 
   /** The node of the only candidate, or else of the one with one of these names. */
-  async usualProvider(type: LiveType, names: readonly string[], locate: Located['locate']): Promise<NodeId | undefined> {
+  async usualProvider(
+    type: LiveType,
+    names: readonly string[],
+    locate: Located['locate'],
+  ): Promise<NodeId | undefined> {
     const { text, candidates } = type;
     const instance = candidates.length > 1 ? candidates.find(({ name }) => names.includes(name)) : candidates[0];
     if (!instance) {

@@ -34,7 +34,8 @@ test("a job installs the program's packages, plans it and applies it", async () 
 });
 
 test("a watch sees the program's files, and a policy its resources", async () => {
-  const policy = "policies: { polite: { types: [local:Command], require: \"${$not($contains($string(resource.create), 'rude'))}\" } }";
+  const policy =
+    'policies: { polite: { types: [local:Command], require: "${$not($contains($string(resource.create), \'rude\'))}" } }';
   const program = `name: shop\nprogram: pulumi:.\n${policy}`;
   const dir = tempFolder({ ...FILES, 'package.json': '{}', 'drystone.yaml': program, 'stacks/dev.yaml': '' });
   const missing = await runCli(dir, ['preview']);

@@ -9,18 +9,8 @@ import { copyExample, EXAMPLES } from '../support/examples.js';
 import { writeFiles } from '../support/folder.js';
 import { startMoto } from '../support/moto.js';
 import { actionsOf, failure } from '../support/project.js';
-import { GO_ENV, goProgram, linkPulumiSdks, LOOPBACK_ONLY } from '../support/pulumi.js';
+import { GO_ENV, goProgram, linkPulumiSdks, LOOPBACK_ONLY, PYTHON_PACKAGES } from '../support/pulumi.js';
 import { AWS_SETTINGS, fenceProviders, type Fence } from '../support/terraform.js';
-
-// Without the pins of OpenTelemetry, pip tries many of its versions.
-const PYTHON_PACKAGES = [
-  'pulumi==3.272.0',
-  'pulumi-aws==7.51.1',
-  'pulumi-azure-native==3.29.0',
-  'pulumi-gcp==10.2.0',
-  'opentelemetry-sdk==1.46.1',
-  'opentelemetry-exporter-otlp-proto-grpc==1.46.1',
-];
 
 let fence: Fence;
 let moto: Awaited<ReturnType<typeof startMoto>>;
@@ -65,7 +55,7 @@ const PROGRAMS: Example[] = [
     install: linkPulumiSdks,
     check: (outputs) => expect(outputs).toMatchObject({ region: 'eu-west-1', previewKey: '[secret]' }),
     edit: ['www/style.css', 'sans-serif', 'serif'],
-    changes: { update: 3 },
+    changes: { update: 4 },
     mistake: ['site.ts', "{ suffix: 'index.html' }", "{ sufix: 'index.html' }", /sufix/, 13],
   },
   {
@@ -90,13 +80,20 @@ test.each(PROGRAMS)('$name', async ({ name, install, onMoto, check, edit, change
   const dir = copyExample(name);
   await install(dir);
   const read = (file: string) => readFileSync(join(dir, file), 'utf8');
-  const replace = (file: string, text: string, other: string) => writeFiles(dir, { [file]: read(file).replace(text, other) });
+  const replace = (file: string, text: string, other: string) =>
+    writeFiles(dir, { [file]: read(file).replace(text, other) });
   const program = parse(read('drystone.yaml'));
   Object.assign(program.providers.aws.config, AWS_SETTINGS, { region: 'eu-west-1' });
   const settings = stringify({ providers: program.providers });
-  writeFiles(dir, { 'stacks/prod.yaml': '', 'drystone.yaml': read('drystone.yaml').replace(/^providers:[^]*/m, settings) });
+  writeFiles(dir, {
+    'stacks/prod.yaml': '',
+    'drystone.yaml': read('drystone.yaml').replace(/^providers:[^]*/m, settings),
+  });
   const env = { ...fence.env, ...LOOPBACK_ONLY, ...GO_ENV, AWS_ENDPOINT_URL: moto.url };
-  const stacks = [await openStack({ dir, env, stack: 'dev' }), await openStack({ dir, env, stack: 'prod', config: onMoto })];
+  const stacks = [
+    await openStack({ dir, env, stack: 'dev' }),
+    await openStack({ dir, env, stack: 'prod', config: onMoto }),
+  ];
 
   for (const [index, stack] of stacks.entries()) {
     const report = await stack.up();
@@ -109,7 +106,13 @@ test.each(PROGRAMS)('$name', async ({ name, install, onMoto, check, edit, change
 
   replace(...edit);
   for (const stack of stacks)
-    expect((await stack.up({ allowDataLoss: true })).summary).toMatchObject({ create: 0, update: 0, replace: 0, delete: 0, ...changes });
+    expect((await stack.up({ allowDataLoss: true })).summary).toMatchObject({
+      create: 0,
+      update: 0,
+      replace: 0,
+      delete: 0,
+      ...changes,
+    });
 
   const [file, right, wrong, message, line] = mistake;
   replace(file, right, wrong);

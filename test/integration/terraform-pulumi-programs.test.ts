@@ -1,11 +1,12 @@
 // Small programs on Pulumi's real SDK for Node. They register their types by token, which saves loading a provider's SDK.
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { openProject, openStack, type StackEvent, type StackOptions } from '../../src/index.js';
+import { pythonEnvironment } from '../support/conda.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
 import { actionsOf, codesOf, failure } from '../support/project.js';
-import { linkPulumiSdks } from '../support/pulumi.js';
+import { linkPulumiSdks, LOOPBACK_ONLY, PYTHON_PACKAGES } from '../support/pulumi.js';
 import { fenceProviders, type Fence } from '../support/terraform.js';
 
 let fence: Fence;
@@ -18,7 +19,7 @@ const PRELUDE = [
   "fs.appendFileSync('runs.log', '.')",
   "const Id = class extends pulumi.CustomResource { constructor(name, keepers, opts) { super('random:index/randomId:RandomId', name, { byteLength: 8, keepers, hex: undefined, prefix: undefined }, opts) } }",
   "const Command = class extends pulumi.CustomResource { constructor(name, args, opts) { super('command:local:Command', name, { stdout: undefined, ...args }, opts) } }",
-  "const Any = class extends pulumi.CustomResource { constructor(...args) { super(...args) } }",
+  'const Any = class extends pulumi.CustomResource { constructor(...args) { super(...args) } }',
   "const Group = class extends pulumi.ComponentResource { constructor(name, opts) { super('my:index:Group', name, {}, opts) } }",
 ].join('; ');
 const id = (name: string) => `random-RandomId[${name}]`;
@@ -33,7 +34,13 @@ async function project(rest = '', options: StackOptions = {}, stackFile = '') {
   });
   await linkPulumiSdks(dir);
   const events: StackEvent[] = [];
-  const settings = { dir, env: fence.env, stack: 'dev', host: { tell: (event: StackEvent) => void events.push(event) }, ...options };
+  const settings = {
+    dir,
+    env: fence.env,
+    stack: 'dev',
+    host: { tell: (event: StackEvent) => void events.push(event) },
+    ...options,
+  };
   return {
     dir,
     settings,
@@ -41,7 +48,7 @@ async function project(rest = '', options: StackOptions = {}, stackFile = '') {
     stack: await openStack(settings),
     write: (...lines: string[]) => writeFiles(dir, { 'index.js': [PRELUDE, ...lines].join('\n') }),
     /** How often the program has run since the last call. */
-    runs() {
+    runs: () => {
       const count = readFileSync(join(dir, 'runs.log')).length;
       writeFiles(dir, { 'runs.log': '' });
       return count;
@@ -77,7 +84,9 @@ test('a resource inside apply() is made by the next up, and is never deleted for
   const inside = "a.hex.apply((hex) => { const x = new Id('x', { hex }); x.hex.apply(() => new Id('y')); });";
   write("const a = new Id('a', { v: '1' }); new Id('old');", inside);
   const first = await stack.up();
-  expect(first.diagnostics).toMatchObject([{ code: 'another-up-needed', message: expect.stringContaining(id('x')), line: 3 }]);
+  expect(first.diagnostics).toMatchObject([
+    { code: 'another-up-needed', message: expect.stringContaining(id('x')), line: 3 },
+  ]);
   expect(actionsOf(await stack.up())).toEqual([`create ${id('x')}`]);
   expect(codesOf(await stack.up())).toEqual([]);
 
@@ -126,9 +135,19 @@ test('options, transforms, providers, invokes, get and stack references', async 
   ];
   write(...program('one', '', '1'));
   const { outputs, changes } = await stack.up();
-  expect(outputs).toMatchObject({ child: expect.stringMatching(/^\w{4}$/), late: '[secret]', imported: '0000000000000001', read: outputs.first, algorithm: 'ED25519' });
-  expect(changes).toContainEqual(expect.objectContaining({ address: id('imported'), action: 'import', file: 'index.js', line: 9 }));
-  expect(await stack.state.show('my-Group')).toMatchObject([{ protect: true, provider: expect.stringContaining('random-second') }]);
+  expect(outputs).toMatchObject({
+    child: expect.stringMatching(/^\w{4}$/),
+    late: '[secret]',
+    imported: '0000000000000001',
+    read: outputs.first,
+    algorithm: 'ED25519',
+  });
+  expect(changes).toContainEqual(
+    expect.objectContaining({ address: id('imported'), action: 'import', file: 'index.js', line: 9 }),
+  );
+  expect(await stack.state.show('my-Group')).toMatchObject([
+    { protect: true, provider: expect.stringContaining('random-second') },
+  ]);
 
   write(...program('two', "aliases: [{ name: 'one' }]", '2'));
   const second = await stack.up();
@@ -162,7 +181,11 @@ test('a program that fails, stops early or uses what is not supported is never p
     ['module.exports = () => new Promise(() => {})', 'the program', undefined],
     ["pulumi.log.error('not today')", 'not today', undefined],
     ["new Any('command:remote:Command', 'x')", 'command:remote:Command', 3],
-    ["new (class extends pulumi.ComponentResource { constructor() { super('awsx:ec2:Vpc', 'x', {}, {}, true) } })()", 'remote component awsx:ec2:Vpc', 3],
+    [
+      "new (class extends pulumi.ComponentResource { constructor() { super('awsx:ec2:Vpc', 'x', {}, {}, true) } })()",
+      'remote component awsx:ec2:Vpc',
+      3,
+    ],
     ["new Id('x', {}, { hooks: { beforeCreate: [() => {}] } })", 'resource hooks', 3],
     ["new Id('a')", 'two random:index/randomId:RandomId called "a"', 3],
   ];
@@ -170,7 +193,11 @@ test('a program that fails, stops early or uses what is not supported is never p
     write("const a = new Id('a');", code);
     const { diagnostics, report } = await failure(stack.preview());
     const place = line ? { file: 'index.js', line } : { file: 'drystone.yaml', line: 2 };
-    expect([code, diagnostics, report]).toMatchObject([code, [{ message: expect.stringContaining(message), ...place }], undefined]);
+    expect([code, diagnostics, report]).toMatchObject([
+      code,
+      [{ message: expect.stringContaining(message), ...place }],
+      undefined,
+    ]);
   }
   expect((await (await openProject(settings)).validate()).valid).toBe(false);
 });
@@ -191,14 +218,23 @@ test('secrets stay secret, and in a sandbox the program has no credentials', asy
   ];
   write(...lines);
   const report = await stack.up();
-  expect(report.outputs).toEqual({ kept: '[secret]', plain: '[secret]', made: '[secret]', port: 5432, home: ['monitor'], variables: ['PLAIN'] });
+  expect(report.outputs).toEqual({
+    kept: '[secret]',
+    plain: '[secret]',
+    made: '[secret]',
+    port: 5432,
+    home: ['monitor'],
+    variables: ['PLAIN'],
+  });
   const generated = ((await stack.outputs({ showSecrets: true })).made as string).slice(1, -1);
   write(...lines, 'throw new Error(`thrown ${plain}`);');
   const { diagnostics } = await failure(stack.preview());
   expect(diagnostics[0]!.message).toContain('thrown [secret]');
 
   const printed = events.flatMap((event) => (event.type === 'notice' ? event.message.split('\n') : []));
-  expect(printed).toEqual(expect.arrayContaining(['printed [secret] [secret]', 'warning: logged [secret]', 'generated [secret]']));
+  expect(printed).toEqual(
+    expect.arrayContaining(['printed [secret] [secret]', 'warning: logged [secret]', 'generated [secret]']),
+  );
   const everything = JSON.stringify([events, report, diagnostics, readFiles(join(dir, '.drystone'))]);
   expect([password, 'made-in-code', generated].filter((text) => everything.includes(text))).toEqual([]);
 });
@@ -213,5 +249,37 @@ test('an interruption ends a program that hangs', async () => {
   await expect.poll(pid, { timeout: 60_000 }).toBeGreaterThan(0);
   stopping.abort();
   expect(codesOf(await previewed)).toEqual(['interrupted']);
-  await expect.poll(() => { try { return process.kill(pid(), 0); } catch { return false; } }, { timeout: 60_000 }).toBe(false);
+  await expect
+    .poll(
+      () => {
+        try {
+          return process.kill(pid(), 0);
+        } catch {
+          return false;
+        }
+      },
+      { timeout: 60_000 },
+    )
+    .toBe(false);
+});
+
+test("in Python, in uv's layout: a transform, an output without a value, and an early exit", async () => {
+  const { stack, dir } = await project('', { env: { ...fence.env, ...LOOPBACK_ONLY } });
+  symlinkSync(await pythonEnvironment(...PYTHON_PACKAGES), join(dir, '.venv'));
+  const program = `import pulumi, sys
+def shorten(args):
+    return pulumi.ResourceTransformResult({**args.props, "byteLength": 1}, args.opts)
+def make(name, keepers, opts=None):
+    return pulumi.CustomResource("random:index/randomId:RandomId", name, dict(byteLength=8, keepers=keepers, hex=None, prefix=None), opts)
+a = make("a", None, pulumi.ResourceOptions(transforms=[shorten]))
+b = make("b", {"prefix": a.prefix.apply(lambda prefix: prefix or "none"), "hex": a.hex})
+pulumi.export("keepers", b.keepers)
+`;
+  const manifest = 'name: shop\nruntime: { name: python, options: { toolchain: uv } }';
+  writeFiles(dir, { 'Pulumi.yaml': manifest, 'uv.lock': '', '__main__.py': program });
+  expect((await stack.up()).outputs).toEqual({ keepers: { prefix: 'none', hex: expect.stringMatching(/^\w\w$/) } });
+  writeFiles(dir, { '__main__.py': program.replace('b = make', 'sys.exit(0)\nb = make') });
+  expect((await failure(stack.preview())).diagnostics).toMatchObject([
+    { code: 'program-failed', file: '__main__.py', line: 7 },
+  ]);
 });

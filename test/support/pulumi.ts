@@ -12,6 +12,16 @@ const NODE_HOST = fileURLToPath(new URL('pulumi-language-nodejs.cjs', import.met
 const CLOSED_PORT = 'http://127.0.0.1:9';
 const LOOPBACK = '127.0.0.1,localhost,::1';
 
+/** For `pythonEnvironment`. Without the pins of OpenTelemetry, pip tries many of its versions. */
+export const PYTHON_PACKAGES = [
+  'pulumi==3.272.0',
+  'pulumi-aws==7.51.1',
+  'pulumi-azure-native==3.29.0',
+  'pulumi-gcp==10.2.0',
+  'opentelemetry-sdk==1.46.1',
+  'opentelemetry-exporter-otlp-proto-grpc==1.46.1',
+];
+
 export const PASSPHRASE = 'a passphrase for tests';
 
 /** Keeps programs in Go and Python on loopback, as loopback-only.cjs does for Node. */

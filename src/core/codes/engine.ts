@@ -14,7 +14,8 @@ export const ENGINE_CODES = {
   'all-vanished':
     'Every resource of a provider seems to be gone. Usually the provider points at the wrong account or region.',
   'not-ours': 'An object was deleted outside Drystone, and another was created with the same name.',
-  'another-up-needed': 'The program declares some resources only once a value is known, so one up cannot do everything.',
+  'another-up-needed':
+    'The program declares some resources only once a value is known, so one up cannot do everything.',
   'not-settled': 'After the changes were made, something still differs from the program.',
   'sandbox-refused':
     'A sandbox would make real changes or simulate real resources, or a real stack would read its outputs.',

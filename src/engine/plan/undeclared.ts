@@ -50,18 +50,29 @@ export async function spareUndeclared(
   setting: PlannerSetting,
 ): Promise<Spared | undefined> {
   const { nodes, values } = desired.graph;
-  const open = [...nodes.values()].flatMap((node) => (node.kind === 'value' && node.declares && isUnknown(values.get(node.id)) ? node : []));
+  const open = [...nodes.values()].flatMap((node) =>
+    node.kind === 'value' && node.declares && isUnknown(values.get(node.id)) ? node : [],
+  );
   if (open.length === 0) return undefined;
-  const removed = new Map([...deletions].flatMap(([key, { why, object }]) => (why === 'removed' ? [[key, object]] : [])));
+  const removed = new Map(
+    [...deletions].flatMap(([key, { why, object }]) => (why === 'removed' ? [[key, object]] : [])),
+  );
   if (removed.size === 0) return undefined;
 
   const former = formerValues(desired, setting);
   const all = await Promise.all(open.map(async ({ declares }) => declares?.(former)));
-  const wanted = [...removed.values()].filter(({ address }) => all.some((declared) => !declared || declared.addresses.has(address)));
+  const wanted = [...removed.values()].filter(({ address }) =>
+    all.some((declared) => !declared || declared.addresses.has(address)),
+  );
   const { state } = setting.refresher;
   const usedBy = (key: ObjectKey): ObjectKey[] =>
     objectsIn(removed.get(key)?.dependencies ?? [], (set) => state.membersOf(set)).filter((used) => removed.has(used));
-  const keys = [...reachable(wanted.map(({ key }) => key), usedBy)];
+  const keys = [
+    ...reachable(
+      wanted.map(({ key }) => key),
+      usedBy,
+    ),
+  ];
   const addresses = listWords(keys.map((key) => removed.get(key)?.address ?? '').sort());
   const message = `this plan leaves ${addresses} alone, because the program needs a value that is not known until apply to declare ${keys.length > 1 ? 'them' : 'it'}`;
   const hint = 'Run drystone up again after this one.';

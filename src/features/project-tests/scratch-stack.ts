@@ -63,7 +63,12 @@ export async function withScratchStack<T>(
       run === 'preview' ? planningOnly(one) : confined(one, root, dir),
     );
     const handle = { ...real.handle, dir, origin: real.handle, env, stack, host: {} };
-    const workspace = new Workspace(handle, { files: { ...real.files, dir }, plugins, redactor: real.redactor, programs: real.programs });
+    const workspace = new Workspace(handle, {
+      files: { ...real.files, dir },
+      plugins,
+      redactor: real.redactor,
+      programs: real.programs,
+    });
     return await work({
       workspace,
       backend: new StackBackend(workspace, project, undefined, stackFromData(workspace.files, stack).value),

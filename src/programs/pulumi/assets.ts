@@ -23,13 +23,17 @@ export function assetOptions({ setting, secrets }: Runs, properties: Mapping): I
   const archives = files.archives as ArchiveMaker;
   const pathOf = ({ path }: Mapping): string | undefined =>
     typeof path === 'string' ? projectPath(files.dir, resolve(setting.project.dir, path)) : undefined;
-  const statsOf = (path: string): ReturnType<typeof statSync> => statSync(resolve(files.dir, path), { throwIfNoEntry: false });
+  const statsOf = (path: string): ReturnType<typeof statSync> =>
+    statSync(resolve(files.dir, path), { throwIfNoEntry: false });
   const isFile = (path: string | undefined): path is string => path !== undefined && !statsOf(path)?.isDirectory();
 
   function bytesOf(asset: Mapping): Uint8Array {
     const path = pathOf(asset);
     if (typeof asset.uri === 'string')
-      refuse('Drystone does not support remote assets and archives', 'Download it into the project, and give its path.');
+      refuse(
+        'Drystone does not support remote assets and archives',
+        'Download it into the project, and give its path.',
+      );
     if (path === undefined) return Buffer.from(typeof asset.text === 'string' ? asset.text : '');
     try {
       return files.read(path);
@@ -46,7 +50,10 @@ export function assetOptions({ setting, secrets }: Runs, properties: Mapping): I
       return [{ name, bytes: bytesOf(asset), isExecutable }];
     }
     if (isFile(path))
-      refuse(`${path} is not a folder`, 'Inside an AssetArchive, give the folder of the files, and not a packed archive.');
+      refuse(
+        `${path} is not a folder`,
+        'Inside an AssetArchive, give the folder of the files, and not a packed archive.',
+      );
     if (path !== undefined) {
       const inside = archives.read({ folder: path, exclude: [], refuseProject: false });
       return inside.map((file) => ({ ...file, name: posix.join(name, file.name) }));

@@ -38,7 +38,9 @@ function providerEntries(providers: readonly ProviderSettings[], sandbox: boolea
     const settings = entriesOf(isMapping(config) ? config : {}).filter(
       ([, value]) => !containsUnknown(value) && !(sandbox && containsSecret(value)),
     );
-    return packages.flatMap((pack) => settings.map(([key, value]): [string, Value] => [`${pack}:${camelCase(key)}`, value]));
+    return packages.flatMap((pack) =>
+      settings.map(([key, value]): [string, Value] => [`${pack}:${camelCase(key)}`, value]),
+    );
   });
 }
 
@@ -62,9 +64,13 @@ export function pulumiConfig({ project, request }: Setting, providers: readonly 
 }
 
 /** A program that finds no value for a key may leave resources out in silence. */
-export function checkStackFile({ name, root, span }: PulumiProject, { files, stack, program }: CompileRequest): Diagnostic[] {
+export function checkStackFile(
+  { name, root, span }: PulumiProject,
+  { files, stack, program }: CompileRequest,
+): Diagnostic[] {
   const written = valueAt(readPulumiFile(files, join(root, `Pulumi.${stack}`)), ['config']);
-  const isSetting = (key: string): boolean => /^pulumi:/.test(key) || [...PACKAGES, ...program.providers.keys()].some((pack) => key.startsWith(`${pack}:`));
+  const isSetting = (key: string): boolean =>
+    ['pulumi', ...PACKAGES, ...program.providers.keys()].some((pack) => key.startsWith(`${pack}:`));
   const lost = keysOf(isMapping(written) ? written : {}).filter(
     (key) => !isSetting(key) && !program.config.has(configNameFor(key, name)),
   );

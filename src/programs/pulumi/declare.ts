@@ -127,7 +127,10 @@ export class Declarer {
       try {
         const { value, problems } = translate(recalled.value);
         if (problems.length > 0) return { value: {}, diagnostics: problems.map(located) };
-        return conform({ value: mapChildren(value, (part) => this.#runs.secrets.mark(part, SHORTEST_IN_VALUE)), diagnostics: [] });
+        return conform({
+          value: mapChildren(value, (part) => this.#runs.secrets.mark(part, SHORTEST_IN_VALUE)),
+          diagnostics: [],
+        });
       } catch (thrown) {
         if (!(thrown instanceof Failure)) throw thrown;
         return { value: {}, diagnostics: thrown.diagnostics.map(located) };
@@ -150,7 +153,8 @@ export class Declarer {
     const id = addressOfUrn(kind === 'invoke' ? { ...urn, name: String(this.#runs.numberOf(call)) } : urn);
     if (!provider || !this.#take(id, call)) return undefined;
 
-    const inputs = (now: Call): Translated => translator.inputs(now.properties, assetOptions(this.#runs, now.properties));
+    const inputs = (now: Call): Translated =>
+      translator.inputs(now.properties, assetOptions(this.#runs, now.properties));
     if (kind === 'invoke') {
       const node: LookupNode = { kind: 'lookup', ...this.#typed(call, id, type, [provider], inputs) };
       return { call, id, nodes: [node], standsFor: [], answer: (value) => translator.outputs(value) };
@@ -161,7 +165,8 @@ export class Declarer {
       const idOnly = ({ properties }: Call): Translated => ({ value: properties, problems: [] });
       const node: LookupNode = { kind: 'lookup', existing: true, ...this.#typed(call, id, asItIs, dependsOn, idOnly) };
       const [hidden, answer] = [secretOutputsOf(call, typed), withNulls(typed)];
-      const marked = (value: Mapping): Value => mapChildren(value, (part, name) => (hidden.includes(String(name)) ? secret(part) : part));
+      const marked = (value: Mapping): Value =>
+        mapChildren(value, (part, name) => (hidden.includes(String(name)) ? secret(part) : part));
       return { call, id, nodes: [node], standsFor: [id], answer: (value) => answer(marked(value) as Mapping) };
     }
 
@@ -175,7 +180,13 @@ export class Declarer {
   }
 
   /** What resources and lookups have in common. The first of `dependsOn` is the provider. */
-  #typed(call: Call, id: NodeId, type: LiveType, dependsOn: readonly NodeId[], translate: (call: Call) => Translated): Omit<LookupNode, 'kind'> {
+  #typed(
+    call: Call,
+    id: NodeId,
+    type: LiveType,
+    dependsOn: readonly NodeId[],
+    translate: (call: Call) => Translated,
+  ): Omit<LookupNode, 'kind'> {
     const locate = (): Call['span'] => call.span;
     return {
       id,
@@ -197,10 +208,16 @@ export class Declarer {
 
   /** The option `replacementTrigger` is a value in state, with which the resource is replaced. */
   async #trigger(call: Call, owner: NodeId, dependsOn: readonly NodeId[]): Promise<ResourceNode[]> {
-    const found = call.options.replacementTrigger === undefined ? undefined : await this.#builtIn('resource', 'core:Value', call);
+    const found =
+      call.options.replacementTrigger === undefined ? undefined : await this.#builtIn('resource', 'core:Value', call);
     if (!found) return [];
-    const inputs = ({ options }: Call): Translated => ({ value: { triggers: options.replacementTrigger ?? null }, problems: [] });
-    const aliases = call.options.aliases?.map((alias) => triggerOf(addressOfUrn(alias))).filter((one) => one !== triggerOf(owner));
+    const inputs = ({ options }: Call): Translated => ({
+      value: { triggers: options.replacementTrigger ?? null },
+      problems: [],
+    });
+    const aliases = call.options.aliases
+      ?.map((alias) => triggerOf(addressOfUrn(alias)))
+      .filter((one) => one !== triggerOf(owner));
     const typed = this.#typed(call, triggerOf(owner), found[0], [found[1], ...dependsOn], inputs);
     return [{ kind: 'resource', ...typed, options: { aliases: [...new Set(aliases)] } }];
   }
@@ -227,7 +244,17 @@ export class Declarer {
       (given) => this.#catalog.conformSettings(name, given, settings.checked, locate),
     );
     const { allowInSandbox = false, markObjects } = model.block ?? {};
-    const node: GraphNode = { kind: 'provider', id, name, source: model.source, allowInSandbox, markObjects, dependsOn, locate, config };
+    const node: GraphNode = {
+      kind: 'provider',
+      id,
+      name,
+      source: model.source,
+      allowInSandbox,
+      markObjects,
+      dependsOn,
+      locate,
+      config,
+    };
     return { call, id, nodes: [node], standsFor: [id], answer: () => ({}) };
   }
 
@@ -236,12 +263,16 @@ export class Declarer {
     const name = reveal(call.properties.id ?? UNKNOWN);
     if (typeof name !== 'string') {
       const message = 'the name of a stack reference must be known when planning';
-      return this.#catalog.report(error('not-known-yet', message, { hint: 'Compute it from config.', span: call.span }));
+      return this.#catalog.report(
+        error('not-known-yet', message, { hint: 'Compute it from config.', span: call.span }),
+      );
     }
     const answer = (value: Mapping): Mapping => {
       const outputs = valueAt(value, ['outputs']) ?? {};
       const all = reveal(outputs);
-      const secretOutputNames = keysOf(isMapping(all) ? all : {}).filter((key) => containsSecret(valueAt(outputs, [key])));
+      const secretOutputNames = keysOf(isMapping(all) ? all : {}).filter((key) =>
+        containsSecret(valueAt(outputs, [key])),
+      );
       return { name, outputs, secretOutputNames };
     };
     const declared = this.#catalog.nodeCalled(nameFor(name));
@@ -253,7 +284,10 @@ export class Declarer {
     const parts = name.split('/');
     const project = parts.length > 2 && parts[1] !== call.urn.project ? parts[1] : undefined;
     const value = { stack: parts.at(-1) ?? '', ...(project && { path: `../${project}` }) };
-    const node: LookupNode = { kind: 'lookup', ...this.#typed(call, id, found[0], [found[1]], () => ({ value, problems: [] })) };
+    const node: LookupNode = {
+      kind: 'lookup',
+      ...this.#typed(call, id, found[0], [found[1]], () => ({ value, problems: [] })),
+    };
     return { call, id, nodes: [node], standsFor: [id], answer };
   }
 }

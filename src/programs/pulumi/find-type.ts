@@ -19,7 +19,9 @@ export const UNTRANSLATED: Translator = {
 
 /** A package that the table lacks is served by Pulumi's own provider, if the project declares that. */
 export function findPackage(catalog: LiveCatalog, pack: string): MappedPackage | undefined {
-  const offering = catalog.declared.map(({ instance }) => instance).filter(({ provider }) => provider?.packageName === pack);
+  const offering = catalog.declared
+    .map(({ instance }) => instance)
+    .filter(({ provider }) => provider?.packageName === pack);
   const own = offering.find(({ name }) => name === pack) ?? offering[0];
   const settings = (given: Mapping, declared: Declarations): Translated =>
     unchanged(Object.fromEntries(Object.entries(given).filter(([name]) => Object.hasOwn(declared, name))));

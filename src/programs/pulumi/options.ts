@@ -20,7 +20,11 @@ export function secretOutputsOf({ options }: Call, { translator }: Typed): strin
 }
 
 /** As in Pulumi, a path that the type does not have has no effect. Transforms give one path to many types. */
-function patternsOf(texts: readonly string[], { type, translator }: Typed, refuse: (text: string) => void): PathPattern[] {
+function patternsOf(
+  texts: readonly string[],
+  { type, translator }: Typed,
+  refuse: (text: string) => void,
+): PathPattern[] {
   return texts.flatMap((text) => {
     if (text === '*') return Object.keys(type.schema.inputs).map((name) => [name]);
     const pattern = parsePathPattern(text);
@@ -30,7 +34,12 @@ function patternsOf(texts: readonly string[], { type, translator }: Typed, refus
   });
 }
 
-export function resourceOptions(call: Call, typed: Typed, replaceWith: readonly NodeId[], catalog: LiveCatalog): ResourceOptions {
+export function resourceOptions(
+  call: Call,
+  typed: Typed,
+  replaceWith: readonly NodeId[],
+  catalog: LiveCatalog,
+): ResourceOptions {
   const { options, span } = call;
   const { protect, retainOnDelete, deleteBeforeReplace, customTimeouts } = options;
   const refuse = (text: string): void => {

@@ -32,7 +32,8 @@ export interface Setting {
   readonly request: CompileRequest;
   readonly host: ProgramHost;
   /** Set for a provider's component, which is a call to that provider and no process of its own. */
-  readonly construct?: ((inputs: Mapping, monitor: string, signal: AbortSignal) => Promise<Answer<Mapping>>) | undefined;
+  readonly construct?:
+    ((inputs: Mapping, monitor: string, signal: AbortSignal) => Promise<Answer<Mapping>>) | undefined;
 }
 
 /** The content of one of Pulumi's files, whose path is given without its extension. Undefined if there is none. */
@@ -53,13 +54,19 @@ export function readProject(files: ProjectFiles, folder: string, span: SourceSpa
   const root = resolve(files.dir, folder);
   const content = readPulumiFile(files, join(root, 'Pulumi'));
   if (content === undefined)
-    refuse(`the folder ${JSON.stringify(folder)} has no Pulumi.yaml`, 'Name its folder, as in "program: pulumi:./infra".');
+    refuse(
+      `the folder ${JSON.stringify(folder)} has no Pulumi.yaml`,
+      'Name its folder, as in "program: pulumi:./infra".',
+    );
   const [name, written, main] = ['name', 'runtime', 'main'].map((key) => valueAt(content, [key]));
   if (typeof name !== 'string') refuse('Pulumi.yaml has no name', 'Add one, as in "name: shop".');
   const language = isMapping(written) ? written.name : written;
   const runtime = RUNTIMES.find((one) => one === language);
   if (!runtime) {
-    const hint = language === 'yaml' ? 'Turn a YAML program into a Drystone one: drystone convert' : 'It runs nodejs, python and go.';
+    const hint =
+      language === 'yaml'
+        ? 'Turn a YAML program into a Drystone one: drystone convert'
+        : 'It runs nodejs, python and go.';
     refuse(`Drystone does not run programs with the runtime ${JSON.stringify(language ?? null)}`, hint);
   }
   const entry = resolve(root, typeof main === 'string' ? main : '.');

@@ -62,7 +62,10 @@ export class Rerun {
       const call = this.calls.get(key);
       if (call || this.#isOver) return call ?? 'ended';
       const signal = AbortSignal.timeout(patience);
-      const isSilent = await once(this.#events, 'change', { signal }).then(() => false, () => true);
+      const isSilent = await once(this.#events, 'change', { signal }).then(
+        () => false,
+        () => true,
+      );
       if (isSilent && this.#held.size > 0) return 'stalled';
     }
   }
@@ -88,7 +91,8 @@ export class Rerun {
     else if (node?.kind === 'lookup' && !containsUnknown(call.properties)) {
       const found = this.#values.lookUp?.(node) ?? Promise.resolve({ value: UNKNOWN, diagnostics: [] });
       found.then(
-        (read) => (hasErrors(read.diagnostics) ? this.#pass.stop(read.diagnostics) : this.#answer(declaration, read.value)),
+        (read) =>
+          hasErrors(read.diagnostics) ? this.#pass.stop(read.diagnostics) : this.#answer(declaration, read.value),
         (thrown: unknown) => this.#pass.stop(thrown instanceof Failure ? thrown.diagnostics : [tooEarly(call)]),
       );
     } else {

@@ -45,7 +45,13 @@ export class Runs {
 
   start(config: PulumiConfig): ProgramRun {
     const command = (): Promise<Command> => (this.#command ??= commandFor(this.setting));
-    const run = new ProgramRun({ ...this.setting, command, config, secrets: this.secrets, print: (text) => this.#print(text) });
+    const run = new ProgramRun({
+      ...this.setting,
+      command,
+      config,
+      secrets: this.secrets,
+      print: (text) => this.#print(text),
+    });
     this.#runs.push({ run, config: config.variables.PULUMI_CONFIG });
     return run;
   }

@@ -22,7 +22,8 @@ const PATIENCE_MS = 20_000;
 const RUN_AGAIN = 'What was done has been saved. Run drystone up again.';
 
 const good = <T>(value: T): Evaluated<T> => ({ value, diagnostics: [] });
-const isOpen = ({ properties, options }: Call): boolean => containsUnknown([properties, options.replacementTrigger ?? null]);
+const isOpen = ({ properties, options }: Call): boolean =>
+  containsUnknown([properties, options.replacementTrigger ?? null]);
 
 /** A node of its own, so that the mistake is not taken for the consequence of another. */
 function reporting(id: NodeId, diagnostics: readonly Diagnostic[], dependsOn: readonly NodeId[] = []): ValueNode {
@@ -53,7 +54,8 @@ export class Walk {
   /** The nodes of the next calls and an expansion for the rest, or else the nodes of the program's end. */
   async expand(): Promise<Evaluated<GraphNode[]>> {
     const next = await this.#pass.next();
-    if (!Array.isArray(next)) return good(next.ok ? this.#endNodes(next.exports) : [reporting(END, this.#softened(next.problems))]);
+    if (!Array.isArray(next))
+      return good(next.ok ? this.#endNodes(next.exports) : [reporting(END, this.#softened(next.problems))]);
     const nodes: GraphNode[] = [];
     for (const call of next) {
       const { value: declaration, diagnostics } = await this.#declarer.declare(call);
@@ -73,7 +75,9 @@ export class Walk {
   #softened(problems: readonly Diagnostic[]): readonly Diagnostic[] {
     if (!this.#config.partial || !this.#runs.setting.request.validating) return problems;
     const hint = 'Some config values are missing or not decrypted here. To run it with all of them: drystone preview';
-    return problems.map((problem) => (problem.code === 'program-failed' ? { ...problem, severity: 'warning', hint } : problem));
+    return problems.map((problem) =>
+      problem.code === 'program-failed' ? { ...problem, severity: 'warning', hint } : problem,
+    );
   }
 
   #answerNode(declaration: Declaration): ValueNode {
@@ -106,7 +110,8 @@ export class Walk {
       const message = `the rest of the program is not checked, because it needs the result of ${urn.type}`;
       return warning('not-known-yet', message, { hint: 'To check all of it, run: drystone preview', span });
     }
-    const hint = "The settings of its provider are not known. Make the call inside an apply() of the value that they wait for.";
+    const hint =
+      'The settings of its provider are not known. Make the call inside an apply() of the value that they wait for.';
     return error('not-known-yet', `${urn.type} cannot be called when planning`, { hint, span });
   }
 
@@ -123,7 +128,8 @@ export class Walk {
       const id = `export:${output}`;
       const other = program.outputs.get(output);
       const message = `the Pulumi program also has an output called ${JSON.stringify(output)}`;
-      if (other) return reporting(id, [error('duplicate-name', message, { hint: 'Rename one of them.', span: other.nameSpan })]);
+      if (other)
+        return reporting(id, [error('duplicate-name', message, { hint: 'Rename one of them.', span: other.nameSpan })]);
       const evaluate = async (values: NodeValues): Promise<Evaluated<Value>> => {
         const ending = await this.#applies.get(values)?.ended;
         const value = ending?.ok ? (fieldOf(ending.exports, output) ?? null) : planned;
@@ -171,7 +177,10 @@ export class Walk {
     if (!first) return good(true);
     const addresses = listWords(rerun.added.flatMap(({ id }) => id ?? []).sort());
     const message = `another up is needed, because the program declares ${addresses} only now that more is known`;
-    return { value: false, diagnostics: [warning('another-up-needed', message, { hint: RUN_AGAIN, span: first.call.span })] };
+    return {
+      value: false,
+      diagnostics: [warning('another-up-needed', message, { hint: RUN_AGAIN, span: first.call.span })],
+    };
   }
 
   /** The planner asks which properties are computed from a resource, by making that resource unknown. */
@@ -199,7 +208,8 @@ export class Walk {
       return { value: call, diagnostics: [error('another-up-needed', message, { hint: RUN_AGAIN, span })] };
     }
     const ending = await rerun.ended;
-    const hint = 'A program must declare the same each time it runs, so its names cannot depend on a clock or on chance.';
+    const hint =
+      'A program must declare the same each time it runs, so its names cannot depend on a clock or on chance.';
     const outdated = error('plan-outdated', `the program no longer declares ${subject}`, { hint, span });
     return { value: call, diagnostics: ending.ok ? [outdated] : ending.problems };
   }
@@ -214,7 +224,9 @@ export function startWalk(runs: Runs, catalog: LiveCatalog): GraphNode[] {
     if (providers.every(({ config }) => isMapping(config)))
       return new Walk(runs, catalog, pulumiConfig(runs.setting, providers), values).expand();
     // A provider that failed to load has been reported. One whose node failed has too, and the walk then drops this.
-    const problem = error('not-known-yet', 'the program cannot run without its providers', { span: runs.setting.project.span });
+    const problem = error('not-known-yet', 'the program cannot run without its providers', {
+      span: runs.setting.project.span,
+    });
     return good(dependsOn.length < declared.length ? [] : [reporting(END, [problem], dependsOn)]);
   };
   return [{ kind: 'expansion', id: 'program:start', dependsOn, expand }];

@@ -5,8 +5,9 @@ import type { Urn } from '../../../pulumi/addresses.js';
 import type { Message } from './messages.js';
 
 /** With what it inherits from its parent, and after the transforms. */
-export interface CallOptions
-  extends Partial<Omit<Message<'Options'>, 'aliases' | 'replacementTrigger' | 'provider' | 'dependsOn' | 'hooks'>> {
+export interface CallOptions extends Partial<
+  Omit<Message<'Options'>, 'aliases' | 'replacementTrigger' | 'provider' | 'dependsOn' | 'hooks'>
+> {
   readonly aliases?: readonly Urn[];
   readonly replacementTrigger?: Value | undefined;
 }

@@ -14,7 +14,8 @@ const LIBRARY = /node_modules|site-packages|dist-packages|@v\d|\bnode:|<string>|
 const PYTHON_FRAME = /File "(.+?)", line (\d+)/g;
 const FRAME = /(?:^[ \t]*(?:at (?:async )?)?|\()([^()\n]+?\.(?:[cm]?[jt]sx?|go))[:(](\d+)/gm;
 const CAUSE = /^(?:[\w.]*(?:Error|Exception|Exit)\b|panic: |\S+\.go:\d+|\S+\(\d+,\d+\): error)/;
-const PREAMBLE = /failed with an unhandled exception:$|^an unhandled error occurred|^\d+ errors? occurred:|^#|^Traceback /;
+const PREAMBLE =
+  /failed with an unhandled exception:$|^an unhandled error occurred|^\d+ errors? occurred:|^#|^Traceback /;
 const MOST_LINES = 15;
 
 /** Go may name a file by its module's path. */
@@ -42,18 +43,27 @@ export function ownLine({ project, request }: Setting, places: Iterable<{ uri: s
 export function describeFailure(setting: Setting, what: string, output: string, status: string): Diagnostic {
   const text = setting.host.redactor.redact(stripVTControlCharacters(output));
   const isPython = text.includes('Traceback (most recent call last)');
-  const frames = Array.from(text.matchAll(isPython ? PYTHON_FRAME : FRAME), ([, uri = '', line]) => ({ uri, line: Number(line) }));
+  const frames = Array.from(text.matchAll(isPython ? PYTHON_FRAME : FRAME), ([, uri = '', line]) => ({
+    uri,
+    line: Number(line),
+  }));
   // A frame of Python takes several lines, and the span shows the one that matters.
   const lines = text
     .split(/\r?\n/)
     .filter((line) => line.trim() && !PREAMBLE.test(line) && !(isPython ? /^\s/ : /^\s+at /).test(line))
     .map((line) => line.trim().replace(/^\* /, ''));
-  const cause = (isPython ? lines.findLast((line) => CAUSE.test(line)) : lines.find((line) => CAUSE.test(line))) ?? lines[0];
+  const cause =
+    (isPython ? lines.findLast((line) => CAUSE.test(line)) : lines.find((line) => CAUSE.test(line))) ?? lines[0];
   const lacksSdk = cause?.endsWith("No module named 'pulumi'");
-  const rest = lines.filter((line) => line !== cause).slice(-MOST_LINES).join('\n');
+  const rest = lines
+    .filter((line) => line !== cause)
+    .slice(-MOST_LINES)
+    .join('\n');
   const hint = lacksSdk
     ? "Install the program's packages: python3 -m venv .venv && .venv/bin/pip install -r requirements.txt"
-    : rest.replaceAll('pulumi config set', 'drystone config set').replaceAll(`config set ${setting.project.name}:`, 'config set ');
+    : rest
+        .replaceAll('pulumi config set', 'drystone config set')
+        .replaceAll(`config set ${setting.project.name}:`, 'config set ');
   return error('program-failed', `${what} failed: ${cause ?? status}`, {
     hint: hint || undefined,
     span: ownLine(setting, isPython ? frames.reverse() : frames),

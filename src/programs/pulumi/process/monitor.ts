@@ -15,7 +15,16 @@ import type { Call } from './call.js';
 import { messages, type Message, type Tables } from './messages.js';
 
 /** Hooks are among them so that a program that has some is refused at the resource's line. */
-const FEATURES = ['secrets', 'aliasSpecs', 'deletedWith', 'replaceWith', 'transforms', 'invokeTransforms', 'resourceHooks', 'errorHooks'];
+const FEATURES = [
+  'secrets',
+  'aliasSpecs',
+  'deletedWith',
+  'replaceWith',
+  'transforms',
+  'invokeTransforms',
+  'resourceHooks',
+  'errorHooks',
+];
 const PROVIDER_TYPE = 'pulumi:providers:';
 const [INFO, WARNING, ERROR] = [1, 2, 3];
 
@@ -82,12 +91,18 @@ export class Monitor {
         }
       },
     ];
-    const accepted = ['Engine/SetRootResource', 'Engine/RequirePulumiVersion', 'RegisterResourceHook', 'RegisterErrorHook'];
+    const accepted = [
+      'Engine/SetRootResource',
+      'Engine/RequirePulumiVersion',
+      'RegisterResourceHook',
+      'RegisterErrorHook',
+    ];
     return new Map([
       ...accepted.map((path) => method(path, ['Empty', 'Empty'], () => undefined)),
       method('Engine/GetRootResource', ['Empty', 'Name'], () => ({ name: this.#root })),
       method('Engine/Log', ['Log', 'Empty'], ({ severity, message }) => {
-        if (severity >= INFO) this.#listener.log(severity === WARNING ? `warning: ${message}` : message, severity === ERROR);
+        if (severity >= INFO)
+          this.#listener.log(severity === WARNING ? `warning: ${message}` : message, severity === ERROR);
       }),
       method('SupportsFeature', ['Name', 'Flag'], ({ name }) => {
         // Hooks and the signal of the shutdown came to the SDKs together.
@@ -108,7 +123,10 @@ export class Monitor {
         refuse(`methods of resources, such as ${name}`, "Read the resource's outputs instead."),
       ),
       method('RegisterPackage', ['Name', 'Empty'], ({ name }) =>
-        refuse(`parameterized packages, such as ${name}`, 'Declare its resources in drystone.yaml, with a Terraform provider.'),
+        refuse(
+          `parameterized packages, such as ${name}`,
+          'Declare its resources in drystone.yaml, with a Terraform provider.',
+        ),
       ),
       method('ExistsResource', ['Empty', 'Empty'], () =>
         refuse('asking whether a resource exists', 'Decide it with a config value.'),
@@ -127,7 +145,9 @@ export class Monitor {
   }
 
   #spanOf({ position, trace }: Place): SourceSpan {
-    return this.#listener.locate([position, ...(trace?.frames ?? []).map((frame) => frame.position)].flatMap((one) => one ?? []));
+    return this.#listener.locate(
+      [position, ...(trace?.frames ?? []).map((frame) => frame.position)].flatMap((one) => one ?? []),
+    );
   }
 
   #urnOf({ type, name, parent }: Pick<Message<'Read'>, 'type' | 'name' | 'parent'>): Urn {
@@ -139,7 +159,11 @@ export class Monitor {
     const session = this.#sessions.get(target) ?? openSession(connect(Number(target.split(':').at(-1)), '127.0.0.1'));
     this.#sessions.set(target, session);
     try {
-      const reply = await callGrpc(session, '/pulumirpc.Callbacks/Invoke', messages.encode('CallbackRequest', { token, request }));
+      const reply = await callGrpc(
+        session,
+        '/pulumirpc.Callbacks/Invoke',
+        messages.encode('CallbackRequest', { token, request }),
+      );
       return messages.decode('CallbackResponse', reply).response;
     } catch (thrown) {
       throw new Failure(error('program-failed', `a transform failed: ${messageOf(thrown)}`, { span }));
@@ -167,7 +191,12 @@ export class Monitor {
     const transforms = [...message.transforms, ...(parent?.transforms ?? [])];
     const aliases = [...message.aliases, ...message.aliasUrns.map((one) => ({ urn: one, spec: null }))];
     // A message has as its own properties only the fields that were sent.
-    const inherited = { ...parent?.options, ...message, aliases, deletedWith: message.deletedWith || parent?.options.deletedWith };
+    const inherited = {
+      ...parent?.options,
+      ...message,
+      aliases,
+      deletedWith: message.deletedWith || parent?.options.deletedWith,
+    };
     let options = messages.decode('Options', messages.encode('Options', inherited));
     let { properties } = message;
     for (const transform of [...transforms, ...this.#transforms]) {
@@ -181,7 +210,9 @@ export class Monitor {
 
     if (this.#registered.has(key)) {
       const hint = 'Give each a name of its own. Inside a component, start it with the name of the component.';
-      throw new Failure(error('duplicate-name', `there are two ${type} called ${JSON.stringify(name)}`, { hint, span }));
+      throw new Failure(
+        error('duplicate-name', `there are two ${type} called ${JSON.stringify(name)}`, { hint, span }),
+      );
     }
     const { protect, retainOnDelete, deletedWith, replacementTrigger } = options;
     const earlier = earlierUrns(urn, options.aliases, parent);
@@ -201,7 +232,11 @@ export class Monitor {
     });
     if (kind === 'provider') return { urn: key, id: 'provider', properties };
     const id = reveal(answer.id ?? UNKNOWN);
-    return { urn: key, id: typeof id === 'string' ? id : '', properties: toStruct(withFields(answer, [['id', undefined]])) };
+    return {
+      urn: key,
+      id: typeof id === 'string' ? id : '',
+      properties: toStruct(withFields(answer, [['id', undefined]])),
+    };
   }
 
   async #read(message: Message<'Read'>): Promise<Sent<Tables, 'Outputs'>> {

@@ -17,8 +17,7 @@ import { Monitor } from './monitor.js';
 import { ORGANIZATION, type Command } from './runtimes.js';
 
 export type Ending =
-  | { readonly ok: true; readonly exports: Mapping }
-  | { readonly ok: false; readonly problems: readonly Diagnostic[] };
+  { readonly ok: true; readonly exports: Mapping } | { readonly ok: false; readonly problems: readonly Diagnostic[] };
 
 export interface RunSetting extends Setting {
   readonly command: () => Promise<Command>;
@@ -49,7 +48,9 @@ export class ProgramRun extends EventEmitter {
     super();
     this.#setting = setting;
     this.#cleanUps.push(setting.host.onEnd(() => this.stop([INTERRUPTED])));
-    (setting.construct ? this.#construct(setting.construct) : this.#run()).catch((thrown: unknown) => this.#fail(thrown));
+    (setting.construct ? this.#construct(setting.construct) : this.#run()).catch((thrown: unknown) =>
+      this.#fail(thrown),
+    );
   }
 
   /** It has no effect unless the program waits for that answer. */
@@ -106,8 +107,11 @@ export class ProgramRun extends EventEmitter {
       stack: request.stack,
       call: (call) => this.#take(this.#setting.construct ? { ...call, dependsOn: [...call.dependsOn, INPUTS] } : call),
       learn: (value) => host.redactor.learn(value),
-      log: (text, isError) => void (isError ? this.#errors.push(text) : this.#printed.push(Buffer.from(`${text}\n`))),
-      locate: (positions) => this.#setting.construct ? project.span : ownLine(this.#setting, positions),
+      log: (text, isError) => {
+        if (isError) this.#errors.push(text);
+        else this.#printed.push(Buffer.from(`${text}\n`));
+      },
+      locate: (positions) => (this.#setting.construct ? project.span : ownLine(this.#setting, positions)),
       fail: (thrown) => this.#fail(thrown),
     });
   }
@@ -118,7 +122,8 @@ export class ProgramRun extends EventEmitter {
     const given = programEnvironment({ ...host.env, ...(await host.variables()) });
     const monitor = this.#monitor();
     // gRPC cannot use the named pipes of Windows.
-    const onPort = process.platform === 'win32' && (await serveGrpc({ host: '127.0.0.1', port: 0 }, monitor.handlers()));
+    const onPort =
+      process.platform === 'win32' && (await serveGrpc({ host: '127.0.0.1', port: 0 }, monitor.handlers()));
     if (this.ending) return onPort ? onPort.close() : undefined;
 
     let server: Promise<GrpcServer> | undefined;
@@ -139,13 +144,27 @@ export class ProgramRun extends EventEmitter {
         // Only in a preview does an SDK keep unknown values apart from missing ones.
         PULUMI_DRY_RUN: 'true',
       };
-      return spawn(file, args(address), { cwd: project.dir, env, detached, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true });
+      return spawn(file, args(address), {
+        cwd: project.dir,
+        env,
+        detached,
+        stdio: ['ignore', 'pipe', 'pipe'],
+        windowsHide: true,
+      });
     });
     const closed = once(child, 'close').catch(() => undefined);
     const stderr: Buffer[] = [];
     child.stdout.on('data', (chunk: Buffer) => this.#printed.push(chunk));
     child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
-    this.#cleanUps.push(kill, () => monitor.close(), () => void server?.then(({ close }) => close(), () => undefined));
+    this.#cleanUps.push(
+      kill,
+      () => monitor.close(),
+      () =>
+        void server?.then(
+          ({ close }) => close(),
+          () => undefined,
+        ),
+    );
     await server;
     const status = await ended;
     await closed;
@@ -155,7 +174,15 @@ export class ProgramRun extends EventEmitter {
   async #construct(construct: NonNullable<Setting['construct']>): Promise<void> {
     const { project, request } = this.#setting;
     const urn = { project: project.name, stack: request.stack, parents: [], type: '', name: '' };
-    const asked = { key: INPUTS, urn, properties: {}, dependsOn: [], provider: undefined, options: {}, span: project.span };
+    const asked = {
+      key: INPUTS,
+      urn,
+      properties: {},
+      dependsOn: [],
+      provider: undefined,
+      options: {},
+      span: project.span,
+    };
     const inputs = await this.#take({ kind: 'inputs', ...asked });
     const [monitor, folder, stop] = [this.#monitor(), privateFolder(), new AbortController()];
     const where = process.platform === 'win32' ? { host: '127.0.0.1', port: 0 } : { path: join(folder, 'monitor') };
@@ -179,12 +206,18 @@ export class ProgramRun extends EventEmitter {
   #judge({ exports, awaitsShutdown }: Monitor, exitedWell: boolean, status: string, stderr: Buffer): Ending {
     if (!exitedWell || this.#errors.length > 0) {
       const outputs = this.#errors.length > 0 ? [...new Set(this.#errors)] : [decodeText(stderr).text];
-      return { ok: false, problems: outputs.map((text) => describeFailure(this.#setting, 'the program', text, status)) };
+      return {
+        ok: false,
+        problems: outputs.map((text) => describeFailure(this.#setting, 'the program', text, status)),
+      };
     }
     this.#printed.push(stderr);
     if (exports && !awaitsShutdown && this.#waiting.size === 0) return { ok: true, exports };
     const hint = 'Look for a call that ends the process, or for a promise that is never resolved.';
     const { span } = this.#setting.project;
-    return { ok: false, problems: [error('program-failed', 'the program ended before it had declared everything', { hint, span })] };
+    return {
+      ok: false,
+      problems: [error('program-failed', 'the program ended before it had declared everything', { hint, span })],
+    };
   }
 }

@@ -43,7 +43,8 @@ async function runTool(setting: Setting, cwd: string, file: string, ...args: str
   const closed = await once(child, 'close').catch((thrown: unknown) => codeOf(thrown));
   const status = await ended;
   release();
-  if (closed === 'ENOENT') refuse(`${file} is not installed`, 'The program needs it. Install it, and put it on the PATH.');
+  if (closed === 'ENOENT')
+    refuse(`${file} is not installed`, 'The program needs it. Install it, and put it on the PATH.');
   const [stdout = '', stderr = ''] = await texts;
   if (child.exitCode === 0) return stdout.trim();
   throw new Failure(describeFailure(setting, `${file} ${args[0]}`, stderr || stdout, status));
@@ -141,19 +142,36 @@ async function findPython(setting: Setting): Promise<string> {
   if (host.installs && requirements) {
     const folder = join(host.buildFolder(), 'venv');
     await runTool(setting, dir, system, '-m', 'venv', folder);
-    await runTool(setting, requirements, pythonIn(folder), '-m', 'pip', 'install', '--quiet', '--no-compile', '-r', 'requirements.txt');
+    await runTool(
+      setting,
+      requirements,
+      pythonIn(folder),
+      '-m',
+      'pip',
+      'install',
+      '--quiet',
+      '--no-compile',
+      '-r',
+      'requirements.txt',
+    );
     return pythonIn(folder);
   }
   if (!named && !usesUv) return system;
   const folder = typeof options.virtualenv === 'string' ? options.virtualenv : '.venv';
   const remedy = usesUv ? 'uv sync' : `${system} -m venv ${folder} && ${folder}/bin/pip install -r requirements.txt`;
-  return refuse(`the program's virtual environment ${folder} does not exist`, `In the program's folder, run: ${remedy}`);
+  return refuse(
+    `the program's virtual environment ${folder} does not exist`,
+    `In the program's folder, run: ${remedy}`,
+  );
 }
 
 async function pythonCommand(setting: Setting): Promise<Command> {
   const file = await findPython(setting);
   const folder = dirname(file);
-  const activated = folder !== '.' && { VIRTUAL_ENV: dirname(folder), PATH: folder + delimiter + setting.host.env.PATH };
+  const activated = folder !== '.' && {
+    VIRTUAL_ENV: dirname(folder),
+    PATH: folder + delimiter + setting.host.env.PATH,
+  };
   const env = { PYTHONUNBUFFERED: '1', PYTHONIOENCODING: 'utf-8', GRPC_VERBOSITY: 'ERROR', ...activated };
   return { file, args: () => ['-c', PYTHON_LAUNCHER, setting.project.entry], env };
 }
