@@ -1,8 +1,9 @@
 /** The API's functions that send events or can load a plugin. */
+import type { Conversion } from '../features/convert/types.js';
 import type { AddedResource, AddResourceOptions } from '../features/editor/add-types.js';
 import type { Explanation } from '../features/editor/explain.js';
 import type { DependencyGraph, WrittenSchemas } from '../features/editor/index.js';
-import type { TerraformImport, TerraformImportOptions } from '../features/import/terraform/api.js';
+import type { StateImport, StateImportOptions } from '../features/import/state-file/api.js';
 import type { TestOptions, TestRun } from '../features/project-tests/test-types.js';
 import type {
   AddedProvider,
@@ -41,6 +42,11 @@ export function addResource(options: AddResourceOptions & IsolateOption): Promis
   return callFunction('addResource', options);
 }
 
+/** Writes `drystone.yaml` and `stacks/` for the Pulumi project in a folder. It overwrites no file. */
+export function convertPulumiProject(options: ProjectOptions & IsolateOption = {}): Promise<Conversion> {
+  return callFunction('convertPulumiProject', options);
+}
+
 /** What depends on what in one stack. It comes from the program alone: no state, network or credentials. */
 export function dependencyGraph(options: ProjectOptions & StackChoice & IsolateOption = {}): Promise<DependencyGraph> {
   return callFunction('dependencyGraph', options);
@@ -55,8 +61,13 @@ export function explain(topic = '', options: ProjectOptions & IsolateOption = {}
 }
 
 /** Writes a program and a state for all that a Terraform state file holds. It starts a project if there is none. */
-export function importTerraformState(options: TerraformImportOptions & IsolateOption): Promise<TerraformImport> {
+export function importTerraformState(options: StateImportOptions & IsolateOption): Promise<StateImport> {
   return callFunction('importTerraformState', options);
+}
+
+/** Records the resources of a `pulumi stack export`. It writes a program too, unless the project's declares them. */
+export function importPulumiStack(options: StateImportOptions & IsolateOption): Promise<StateImport> {
+  return callFunction('importPulumiStack', options);
 }
 
 /** Runs a project's `*.test.yaml` files. Tests that fail are in the result: only a run that cannot start rejects. */

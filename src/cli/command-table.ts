@@ -54,6 +54,12 @@ export const COMMANDS: readonly CommandSpec[] = [
     load: async () => (await import('./commands/new.js')).startProject,
   },
   {
+    usage: 'convert',
+    help: 'Write drystone.yaml and stacks/ for the Pulumi project in this folder',
+    examples: ['convert', 'convert --json'],
+    load: async () => (await import('./commands/convert.js')).convert,
+  },
+  {
     usage: 'validate',
     help: 'Check the program against every stack, or against --stack',
     examples: ['validate', 'validate --stack prod'],
@@ -169,8 +175,13 @@ export const COMMANDS: readonly CommandSpec[] = [
       { flags: '--provider <name>', help: 'the provider instance to look through' },
       { flags: '--take-over', help: 'import it although it bears the mark of another stack' },
       { flags: '--from-terraform <file>', help: 'write a program and a state from a Terraform state file' },
+      { flags: '--from-pulumi <file>', help: 'take over the resources in the export of a Pulumi stack' },
     ],
-    examples: ['import aws:dynamodb:Table orders shop-orders', 'import --from-terraform terraform.tfstate'],
+    examples: [
+      'import aws:dynamodb:Table orders shop-orders',
+      'import --from-terraform terraform.tfstate',
+      'import --from-pulumi stack.json',
+    ],
     load: async () => (await import('./commands/import.js')).importCommand,
   },
   {

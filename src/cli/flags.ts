@@ -40,10 +40,13 @@ export interface Flags {
   readonly provider?: string;
   readonly takeOver?: boolean;
   readonly fromTerraform?: string;
+  readonly fromPulumi?: string;
   readonly limit?: string;
   readonly format?: string;
   readonly force?: boolean;
   readonly upgrade?: boolean;
+  readonly install?: boolean;
+  readonly schema?: boolean;
 
   readonly withToken?: boolean;
   readonly data?: string;

@@ -2,10 +2,13 @@
  * Compiles a program into the graph that the engine walks. Loops, conditions and components are expanded here, so the
  * engine never sees them.
  */
+export type { BuildComponent, ComponentUse } from './add-provided-component.js';
 export { checkExpression } from './compile-node.js';
 export { compileProgram } from './compile-program.js';
 export { surroundingsOf } from './build-code-component.js';
-export { pluginDiagnostic, pluginSource } from './plugin-source.js';
+export type { LiveCatalog, LiveProgram, LiveType } from './live-program.js';
+export type { ProgramHost } from './program-host.js';
+export { pluginDiagnostic, pluginSource, projectPath } from './plugin-source.js';
 export type { BuiltProgram, Compilation, CompileRequest, ExtraExpression } from './request.js';
 export type { Policy, Subject, Verdict } from './policies/policy.js';
 export { notInDestroy, PASSED } from './policies/policy.js';

@@ -79,6 +79,7 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
   'not-found': 'Check the name or the id, and that the stack points at the right account and region.',
   'git-error': 'Check the address and the version, and that git clone works for the repository with no question.',
   'plugin-not-found': "Check the path. If it is an npm package, install it in the project's folder.",
+  'program-failed': 'Fix the program at the line that the message names. Nothing is planned until it runs to its end.',
   'plugin-error': 'Fix the plugin at the line that the message names, or send the message to its author.',
 
   protected: 'If you intend this, set protect to false and apply that change first. Otherwise undo your edit.',
@@ -101,6 +102,7 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
     'Check the account, the region and the endpoint. If the resources really are gone, run: drystone refresh',
   'not-ours':
     'To leave the new object alone, run "drystone state forget ADDRESS". To manage it, run "drystone refresh".',
+  'another-up-needed': 'Run drystone up again. To need only one, declare the resource outside apply().',
   'not-settled':
     'Run drystone preview to see what differs. If the service always changes a property, put it under ignoreChanges.',
   'approximate-plan': 'Preview a real stack to see whether the change is an update or a replacement.',
@@ -132,6 +134,8 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
   'internal-error': 'Report it, with the command and everything that it printed. It is not a mistake in your program.',
   'no-project': "Go to the project's folder, and keep one drystone.yaml there. To start a project, run: drystone new",
   'project-exists': 'Start the project in an empty folder.',
+  'not-converted':
+    'Do what the message says. If drystone.yaml lists it under "unconverted", remove it from that list afterwards.',
   'no-stack':
     'Name one with --stack; "drystone stack list" shows them. To add a sandbox, run: drystone stack init NAME --sandbox',
   'stack-exists': 'Choose another name, or use that stack with --stack.',

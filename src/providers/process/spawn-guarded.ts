@@ -24,15 +24,26 @@ export interface GuardedProcess<Child = ChildProcessByStdio<null, Readable, Read
   readonly lifeline: Writable | undefined;
 }
 
+/** Makes a folder that only this user can enter, with a path that is short enough for a socket. */
+export function privateFolder(): string {
+  const isTooLong = process.platform !== 'win32' && Buffer.byteLength(tmpdir()) > MAX_TEMP_FOLDER_BYTES;
+  return mkdtempSync(join(isTooLong ? '/tmp' : tmpdir(), 'drystone-'));
+}
+
 /**
  * Starts a provider that neither keeps Node alive nor outlives it, with a private folder for its socket.
  *
  * The provider gets a process group of its own, so that Ctrl-C does not reach it and one signal kills all that it has
  * started. The price is the terminal: only the foreground process group may read from that.
  */
-export function spawnGuarded(binary: string, cwd: string, env: NodeJS.ProcessEnv): GuardedProcess {
+export function spawnGuarded(
+  binary: string,
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+  args: readonly string[] = [],
+): GuardedProcess {
   return guard((folder, detached) =>
-    spawn(binary, [], {
+    spawn(binary, args, {
       cwd,
       detached,
       stdio: ['ignore', 'pipe', 'pipe'],
@@ -52,8 +63,7 @@ export function guard<Child extends ChildProcess>(
 ): GuardedProcess<Child> {
   // On Windows, Node puts each child that is not detached in a job that ends with it.
   const posix = process.platform !== 'win32';
-  const base = posix && Buffer.byteLength(tmpdir()) > MAX_TEMP_FOLDER_BYTES ? '/tmp' : tmpdir();
-  const folder = mkdtempSync(join(base, 'drystone-'));
+  const folder = privateFolder();
   const watchdog = posix
     ? spawn('/bin/sh', ['-c', WATCHDOG, 'drystone-watchdog', folder, String(graceSeconds)], {
         detached: true,
