@@ -106,7 +106,7 @@ async function generate(pack: string, { versions, terraform }: Source): Promise<
   const lines = [...types, ...all.filter((one) => one.token === SETTINGS && matches.has(one))].flatMap((type) => {
     const { token, inputs, outputs } = type;
     const { candidate, how, path: parameters = [], identifier, isRead } = matches.get(type) ?? {};
-    
+
     const isDoubtful = how !== 'exact' || (terraform && candidate && agreement(type, candidate) < 0.85);
     if (isDoubtful) review.push([how ?? 'none', token, candidate?.type ?? [], parameters].flat().join(' '));
     if (!candidate) return [];
@@ -123,13 +123,24 @@ async function generate(pack: string, { versions, terraform }: Source): Promise<
     const old = before.find((one) => one.token === token && one !== type);
     const comparing = { ...dialect, renames, unmatched, defaults: token === SETTINGS ? new Map() : type.defaults };
     const rules = compareObjects([inputs, outputs], old ? [old.inputs, old.outputs] : [], candidate.fields, comparing);
-    const autoName = parameters.length > 0 ? inputs.get(parameters.at(-1) ?? '')?.optional
-        ? 'name'
-        : undefined
-      : autoNameOf(type, candidate, renames);
+    const autoName =
+      parameters.length > 0
+        ? inputs.get(parameters.at(-1) ?? '')?.optional
+          ? 'name'
+          : undefined
+        : autoNameOf(type, candidate, renames);
     const flags = `${autoName ? `*${autoName.replace(/^name$/, '')}` : ''}${isRead ? '?' : ''}`;
-    const words = [token, candidate.type.replace(prefix, '') + flags, ...parameters, identifier ?? [], JSON.stringify(rules)];
-    return words.flat().join(' ').replace(/ \{\}$/, '');
+    const words = [
+      token,
+      candidate.type.replace(prefix, '') + flags,
+      ...parameters,
+      identifier ?? [],
+      JSON.stringify(rules),
+    ];
+    return words
+      .flat()
+      .join(' ')
+      .replace(/ \{\}$/, '');
   });
 
   const text = [

@@ -62,7 +62,11 @@ export function fillName(
   const { metadata } = inputs;
   if (isMapping(metadata) && metadata['name'] === GENERATED_NAME) {
     const before = prior?.inputs['metadata'];
-    const inner = { ...request, inputs: metadata, prior: prior && { ...prior, inputs: isMapping(before) ? before : {} } };
+    const inner = {
+      ...request,
+      inputs: metadata,
+      prior: prior && { ...prior, inputs: isMapping(before) ? before : {} },
+    };
     const named = fillName(undefined, inner, { project, stack });
     return { ...named, inputs: withFields(inputs, [['metadata', named.inputs]]) };
   }

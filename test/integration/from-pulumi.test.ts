@@ -1,6 +1,6 @@
 // A stack that the real `pulumi` has deployed, with its own export.
 import { readFileSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { zipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
 import { hasContent } from '../../src/features/import/pulumi/same-content.js';
@@ -26,7 +26,9 @@ if (process.env.WITH_CODE) exports.code = new pulumi.asset.FileArchive('code');
 test('it is imported into its own program and into a written one, and previews as unchanged', async () => {
   const [binary, acme] = [await acmeProvider(), acmeFolder()];
   const dir = tempFolder({
-    'Pulumi.yaml': 'name: shop\nruntime: { name: nodejs, options: { typescript: false } }',
+    'Pulumi.yaml': `name: shop
+runtime: { name: nodejs, options: { typescript: false } }
+plugins: { providers: [{ name: acme, path: ${dirname(binary)} }] }`,
     'package.json': '{}',
     'index.js': PROGRAM,
   });

@@ -229,7 +229,9 @@ async function expectImported(dir: string, old: string, ...warnings: RegExp[]) {
   const { changes } = await stack.preview();
   expect(changes.filter(({ action }) => action !== 'delete')).toEqual([]);
   expect(changes.map(({ address }) => address)).toEqual([old]);
-  const messages = diagnostics.map(({ message }) => message).filter((text) => !/deprecated|source_hash is left out/.test(text));
+  const messages = diagnostics
+    .map(({ message }) => message)
+    .filter((text) => !/deprecated|source_hash is left out/.test(text));
   expect(messages).toEqual(
     [/replaced earlier/, ...warnings, /first preview will not be empty: delete \S+$/].map((one) =>
       expect.stringMatching(one),
@@ -262,7 +264,7 @@ test('a running program takes over the state, also of what it makes inside apply
 test('without a program, one is written, and its up deletes the old copy in its own region', async () => {
   const dir = tempFolder({ 'index.html': PAGE, [file]: exported('shop:index:Ops$') });
   const stack = await expectImported(dir, 'alerts-old', /only a hash of these values: index-html.source/);
-  console.log(readFiles(dir)['drystone.yaml']);
+
   expect(parse(readFiles(dir)['drystone.yaml']!)).toMatchObject({
     providers: { 'aws-europe': { config: { region: 'eu-west-1', s3_use_path_style: true } } },
     lookups: { shared: { type: 'aws_vpc', properties: { id: real.shared.id } } },

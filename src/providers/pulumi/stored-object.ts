@@ -66,7 +66,12 @@ export function viewOf(given: Mapping, declarations: Declarations, inputs: Mappi
 /** A resource from the state of a Pulumi stack, which has all that the provider needs to get back. */
 export function adoptState(
   schema: TypeSchema,
-  { name, id, inputs, outputs }: { readonly name: string; readonly id: string } & Pick<RealObject, 'inputs' | 'outputs'>,
+  {
+    name,
+    id,
+    inputs,
+    outputs,
+  }: { readonly name: string; readonly id: string } & Pick<RealObject, 'inputs' | 'outputs'>,
 ): RealObject {
   return {
     id,

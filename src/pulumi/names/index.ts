@@ -40,7 +40,14 @@ const PACKAGES: Readonly<Record<string, Package>> = {
 
 const COMPONENTS =
   'Its components are built by a plugin. Declare the resources that they make, or use a standard component.';
-const REMEDIES: Readonly<Record<string, string>> = { awsx: COMPONENTS, eks: COMPONENTS, 'aws-apigateway': COMPONENTS };
+const DYNAMIC = 'Write it as a provider in TypeScript, or as a command.';
+const REMEDIES: Readonly<Record<string, string>> = {
+  'pulumi-nodejs': DYNAMIC,
+  'pulumi-python': DYNAMIC,
+  awsx: COMPONENTS,
+  eks: COMPONENTS,
+  'aws-apigateway': COMPONENTS,
+};
 const NO_TABLE: TableText = { prefix: '', types: '', shared: '' };
 /** The key of a provider's settings in the table. */
 const SETTINGS = 'index:Provider';

@@ -46,17 +46,28 @@ async function clouds() {
     for (let made = await send('PUT', url, body); made.properties.provisioningState !== 'Succeeded';)
       made = await send('GET', url, undefined);
   }
+  const network = {
+    addressSpace: { addressPrefixes: ['10.0.0.0/16'] },
+    enableDdosProtection: false,
+    enableVmProtection: false,
+  };
+  await put(`${GROUP}x`, { location: 'westeurope' });
   await put(GROUP, { location: 'westeurope' });
-  await put(NETWORK, { location: 'westeurope', properties: { addressSpace: { addressPrefixes: ['10.0.0.0/16'] } } });
+  await put(NETWORK, { location: 'westeurope', properties: network });
   const policies = { privateEndpointNetworkPolicies: 'Disabled', privateLinkServiceNetworkPolicies: 'Enabled' };
   await put(`${NETWORK}/subnets/web1a2b3c4d`, { properties: { addressPrefix: '10.0.1.0/24', ...policies } });
-  await send('PATCH', `${cluster}/api/v1/namespaces/kube-system?fieldManager=test`, { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'kube-system' } }, APPLY);
+  await send(
+    'PATCH',
+    `${cluster}/api/v1/namespaces/kube-system?fieldManager=test`,
+    { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'kube-system' } },
+    APPLY,
+  );
   const metadata = { name: 'settings-1a2b3c4d', annotations: { 'pulumi.com/autonamed': 'true' } };
   const map = { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { logLevel: 'info' } };
   await send(
     'PATCH',
     `${cluster}/api/v1/namespaces/default/configmaps/${metadata.name}?fieldManager=pulumi-kubernetes-1a2b3c4d`,
-    map,
+    { ...map, metadata: { ...metadata, namespace: 'default' } },
     APPLY,
   );
   const control = (action: string, body: object) =>
@@ -95,7 +106,7 @@ async function clouds() {
       'azure-native:network:VirtualNetwork',
       'net',
       NETWORK,
-      { ...named, location: 'westeurope', addressSpace: { addressPrefixes: ['10.0.0.0/16'] } },
+      { ...named, location: 'westeurope', ...network },
       {},
       after('resources:ResourceGroup', 'group'),
     ),
@@ -108,6 +119,14 @@ async function clouds() {
       after('network:VirtualNetwork', 'net'),
     ),
     kube.resource('kubernetes:core/v1:ConfigMap', 'settings', `default/${metadata.name}`, map),
+    arm.resource(
+      'azure-native:resources:ResourceGroup',
+      'theirs',
+      `${GROUP}x`,
+      {},
+      { name: 'group1a2b3c4dx' },
+      { external: true },
+    ),
     seed(),
   ]);
   const context = { name: 'it', context: { cluster: 'it', user: 'it' } };
@@ -159,7 +178,7 @@ test.each(['converted', 'written'])('native and command types are unchanged in a
   });
 
   const imported = await importPulumiStack({ dir, env, file });
-  
+
   expect(imported.resources.map(({ address }) => address)).toEqual(['jobs', 'group', 'net', 'web', 'settings', 'seed']);
   const stack = await openStack({ dir, env });
   onTestFinished(() => stack.close());
@@ -173,6 +192,9 @@ test.each(['converted', 'written'])('native and command types are unchanged in a
   expect((await failure(stack.destroy())).message).toMatch(/jobs.*protect/s);
 
   const edited = kind === 'written' ? 'from-pulumi.yaml' : 'drystone.yaml';
+  expect(parse(files[edited]!).lookups?.theirs.properties).toEqual(
+    kind === 'written' ? { name: 'group1a2b3c4dx' } : undefined,
+  );
   writeFiles(dir, {
     [edited]: files[edited]!.replace('logLevel: info', 'logLevel: debug').replace('DelaySeconds: 5', 'DelaySeconds: 6'),
   });

@@ -268,13 +268,14 @@ export async function describeResource(
   const object = found.value;
   const planned = await connection.plan({ type, address: 'imported', inputs: object.inputs, prior: object, mark: key });
   const { claim, parent, holdsData = 'unknown' } = planned.ok ? planned.value : {};
+  const known = (fact: Value | undefined): Value | undefined => (containsUnknown(fact) ? undefined : fact);
   const properties = binding.source.startsWith(PULUMI_PREFIX) ? object.inputs : instance.inputs;
   return {
     ok: true,
     value: {
       object,
       properties,
-      facts: { claim, parent, holdsData },
+      facts: { claim: known(claim), parent: known(parent), holdsData },
       ignored: [],
       mirrors: [],
       unowned: [],

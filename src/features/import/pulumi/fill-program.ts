@@ -28,7 +28,7 @@ const lastWord = (type: string): string | undefined => type.split(':').at(-1);
 /** Whether a program's type stands for Pulumi's. The types of a `pulumi:` provider have the instance's name as a prefix. */
 function standsFor(written: string, { type }: Exported): boolean {
   const mapped = mapType(type, 'resource');
-  return (mapped.ok && mapped.value.type === written.replace(/@.*/, '')) || lastWord(written) === lastWord(type);
+  return mapped.ok ? mapped.value.type === written.replace(/@.*/, '') : lastWord(written) === lastWord(type);
 }
 
 /** Where the program has the export's resources. Undefined if it is neither Pulumi's nor converted from it. */

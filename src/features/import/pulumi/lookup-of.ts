@@ -29,9 +29,15 @@ export async function lookupOf(
   const extras = optional
     .map((name) => [[name, known(name) ?? id] as const])
     .sort((a, b) => Number(b[0]?.[1] === id) - Number(a[0]?.[1] === id));
-  // With no input at all, a lookup finds the one that happens to be alone.
-  for (const extra of declared ? [...(required.length > 0 ? [[]] : []), ...extras] : []) {
-    const properties = mappingOf([...required, ...extra]);
+  // With no input at all, a lookup would find whichever happens to be alone.
+  const guesses = [...(required.length > 0 ? [[]] : []), ...extras].map((extra) => mappingOf([...required, ...extra]));
+  // A native lookup takes the inputs that say where the object is, which its provider works out from the id.
+  const isNative = declared && !reached.binding.source.includes(':');
+  const real = isNative ? await reached.connection.import({ type, id: id as string, signal }) : undefined;
+  const address = entriesOf(real?.ok && real.value ? real.value.inputs : {}).filter(([name]) =>
+    Object.hasOwn(declared ?? {}, name),
+  );
+  for (const properties of [...(address.length > 0 ? [mappingOf(address)] : []), ...guesses]) {
     const { value: inputs, problems } = conformFields(properties, declared ?? {}, type);
     const found = problems.length > 0 ? undefined : await reached.connection.lookup({ type, inputs, signal });
     if (!found?.ok || !sameValue(found.value['id'], id)) continue;

@@ -21,4 +21,3 @@ export interface StateImport {
   /** What was left out, and what is still to be done. All are warnings. */
   readonly diagnostics: readonly ReportedDiagnostic[];
 }
-
