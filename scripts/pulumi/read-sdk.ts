@@ -74,7 +74,7 @@ export function readSdk(folder: string): SdkType[] {
     const property = (text: string): SdkProperty => ({
       isList: /\[\](?: \| undefined|>)*;$/.test(text),
       isText: /^\??: (?:pulumi\.Input<)?string(?: \| undefined)?>?;$/.test(text),
-      optional: text.startsWith('?') || /\| undefined>;$/.test(text),
+      optional: text.startsWith('?') || text.endsWith('| undefined>;'),
       asset: text.includes('pulumi.asset.'),
       objects: () =>
         [...text.matchAll(/\b(input|output)s\.([\w.]+)/g)].flatMap(([, side = '', name = '']) => {

@@ -155,7 +155,12 @@ export async function fillProgram(
     ...object,
     dependencies: instance.dependencies.flatMap((urn) => keys.get(urn) ?? []),
   }));
-  const outputs = [...prepared.graph.outputs].map(([name, id]) => [name, walked.values.get(id) ?? UNKNOWN] as const);
+  const live = [...walked.nodes.values()].flatMap((node) =>
+    node.kind === 'value' && node.output ? [[node.output, node.id] as const] : [],
+  );
+  const outputs = [...prepared.graph.outputs, ...live].map(
+    ([name, id]) => [name, walked.values.get(id) ?? UNKNOWN] as const,
+  );
   const outputValues = mappingOf(
     outputs.filter(([, value]) => !containsUnknown(value)).map(([name, value]) => [name, redactor.mark(value)]),
   );
