@@ -249,6 +249,7 @@ test.each([
   [{}, 'no-project'],
   [{ 'Pulumi.yaml': 'name: a' }, 'missing-key'],
   [{ 'Pulumi.yaml': 'name: a\nruntime: dotnet' }, 'not-converted'],
+  [{ 'Pulumi.yaml': 'name: a\nruntime: yaml\nvariables: { a: ["${a}"] }' }, 'not-converted'],
   [{ 'Pulumi.yaml': 'name: a\nruntime: yaml\nmain: gone' }, 'unreadable-file'],
   [{ 'Pulumi.yaml': 'name: a\nruntime: yaml\nresources: [a]' }, 'wrong-type'],
   [{ 'Pulumi.yaml': 'name: a\nruntime: go', 'Pulumi.dev.yaml': '', 'stacks/Dev.yml': '' }, 'project-exists'],

@@ -8,7 +8,7 @@ import { claimName, type Draft } from '../draft.js';
 import { refuse, type Findings } from '../findings.js';
 import type { Packages } from '../packages.js';
 import { sectionIn, type PulumiProject } from '../read-project.js';
-import { fieldIn, fieldsIn, parseValue, textOf, type Expr } from './parse-value.js';
+import { descendantsOf, fieldIn, fieldsIn, parseValue, textOf, type Expr } from './parse-value.js';
 
 export interface Parts {
   readonly project: PulumiProject;
@@ -40,7 +40,6 @@ export interface Followed {
 }
 
 export const PROVIDER_PREFIX = 'pulumi:providers:';
-const MAX_STEPS = 200;
 
 function kindOf(token: string, body: Expr): Declared['kind'] {
   if (token.startsWith(PROVIDER_PREFIX)) return 'provider';
@@ -54,7 +53,7 @@ export class Scope {
   /** The names of the new program's variables, lookups and resources. */
   readonly taken = new Set<string>();
 
-  constructor({ project, packages, findings }: Parts) {
+  constructor({ project, packages, config, findings }: Parts) {
     const root = project.program?.root;
     const resources = sectionIn(root, 'resources').map((entry) => {
       const body = parseValue(entry.value);
@@ -93,6 +92,27 @@ export class Scope {
         findings.block(entry.keySpan, `${JSON.stringify(logicalName)} has to be called ${name} here`, hint);
       }
     }
+    this.#refuseCircles(config);
+  }
+
+  /** Pulumi refuses them too. What follows references may then recurse freely. */
+  #refuseCircles(config: Config): void {
+    const visited = new Map<Expr, 'open' | 'done'>();
+    const visit = (body: Expr | undefined, from: Expr | undefined): void => {
+      if (!body || visited.get(body) === 'done') return;
+      if (visited.has(body))
+        refuse(from?.span, 'this value depends on itself', 'Correct the program, and convert it again.');
+      visited.set(body, 'open');
+      for (const expr of descendantsOf(body)) {
+        if (expr.kind !== 'reference') continue;
+        const target = this.targetOf(expr);
+        const isFollowed = target?.kind === 'variable' || target?.kind === 'provider';
+        visit(target ? (isFollowed ? target.body : undefined) : config.find(expr.name)?.computedDefault, expr);
+      }
+      visited.set(body, 'done');
+    };
+    for (const { body } of this.declared.values()) visit(body, undefined);
+    for (const { computedDefault } of config.values.values()) visit(computedDefault, undefined);
   }
 
   /** What a reference starts at, unless that is a config value or `pulumi`. */
@@ -101,10 +121,9 @@ export class Scope {
   }
 
   /** Looks through variables, to the value that `expr` and then `path` lead to. */
-  follow(expr: Expr, path: Path = [], steps = 0): Followed {
-    if (steps > MAX_STEPS) refuse(expr.span, 'this value depends on itself', 'Write it without the circle.');
+  follow(expr: Expr, path: Path = []): Followed {
     const next = (inner: Expr | undefined, rest: Path): Followed =>
-      inner ? this.follow(inner, rest, steps + 1) : { expr, rest: path };
+      inner ? this.follow(inner, rest) : { expr, rest: path };
     const [step, ...rest] = path;
     if (expr.kind === 'reference') {
       const target = this.targetOf(expr);

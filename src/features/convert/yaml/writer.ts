@@ -12,7 +12,7 @@ import { claimName } from '../draft.js';
 import { refuse } from '../findings.js';
 import type { OpenedType } from '../packages.js';
 import { joined, quote, steps, template, type Piece } from './code.js';
-import { writeCall, writeStandardFunction, type Expressions } from './functions.js';
+import { isStandardFunction, writeCall, writeStandardFunction, type Expressions } from './functions.js';
 import { descendantsOf, literal, spanOfField, textFrom, textOf, type Expr, type ExprOf } from './parse-value.js';
 import type { Declared, Parts, Scope } from './scope.js';
 
@@ -147,7 +147,8 @@ export class Writer implements Expressions {
 
   /** The type whose outputs `expr` reads, and the path that it reads, by Pulumi's names. */
   #read(expr: Expr): { readonly type: OpenedType | Failure; readonly path: Path } | undefined {
-    if (expr.kind === 'invoke') return { type: this.typeOf(expr.token, 'lookup'), path: expr.result };
+    if (expr.kind === 'invoke' && !isStandardFunction(expr.token))
+      return { type: this.typeOf(expr.token, 'lookup'), path: expr.result };
     const target = this.scope.targetOf(expr);
     if (expr.kind !== 'reference' || (target?.kind !== 'resource' && target?.kind !== 'read')) return undefined;
     // Where Pulumi passes a whole resource, its provider takes the id.
