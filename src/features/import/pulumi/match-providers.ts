@@ -5,7 +5,7 @@ import { keysOf, mapChildren, sameValue, Secret, withFields, type Mapping } from
 import { bind, type EngineContext, type Instances } from '../../../engine/index.js';
 import { nameOfSource, PULUMI_PREFIX } from '../../../plugin/plugin-loader.js';
 import { providerName, valueOrFail } from '../../../project/declared-providers.js';
-import { compatibleWith } from '../../../providers/terraform/install/version-constraint.js';
+import { compatibleWith } from '../../../providers/version-constraint.js';
 import { mapPackage, mapType } from '../../../pulumi/names/index.js';
 import { markPasswords } from '../mark-passwords.js';
 import { nameOf } from '../new-names.js';
