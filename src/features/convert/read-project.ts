@@ -7,6 +7,7 @@ import type { SourceFile } from '../../core/source.js';
 import { listWords } from '../../core/spelling.js';
 import { entryOf, isEmpty, loadFile, type MappingEntry, type Node } from '../../language/index.js';
 import { namesIn } from '../../project/project-folder.js';
+import { nameFor } from '../../pulumi/addresses.js';
 import { spanOfEntry, type Findings } from './findings.js';
 
 export interface PulumiFile {
@@ -147,6 +148,12 @@ export function readProject(files: ProjectFiles, findings: Findings): PulumiProj
     const message = `Drystone cannot run a program whose runtime is ${JSON.stringify(runtime)}`;
     throw new Failure(error('not-converted', message, { span: written?.span, hint }));
   }
+  if (nameFor(name) !== name)
+    findings.note(
+      keyIn(root, 'name')?.value.span,
+      `the project is called ${nameFor(name)} here`,
+      'A name has only letters from a to z, digits, - and _.',
+    );
   const compiler = runtime === 'yaml' ? keyIn(keyIn(written, 'options')?.value, 'compiler') : undefined;
   if (compiler) {
     const hint = 'Run that command, save what it prints as Main.yaml, remove this option, and convert again.';

@@ -222,6 +222,35 @@ test('a program in another language gets its config, its providers and its stack
   expect(parse(text('stacks/prod.yaml')).config).toMatchObject({ zones: '["a","b"]', 'data--db-x2e-host': '$${x}' });
 });
 
+test('the native packages become built-in types, which deploy to a sandbox', async () => {
+  const { dir, env, text } = project({
+    'Pulumi.prod.yaml': 'config: { azure-native:location: westeurope }',
+    'Pulumi.yaml': `name: shop
+runtime: yaml
+resources:
+  group: { type: azure-native:resources:ResourceGroup }
+  account:
+    type: azure-native:storage:StorageAccount
+    properties: { resourceGroupName: '\${group.name}', kind: StorageV2, sku: { name: Standard_LRS } }
+  files:
+    type: azure-native:storage:BlobContainer
+    properties: { resourceGroupName: '\${group.name}', accountName: '\${account.name}', publicAccess: None }
+  unused: { type: pulumi:providers:kubernetes, properties: { context: other } }
+  settings:
+    type: kubernetes:core/v1:ConfigMap
+    properties: { data: { container: '\${files.name}' } }
+`,
+  });
+  expect(await api.convertPulumiProject({ dir, env })).toMatchObject({ complete: true, diagnostics: [] });
+  const { files, settings } = parse(text('drystone.yaml')).resources;
+  expect(files.properties.parent).toContain(
+    '/${group.name}/providers/Microsoft.Storage/storageAccounts/${account.name}/',
+  );
+  expect(settings.options).toEqual({ provider: 'kubernetes' });
+  await (await api.openProject({ dir, env })).initStack('try', { sandbox: true, copy: 'prod' });
+  expect((await (await api.openStack({ dir, env, stack: 'try' })).up()).summary.create).toBe(4);
+});
+
 test('a stack reference reads the project beside this one', async () => {
   const { dir, env } = project({
     'net/Pulumi.yaml': 'name: network\nruntime: yaml\noutputs: { vpcId: v1 }',

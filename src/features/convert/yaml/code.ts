@@ -30,7 +30,7 @@ export function alone(code: string): string {
   const bare = code.replaceAll(/'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"/g, '');
   let depth = 0;
   const end = bare.split('').findIndex((one) => (depth += Number(one === '(') - Number(one === ')')) === 0);
-  return bare.startsWith('(') && end === bare.length - 1 ? code.slice(1, -1) : code;
+  return bare.startsWith('(') && !bare.includes(';') && end === bare.length - 1 ? code.slice(1, -1) : code;
 }
 
 /** The pieces as a YAML value: text with `${...}` in it. */

@@ -219,7 +219,7 @@ class ProgramConversion {
       const translate: Taker['translate'] = (given) => found.settings(given, inputs);
       const usual = found.settings({}, inputs).value;
       const inputPath: Taker['inputPath'] = ([key = '', ...rest]) => {
-        const setting = Object.keys(translate({ [key]: '\0' }, {}).value).find((one) => !Object.hasOwn(usual, one));
+        const setting = Object.keys(translate({ [key]: 'any' }, {}).value).find((one) => !Object.hasOwn(usual, one));
         return setting === undefined || rest.length > 0 ? undefined : [setting];
       };
       const taker = { inputs, renames: !packages.own.has(packageName), translate, inputPath };

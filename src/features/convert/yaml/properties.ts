@@ -35,8 +35,8 @@ export interface Taker {
   inputPath(path: Path): Path | undefined;
 }
 
-/** The number of the value, and then its text, in which the table may look for what it has to refuse. */
-const PLACEHOLDER = /^\0(\d+)\0/;
+/** The number of the value, and then its words, in which the table may look for what it has to refuse. */
+const PLACEHOLDER = /\0(\d+):\w*\0/;
 const isStructure = ({ kind }: Expr): boolean => kind === 'list' || kind === 'mapping';
 
 class Translation {
@@ -56,7 +56,9 @@ class Translation {
   }
 
   #hold(value: Json | undefined): Value {
-    return value === undefined ? null : `\0${this.#held.push(value) - 1}\0${JSON.stringify(value)}`;
+    return value === undefined
+      ? null
+      : `\0${this.#held.push(value) - 1}:${JSON.stringify(value).replaceAll(/\W/g, '')}\0`;
   }
 
   #restore(value: Value): Value {
@@ -109,7 +111,7 @@ class Translation {
     if (declaration && typeOf(declaration) === 'string' && isStructure(resolved))
       return this.#hold(template([{ code: writeJson(writer, given) }]));
     const expr = isRenamed || descendantsOf(resolved).some(isAsset) ? resolved : given;
-    if (expr.kind === 'literal' && !PLACEHOLDER.test(String(expr.value))) return expr.value;
+    if (expr.kind === 'literal' && !String(expr.value).includes('\0')) return expr.value;
     if (expr.kind === 'call' && isAsset(expr))
       return { [SIGNATURE]: SIGNATURES.asset, index: this.#assets.push(expr) - 1 };
     if (expr.kind === 'mapping' && expr.fields.every(({ key }) => textOf(key) !== undefined))
