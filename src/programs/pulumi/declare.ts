@@ -138,6 +138,7 @@ export class Declarer {
   async #declare(call: Call): Promise<Declaration | undefined> {
     const { kind, urn, span } = call;
     if (kind === 'component') return { call, nodes: [], standsFor: this.#nodesOf(call.dependsOn), answer: () => ({}) };
+    if (kind === 'inputs') return { call, id: call.key, nodes: [], standsFor: [call.key], answer: (value) => value };
     if (kind === 'provider') return this.#provider(call);
     if (urn.type === STACK_REFERENCE) return this.#stackReference(call);
     const typed = await findType(this.#catalog, urn.type, kind === 'invoke' ? 'lookup' : 'resource', span);
@@ -146,10 +147,7 @@ export class Declarer {
     const provider = call.provider
       ? this.#byKey.get(call.provider)?.id
       : await this.#catalog.usualProvider(type, names, () => span);
-    let id = addressOfUrn(urn);
-    // The arguments of an invoke may hold secrets, so they are no part of its address.
-    for (let count = 1; kind === 'invoke' && (count === 1 || this.#ids.has(id)); count++)
-      id = addressOfUrn({ ...urn, name: String(count) });
+    const id = addressOfUrn(kind === 'invoke' ? { ...urn, name: String(this.#runs.numberOf(call)) } : urn);
     if (!provider || !this.#take(id, call)) return undefined;
 
     const inputs = (now: Call): Translated => translator.inputs(now.properties, assetOptions(this.#runs, now.properties));
