@@ -118,7 +118,8 @@ function reportOtherKeys({ root }: PulumiFile, holdsProgram: boolean, findings: 
       );
     if (READ_KEYS.includes(key) || (holdsProgram && PROGRAM_KEYS.includes(key))) continue;
     if (key === 'components') {
-      const hint = 'Write each as a component file of its own. For the form, run: drystone explain components';
+      const hint =
+        'Write each as a YAML file of its own, with inputs, resources and outputs, and give its path as the type.';
       findings.block(entry.keySpan, 'components in Pulumi YAML are not converted', hint, spanOfEntry(entry));
     } else {
       const hint = SETTING_HINTS.get(key) ?? 'Pulumi does not read it here either.';

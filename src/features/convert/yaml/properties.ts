@@ -67,7 +67,7 @@ class Translation {
     if (whole === value) return this.#held[Number(index)] ?? null;
     // The table has joined several values into one text, such as the id of a parent.
     const pieces = value.split(PLACEHOLDER);
-    return pieces.map((piece, at) => (at % 2 === 0 ? escaped(piece) : this.#held[Number(piece)] as string)).join('');
+    return pieces.map((piece, at) => (at % 2 === 0 ? escaped(piece) : (this.#held[Number(piece)] as string))).join('');
   }
 
   #place(path: Path, value: SourceSpan, key?: SourceSpan): void {
