@@ -4,10 +4,10 @@ import {
   declarationOf,
   holdsSecret,
   isRequired,
-  mayHaveGrown,
   takesOtherFields,
   TYPE_NAMES,
   typeOf,
+  warnsOfOtherFields,
   type Declaration,
   type Declarations,
   type TypeName,
@@ -319,7 +319,7 @@ function visitFields(mapping: Mapping, declarations: Declarations, location: Val
       entries.push([name, UNKNOWN]);
     }
   }
-  if (takesOtherFields(declarations) || mayHaveGrown(declarations)) {
+  if (takesOtherFields(declarations) || warnsOfOtherFields(declarations)) {
     const isOther = (name: string): boolean => !Object.hasOwn(declarations, name) && !accountedFor.includes(name);
     entries.push(...entriesOf(mapping).filter(([name, value]) => isOther(name) && !isLeftOut(value)));
   }
@@ -357,7 +357,7 @@ function reportUnknownKeys(
       containsSecret(mapping[key]) ||
       (spelling === undefined && SECRET_SOUNDING.test(key)) ||
       holdsSecret(spelling ? declarations[spelling] : { fields: declarations });
-    const mayBeNew = hint === undefined && mayHaveGrown(declarations);
+    const mayBeNew = hint === undefined && warnsOfOtherFields(declarations);
     const advice = mayBeNew ? 'It is sent as it is, since the service may be newer than Drystone.' : hint;
     report(
       walk,

@@ -57,41 +57,33 @@ export interface Declaration {
   /** For a resource's output: it repeats this input, with the same unknown and secret parts. */
   readonly echoes?: string;
   /**
-   * For an output that echoes: the parts that the service fills in where the input leaves them out. They come from the
-   * output that a call returns. `*` stands for each item of a list, as in `ports.*.nodePort`.
+   * For a resource's output with the name of an input: it has what the service chose where the program sets nothing.
+   * With `echoes`, a list names the only parts that are chosen, such as `ports.*.nodePort`.
    */
-  readonly fills?: readonly string[];
-  /** For a resource's output: it changes by itself, which is no drift. */
-  readonly volatile?: boolean;
-  /** For a resource's output with the name of an input: it has what the service chose where the program sets nothing. */
-  readonly filledIn?: boolean;
+  readonly filledIn?: boolean | readonly string[];
 }
 
 /** A symbol, so that it is no field's name, and copies of the declarations keep it. */
-const OPEN = Symbol('open');
+const OTHERS = Symbol('others');
 
 export interface Declarations {
   readonly [name: string]: Declaration | TypeName;
 }
 
-/** These fields, and any others, which pass unchecked. */
-export function openFields<D extends Declarations>(declarations: D): D {
-  return { ...declarations, [OPEN]: true };
+/**
+ * Declares some fields, and lets any others pass unchecked. `warn` is for a service that may be newer than its
+ * declarations: another field passes with a warning, unless it looks like a slip.
+ */
+export function openFields<D extends Declarations>(declarations: D, others: 'pass' | 'warn' = 'pass'): D {
+  return { ...declarations, [OTHERS]: others };
 }
 
 export function takesOtherFields(declarations: object): boolean {
-  return OPEN in declarations;
+  return Reflect.get(declarations, OTHERS) === 'pass';
 }
 
-const GROWING = Symbol('growing');
-
-/** The fields of a service that may be newer than they are. Another field that looks like no slip passes with a warning. */
-export function growingFields<D extends Declarations>(declarations: D): D {
-  return { ...declarations, [GROWING]: true };
-}
-
-export function mayHaveGrown(declarations: object): boolean {
-  return GROWING in declarations;
+export function warnsOfOtherFields(declarations: object): boolean {
+  return Reflect.get(declarations, OTHERS) === 'warn';
 }
 
 const SHORT_FORMS = new Map<TypeName, Declaration>(TYPE_NAMES.map((type) => [type, { type }]));

@@ -23,7 +23,7 @@ export interface CodeContents {
 }
 
 function spanOfOrigin(site: CallSite | undefined, dir: string): SourceSpan | undefined {
-  const span = site?.origin && spanInFile(resolve(dir, site.origin.file), site.origin, dir);
+  const span = site?.writtenAt && spanInFile(resolve(dir, site.writtenAt.file), site.writtenAt, dir);
   return span && { ...span, file: { ...span.file, sensitive: true, hidden: true } };
 }
 

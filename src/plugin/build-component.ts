@@ -75,7 +75,7 @@ export async function buildComponent(
       const condition = options.get('when');
       options.delete('key');
       options.delete('when');
-      options.delete('origin');
+      options.delete('writtenAt');
       const address = addressOf(undefined, name, key);
       if (addresses.has(address)) throw new TypeError(`${address} is declared twice`);
       if (keyed.get(name) === (key === undefined))
@@ -83,7 +83,7 @@ export async function buildComponent(
       addresses.add(address);
       keyed.set(name, key !== undefined);
       const when = condition && conditionOf(condition, name);
-      const site = Object.assign(callSite(), { origin: (given as ChildOptions | null | undefined)?.origin });
+      const site = Object.assign(callSite(), { writtenAt: (given as ChildOptions | null | undefined)?.writtenAt });
       children.push({ kind, name, key, type, properties: snapshotOf(properties ?? {}), options, when, loop, site });
       return outputFrom(loop ? { kind: 'each', loop: loop.site, name } : { kind: 'child', name, key });
     };

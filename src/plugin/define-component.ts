@@ -106,7 +106,7 @@ export interface LookupOptions {
 
 export interface ChildOptions extends LookupOptions {
   /** For a resource that was read from a file of the project: the place that messages about it name. */
-  readonly origin?: { readonly file: string; readonly line: number } | undefined;
+  readonly writtenAt?: { readonly file: string; readonly line: number } | undefined;
   readonly protect?: boolean | undefined;
   readonly retainOnDelete?: boolean | undefined;
   readonly deleteBeforeReplace?: boolean | undefined;

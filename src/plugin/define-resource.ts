@@ -127,7 +127,7 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   readonly deleteBeforeReplace?: Fact;
   /** Whether `delete` has no effect for these inputs, so that what depends on the object works on without it. */
   deletesNothing?(context: PlanContext<Inputs, Config>): boolean;
-  /** Its outputs are declared from a specification that the service may not keep to, so they are held to no rule. */
+  /** Its outputs are whatever the service reports. They are held to no rule, and a change in them is no drift. */
   readonly looseOutputs?: boolean;
   /** It exists only in state, and its calls have no effect outside. */
   readonly stateOnly?: boolean;
@@ -216,14 +216,12 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
       },
   ): Awaitable<(Described<Inputs, Outputs> & { readonly incomplete?: boolean | undefined }) | 'unknown' | undefined>;
   /**
-   * Describes an object from its id alone, or gives undefined if there is none. `inputs` are the program's, if it has
-   * some and all are known. `written` has them in any case, with null for what is not known yet. `forLookup` says that
-   * the object is only read.
+   * Describes an object from its id alone, or gives undefined if there is none. `written` has the program's properties,
+   * if there are some, with null for what is not known yet. `forLookup` says that the object is only read.
    */
   import?(
     context: CallContext<Config, Client> & {
       readonly id: string;
-      readonly inputs?: Inputs | undefined;
       readonly written?: Inputs | undefined;
       readonly forLookup?: boolean | undefined;
     },

@@ -1,6 +1,5 @@
 /** The plugin API: all that a provider, component, function or policy may import. The package exports all of it. */
 export {
-  growingFields,
   openFields,
   takesOtherFields,
   type Declaration,

@@ -43,6 +43,8 @@ export interface ResourceSchema extends TypeSchema {
   readonly escapesSandbox: boolean;
   /** Types of one provider that share this are one kind of object, so a change between them is made in place. */
   readonly kind?: string | undefined;
+  /** Its outputs change by themselves, which is no drift. */
+  readonly looseOutputs?: boolean | undefined;
   /** It is no object. `Provider.construct` declares the resources that it consists of. */
   readonly isComponent?: boolean | undefined;
   /** The input that holds its real name, if a name is generated where that is left out. */

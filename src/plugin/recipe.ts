@@ -7,7 +7,7 @@ export const RECIPE: unique symbol = Symbol.for('drystone.output');
 export interface CallSite {
   readonly stack?: string | undefined;
   /** Messages point here, and not at the call. */
-  readonly origin?: { readonly file: string; readonly line: number } | undefined;
+  readonly writtenAt?: { readonly file: string; readonly line: number } | undefined;
 }
 
 /** An output holds no value, only the way to compute one, so it can be computed to plan and again to apply. */

@@ -137,7 +137,7 @@ export default defineComponent({
       const content = withAt(contentOf(object), ['metadata', 'namespace'], namespace);
       const properties = (isStandardGroup(kind.group) ? withoutNulls(content) : content) as JsonObject;
       const isImported = typeof imports === 'object' ? imports.includes(key) : imports;
-      const options = { key, origin, dependsOn, ...(isImported && { import: id }) };
+      const options = { key, writtenAt: origin, dependsOn, ...(isImported && { import: id }) };
       declared.set(key, { origin, made: resource('objects', `kubernetes:${typeOf(kind)}`, properties, options) });
     }
     for (const key of typeof imports === 'object' ? imports.filter((one) => !declared.has(one)) : [])

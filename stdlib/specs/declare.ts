@@ -51,13 +51,13 @@ function rulesOf(schema: Schema): Declaration {
 
 /**
  * `definitions` are by the last part of a `$ref`. Each is declared once, so the result may contain itself, and has
- * `ref` set where it is shared. `flagsOf` reads a vendor's own keywords. `closedFields` may be
- * `growingFields`.
+ * `ref` set where it is shared. `flagsOf` reads a vendor's own keywords. `others` is for fields that the
+ * schema does not allow, as in `openFields`.
  */
 export function declarer(
   definitions: Readonly<Record<string, Schema>>,
   flagsOf: (schema: Schema) => Declaration | undefined = ({ flags }) => flags,
-  closedFields: (fields: Declarations) => Declarations = (fields) => fields,
+  others?: 'warn',
 ): Declarer {
   const shared = new Map<Schema, Record<string, Declaration>>();
   const following = new Set<string>();
@@ -66,9 +66,7 @@ export function declarer(
     const known = shared.get(schema);
     if (known) return known;
     const isOpen = Boolean(schema.additionalProperties ?? schema.patternProperties);
-    const fields: Record<string, Declaration> = isOpen
-      ? openFields({})
-      : (closedFields({}) as Record<string, Declaration>);
+    const fields: Record<string, Declaration> = isOpen || others ? openFields({}, isOpen ? 'pass' : others) : {};
     shared.set(schema, fields);
     for (const [name, property] of Object.entries(schema.properties ?? {})) {
       fields[name] = { ...declare(property), optional: !schema.required?.includes(name) };

@@ -1,6 +1,5 @@
 /** What counts as a change made outside Drystone. */
-import { declarationOf } from '../../core/declaration.js';
-import { fieldOf, type Mapping } from '../../core/value.js';
+import type { Mapping } from '../../core/value.js';
 import type { RealObject, ResourceSchema } from '../../plugin/provider-contract.js';
 import { diffValues, withSettings, type Difference } from '../diff.js';
 
@@ -13,9 +12,8 @@ export function outsideChanges(
 ): Difference[] {
   const ofInputs = diffValues(before.inputs, after.inputs);
   const settingsIn = recreated ? (all: Mapping): Mapping => all : schema?.settingsIn;
-  const isSteady = ({ path: [name = ''] }: Difference): boolean =>
-    !declarationOf(fieldOf(schema?.outputs ?? {}, String(name))).volatile;
-  if (!settingsIn) return ofInputs.length > 0 ? ofInputs : diffValues(before.outputs, after.outputs).filter(isSteady);
+  if (!settingsIn)
+    return ofInputs.length > 0 || schema?.looseOutputs ? ofInputs : diffValues(before.outputs, after.outputs);
   // Only the outputs have the earlier value of what the program does not give.
   const written = ofInputs.filter(({ path: [name = ''] }) => Object.hasOwn(before.inputs, name));
   return withSettings(written, diffValues(settingsIn(before.outputs), settingsIn(after.outputs)));

@@ -181,7 +181,9 @@ export function explainType(name: string, meanings: Meanings, isGenerated = fals
     description: schema.description ?? '',
     sections,
     inputs: fieldsOf(schema.inputs),
-    outputs: fieldsOf(mappingOf(entriesOf(schema.outputs).filter(([, output]) => !declarationOf(output).filledIn))),
+    outputs: fieldsOf(
+      mappingOf(entriesOf(schema.outputs).filter(([, output]) => declarationOf(output).filledIn !== true)),
+    ),
     ...(meanings.resources &&
       meanings.lookups && {
         lookupBy: Object.keys(meanings.lookups.inputs),

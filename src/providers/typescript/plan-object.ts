@@ -108,8 +108,8 @@ function decideChange(scope: HookScope, prior: RealObject, retyped: boolean | un
     const outputs = planOutputs(scope, predictions, { action: 'create' });
     return { action: 'replace', replaceCauses: causes, id: UNKNOWN, inputs: scope.inputs, outputs };
   }
-  // Finishing an object changes its volatile outputs, so they cannot be promised.
-  const moves = prior.incomplete && Object.values(definition.outputs ?? {}).some((one) => declarationOf(one).volatile);
+  // Finishing an object changes what its service reports, so they cannot be promised.
+  const moves = prior.incomplete && definition.looseOutputs;
   const unfinished =
     definition.update !== undefined && (retyped || moves || lacksOutputs(definition.outputs, prior.outputs));
   const action = changed.length > 0 || stale.length > 0 || unfinished ? 'update' : 'none';

@@ -30,12 +30,12 @@ import { markedResult, runHook, type HookScope } from './run-hook.js';
 export type Predictions = ReadonlyMap<string, Value | undefined>;
 
 /** `given`, with the part of `real` at the path if it has none there. */
-function filledIn(given: Value | undefined, real: Value | undefined, path: readonly string[]): Value | undefined {
+function fillIn(given: Value | undefined, real: Value | undefined, path: readonly string[]): Value | undefined {
   const [step, ...rest] = path;
   const within = (key: string | number): Value | undefined => (real === UNKNOWN ? real : valueAt(real, [key]));
   if (step === undefined || given === undefined) return given ?? (step === undefined ? real : undefined);
-  if (isList(given)) return given.map((item, index) => filledIn(item, within(index), rest) ?? item);
-  return isMapping(given) ? withFields(given, [[step, filledIn(fieldOf(given, step), within(step), rest)]]) : given;
+  if (isList(given)) return given.map((item, index) => fillIn(item, within(index), rest) ?? item);
+  return isMapping(given) ? withFields(given, [[step, fillIn(fieldOf(given, step), within(step), rest)]]) : given;
 }
 
 /** Builds a type's outputs from `valueOf`, with the echoes and secret marks that their declarations ask for. */
@@ -47,11 +47,12 @@ export function buildOutputs(
   const entries: [string, Value][] = [];
   for (const [name, declared] of entriesOf(declarations ?? {})) {
     const declaration = declarationOf(declared);
-    const { echoes, from, fills = [] } = declaration;
+    const { echoes, from, filledIn } = declaration;
     const echoed = echoes === undefined ? undefined : fieldOf(inputs, echoes);
-    const isOwn = echoes === undefined || (declaration.filledIn && echoed === undefined);
+    const isOwn = echoes === undefined || (filledIn === true && echoed === undefined);
     let value = isOwn ? valueOf(name, declaration) : echoed;
-    for (const path of fills) value = filledIn(value, reveal(valueOf(name, declaration) ?? {}), path.split('.'));
+    for (const path of typeof filledIn === 'object' ? filledIn : [])
+      value = fillIn(value, reveal(valueOf(name, declaration) ?? {}), path.split('.'));
     if (value === undefined) continue;
     const hidden = declaration.secret || from?.some((input) => containsSecret(fieldOf(inputs, input)));
     entries.push([name, hidden ? secret(value) : value]);

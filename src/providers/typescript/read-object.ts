@@ -159,11 +159,10 @@ export async function importObject(
   const { definition } = type;
   const inputs = containsUnknown(request.inputs) ? undefined : request.inputs;
   if (definition.import) {
-    const result = await callPlugin(type, { hook: 'import', signal, inputs }, (context) =>
+    const result = await callPlugin(type, { hook: 'import', signal, inputs: inputs ?? written }, (context) =>
       definition.import?.({
         ...context,
         id,
-        inputs: inputs && toPlugin(inputs),
         written: written && toPlugin(withNulls(written) as Mapping),
         forLookup,
       }),

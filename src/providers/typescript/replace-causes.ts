@@ -90,7 +90,7 @@ export function replaceCauses(scope: HookScope, before: Mapping, changed: readon
     const declaration = declarationOf(fieldOf(type.definition.inputs, name));
     const { filledIn } = declarationOf(fieldOf(type.definition.outputs ?? {}, name));
     // Writing out the value that the service chose changes nothing.
-    const chosen = filledIn ? fieldOf(scope.outputs ?? {}, name) : undefined;
+    const chosen = filledIn === true ? fieldOf(scope.outputs ?? {}, name) : undefined;
     return declaredCauses(fieldOf(inputs, name), fieldOf(before, name) ?? chosen, declaration, [name]);
   });
   const taken = new Set(declared.map(({ path }) => JSON.stringify(path)));

@@ -1,4 +1,3 @@
-import { declarationOf } from '../../core/declaration.js';
 import { entriesOf } from '../../core/value.js';
 import type { GeneratedTypes, ProviderDefinition } from '../../plugin/define-provider.js';
 import type { Answer, ResourceSchema, TypeSchema } from '../../plugin/provider-contract.js';
@@ -15,12 +14,10 @@ interface Entry {
 function entryOf(definition: ResourceType): Entry {
   const { description, example, inputs, outputs = {}, kind, stateOnly = false, escapesSandbox = false } = definition;
   const nameInput = definition.naming && (definition.naming.input ?? 'name');
-  const schema = { description, example, inputs, outputs, kind, stateOnly, escapesSandbox, nameInput };
-  // What a service fills in by itself is no drift.
-  const fillsIn = Object.values(outputs).some((output) => declarationOf(output).filledIn);
+  const { looseOutputs } = definition;
   return {
     definition,
-    schema: fillsIn ? { ...schema, settingsIn: () => ({}) } : schema,
+    schema: { description, example, inputs, outputs, kind, stateOnly, escapesSandbox, nameInput, looseOutputs },
     lookup: definition.lookup && lookupSchemaOf(definition),
   };
 }

@@ -1,11 +1,5 @@
 /** The properties and outputs of a kind. */
-import {
-  growingFields,
-  openFields,
-  type Declaration,
-  type Declarations,
-  type Json,
-} from '../../../src/plugin/index.js';
+import { openFields, type Declaration, type Declarations, type Json } from '../../../src/plugin/index.js';
 import { declarer, type Declarer, type Schema } from '../../specs/declare.js';
 import { readSpec } from '../../specs/read-spec.js';
 import { apiVersionOf, groupKind, SECRET, type Kind } from './kinds.js';
@@ -44,7 +38,7 @@ const declarers = new WeakMap<Schemas, Declarer>();
 export const standardSchemas = (): Schemas => readSpec('kubernetes', 'schemas');
 
 export function fieldsIn(schemas: Schemas, name: string): Declarations {
-  const known = declarers.get(schemas) ?? declarer(schemas, flagsOf, growingFields);
+  const known = declarers.get(schemas) ?? declarer(schemas, flagsOf, 'warn');
   declarers.set(schemas, known);
   const schema: Schema = schemas[name] ?? {};
   return known.fieldsOf(schema);
@@ -116,28 +110,29 @@ export const CHOSEN: Readonly<Record<string, readonly string[]>> = {
 
 export function outputsOf(kind: Kind, fields: Declarations | undefined, isAwaited: boolean): Declarations {
   const fills = CHOSEN[groupKind(kind)];
-  const changing = { optional: true, volatile: true } as const;
   const text = { type: 'string', optional: true } as const;
   const status = fields ? (fields['status'] as Declaration | undefined) : {};
   return {
     metadata: {
       fields: { ...metadataOf(true).fields, uid: text, creationTimestamp: text },
       echoes: 'metadata',
-      fills: ['uid', 'creationTimestamp'],
+      filledIn: ['uid', 'creationTimestamp'],
       stable: true,
-      ...changing,
+      optional: true,
       description: 'The property, with uid and creationTimestamp.',
     },
     ...(fills && {
       spec: {
         echoes: 'spec',
-        fills,
-        ...changing,
+        filledIn: fills,
+        optional: true,
         description: `The property, with what the cluster has chosen: ${fills.join(', ')}.`,
       },
     }),
-    ...(status && { status: { ...changing, description: 'Its status, as it was last read.' } }),
-    ...(isAwaited && { ready: { type: 'boolean', ...changing, description: 'False until its last change is done.' } }),
-    revision: { type: 'integer', volatile: true, description: 'How many times Drystone has applied it.' },
+    ...(status && { status: { optional: true, description: 'Its status, as it was last read.' } }),
+    ...(isAwaited && {
+      ready: { type: 'boolean', optional: true, description: 'False until its last change is done.' },
+    }),
+    revision: { type: 'integer', description: 'How many times Drystone has applied it.' },
   };
 }

@@ -92,6 +92,7 @@ function definitionOf(kind: KnownKind, fields?: Declarations, description?: stri
     kind: groupKind(kind),
     overwrites: true,
     resumable: true,
+    looseOutputs: true,
     ...hooks,
   };
 }

@@ -155,11 +155,11 @@ export async function describe(
   kind: Kind,
   call: StepCall & {
     readonly id: string;
-    readonly inputs?: KubeObject | undefined;
+    readonly written?: KubeObject | undefined;
     readonly forLookup?: boolean | undefined;
   },
 ): Promise<Description | undefined> {
-  const { id, inputs, config } = call;
+  const { id, written: inputs, config } = call;
   const [, namespace = config.namespace, name] = /^(?:([\w-]+)\/)?((?!\.\.?$)[^/%\s]+)$/.exec(id) ?? [];
   if (name === undefined) {
     const hint = 'Write it as NAMESPACE/NAME, or as NAME for a kind that is in no namespace.';
@@ -169,7 +169,7 @@ export async function describe(
   if (!live) return undefined;
   const result = resultOf(kind, live, !call.forLookup);
   if (call.forLookup) return { ...result, inputs: contentOf(live) };
-  if (!inputs) return { ...result, inputs: writtenInputs(live) };
+  if (!inputs?.metadata) return { ...result, inputs: writtenInputs(live) };
 
   // The provider's defaults are not among the inputs yet.
   const labels = config.defaultLabels ? { ...config.defaultLabels, ...inputs.metadata.labels } : inputs.metadata.labels;

@@ -17,7 +17,7 @@ import type { KubeObject } from './object.js';
 const REPLICAS = ['spec', 'replicas'];
 
 const mapValues = (object: JsonObject, change: (value: string) => string): JsonObject =>
-  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value as string)]));
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change((value as string | null) ?? '')]));
 
 /** The server never reports `stringData`, and would not remove a key that leaves it, so it is sent as `data`. */
 function withoutStringData(kind: Kind, inputs: KubeObject): KubeObject {

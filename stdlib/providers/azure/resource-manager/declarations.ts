@@ -142,7 +142,7 @@ export function inputsOf(type: ArmType): Declarations {
 
 /** An output hides the input of its name, so `properties` reads as Azure reports it, with its read-only fields. */
 export function outputsOf(type: ArmType): Declarations {
-  const { tags: _tags, ...reported } = bodyFields(type, outputView, { optional: true, volatile: true });
+  const { tags: _tags, ...reported } = bodyFields(type, outputView, { optional: true });
   const outputs = Object.entries(reported as Record<string, Declaration>).map(([name, output]) => [
     name,
     withLastingIds(output, shapeOf(type).at(name), name === 'identity' ? { from: [name] } : { stable: true }),
