@@ -112,6 +112,7 @@ export function engineOptions(
   return {
     project,
     stored: storedData(workspace, backend, writable, movedSources(graph, state)),
+    recorded: state.providers,
     sandbox: backend.settings.sandbox,
     signal,
     parallel,

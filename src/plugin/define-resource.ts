@@ -110,6 +110,8 @@ export interface Review {
   readonly replaces?: readonly ReplaceCause[];
   readonly mistakes?: readonly Mistake[];
   readonly notes?: readonly string[];
+  /** The change alters other types. They are described again, and a plan that has refused something is made once more. */
+  readonly redefines?: boolean;
 }
 
 export interface ResourceHooks<Inputs, Outputs, Config, Client> {

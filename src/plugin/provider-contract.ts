@@ -136,6 +136,11 @@ export interface ProviderContext {
   readonly sandboxUrl?: string | undefined;
   /** Set if the provider is simulated. The loader then connects to the simulation, and never calls `connect`. */
   readonly simulation?: SimulationHost | undefined;
+  /**
+   * Where the stack's objects of this source are recorded to be, this instance's first. A provider that learns more of
+   * its place with some credentials than with others reports the one that fits.
+   */
+  readonly recordedPlaces?: readonly Place[] | undefined;
   /** The outputs of another stack, with their secret marks. It throws a `Failure` if they cannot be read. */
   readonly readStack: (stack: string, path: string | undefined, store?: StackStore) => Promise<Mapping>;
   readonly signal: AbortSignal;
@@ -200,6 +205,8 @@ export interface ObjectFacts {
 }
 
 export interface PlannedObject extends ObjectFacts {
+  /** It changes what other objects may be like, so a plan in which one was refused is made once more. */
+  readonly redefines?: boolean | undefined;
   /** Only a connection can tell which outputs its type has, so all that is read from it is unknown. */
   readonly openOutputs?: boolean | undefined;
   /** With `replace`, only `inputs` and `replaceCauses` count: the engine plans the new object by itself. */

@@ -2,8 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { error, Failure } from '../core/diagnostic.js';
 import { withoutServerVariables } from '../core/server-variables.js';
+import { reveal } from '../core/value.js';
 import { Connections, type EngineContext, type EngineEvent, type ProviderHost } from '../engine/index.js';
-import type { ProviderContext, SimulationHost } from '../plugin/provider-contract.js';
+import type { Place, ProviderContext, SimulationHost } from '../plugin/provider-contract.js';
 import type { Emulator, SandboxStorage } from '../plugin/sandbox.js';
 import type { State } from '../state/index.js';
 import type { RunOptions } from './options.js';
@@ -27,6 +28,7 @@ export interface EngineOptions extends RunOptions {
   readonly sandbox: boolean;
   /** Left out to validate, when nothing connects. */
   readonly stored?: StoredData | undefined;
+  readonly recorded?: State['providers'] | undefined;
 }
 
 /** 80 random bits a key, drawn in bulk because one call for each resource shows in a large plan. */
@@ -54,7 +56,7 @@ export interface OpenProviderHost extends ProviderHost {
 
 /** Gives providers their context, and starts each one's emulator when a sandbox first needs it. */
 export function providerHost(workspace: Workspace, options: EngineOptions, signal: AbortSignal): OpenProviderHost {
-  const { project, sandbox, stored } = options;
+  const { project, sandbox, stored, recorded = [] } = options;
   const { name: stack, env } = workspace.handle;
   const emulators = new Map<string, Promise<string>>();
   const closers: (() => Promise<void>)[] = [];
@@ -86,8 +88,8 @@ export function providerHost(workspace: Workspace, options: EngineOptions, signa
   });
 
   const host: OpenProviderHost = {
-    async load(source, recorded) {
-      const loaded = await workspace.plugins.provider(source, { recorded });
+    async load(source, version) {
+      const loaded = await workspace.plugins.provider(source, { recorded: version });
       return mapAnswer(loaded, (provider) => workspace.secretSources.follow(provider, source, stored?.readSiblings));
     },
     async context({ name, source, simulated }, provider, online) {
@@ -99,8 +101,12 @@ export function providerHost(workspace: Workspace, options: EngineOptions, signa
       const readStack = stored?.readStack ?? (() => Promise.reject(new Error('A validation reads no state')));
       const sandboxUrl = await emulators.get(source);
       const simulation = simulated && stored && simulationOf(source, stored);
+      const recordedPlaces = recorded
+        .toSorted((a, b) => Number(b.name === name) - Number(a.name === name))
+        .flatMap((one) => (one.source === source && one.place ? [reveal(one.place) as Place] : []));
       return {
         name,
+        recordedPlaces,
         project,
         stack,
         files: workspace.files,

@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import { readKubernetesYaml } from '../../src/language/yaml/kubernetes-yaml.js';
-import { defineComponent, didYouMean, type Json, type JsonObject } from '../../src/plugin/index.js';
+import { defineComponent, didYouMean, type Json, type JsonObject, type Path } from '../../src/plugin/index.js';
+import { defineKind } from '../providers/kubernetes/define-kind.js';
 import { DEFINITION, groupKind, isStandardGroup, NAMESPACE, parseKind } from '../providers/kubernetes/kinds.js';
 import { standardKinds, typeOf, WORKLOADS, type Kind } from '../providers/kubernetes/kinds.js';
 import { contentOf } from '../providers/kubernetes/manifest.js';
-import { at, isObject, listAt, textAt, withAt } from '../providers/kubernetes/object.js';
+import { at, isObject, listAt, objectAt, textAt, withAt, without } from '../providers/kubernetes/object.js';
 import { filesUnder, refuse } from './published-files.js';
 
 type Origin = { readonly file: string; readonly line: number };
@@ -15,7 +16,7 @@ interface Manifest {
   readonly origin: Origin;
 }
 
-/** These send requests to a workload, so they come after it. */
+/** These send requests to a workload. Many workloads write a certificate into theirs, and are not ready before that. */
 const CALLERS = ['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration', 'APIService'];
 const ONLY_MANIFESTS =
   'Every YAML or JSON file in the folder must hold Kubernetes objects. Move other files out of it.';
@@ -62,24 +63,52 @@ function readManifests(path: string, bytes: Uint8Array): Manifest[] {
   return documents.flatMap(({ value, line }) => manifestsIn(value, { file: path, line }));
 }
 
-/** Exported manifests have `creationTimestamp: null` and the like at any depth. */
-function withoutNulls(value: Json): Json {
-  if (Array.isArray(value)) return value.map(withoutNulls);
+/**
+ * Exported manifests have `creationTimestamp: null` and the like at any depth, and those are left out. A number or a
+ * boolean in the place of text is refused, as by kubectl: `1.10`, `0123` and `NO` would not come back as written.
+ */
+function tidy(value: Json, declared: unknown, path: Path, origin: Origin): Json {
+  if (at(declared, 'type') === 'string' && ['number', 'boolean'].includes(typeof value))
+    refuse(
+      'folder',
+      `${placeOf(origin)}: ${path.join('.')} must be text, but is written as a ${typeof value}`,
+      'Put it in quotes.',
+    );
+  const within = (inner: Json, step: string | number): Json =>
+    tidy(
+      inner,
+      at(declared, 'fields', step) ?? at(declared, 'items') ?? at(declared, 'values'),
+      [...path, step],
+      origin,
+    );
+  if (Array.isArray(value)) return value.map(within);
   if (!isObject(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).flatMap(([key, field]) => (field === null ? [] : [[key, withoutNulls(field)]])),
+  const holdsText = at(declared, 'values', 'type') === 'string';
+  const fields = Object.entries(value).flatMap(([key, field]) =>
+    field === null && !holdsText ? [] : [[key, within(field ?? '', key)]],
   );
+  return Object.fromEntries(fields);
+}
+
+function propertiesOf({ kind, object, origin }: Manifest, namespace: string | undefined): JsonObject {
+  const content = withAt(contentOf(object), ['metadata', 'namespace'], namespace);
+  // A custom resource may give null a meaning.
+  const known = isStandardGroup(kind.group) ? content : { metadata: content.metadata };
+  return {
+    ...without(content, ...Object.keys(known)),
+    ...objectAt(tidy(known, { fields: defineKind(typeOf(kind))?.inputs }, [], origin)),
+  };
 }
 
 /**
- * Each stage waits for those before it. A custom resource whose definition is here may need an operator that is here
+ * Each whole stage waits for those before it, and a half only starts later. A custom resource whose definition is here may need an operator that is here
  * too. Any other may be what a workload needs, as a certificate is.
  */
 function stageOf({ kind }: Manifest, isDefinedHere: boolean): number {
   if ([NAMESPACE, DEFINITION].includes(groupKind(kind))) return 0;
   if (WORKLOADS.includes(groupKind(kind))) return 3;
-  if (CALLERS.includes(kind.kind)) return 4;
-  if (isDefinedHere) return 5;
+  if (CALLERS.includes(kind.kind)) return 3.5;
+  if (isDefinedHere) return 4;
   // The server checks a binding against its role, and gives a new claim or ingress its class.
   return isStandardGroup(kind.group) && /(?:Role|Class|ServiceAccount)$/.test(kind.kind) ? 1 : 2;
 }
@@ -124,7 +153,9 @@ export default defineComponent({
     const imports = inputs.import as boolean | readonly string[] | undefined;
     let [current, dependsOn] = [0, [] as ReturnType<typeof resource>[]];
 
-    for (const { kind, object, origin, stage } of staged.sort((a, b) => a.stage - b.stage)) {
+    for (const manifest of staged.sort((a, b) => a.stage - b.stage)) {
+      const { kind, object, origin } = manifest;
+      const stage = Math.floor(manifest.stage);
       if (stage !== current) [current, dependsOn] = [stage, Array.from(declared.values(), ({ made }) => made)];
       const isGlobal = standardKinds()[typeOf(kind)]?.namespaced === false || scopes.get(groupKind(kind)) === 'Cluster';
       const namespace = isGlobal ? undefined : textAt(object, 'metadata', 'namespace') || inputs.namespace;
@@ -134,8 +165,7 @@ export default defineComponent({
       if (twin)
         refuse('folder', `${key} is in both ${placeOf(twin.origin)} and ${placeOf(origin)}`, 'Remove one of them.');
 
-      const content = withAt(contentOf(object), ['metadata', 'namespace'], namespace);
-      const properties = (isStandardGroup(kind.group) ? withoutNulls(content) : content) as JsonObject;
+      const properties = propertiesOf(manifest, namespace);
       const isImported = typeof imports === 'object' ? imports.includes(key) : imports;
       const options = { key, writtenAt: origin, dependsOn, ...(isImported && { import: id }) };
       declared.set(key, { origin, made: resource('objects', `kubernetes:${typeOf(kind)}`, properties, options) });

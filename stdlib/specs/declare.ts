@@ -57,7 +57,7 @@ function rulesOf(schema: Schema): Declaration {
 export function declarer(
   definitions: Readonly<Record<string, Schema>>,
   flagsOf: (schema: Schema) => Declaration | undefined = ({ flags }) => flags,
-  others?: 'warn',
+  others?: 'pass' | 'warn',
 ): Declarer {
   const shared = new Map<Schema, Record<string, Declaration>>();
   const following = new Set<string>();

@@ -165,6 +165,7 @@ export function stackState(call: StackCall): StackState {
           project: state.identity?.project ?? '',
           sandbox: backend.settings.sandbox,
           stored: storedData(workspace, backend),
+          recorded: state.providers,
         };
         await withEngine(workspace, options, (context) => adopt(journal, context, address, id));
         return trackedAt(journal.state.state(), address);

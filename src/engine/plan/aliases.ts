@@ -3,6 +3,7 @@ import { error, warning, type Diagnostic, type RelatedLocation } from '../../cor
 import type { GraphNode, NodeId, ResourceNode } from '../../core/graph.js';
 import { isMapping, type Mapping, type Value } from '../../core/value.js';
 import { MultiMap } from '../../core/multi-map.js';
+import { shellWord } from '../recovery.js';
 import type { Deletion, PlannedResource } from './plan.js';
 
 function placeOf(node: ResourceNode, message: string, path: readonly string[] = []): RelatedLocation[] {
@@ -50,8 +51,10 @@ export function checkAliases(nodes: ReadonlyMap<NodeId, GraphNode>): Diagnostic[
 }
 
 export function aliasHint(from: Address, to: Address): string {
-  const { block, alias } = aliasFor(from, to) ?? { block: `${to}, in its component's file,`, alias: `/${from}` };
-  return `If ${from} was renamed to ${to}, keep it by giving ${block} this:\n  options:\n    aliases: [${JSON.stringify(alias)}]`;
+  const inProgram = aliasFor(from, to);
+  const { block, alias } = inProgram ?? { block: `${to}, in its component's file,`, alias: `/${from}` };
+  const move = inProgram ? '' : `\nOr run: drystone state move ${shellWord(from)} ${shellWord(to)}`;
+  return `If ${from} was renamed to ${to}, keep it by giving ${block} this:\n  options:\n    aliases: [${JSON.stringify(alias)}]${move}`;
 }
 
 /** Equal for equal inputs, whatever their generated names and the order of their keys. All secrets look alike. */

@@ -62,8 +62,12 @@ const NOTHING: Desired = {
   deferred: new Set(),
 };
 
-/** A child that names its parent in plain text may be planned before it. If the parent is replaced, walk again. */
+/**
+ * A child that names its parent in plain text may be planned before it. If the parent is replaced, walk again. So too
+ * if something was refused that a changed definition may allow.
+ */
 async function planResources(graph: ResourceGraph, setting: PlannerSetting): Promise<Desired> {
+  const redefining = new Set<Address>();
   for (;;) {
     const planner = new ResourcePlanner(setting);
     const walked = await walkGraph(graph, planner, setting.context);
@@ -72,6 +76,9 @@ async function planResources(graph: ResourceGraph, setting: PlannerSetting): Pro
       const resource = planner.resources.get(id);
       if (resource) resources.set(id, resource);
     }
+    const known = redefining.size;
+    for (const [id, { planned }] of resources) if (planned.redefines) redefining.add(id);
+    if (redefining.size > known && hasErrors(walked.diagnostics)) continue;
     const missed = [...resources.values()].some(
       ({ prior, imported, causes }) =>
         !imported &&

@@ -53,7 +53,11 @@ function connectionOf(types: TypeSet, instance: Instance, close: () => Promise<v
     return typeof found === 'object' && 'problems' in found ? undefined : found;
   };
   return {
-    plan: (request) => onResource(types, instance, request.type, (type) => planWithService(type, request)),
+    async plan(request) {
+      const answer = await onResource(types, instance, request.type, (type) => planWithService(type, request));
+      if (answer.ok && answer.value.redefines) types.forgetDescribed(instance);
+      return answer;
+    },
     place: typeof instance.place === 'object' ? instance.place : undefined,
     async apply(request) {
       const result = await onResource(types, instance, request.type, (type) => applyObject(type, request));

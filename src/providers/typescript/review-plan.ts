@@ -49,7 +49,7 @@ export async function planWithService(type: Bound, given: PlanRequest): Promise<
   );
   if (!result.ok) return { ok: false, problems: result.problems };
 
-  const { replaces = [], mistakes = [], notes = [] } = (result.value.fields ?? {}) as Review;
+  const { replaces = [], mistakes = [], notes = [], redefines } = (result.value.fields ?? {}) as Review;
   const open = <T extends { readonly path: Path }>(one: T): T => ({ ...one, path: openPath(planned.inputs, one.path) });
   const problems = mistakes.map((mistake): Diagnostic => ({ code: 'invalid-value', ...open(mistake) }));
   if (problems.some(isError)) return { ok: false, problems };
@@ -59,6 +59,7 @@ export async function planWithService(type: Bound, given: PlanRequest): Promise<
     value: {
       ...planned,
       ...(replaced && { action: 'replace', replaceCauses: replaces.map(open), id: UNKNOWN }),
+      ...(redefines && { redefines }),
       warnings: [...planned.warnings, ...problems],
       notes: [...(planned.notes ?? []), ...notes],
     },

@@ -79,6 +79,10 @@ export class TypeSet {
     return answer;
   }
 
+  forgetDescribed(instance: Instance): void {
+    this.#described.delete(instance);
+  }
+
   async #describe(shipped: Bound, name: string): Promise<Answer<Bound>> {
     let definition: ResourceType | undefined;
     const call = { hook: 'describe', signal: shipped.instance.context.signal };

@@ -1,9 +1,9 @@
 /** Reads and applies one object. */
-import { ProviderError, type JsonObject } from '../../../src/plugin/index.js';
+import { ProviderError, retry, type JsonObject } from '../../../src/plugin/index.js';
 import { refusedWith, type Call, type Refusal } from './client/client.js';
 import { locateAnyVersion, pathOf, type Served } from './client/discovery.js';
 import { namespaceOf } from './facts.js';
-import type { Kind } from './kinds.js';
+import { groupKind, type Kind } from './kinds.js';
 import { managerOf, yields } from './managed-fields.js';
 import { manifestOf } from './manifest.js';
 import { annotationOf, FORCE_CONFLICTS, listAt, REVISION, textAt, type KubeObject } from './object.js';
@@ -93,10 +93,21 @@ export const CONFLICT_HINT =
   'To leave the field to its owner, remove it from the properties, or name it under the option ignoreChanges.\n' +
   `To take it over, add the annotation ${FORCE_CONFLICTS}: "true". Its owner may change it back.`;
 
+const LAG_MS = 60_000;
+const SCHEMA_LAG_MS = 10_000;
+
+/** A webhook's pods may be starting, and a server learns of a changed definition a moment after it has stored it. */
+function applyWhenAble(call: Call, application: Application): Promise<KubeObject> {
+  const until = performance.now() + (call.client.redefined.has(groupKind(application.served)) ? SCHEMA_LAG_MS : 0);
+  const lags = (thrown: unknown): boolean =>
+    refusedWith(thrown, 400, 422, 500) && (thrown.said.includes('failed calling webhook') || performance.now() < until);
+  return retry(() => apply(call, application), lags, { signal: call.signal, timeout: LAG_MS, interval: 100 });
+}
+
 /** Applies, and takes fields from others only where that is allowed. */
 export async function applyChange(call: Call, application: Application): Promise<KubeObject> {
   try {
-    return await apply(call, application);
+    return await applyWhenAble(call, application);
   } catch (thrown) {
     const conflicts = conflictsIn(thrown);
     if (conflicts.length === 0) throw thrown;

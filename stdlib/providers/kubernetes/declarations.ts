@@ -1,6 +1,6 @@
 /** The properties and outputs of a kind. */
 import { openFields, type Declaration, type Declarations, type Json } from '../../../src/plugin/index.js';
-import { declarer, type Declarer, type Schema } from '../../specs/declare.js';
+import { declarer, type Declarer } from '../../specs/declare.js';
 import { readSpec } from '../../specs/read-spec.js';
 import { apiVersionOf, groupKind, SECRET, type Kind } from './kinds.js';
 import { SERVER_METADATA } from './object.js';
@@ -33,15 +33,15 @@ const BY_FORMAT: Readonly<Record<string, Declaration>> = {
 };
 const flagsOf = ({ format = '', flags }: KindSchema): Declaration => ({ ...BY_FORMAT[format], ...flags });
 
-const declarers = new WeakMap<Schemas, Declarer>();
+export const declareFields = (schemas: Schemas, name: string, others: 'pass' | 'warn'): Declarations =>
+  declarer(schemas, flagsOf, others).fieldsOf(schemas[name] ?? {});
 
-export const standardSchemas = (): Schemas => readSpec('kubernetes', 'schemas');
+let standard: Declarer | undefined;
 
-export function fieldsIn(schemas: Schemas, name: string): Declarations {
-  const known = declarers.get(schemas) ?? declarer(schemas, flagsOf, 'warn');
-  declarers.set(schemas, known);
-  const schema: Schema = schemas[name] ?? {};
-  return known.fieldsOf(schema);
+export function standardFields(name: string): Declarations {
+  const schemas: Schemas = readSpec('kubernetes', 'schemas');
+  standard ??= declarer(schemas, flagsOf, 'warn');
+  return standard.fieldsOf(schemas[name] ?? {});
 }
 
 function omit(fields: Declarations, ...names: readonly string[]): Record<string, Declaration> {
@@ -53,7 +53,7 @@ function omit(fields: Declarations, ...names: readonly string[]): Record<string,
 const NAME = { type: 'string', pattern: '^(?!\\.\\.?$)[^/%\\s]+$', message: 'A name has no spaces, / or %.' } as const;
 
 function metadataOf(namespaced: boolean | undefined): Declaration {
-  const rest = omit(fieldsIn(standardSchemas(), 'meta.v1.ObjectMeta'), ...SERVER_METADATA, 'generateName');
+  const rest = omit(standardFields('meta.v1.ObjectMeta'), ...SERVER_METADATA, 'generateName');
   const namespace =
     namespaced === false
       ? 'This kind is in no namespace, so this is ignored.'

@@ -1,9 +1,9 @@
 /** Makes the resource type of one kind. What calls the cluster loads when it is first needed. */
 import { didYouMean, nearest } from '../../../src/plugin/index.js';
-import type { CallContext, Declarations, Json, Mistake, ResourceHooks } from '../../../src/plugin/index.js';
+import type { CallContext, Claim, Declarations, Json, Mistake, ResourceHooks } from '../../../src/plugin/index.js';
 import { claimOf } from './claim.js';
 import type { Client } from './client/client.js';
-import { fieldsIn, inputsOf, outputsOf, standardSchemas } from './declarations.js';
+import { declareFields, inputsOf, outputsOf, standardFields } from './declarations.js';
 import { destroysData, holdsData, idOf, namespaceOf, parentsOf, type KnownKind } from './facts.js';
 import { groupKind, isStandardGroup, parseKind, standardKinds, typeOf, type Kind } from './kinds.js';
 import { FORCE_CONFLICTS, FORCE_DESTROY, MARK, REVISION, WAIT, withAt, type KubeObject } from './object.js';
@@ -14,6 +14,8 @@ type Hooks = ResourceHooks<KubeObject, Readonly<Record<string, Json | undefined>
 type Definition = Hooks & { readonly inputs: Declarations; readonly outputs: Declarations };
 
 const lifecycle = (): Promise<typeof import('./lifecycle.js')> => import('./lifecycle.js');
+
+const inCluster = (name: string): Claim => ({ name, within: ['cluster'] });
 
 function namespaceFor(kind: KnownKind, { metadata }: KubeObject, config: Settings): string | undefined {
   // The scope of another kind may be learnt only later, which must not show as a change.
@@ -61,9 +63,9 @@ function definitionOf(kind: KnownKind, fields?: Declarations, description?: stri
       const [now, was] = [inputs, before].map((one) => namespaceOf({ namespaced: true, ...kind }, one));
       return now === was ? [] : [{ path: ['metadata', 'namespace'], reason: 'cannot be changed in place' }];
     },
-    claim: ({ inputs }) => claimOf(kind.group, kind.kind, namespaceOf(kind, inputs), inputs.metadata.name),
+    claim: ({ inputs }) => inCluster(claimOf(kind.group, kind.kind, namespaceOf(kind, inputs), inputs.metadata.name)),
     parent({ inputs }) {
-      const parents = parentsOf(kind, inputs);
+      const parents = parentsOf(kind, inputs).map(inCluster);
       return parents.length > 1 ? parents : parents[0];
     },
     holdsData: ({ inputs }) => holdsData(kind, inputs),
@@ -113,7 +115,7 @@ export function defineKind(type: string): Definition | undefined {
   const standard = standardKinds()[type];
   if (standard) {
     const { schema, description, ...serving } = standard;
-    return definitionOf({ ...kind, ...serving }, fieldsIn(standardSchemas(), schema), description);
+    return definitionOf({ ...kind, ...serving }, standardFields(schema), description);
   }
   if (isSlip(kind)) return undefined;
   if (!isStandardGroup(kind.group))
@@ -138,7 +140,8 @@ export async function describeKind(
   const served = await discover(call, kind);
   if (!served) return undefined;
   const found = await schemasOf(call, kind);
-  const fields = found?.schemas[found.name]?.properties && fieldsIn(found.schemas, found.name);
+  const others = call.client.redefined.has(groupKind(kind)) ? 'pass' : 'warn';
+  const fields = found?.schemas[found.name]?.properties && declareFields(found.schemas, found.name, others);
   // The outputs stay those that the program was checked against.
   return { ...definitionOf(served, fields), outputs: outputsOf(kind, undefined, isAwaited(kind)) };
 }

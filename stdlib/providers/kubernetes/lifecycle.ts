@@ -9,7 +9,7 @@ import { DEFINITION, groupKind, standardKinds, typeOf, WORKLOADS, type Kind } fr
 import { difference, managerOf, managersOf, yields, type Manager } from './managed-fields.js';
 import { contentOf, inputsIn, withoutCeded, writtenInputs } from './manifest.js';
 import { annotationOf, at, FORCE_DESTROY, listAt, MARK, objectAt, textAt, withAt, type KubeObject } from './object.js';
-import { isAwaited, pendingOf } from './readiness.js';
+import { cleansUp, isAwaited, pendingOf } from './readiness.js';
 import { untilGone, untilReady, untilServed, type StepCall } from './wait.js';
 
 type Outputs = Readonly<Record<string, Json | undefined>>;
@@ -68,6 +68,9 @@ export async function create(
 export async function read(kind: Kind, call: Recorded): Promise<Description | undefined> {
   const { inputs, outputs, mark } = call;
   const live = (await fetchObject(call, kind, inputs))?.live;
+  // Such a Job is meant to go. Making it again would run it with every deployment.
+  if (!live && cleansUp(kind, inputs) && outputs['ready'] === true)
+    return { id: idOf({}, inputs), inputs, outputs, ownership: { mark, origin: uidOf(outputs) } };
   if (!live || (uidOf(outputs) !== undefined && !isRecorded(call, live))) return undefined;
   const isStale = missesApply(call, live);
   const wasReady = outputs['ready'] === true && !isStale;

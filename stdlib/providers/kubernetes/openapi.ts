@@ -39,7 +39,8 @@ function trim(schema: Served, withRules: boolean): KindSchema {
   const fields = Object.entries(properties ?? {}).map(([name, field]) => [name, within(field)]);
   return {
     ...description,
-    type: oneOf && !properties ? undefined : type,
+    // To turn a number into text would hide that 1.10 has become 1.1. The cluster refuses it.
+    type: (oneOf && !properties) || (type === 'string' && !withRules) ? undefined : type,
     properties: properties && Object.fromEntries(fields),
     items: items && within(items),
     additionalProperties: others ?? schema['x-kubernetes-preserve-unknown-fields'],

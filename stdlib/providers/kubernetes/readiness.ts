@@ -79,6 +79,10 @@ const RULES: Readonly<Record<string, (live: KubeObject) => Pending>> = {
     (condition(live, 'Established', 'True') ? undefined : { message: 'it is not established yet' }),
 };
 
+/** True for a Job that the cluster deletes once it has finished. */
+export const cleansUp = (kind: Kind, object: KubeObject): boolean =>
+  groupKind(kind) === JOB && at(object, 'spec', 'ttlSecondsAfterFinished') !== undefined;
+
 export const isAwaited = (kind: Kind): boolean => Object.hasOwn(RULES, groupKind(kind));
 
 export const pendingOf = (kind: Kind, live: KubeObject): Pending =>

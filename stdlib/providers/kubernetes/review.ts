@@ -8,7 +8,7 @@ import { namespaceOf } from './facts.js';
 import { apiVersionOf, DEFINITION, groupKind, IMMUTABLE, isStandardGroup, JOB, type Kind } from './kinds.js';
 import { manifestOf, withoutCeded } from './manifest.js';
 import { annotationOf, at, MARK, textAt, withAt, type KubeObject } from './object.js';
-import { pendingOf } from './readiness.js';
+import { cleansUp, pendingOf } from './readiness.js';
 
 interface Question extends Call, Marked {
   readonly inputs: KubeObject;
@@ -34,7 +34,7 @@ function mistakesIn(refusal: Refusal, inputs: KubeObject): Mistake[] {
   const undeclared = Array.from(said.matchAll(/(\.\S+): field not declared in schema/g), ([, field = '']) => ({
     path: pathIn(inputs, field),
     message: `the cluster knows no field ${field.slice(1)}`,
-    hint: 'Check its spelling and its indentation. If a definition in this program adds it, name that under dependsOn.',
+    hint: 'Check its spelling and its indentation.',
   }));
   const invalid = (refusal.status === 422 ? causesOf(refusal) : []).map((cause) => {
     const field = textAt(cause, 'field') ?? '';
@@ -101,7 +101,10 @@ async function reviewUpdate(
 ): Promise<Review> {
   const { mark, unknown } = question;
   const live = (await fetchObject(question, served, prior.inputs))?.live;
-  if (!live) return {};
+  if (!live) {
+    const isSpent = cleansUp(served, prior.inputs);
+    return isSpent ? { replaces: [{ path: [], reason: 'has finished, and has to be made anew to run again' }] } : {};
+  }
   const runsOnce = groupKind(served) === JOB || groupKind(served) === 'core/Pod';
   if (runsOnce && prior.outputs['ready'] !== true && pendingOf(served, live)?.failed)
     return { replaces: [{ path: [], reason: 'has failed, and has to be made anew to run again' }] };
@@ -136,8 +139,8 @@ async function reviewUpdate(
 
 export async function review(kind: Kind, question: Question): Promise<Review> {
   const { inputs, prior, unknown, client } = question;
-  if (groupKind(kind) === DEFINITION)
-    client.redefined.add(`${textAt(inputs, 'spec', 'group')}/${textAt(inputs, 'spec', 'names', 'kind')}`);
+  const redefines = groupKind(kind) === DEFINITION;
+  if (redefines) client.redefined.add(`${textAt(inputs, 'spec', 'group')}/${textAt(inputs, 'spec', 'names', 'kind')}`);
   if (!prior && unknown.length > 0) return {};
   const isRedefined = client.redefined.has(groupKind(kind));
   const served = await locate(question, kind);
@@ -149,6 +152,6 @@ export async function review(kind: Kind, question: Question): Promise<Review> {
   }
   const result = await (prior ? reviewUpdate(served, question, prior) : reviewCreate(served, question));
   // The cluster still has the old definition, so its verdict on the fields may not hold.
-  if (!isRedefined) return result;
+  if (!isRedefined) return { ...result, redefines: redefines && prior !== undefined };
   return { ...result, mistakes: result.mistakes?.filter(({ hint }) => hint === CONFLICT_HINT) ?? [] };
 }

@@ -3,9 +3,9 @@ import { ProviderError, waitFor, type CallContext, type Json } from '../../../sr
 import { fetchObject, uidOf, type Located } from './apply.js';
 import type { Client } from './client/client.js';
 import { locate, pathOf, type Served } from './client/discovery.js';
-import { apiVersionOf, groupKind, JOB, type Kind } from './kinds.js';
+import { apiVersionOf, type Kind } from './kinds.js';
 import { at, listAt, objectAt, textAt, WAIT, type KubeObject } from './object.js';
-import { pendingOf, troubleOf } from './readiness.js';
+import { cleansUp, pendingOf, troubleOf } from './readiness.js';
 import type { Settings } from './settings.js';
 
 export type StepCall = CallContext<Settings, Client>;
@@ -58,6 +58,16 @@ async function troubleOfPods({ client, signal }: StepCall, owner: KubeObject): P
   return pod ? `; pod ${textAt(pod, 'metadata', 'name')}: ${troubleOf(pod)}` : '';
 }
 
+/** The object as it was when it was deleted, from the server's record of the changes since `seen`. */
+async function lastStateOf({ client, signal }: StepCall, served: Served, seen: KubeObject): Promise<Json | undefined> {
+  const { name, namespace } = seen.metadata;
+  const resourceVersion = textAt(seen, 'metadata', 'resourceVersion') ?? '';
+  const query = { watch: 'true', timeoutSeconds: '1', resourceVersion, fieldSelector: `metadata.name=${name}` };
+  const events = await client.send({ path: pathOf(served, namespace), query }, signal);
+  const deletion = listAt(events, 'items').find((event) => at(event, 'type') === 'DELETED');
+  return at(deletion, 'object');
+}
+
 /** Gives the object as it is once its change is done. */
 export async function untilReady(call: StepCall, served: Served, applied: KubeObject): Promise<KubeObject> {
   const what = labelOf(served, applied);
@@ -66,12 +76,12 @@ export async function untilReady(call: StepCall, served: Served, applied: KubeOb
   if (!pendingOf(served, live)) return live;
   await until(call, { what, hint }, async () => {
     const found = await fetchObject(call, served, applied);
-    if (!found || uidOf(found.live) !== uidOf(applied)) {
-      const advice = groupKind(served) === JOB ? 'If it sets ttlSecondsAfterFinished, raise that.' : undefined;
-      throw new ProviderError(`${what} was deleted before it was seen to be ready`, { hint: advice, uncertain: true });
-    }
-    live = found.live;
-    const pending = pendingOf(served, live);
+    const now = found?.live ?? (cleansUp(served, live) ? await lastStateOf(call, served, live) : undefined);
+    live = now as KubeObject;
+    const isSame = uidOf(now) === uidOf(applied);
+    const pending = isSame ? pendingOf(served, live) : undefined;
+    if (!isSame || (!found && pending && !pending.failed))
+      throw new ProviderError(`${what} was deleted before it was seen to be ready`, { uncertain: true });
     const reason = pending && pending.message + (await troubleOfPods(call, live));
     if (!pending?.failed) return reason;
     const remedy = 'Correct the cause, and run the command again.';

@@ -20,7 +20,14 @@ const POLL = { timeout: 60_000, interval: 100 };
 
 let cluster: Awaited<ReturnType<typeof startKubernetes>>;
 beforeAll(async () => {
-  cluster = await startKubernetes('namespace', 'garbagecollector', 'deployment', 'replicaset', 'job');
+  cluster = await startKubernetes(
+    'namespace',
+    'garbagecollector',
+    'deployment',
+    'replicaset',
+    'job',
+    'ttl-after-finished',
+  );
   await cluster.send('POST', DEFINITIONS, SAMPLE_DEFINITION);
   await vi.waitUntil(() => cluster.read('/openapi/v3/apis/example.com/v1'), POLL);
 });
@@ -140,6 +147,21 @@ test('workloads and Jobs are awaited, with the reason of their pod, until they h
   expect(refusal).toMatch(/Job task has failed: BackoffLimitExceeded.*code 137 \(OOMKilled\)/);
   const [report] = await Promise.all([stack.up(), setPod('task', 'web:1', { phase: 'Succeeded' })]);
   expect(actionsOf(report)).toEqual(['replace task']);
+
+  // A Job that the cluster deletes as it ends runs once for each edit.
+  const brief = (image: string) => {
+    const template = podOf('brief', { image }, { restartPolicy: 'Never' });
+    return { brief: of('batch/v1:Job', 'brief', { spec: { backoffLimit: 0, ttlSecondsAfterFinished: 0, template } }) };
+  };
+  const once = await set(brief('brief:1'));
+  await Promise.all([once.up(), setPod('brief', 'brief:1', { phase: 'Succeeded' })]);
+  await vi.waitUntil(async () => !(await cluster.read('/apis/batch/v1/namespaces/default/jobs/brief')), POLL);
+  expect(await once.preview()).toMatchObject({ changes: [], drift: [] });
+  const [ended] = await Promise.all([
+    refusalOf((await set(brief('brief:2'))).up()),
+    setPod('brief', 'brief:2', failed),
+  ]);
+  expect(ended).toContain('Job brief has failed: BackoffLimitExceeded');
 });
 
 test('a definition and its resources deploy and change in one run, and no delete takes what the plan did not show', async () => {
@@ -150,8 +172,8 @@ test('a definition and its resources deploy and change in one run, and no delete
     const { metadata, spec } = definitionOf('Widget', fields, 'Namespaced', versions);
     return of(DEFINITION, metadata, { spec });
   };
-  const widget = (spec: object, version = 'v1', more = {}) =>
-    of(`example.com/${version}:Widget`, { name: 'one', namespace: 'parts' }, { spec }, more);
+  const widget = (spec: object, version = 'v1') =>
+    of(`example.com/${version}:Widget`, { name: 'one', namespace: 'parts' }, { spec });
   await deploy({ widget: widget({ size: 1 }), definition: define(size), space });
   const widgets = '/apis/example.com/v1/namespaces/parts/widgets';
   const { uid } = (await cluster.read(`${widgets}/one`)).metadata;
@@ -162,9 +184,14 @@ test('a definition and its resources deploy and change in one run, and no delete
   );
   const misspelt = await set({ widget: widget({ sizee: 1 }), definition: define(size), space });
   expect(await refusalOf(misspelt.preview())).toContain('Did you mean "size"');
-  const definition = define({ ...size, colour: { type: 'string' } }, ['v1', 'v2']);
-  await deploy({ widget: widget({ size: 1, colour: 'red' }, 'v2', { dependsOn: ['definition'] }), definition, space });
-  expect(await cluster.read(`${widgets}/one`)).toMatchObject({ metadata: { uid }, spec: { colour: 'red' } });
+  // The new field looks like a slip, and nothing says that the definition comes first.
+  const grown = { ...size, sizes: { type: 'string' } };
+  await deploy({ widget: widget({ size: 1, sizes: 'all' }), definition: define(grown), space });
+  const definition = define(grown, ['v1', 'v2']);
+  await deploy({ widget: widget({ size: 1, sizes: 'some' }, 'v2'), definition, space });
+  expect(await cluster.read(`${widgets}/one`)).toMatchObject({ metadata: { uid }, spec: { sizes: 'some' } });
+  const inexact = await set({ widget: widget({ size: 1, sizes: 1.1 }, 'v2'), definition, space });
+  expect(await refusalOf(inexact.preview())).toContain('expected string');
   for (const parent of [{ space }, { definition }])
     expect(codesOf(await failure((await set({ widget: widget({ size: 1 }, 'v2'), ...parent })).preview()))).toContain(
       'parent-removed',
@@ -216,6 +243,11 @@ test('what kubectl made is refused, imported, looked up and then wholly managed,
   save({ password: 'made-up-next' });
   const second = await deploy(folder());
   expect((await cluster.read(`${secrets}/made`)).data).toEqual({ password: btoa('made-up-next') });
+
+  // An import whose properties are not all known takes on no other field.
+  const partly = of('core/v1:Secret', 'other', { stringData: { password: '${made.result}' } }, { import: 'other' });
+  await projectOn().deploy({ made: { type: 'random:Password' }, partly });
+  expect((await cluster.read(`${secrets}/other`)).data.old).toBe(btoa('made-up-old'));
   expect(JSON.stringify([first, second, readFiles(join(dir, '.drystone'))])).not.toMatch(/made-up-|bWFkZS11cC/);
 });
 
@@ -265,9 +297,22 @@ test('the kubeconfig comes from the run, and another cluster stops it', async ()
   expect(await refusalOf((await set(map)).up())).toContain('the provider now points at cluster other');
   expect(asked.filter((path) => !/kube-system$|selfsubjectreviews$/.test(path))).toEqual([]);
   await other.close();
-  // A user who cannot read the cluster's identity is known by another place.
+
+  // A user who may not read the cluster's uid shares stacks with one who may, whoever deploys first.
+  const rbac = '/apis/rbac.authorization.k8s.io/v1/namespaces/default';
+  const metadata = { name: 'maps' };
+  const rules = [{ apiGroups: [''], resources: ['configmaps'], verbs: ['*'] }];
+  await cluster.send('POST', `${rbac}/roles`, { metadata, rules });
+  const [roleRef, subjects] = [{ kind: 'Role', name: 'maps' }, [{ kind: 'User', name: 'guest' }]];
+  await cluster.send('POST', `${rbac}/rolebindings`, { metadata, roleRef, subjects });
   writeFiles(home, { first: 'current-context: guest' });
-  expect(codesOf(await failure((await set(map)).preview()))).toEqual(['place-changed']);
+  const fixed = (value: string) => ({ map: of('core/v1:ConfigMap', 'signed', { immutable: true, data: { value } }) });
+  expect(actionsOf(await deploy(fixed('a')))).toEqual(['update map']);
+  expect(actionsOf(await deploy(fixed('b')))).toEqual(['replace map']);
+  const guests = projectOn({ KUBECONFIG, RUN_TOKEN: 'test-token' });
+  await guests.deploy({ map: of('core/v1:ConfigMap', 'guests') });
+  writeFiles(home, { first: 'current-context: exec' });
+  expect((await guests.deploy({ map: of('core/v1:ConfigMap', 'guests') })).changes).toEqual([]);
 
   const bare = projectOn({ HOME: home });
   expect(await refusalOf((await bare.set(map)).preview())).toContain('there is no kubeconfig');

@@ -1,7 +1,7 @@
 /** Requests to an API server. Every one that is made here is safe to repeat. */
 import http from 'node:http';
 import https, { type RequestOptions } from 'node:https';
-import { json } from 'node:stream/consumers';
+import { json, text as textOf } from 'node:stream/consumers';
 import { ProviderError, retry, type Json, type JsonObject } from '../../../../src/plugin/index.js';
 import { objectAt, textAt } from '../object.js';
 
@@ -107,7 +107,9 @@ export function createClient({ server, signIn }: Access, isSandbox: boolean): Cl
     });
     const { statusCode = 0 } = response;
     if (statusCode >= 300) throw new Refusal(statusCode, objectAt(await json(response).catch(() => undefined)));
-    return objectAt(await json(response));
+    if (!query?.['watch']) return objectAt(await json(response));
+    const lines = (await textOf(response)).split('\n').filter(Boolean);
+    return { items: lines.map((line) => JSON.parse(line) as Json) };
   }
 
   async function send(request: Request, signal: AbortSignal): Promise<JsonObject> {

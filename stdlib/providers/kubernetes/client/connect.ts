@@ -1,4 +1,4 @@
-import type { ConnectContext, Connected } from '../../../../src/plugin/index.js';
+import type { ConnectContext, Connected, Place } from '../../../../src/plugin/index.js';
 import { textAt } from '../object.js';
 import type { Settings } from '../settings.js';
 import { createClient, refusedWith, type Client } from './client.js';
@@ -8,6 +8,19 @@ const WHO_AM_I = {
   path: '/apis/authentication.k8s.io/v1/selfsubjectreviews',
   body: { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' },
 } as const;
+
+/**
+ * Not every user may read the uid, and the address may differ from one computer to the next. So a recorded place fits
+ * by its uid if both have one, and otherwise by its address. A place without a uid has the address as `cluster`.
+ */
+function placeOf(uid: string | undefined, server: string, recorded: readonly Place[] = []): Place {
+  const byUid = recorded.filter((place) => place['cluster'] === uid);
+  const byAddress = recorded.filter(
+    (place) => (place['server'] && !uid ? place['server'] : place['cluster']) === server,
+  );
+  const fitting = byUid.find((place) => place['server'] === server) ?? byUid[0] ?? byAddress[0];
+  return fitting ?? (uid ? { cluster: uid, server } : { cluster: server });
+}
 
 export async function connect(context: ConnectContext<Settings>): Promise<Connected<Client>> {
   const { sandboxUrl, signal } = context;
@@ -21,12 +34,11 @@ export async function connect(context: ConnectContext<Settings>): Promise<Connec
   const system = await client.send({ path: '/api/v1/namespaces/kube-system' }, signal).catch((thrown: unknown) => {
     if (!refusedWith(thrown, 403)) throw thrown;
   });
-  const cluster = textAt(system, 'metadata', 'uid');
   const { origin, pathname } = new URL(access.server);
   const self = await client.send(WHO_AM_I, signal).catch(() => undefined);
   return {
     client,
-    place: cluster ? { cluster } : { server: origin + pathname },
+    place: placeOf(textAt(system, 'metadata', 'uid'), origin + pathname.replace(/\/$/, ''), context.recordedPlaces),
     identity: textAt(self, 'status', 'userInfo', 'username'),
     close: client.close,
   };
