@@ -7,7 +7,7 @@ import { CHOSEN } from './declarations.js';
 import { idOf } from './facts.js';
 import { DEFINITION, groupKind, standardKinds, typeOf, WORKLOADS, type Kind } from './kinds.js';
 import { difference, managerOf, managersOf, yields, type Manager } from './managed-fields.js';
-import { contentOf, inputsIn, withoutCeded, writtenInputs } from './manifest.js';
+import { contentOf, endedRollingUpdate, inputsIn, withoutCeded, writtenInputs } from './manifest.js';
 import { annotationOf, at, FORCE_DESTROY, listAt, MARK, objectAt, textAt, withAt, type KubeObject } from './object.js';
 import { cleansUp, isAwaited, pendingOf } from './readiness.js';
 import { untilGone, untilReady, untilServed, type StepCall } from './wait.js';
@@ -22,6 +22,8 @@ interface Result {
   readonly ownership: Ownership;
 }
 type Description = Result & { readonly inputs: KubeObject };
+
+const MERGE_PATCH = { 'content-type': 'application/merge-patch+json' };
 
 function resultOf(kind: Kind, live: KubeObject, wasReady = false): Result {
   const { name, uid = null, creationTimestamp = null } = live.metadata;
@@ -110,8 +112,7 @@ async function takeFields(
       return fieldsV1 ? [{ ...objectAt(entry), fieldsV1 }] : [];
     });
     const body = { metadata: { resourceVersion: textAt(applied, 'metadata', 'resourceVersion') ?? '', managedFields } };
-    const headers = { 'content-type': 'application/merge-patch+json' };
-    await client.send({ method: 'PATCH', path, headers, body }, signal);
+    await client.send({ method: 'PATCH', path, headers: MERGE_PATCH, body }, signal);
   };
   await retry(attempt, (thrown) => refusedWith(thrown, 409), { signal, timeout: 10_000, interval: 50 });
 }
@@ -123,11 +124,17 @@ export async function setMark(kind: Kind, call: Recorded): Promise<void> {
 export async function update(kind: Kind, call: Recorded & { readonly before: KubeObject }): Promise<Result> {
   const { before, mark } = call;
   const served = await untilServed(call, kind);
-  const { live } = await fetchRecorded(kind, call, before);
+  const { path, live } = await fetchRecorded(kind, call, before);
   const isByHand = ({ name, subresource }: Manager): boolean =>
     name !== managerOf(mark) && yields(name) && subresource !== 'status';
   if (managersOf(live).some(isByHand)) await takeFields(kind, call, before, isByHand);
   const inputs = withoutCeded(call.inputs, before, live);
+  const strategy = endedRollingUpdate(kind, inputs, live);
+  if (strategy) {
+    const body = { spec: { [strategy]: { ...objectAt(inputs, 'spec', strategy), rollingUpdate: null } } };
+    const query = { fieldManager: managerOf('strategy') };
+    await call.client.send({ method: 'PATCH', path, query, headers: MERGE_PATCH, body }, call.signal);
+  }
   return resultOf(kind, await untilReady(call, served, await applyChange(call, { served, inputs, mark, live })));
 }
 

@@ -153,6 +153,18 @@ export function writtenInputs(live: KubeObject): KubeObject {
   return project(content, { metadata: { name, ...(namespace && { namespace }) } }, owners) as KubeObject;
 }
 
+/**
+ * The field of `spec` whose strategy stops being a rolling update. Nobody owns the defaults of that one, so an apply
+ * leaves them in place, and the server then refuses the new strategy.
+ */
+export function endedRollingUpdate({ group }: Kind, inputs: KubeObject, live: KubeObject): string | undefined {
+  const hasEnded = (field: string): boolean =>
+    (at(inputs, 'spec', field, 'type') ?? 'RollingUpdate') !== 'RollingUpdate' &&
+    !at(inputs, 'spec', field, 'rollingUpdate') &&
+    at(live, 'spec', field, 'rollingUpdate') !== undefined;
+  return group === 'apps' ? ['strategy', 'updateStrategy'].find(hasEnded) : undefined;
+}
+
 /** Leaves out what others have taken over and the program has not changed: replicas, and empty values. */
 export function withoutCeded(inputs: KubeObject, before: KubeObject, live: KubeObject): KubeObject {
   const strip = (value: Json, was: Json | undefined, theirs: Json | undefined): Json | undefined => {

@@ -6,7 +6,7 @@ import { isUnfit, Refusal, type Call } from './client/client.js';
 import { locate, pathOf, type Served } from './client/discovery.js';
 import { namespaceOf } from './facts.js';
 import { apiVersionOf, DEFINITION, groupKind, IMMUTABLE, isStandardGroup, JOB, type Kind } from './kinds.js';
-import { manifestOf, withoutCeded } from './manifest.js';
+import { endedRollingUpdate, manifestOf, withoutCeded } from './manifest.js';
 import { annotationOf, at, MARK, textAt, withAt, type KubeObject } from './object.js';
 import { cleansUp, pendingOf } from './readiness.js';
 
@@ -111,7 +111,9 @@ async function reviewUpdate(
 
   // What is not known yet is tried with the value that it has now.
   const known = unknown.reduceRight((all, path) => withAt(all, path, at(prior.inputs, ...path)), question.inputs);
-  const inputs = withoutCeded(known, prior.inputs, live);
+  const strategy = endedRollingUpdate(served, known, live);
+  const tried = strategy ? withAt(known, ['spec', strategy], at(live, 'spec', strategy)) : known;
+  const inputs = withoutCeded(tried, prior.inputs, live);
   const { conflicts, refusal } = await tryChange(question, { served, inputs, mark, live, dryRun: true });
   const fixed = fixedFields(refusal, inputs);
   if (fixed.length > 0) return { replaces: fixed };

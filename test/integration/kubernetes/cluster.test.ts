@@ -103,6 +103,11 @@ test('fields of others are no drift, a person’s edit is undone, and a conflict
   expect(actionsOf(await hidden.preview())).toEqual(['replace web']);
   await deploy(web({ args: ['b'] }, { replicas: 2 }, { 'drystone-force-conflicts': 'true' }));
   expect((await cluster.read(path)).spec.replicas).toBe(2);
+  // The defaults of a rolling update would make the server refuse another strategy.
+  await deploy(web({ args: ['b'] }, { replicas: 2, strategy: { type: 'Recreate' } }));
+  expect((await cluster.read(path)).spec.strategy).toEqual({ type: 'Recreate' });
+  await deploy(web({ args: ['b'] }, { replicas: 2 }));
+  expect((await cluster.read(path)).spec.strategy.type).toBe('RollingUpdate');
 
   expect(await refusalOf((await set(web({ warpDrive: 1 }, { replicas: 2 }))).preview())).toContain('warpDrive');
   // A replacement that could not be created is refused before the old object is deleted.

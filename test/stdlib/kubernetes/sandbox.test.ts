@@ -146,6 +146,15 @@ test('a folder of manifests is read as kubectl reads it, in the order of kinds, 
   writeFiles(project.dir, { 'k8s [v1]/z/APP.YML': '' });
   expect(actionsOf(await stack.preview())).toEqual(['delete app/objects["Deployment/shop/web"]']);
 
+  // A workload may wait for its webhook to exist, so the webhook must not wait for the workload.
+  const hook =
+    '{ apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: { name: a } }';
+  writeFiles(project.dir, { 'k8s [v1]/z/APP.YML': `${hook}\n---\n${deployment}` });
+  await stack.up();
+  const [recorded] = await stack.state.show('app/objects["ValidatingWebhookConfiguration/a"]');
+  expect(JSON.stringify(recorded)).toContain('Namespace/shop');
+  expect(JSON.stringify(recorded)).not.toContain('Deployment/shop/web');
+
   const map = 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n';
   for (const [text, expected] of [
     [`${map}---\n${map}`, /ConfigMap\/shop\/a is in both .*APP.YML:1 and .*APP.YML:6/],
