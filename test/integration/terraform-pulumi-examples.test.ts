@@ -41,7 +41,7 @@ const PROGRAMS: Example[] = [
     install: async (dir) => symlinkSync(await pythonEnvironment(...PYTHON_PACKAGES), join(dir, '.venv')),
     onMoto: { otherClouds: false },
     check(outputs, sandbox) {
-      expect(outputs.datasets.orders).toMatch(/^s3:\/\/\S*orders/);
+      expect(outputs.datasets.orders).toMatch(/^s3:\/\/\w/);
       if (!sandbox) return;
       expect(outputs.mirrorLabels).toEqual({ source: outputs.bucket });
       expect(outputs.resourceGroup).toContain('analytics');

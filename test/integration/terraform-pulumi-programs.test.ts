@@ -199,7 +199,7 @@ test('a program that fails, stops early or uses what is not supported is never p
       undefined,
     ]);
   }
-  expect((await (await openProject(settings)).validate()).valid).toBe(false);
+  expect((await (await openProject({ dir: settings.dir, env: settings.env })).validate()).valid).toBe(false);
 });
 
 test('secrets stay secret, and in a sandbox the program has no credentials', async () => {
