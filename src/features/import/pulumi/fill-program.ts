@@ -28,7 +28,7 @@ const lastWord = (type: string): string | undefined => type.split(':').at(-1);
 /** Whether a program's type stands for Pulumi's. The types of a `pulumi:` provider have the instance's name as a prefix. */
 function standsFor(written: string, { type }: Exported): boolean {
   const mapped = mapType(type, 'resource');
-  return (mapped.ok && mapped.value.type === written.replace(/@.*/, '')) || lastWord(written) === lastWord(type);
+  return mapped.ok ? mapped.value.type === written.replace(/@.*/, '') : lastWord(written) === lastWord(type);
 }
 
 /** Where the program has the export's resources. Undefined if it is neither Pulumi's nor converted from it. */
@@ -155,7 +155,12 @@ export async function fillProgram(
     ...object,
     dependencies: instance.dependencies.flatMap((urn) => keys.get(urn) ?? []),
   }));
-  const outputs = [...prepared.graph.outputs].map(([name, id]) => [name, walked.values.get(id) ?? UNKNOWN] as const);
+  const live = [...walked.nodes.values()].flatMap((node) =>
+    node.kind === 'value' && node.output ? [[node.output, node.id] as const] : [],
+  );
+  const outputs = [...prepared.graph.outputs, ...live].map(
+    ([name, id]) => [name, walked.values.get(id) ?? UNKNOWN] as const,
+  );
   const outputValues = mappingOf(
     outputs.filter(([, value]) => !containsUnknown(value)).map(([name, value]) => [name, redactor.mark(value)]),
   );
