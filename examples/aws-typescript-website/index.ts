@@ -14,7 +14,7 @@ pulumi.runtime.registerResourceTransform(({ type, props, opts }) => {
 const sites = languages.map((language) => new Site(language, { title: `Welcome (${language})` }));
 
 const downloads = new aws.s3.Bucket('downloads');
-new aws.s3.BucketObject('theme.zip', {
+new aws.s3.BucketObjectv2('theme.zip', {
   bucket: downloads.id,
   key: 'theme.zip',
   source: new pulumi.asset.AssetArchive({

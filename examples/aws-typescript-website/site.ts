@@ -20,7 +20,7 @@ export class Site extends pulumi.ComponentResource {
       'style.css': { source: new pulumi.asset.FileAsset('www/style.css'), contentType: 'text/css' },
     };
     for (const [key, file] of Object.entries(files))
-      new aws.s3.BucketObject(`${name}/${key}`, { bucket: bucket.id, key, ...file }, inside);
+      new aws.s3.BucketObjectv2(`${name}/${key}`, { bucket: bucket.id, key, ...file }, inside);
     new aws.ssm.Parameter(
       `site-${name}`,
       { type: 'String', value: pulumi.interpolate`http://${website.websiteEndpoint}` },

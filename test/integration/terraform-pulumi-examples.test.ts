@@ -117,7 +117,11 @@ test.each(PROGRAMS)('$name', async ({ name, install, onMoto, check, edit, change
   const [file, right, wrong, message, line] = mistake;
   replace(file, right, wrong);
   const { diagnostics } = await failure(stacks[0]!.preview());
-  expect(diagnostics[0]).toMatchObject({ message: expect.stringMatching(message), file, line });
+  expect(diagnostics.find(({ severity }) => severity === 'error')).toMatchObject({
+    message: expect.stringMatching(message),
+    file,
+    line,
+  });
 
   // A program that fails does not stand in the way.
   for (const stack of stacks) {

@@ -13,9 +13,15 @@ export interface Typed {
   readonly translator: Translator;
 }
 
+/** Google's SDK asks for these on every resource, in case a label is secret. Drystone marks just those that are. */
+const ALL_LABELS = /^(?:effective|pulumi)(?:Labels|Annotations)$/;
+
 /** The outputs that the program wants secret, by Drystone's names. */
-export function secretOutputsOf({ options }: Call, { translator }: Typed): string[] {
-  const names = (options.additionalSecretOutputs ?? []).flatMap((name) => translator.outputPath([name])?.[0] ?? []);
+export function secretOutputsOf({ urn, options }: Call, { translator }: Typed): string[] {
+  const isMeant = (name: string): boolean => !(urn.type.startsWith('gcp:') && ALL_LABELS.test(name));
+  const names = (options.additionalSecretOutputs ?? [])
+    .filter(isMeant)
+    .flatMap((name) => translator.outputPath([name])?.[0] ?? []);
   return [...new Set(names.map(String))];
 }
 
