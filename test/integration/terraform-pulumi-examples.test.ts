@@ -44,7 +44,7 @@ const PROGRAMS: Example[] = [
       expect(outputs.datasets.orders).toMatch(/^s3:\/\/\w/);
       if (!sandbox) return;
       expect(outputs.mirrorLabels).toEqual({ source: outputs.bucket });
-      expect(outputs.resourceGroup).toContain('analytics');
+      expect(outputs.resourceGroup).toMatch(/^storage-dev-/);
     },
     edit: ['dataset.py', '"s3:GetObject"', '"s3:GetObject", "s3:PutObject"'],
     changes: { update: 3 },
