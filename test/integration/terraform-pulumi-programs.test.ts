@@ -199,6 +199,8 @@ test('a program that fails, stops early or uses what is not supported is never p
       undefined,
     ]);
   }
+  write("new pulumi.Config().requireSecret('token');");
+  expect((await failure(stack.preview())).diagnostics[0]!.hint).toContain('drystone config set token VALUE');
   expect((await (await openProject({ dir: settings.dir, env: settings.env })).validate()).valid).toBe(false);
 });
 

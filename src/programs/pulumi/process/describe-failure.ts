@@ -8,6 +8,7 @@ import type { SourceSpan } from '../../../core/source.js';
 import { decodeText } from '../../../core/text.js';
 import { spanInFile } from '../../../plugin/guard-call.js';
 import { realPathOf } from '../../../plugin/real-path.js';
+import { configNameFor } from '../../../pulumi/config-keys.js';
 import type { Setting } from '../project.js';
 
 const LIBRARY = /node_modules|site-packages|dist-packages|@v\d|\bnode:|<string>|<frozen |[/\\]lib[/\\]python\d/;
@@ -16,6 +17,7 @@ const FRAME = /(?:^[ \t]*(?:at (?:async )?)?|\()([^()\n]+?\.(?:[cm]?[jt]sx?|go))
 const CAUSE = /^(?:[\w.]*(?:Error|Exception|Exit)\b|panic: |\S+\.go:\d+|\S+\(\d+,\d+\): error)/;
 const PREAMBLE =
   /failed with an unhandled exception:$|^an unhandled error occurred|^\d+ errors? occurred:|^#|^Traceback /;
+const ASKS_FOR_CONFIG = /please set a value using the command `pulumi config set (?:--secret )?(\S+).*/;
 const MOST_LINES = 15;
 
 /** Go may name a file by its module's path. */
@@ -61,9 +63,10 @@ export function describeFailure(setting: Setting, what: string, output: string, 
     .join('\n');
   const hint = lacksSdk
     ? "Install the program's packages: python3 -m venv .venv && .venv/bin/pip install -r requirements.txt"
-    : rest
-        .replaceAll('pulumi config set', 'drystone config set')
-        .replaceAll(`config set ${setting.project.name}:`, 'config set ');
+    : rest.replace(ASKS_FOR_CONFIG, (_, key: string) => {
+        const name = configNameFor(key, setting.project.name);
+        return `Declare ${name} under "config" in drystone.yaml, and run: drystone config set ${name} VALUE`;
+      });
   return error('program-failed', `${what} failed: ${cause ?? status}`, {
     hint: hint || undefined,
     span: ownLine(setting, isPython ? frames.reverse() : frames),
