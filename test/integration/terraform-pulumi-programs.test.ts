@@ -199,7 +199,9 @@ test('a program that fails, stops early or uses what is not supported is never p
       undefined,
     ]);
   }
-  expect((await (await openProject(settings)).validate()).valid).toBe(false);
+  write("new pulumi.Config().requireSecret('token');");
+  expect((await failure(stack.preview())).diagnostics[0]!.hint).toContain('drystone config set token VALUE');
+  expect((await (await openProject({ dir: settings.dir, env: settings.env })).validate()).valid).toBe(false);
 });
 
 test('secrets stay secret, and in a sandbox the program has no credentials', async () => {
