@@ -187,7 +187,7 @@ test(
       myWeb: program.resources.web,
     };
     // No controller runs, so nothing rolls out, and a namespace is never emptied.
-    program.resources.namespace.options = { retainOnDelete: true };
+    program.resources.namespace.options = { retainOnDelete: true, provider: 'kubernetes' };
     program.outputs = { url: '${myWeb.url}' };
     program.config = { key: { type: 'string', secret: true, default: 'made-up-first' } };
     Object.assign(properties, {
@@ -203,7 +203,12 @@ test(
     const deployment = () => read('apis/apps/v1', 'deployments');
     const ingress = () => read('apis/networking.k8s.io/v1', 'ingresses');
 
+    const { kubernetes } = builtIn.providers;
+    onTestFinished(() => void Object.assign(builtIn.providers, { kubernetes }));
+    // The state is that of a version in which no built-in provider had this name.
+    Reflect.deleteProperty(builtIn.providers, 'kubernetes');
     expect((await project.deploy()).outputs).toEqual({ url: 'https://shop.example.com' });
+    Object.assign(builtIn.providers, { kubernetes });
     const pod = (await deployment()).spec.template;
     expect(pod.spec.containers[0]).toMatchObject({
       ports: [{ name: 'http', containerPort: 3000 }],
@@ -227,7 +232,7 @@ test(
       cluster.tryCreate('/api/v1/namespaces/shop/pods', { metadata: { name: 'trial' }, spec });
     expect(await admits(pod)).toBe(201);
 
-    await project.deploy({ key: 'made-up-second' });
+    expect(Object.values(actionsIn(await project.deploy({ key: 'made-up-second' })))).toEqual(['update', 'update']);
     expect(atob((await read('api/v1', 'secrets')).data.SESSION_KEY)).toBe('made-up-second');
     expect((await deployment()).spec.template.metadata.annotations).not.toEqual(pod.metadata.annotations);
     expect(storedText(project.dir) + JSON.stringify(await deployment())).not.toContain('made-up-second');

@@ -67,7 +67,7 @@ for (const { name, run } of conformanceCases(kubernetes, SAMPLES, options)) test
 
 test('the model holds under failures and crashes', async () => {
   const seeds = process.env.KUBERNETES_SEEDS?.split(',').map(Number) ?? [1];
-  for (const seed of seeds) expect(await runModel(cluster, seed, 20)).toBeGreaterThan(2);
+  for (const seed of seeds) expect(await runModel(cluster, seed, 16)).toBeGreaterThan(2);
 });
 
 test('fields of others are no drift, a person’s edit is undone, and a conflict names its owner', async () => {

@@ -25,7 +25,7 @@ const KINDS = [
     path: 'api/v1/*/configmaps',
     body: (value: number) => ({ data: { value: `${value}`, ...extra(value) } }),
     view: (object: any) => object.data,
-    drift: { data: { value: 'edited' } },
+    drift: ({ data }: any) => ({ data: { value: 'edited', ...(data.extra && { extra: 'edited' }) } }),
   },
   {
     type: 'core/v1:Secret',
@@ -38,7 +38,7 @@ const KINDS = [
       type,
       stringData ?? Object.fromEntries(Object.entries<string>(data).map(([key, one]) => [key, atob(one)])),
     ],
-    drift: { data: { value: 'eA==' } },
+    drift: ({ data }: any) => ({ data: { value: 'eA==', ...(data.extra && { extra: 'eA==' }) } }),
   },
   {
     type: 'apps/v1:Deployment',
@@ -47,28 +47,44 @@ const KINDS = [
       spec: workload(`a${fixed}`, value % 2 ? { args: [`${value}`] } : {}, { replicas: value }),
     }),
     view: ({ spec }: any) => [spec.selector, spec.replicas, spec.template.spec.containers[0].args],
-    drift: { spec: { replicas: 9 } },
+    drift: () => ({ spec: { replicas: 9 } }),
   },
   {
     type: 'example.com/v1:Sample',
     path: 'apis/example.com/v1/*/samples',
     body: (value: number) => ({ spec: { size: value, ...(value % 2 === 1 && { tags: ['a'] }) } }),
     view: ({ spec }: any) => [spec.size, spec.tags],
-    drift: { spec: { size: 9 } },
+    drift: ({ spec }: any) => ({ spec: { size: 9, ...(spec.tags && { tags: ['b'] }) } }),
   },
 ];
 
 const small = fc.nat(3);
+const seldom = fc.constantFrom(0, 0, 0, 1);
 const step = fc.record({
-  edits: fc.array(
-    fc.record({ slot: small, to: fc.option(fc.record({ name: fc.nat(1), value: small, fixed: fc.nat(1) })) }),
-    { minLength: 1, maxLength: 4 },
-  ),
-  outside: fc.option(fc.record({ slot: small, removes: fc.boolean() }), { freq: 2 }),
-  fault: fc.option(fc.record({ at: fc.nat(2), acts: fc.boolean(), crashes: fc.boolean() })),
-  settles: fc.boolean(),
+  edits: fc.array(fc.record({ slot: small, to: fc.option(fc.record({ name: seldom, value: small, fixed: seldom })) }), {
+    minLength: 1,
+    maxLength: 4,
+  }),
+  outside: fc.option(fc.record({ slot: small, removes: seldom })),
+  fault: fc.option(fc.record({ at: fc.constantFrom(0, 0, 1, 2), acts: fc.boolean(), crashes: fc.boolean() })),
+  // Going back after a failure shows whether a change that was never recorded is noticed.
+  next: fc.constantFrom('goes on', 'settles', 'goes back'),
   destroys: fc.nat(7).map((one) => one === 3),
 });
+
+const edit = (value: number) => ({
+  edits: [{ slot: 0, to: { name: 0, value, fixed: 0 } }],
+  outside: null,
+  fault: null,
+  destroys: false,
+});
+
+/** Every sequence starts with what chance seldom brings: a lost update that is taken back, and a removed field that a person has edited. */
+const OPENING: (typeof step extends fc.Arbitrary<infer Step> ? Step : never)[] = [
+  { ...edit(1), next: 'goes on' },
+  { ...edit(3), fault: { at: 0, acts: true, crashes: true }, next: 'goes back' },
+  { ...edit(2), outside: { slot: 0, removes: 0 }, next: 'settles' },
+];
 
 /** Gives how many faults struck. */
 export async function runModel(cluster: Cluster, seed: number, steps: number) {
@@ -114,7 +130,7 @@ export async function runModel(cluster: Cluster, seed: number, steps: number) {
   writeFiles(project.dir, { kubeconfig: JSON.stringify({ clusters: [{ name: 'a', cluster: { server } }], contexts }) });
   const providers = { kubernetes: { config: { kubeconfigFile: 'kubeconfig', context: 'a', namespace } } };
 
-  const program = new Map<number, { name: number; value: number; fixed: number }>();
+  let program = new Map<number, { name: number; value: number; fixed: number }>();
   const stack = await project.open();
 
   async function run(mode: 'up' | 'destroy') {
@@ -142,6 +158,16 @@ export async function runModel(cluster: Cluster, seed: number, steps: number) {
       for (const { metadata } of await list(slot)) expect(stored).toContain(metadata.annotations['drystone-mark']);
   }
 
+  function save(wanted: typeof program) {
+    program = wanted;
+    const resources = Array.from(program, ([slot, { name, value, fixed }]) => {
+      const metadata = { name: `n${name}`, annotations: { 'drystone-wait': 'false' } };
+      const { type, body } = KINDS[slot]!;
+      return [`r${slot}`, { type: `kubernetes:${type}`, properties: { metadata, ...body(value, fixed) } }];
+    });
+    project.write({ name: 'model', providers, resources: Object.fromEntries(resources) });
+  }
+
   async function settle() {
     await run('up');
     expect(await stack.preview()).toMatchObject({ changes: [], drift: [] });
@@ -152,26 +178,24 @@ export async function runModel(cluster: Cluster, seed: number, steps: number) {
     }
   }
 
-  for (const { edits, outside, settles, destroys, ...next } of fc.sample(step, {
+  for (const { edits, outside, next, destroys, fault: planned } of fc.sample(step, {
     seed,
     numRuns: steps,
     unbiased: true,
+    examples: OPENING,
   })) {
-    for (const { slot, to } of edits) void (to ? program.set(slot, to) : program.delete(slot));
-    const resources = Array.from(program, ([slot, { name, value, fixed }]) => {
-      const metadata = { name: `n${name}`, annotations: { 'drystone-wait': 'false' } };
-      const { type, body } = KINDS[slot]!;
-      return [`r${slot}`, { type: `kubernetes:${type}`, properties: { metadata, ...body(value, fixed) } }];
-    });
-    project.write({ name: 'model', providers, resources: Object.fromEntries(resources) });
-    for (const { metadata } of outside ? await list(outside.slot) : []) {
-      const path = `${pathOf(outside!.slot)}/${metadata.name}`;
+    const [before, edited] = [program, new Map(program)];
+    for (const { slot, to } of edits) void (to ? edited.set(slot, to) : edited.delete(slot));
+    save(edited);
+    for (const object of outside ? await list(outside.slot) : []) {
+      const path = `${pathOf(outside!.slot)}/${object.metadata.name}`;
       if (outside!.removes) await cluster.send('DELETE', path);
-      else await cluster.send('PATCH', `${path}?fieldManager=kubectl-edit`, KINDS[outside!.slot]!.drift);
+      else await cluster.send('PATCH', `${path}?fieldManager=kubectl-edit`, KINDS[outside!.slot]!.drift(object));
     }
-    fault = next.fault;
+    fault = planned;
     await run(destroys ? 'destroy' : 'up');
-    if (settles) await settle();
+    if (next === 'goes back') save(before);
+    if (next !== 'goes on') await settle();
   }
   await settle();
   await run('destroy');
