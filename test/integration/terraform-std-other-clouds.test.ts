@@ -232,7 +232,8 @@ test(
       cluster.tryCreate('/api/v1/namespaces/shop/pods', { metadata: { name: 'trial' }, spec });
     expect(await admits(pod)).toBe(201);
 
-    expect(Object.values(actionsIn(await project.deploy({ key: 'made-up-second' })))).toEqual(['update', 'update']);
+    const { summary } = await project.deploy({ key: 'made-up-second' });
+    expect(summary).toMatchObject({ update: 2, replace: 1 });
     expect(atob((await read('api/v1', 'secrets')).data.SESSION_KEY)).toBe('made-up-second');
     expect((await deployment()).spec.template.metadata.annotations).not.toEqual(pod.metadata.annotations);
     expect(storedText(project.dir) + JSON.stringify(await deployment())).not.toContain('made-up-second');
