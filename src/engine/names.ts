@@ -25,9 +25,10 @@ export function namesOf(object: { id: Value; inputs: Mapping; outputs: Mapping }
   return new Set([id, tail, ...named].filter(Boolean));
 }
 
-const wordsOf = (name: string): string[] =>
+/** The words of a type or a property, in the singular and without a version. */
+export const wordsOf = (name: string): string[] =>
   name
-    .replace(/(?:_v|V)\d\w*$|@.*/, '')
+    .replace(/[_/]v\d[a-z\d]*|V\d\w*$|@.*/g, '')
     .split(/[^A-Za-z\d]+|(?<=[a-z\d])(?=[A-Z])|(?=[A-Z][a-z])/)
     .map((word) =>
       word
@@ -37,7 +38,7 @@ const wordsOf = (name: string): string[] =>
     );
 
 /** The last word of a type, in the singular: `network` for `Microsoft.Network/virtualNetworks@2024-05-01`. */
-export const nounOf = (type: string): string => wordsOf(type).at(-1) ?? '';
+const nounOf = (type: string): string => wordsOf(type).at(-1) ?? '';
 
 /** True for `function_name` and `aws_lambda_function`. */
 export function isCalledAfter(path: Path, type: string): boolean {

@@ -19,6 +19,8 @@ export function shortNameOf(source: string): string {
 export function cloudReachedBy(source: string): string | undefined {
   if (!schemeOf(source).downloaded) return Object.hasOwn(CLOUDS, source) ? source : undefined;
   const name = shortNameOf(source);
+  // A file on this computer is made from its properties alone, and cannot be imported.
+  if (name === 'local') return undefined;
   const cloud = Object.keys(CLOUDS).find((one) => CLOUDS[one]?.includes(name));
   return cloud ?? name;
 }

@@ -74,7 +74,7 @@ test('a bucket with a generated name goes from Terraform to built-in and back, w
   expect(await aws.http('s3', 'GET', `/${name}/file`)).toBe('kept');
 });
 
-test('the sandbox finds one name under two kinds, and warns of what a real stack refuses', async () => {
+test('the sandbox finds one name under two kinds, and refuses what a real stack refuses', async () => {
   const providers = { aws: { source: 'terraform:hashicorp/aws', config: { region: 'eu-west-1' } } };
   const program = (resources: object) => ({ name: 'test', providers, resources });
   const network = resource('aws_vpc', { cidr_block: '10.0.0.0/16' });
@@ -91,6 +91,9 @@ test('the sandbox finds one name under two kinds, and warns of what a real stack
   // Nothing says what the second has to do with a network, and nothing proves the opposite.
   for (const type of ['AWS::EC2::VPC', 'AWS::SQS::Queue']) {
     project.write(program({ other: resource(type, {}) }));
-    expect((await stack.preview()).diagnostics).toMatchObject([{ code: 'type-changed', severity: 'warning' }]);
+    expect((await failure(stack.preview())).diagnostics).toMatchObject([
+      { code: 'type-changed', hint: expect.stringContaining('--target network') },
+    ]);
   }
+  expect(actionsOf(await stack.up({ targets: ['network'] }))).toEqual(['delete network']);
 });

@@ -6,6 +6,7 @@ import { actionsOf, codesOf, failure } from '../support/project.js';
 
 interface Block {
   type: string;
+  forEach?: unknown[];
   properties?: object;
   options?: object;
 }
@@ -92,6 +93,38 @@ test('two kinds cannot share a name or an object, and what is really meant to go
   expect((await failure(stack.preview())).diagnostics[0]?.hint).toContain('drystone up --target bucket');
   expect(actionsOf(await stack.up({ targets: ['bucket'], allowDataLoss: true }))).toEqual(['delete bucket']);
   expect(actionsOf(await stack.up())).toEqual(['create other']);
+});
+
+test('the items of a loop are each imported by their own id', async () => {
+  const loop = (type: string, options = {}) => program({ all: { type, forEach: [1, 'b'], options } });
+  const { stack, write } = await sandboxProject(loop('aws:s3:Bucket'));
+  await stack.up();
+  write(loop('AWS::S3::Bucket'));
+  const hints = (await failure(stack.preview())).diagnostics.map(({ hint = '' }) => hint);
+  const [first = '', second = ''] = hints.map((hint) => /import: "\$\{(.*)\}"/.exec(hint)?.[1]);
+  write(loop('AWS::S3::Bucket', { import: `\${${first.replace(/null$/, second)}}` }));
+  for (const address of ['all["1"]', 'all["b"]']) await stack.state.forget(address);
+  expect((await stack.up()).summary).toMatchObject({ import: 2, create: 0, delete: 0 });
+  expect((await stack.destroy()).summary.delete).toBe(2);
+});
+
+test('only a target lets the old object go, also when its users need the new one first', async () => {
+  const user = (name: string) => ({
+    type: 'aws:dynamodb:Table',
+    properties: { partitionKey: { name: 'id' }, tags: { name } },
+  });
+  const { stack, write } = await sandboxProject(program({ old: { type: 'aws:s3:Bucket' }, user: user('${old.name}') }));
+  await stack.up();
+  write(program({ old: { type: 'AWS::SQS::Queue' }, new: { type: 'AWS::S3::Bucket' } }));
+  expect(codesOf(await failure(stack.preview()))).toEqual(['type-changed']);
+  write(program({ new: { type: 'AWS::S3::Bucket' } }));
+  expect(codesOf(await failure(stack.preview({ exclude: ['new'] })))).toEqual(['type-changed']);
+  write(program({ new: { type: 'AWS::S3::Bucket', properties: { BucketName: 'photos' } } }));
+  expect(actionsOf(await stack.preview())).toContain('delete old');
+  write(program({ new: { type: 'AWS::S3::Bucket' }, user: user('${new.BucketName}') }));
+  expect(codesOf(await failure(stack.preview()))).toEqual(['type-changed']);
+  const report = await stack.up({ targets: ['old'], allowDataLoss: true });
+  expect(actionsOf(report).sort()).toEqual(['create new', 'delete old', 'update user']);
 });
 
 test('a parent of another kind takes its children with it', async () => {

@@ -237,7 +237,7 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
       : [];
 
   // The other guards would give advice that is wrong for an object whose type has changed.
-  const typeChanges = await checkTypeChanges(plan, objects, setting);
+  const typeChanges = await checkTypeChanges(plan, objects, all, isTarget, setting);
   if (hasErrors(typeChanges)) return { ...plan, diagnostics: [...plan.diagnostics, ...typeChanges] };
 
   const owners = await ownersOfImports(all, current, instances);

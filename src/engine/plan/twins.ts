@@ -8,16 +8,27 @@ import { cloudReachedBy, shortNameOf } from '../../plugin/clouds.js';
 import { schemeOf } from '../../plugin/plugin-loader.js';
 import type { Provider, RealObject } from '../../plugin/provider-contract.js';
 import { textOf } from '../../state/index.js';
-import { isMadeUp, namesOf, nounOf } from '../names.js';
+import { isMadeUp, namesOf, textsIn, wordsOf } from '../names.js';
 
 export interface CloudType {
   readonly name: string;
+  /** The last is the kind of thing, such as `bucket`. */
+  readonly words: readonly string[];
   readonly cloud: string;
   readonly family: string;
   /** Its family has a type for nearly everything in the cloud, under names that follow no rule. */
   readonly isOfMany: boolean;
   readonly nameInput: string | undefined;
 }
+
+/** The words that types use for one thing. */
+const SYNONYMS: ReadonlyMap<string, string> = new Map([
+  ['alb', 'lb'],
+  ['elasticsearch', 'opensearch'],
+  ['filesystem', 'container'],
+  ['value', 'version'],
+  ['view', 'table'],
+]);
 
 /** Undefined for a type whose objects no other provider can reach. */
 export function cloudTypeOf(source: string, provider: Provider, name: string): CloudType | undefined {
@@ -27,7 +38,8 @@ export function cloudTypeOf(source: string, provider: Provider, name: string): C
   const { downloaded, prefix } = schemeOf(source);
   const isGenerated = !downloaded && !provider.resourceTypes.includes(name);
   const family = downloaded ? prefix + shortNameOf(source) : isGenerated ? 'generated' : 'built-in';
-  return { name, cloud, family, isOfMany: downloaded || isGenerated, nameInput: schema?.nameInput };
+  const words = wordsOf(name).map((word) => SYNONYMS.get(word) ?? word);
+  return { name, words, cloud, family, isOfMany: downloaded || isGenerated, nameInput: schema?.nameInput };
 }
 
 /** A recorded, imported or planned object. */
@@ -36,7 +48,7 @@ export interface Described {
   readonly exists: boolean;
   /** The texts that only it has in its whole cloud. Two objects that share one of them are one object. */
   readonly fingerprints: readonly string[];
-  readonly noun: string;
+  readonly facts: Facts;
   readonly ownName: string | undefined;
   /** Also its id, its ARN and the like. */
   readonly names: ReadonlySet<string>;
@@ -45,6 +57,7 @@ export interface Described {
 interface Facts {
   readonly key?: string | undefined;
   readonly claim?: Value | undefined;
+  readonly generatedName?: string | undefined;
   readonly inputs: Mapping;
 }
 
@@ -58,7 +71,8 @@ function uniqueIdsOf(real: RealObject): string[] {
 }
 
 /** `real` is left out if the object does not exist yet. */
-export function describe(type: CloudType, { key, claim, inputs }: Facts, real: RealObject | undefined): Described {
+export function describe(type: CloudType, facts: Facts, real: RealObject | undefined): Described {
+  const { key, claim, inputs } = facts;
   const marks = [key, real?.ownership?.mark, textOf(claim)].filter((text) => text !== undefined);
   const paths = [[type.nameInput ?? 'name'], ['metadata', 'name'], ['metadata', 0, 'name']];
   const ownName = paths.map((path) => textOf(valueAt(inputs, path))).find(Boolean);
@@ -66,7 +80,7 @@ export function describe(type: CloudType, { key, claim, inputs }: Facts, real: R
     type,
     exists: real !== undefined,
     fingerprints: real ? [...uniqueIdsOf(real), ...marks] : marks,
-    noun: nounOf(type.name),
+    facts,
     ownName,
     names: new Set([...(real ? namesOf(real) : []), ...(ownName ? [ownName] : [])]),
   };
@@ -76,19 +90,52 @@ export function describe(type: CloudType, { key, claim, inputs }: Facts, real: R
 export const SIGNS = ['same', 'alike-and-named', 'named', 'alike', 'not-known'] as const;
 export type Sign = (typeof SIGNS)[number];
 
+const endsAlike = (a: CloudType, b: CloudType): boolean => a.words.at(-1) === b.words.at(-1);
+
+/** Such a type takes the kind of its object as a property, as `azapi_resource` and `kubernetes_manifest` do. */
+const isGeneric = ({ words }: CloudType): boolean => /^(?:resource|manifest)$/.test(words.at(-1) ?? '');
+
+/** True if the names of two types of one cloud show that they stand for different things. */
+export function areUnrelated(a: CloudType, b: CloudType): boolean {
+  if (isGeneric(a) || isGeneric(b)) return false;
+  // The first word of a built-in type is its service, which every other family names too.
+  if (!a.isOfMany) return !b.isOfMany || !b.name.toLowerCase().includes(a.words[0] ?? '');
+  if (!b.isOfMany) return areUnrelated(b, a);
+  return a.family === b.family && !a.words.slice(1).some((word) => b.words.includes(word));
+}
+
+/** True if the program gives the new object a name that the old one has nowhere. A name may be written in part. */
+function isNamedOtherwise(old: Described, now: Described): boolean {
+  const [before, after] = [old.ownName?.toLowerCase(), now.ownName?.toLowerCase()];
+  if (!before || !after || now.facts.generatedName !== undefined || after.includes(before)) return false;
+  const texts = [...old.names, ...Array.from(textsIn(old.facts.inputs), ([, text]) => text)];
+  return !texts.some((text) => text.toLowerCase().includes(after));
+}
+
 /** Undefined if the two are known to be different things. */
 export function signOfSameness(old: Described, now: Described): Sign | undefined {
   if (old.type.cloud !== now.type.cloud || old.type.name === now.type.name) return undefined;
   if (now.fingerprints.some((print) => old.fingerprints.includes(print))) return 'same';
-  const isAlike = old.noun === now.noun;
+  if (areUnrelated(old.type, now.type)) return undefined;
+  const isAlike = endsAlike(old.type, now.type);
   if (old.type.family === now.type.family) {
-    // A large family may have an old and a new type for one thing.
-    const isRenewed = old.type.isOfMany && isAlike && old.ownName !== undefined && old.ownName === now.ownName;
-    return isRenewed ? 'alike-and-named' : undefined;
+    // A large family may have an old and a new type for one thing. One name is then the other with a word added.
+    const covers = (a: Described, b: Described): boolean => a.type.words.every((word) => b.type.words.includes(word));
+    const isRenewed = isAlike && (covers(old, now) || covers(now, old));
+    return isRenewed && old.ownName !== undefined && old.ownName === now.ownName ? 'alike-and-named' : undefined;
   }
   if ([...now.names].some((name) => old.names.has(name))) return isAlike ? 'alike-and-named' : 'named';
   // An import names its object, so there is nothing to guess.
-  if (now.exists) return undefined;
+  if (now.exists || isNamedOtherwise(old, now)) return undefined;
   if (isAlike) return 'alike';
   return old.type.isOfMany && now.type.isOfMany ? 'not-known' : undefined;
+}
+
+/** A part of an object, such as a version of a secret, may have that object's ARN. */
+export const mayBeEqual = (a: CloudType, b: CloudType): boolean => endsAlike(a, b) || isGeneric(a) || isGeneric(b);
+
+/** Whether `found`, which the new type found under one of the old object's names, is only its namesake. */
+export function isNamesake(old: RealObject, found: RealObject): boolean {
+  const [before, after] = [uniqueIdsOf(old), uniqueIdsOf(found)];
+  return before.length > 0 && after.length > 0 && !after.some((id) => before.includes(id));
 }

@@ -1,12 +1,23 @@
 /** Keeps a change of an object's type from deleting the object, and two types from managing one object. */
-import { error, warning, type Diagnostic } from '../../core/diagnostic.js';
+import { parseAddress } from '../../core/address.js';
+import { error, type Diagnostic } from '../../core/diagnostic.js';
 import { MultiMap } from '../../core/multi-map.js';
 import { containsUnknown } from '../../core/value.js';
 import { textOf, type StateObject } from '../../state/index.js';
 import { shellWord } from '../recovery.js';
 import type { Deletion, Plan, PlannedResource } from './plan.js';
 import type { PlannerSetting } from './resource-planner.js';
-import { cloudTypeOf, describe, signOfSameness, SIGNS, type Described, type Sign } from './twins.js';
+import {
+  areUnrelated,
+  cloudTypeOf,
+  describe,
+  isNamesake,
+  mayBeEqual,
+  signOfSameness,
+  SIGNS,
+  type Described,
+  type Sign,
+} from './twins.js';
 
 interface Old extends Described {
   readonly real: StateObject;
@@ -25,6 +36,9 @@ interface Match {
 /** Each costs a few calls. */
 const MOST_TRIED = 3;
 
+const IN_SANDBOX =
+  'A real stack stops here too, and shows the steps that keep the object. In a sandbox, the new type cannot import it.';
+
 function describeOld(real: StateObject, { deletions }: Plan, { refresher }: PlannerSetting): Old[] {
   const { binding, provider } = refresher.accessTo(real);
   const type = cloudTypeOf(binding.source, provider, real.providerType);
@@ -39,18 +53,25 @@ function describeNew(resource: PlannedResource, { instances }: PlannerSetting): 
   return type ? [{ ...describe(type, planned, real), resource }] : [];
 }
 
+/** True if its own object is replaced because its type has changed, and nobody has asked for that. */
+function isRetyped({ resource: { causes } }: New): boolean {
+  return causes.some(({ kind }) => kind === 'type') && !causes.some(({ kind }) => kind === 'asked');
+}
+
 /** A resource whose own type has changed, and which would replace its object for that. */
 function matchInPlace(old: Old, now: New): Match[] {
-  const { causes, node } = now.resource;
-  const has = (kind: string): boolean => causes.some((cause) => cause.kind === kind);
-  if (!has('type') || has('asked') || old.type.cloud !== now.type.cloud) return [];
-  const isInDoubt = old.type.isOfMany || now.type.isOfMany || node.options.import !== undefined;
+  if (!isRetyped(now) || old.type.cloud !== now.type.cloud) return [];
+  const isInDoubt = !areUnrelated(old.type, now.type) || now.resource.node.options.import !== undefined;
   const sign = signOfSameness(old, now) ?? (isInDoubt ? 'not-known' : undefined);
   return sign ? [{ now, sign }] : [];
 }
 
 /** The id under which the new type finds the old object. Two types seldom spell an id alike, so each name is tried. */
-async function importIdOf(old: Old, { resource }: New, setting: PlannerSetting): Promise<string | undefined> {
+async function importIdOf(
+  old: Old,
+  { now: { resource }, sign }: Match,
+  setting: PlannerSetting,
+): Promise<string | undefined> {
   const { context, instances, refresher } = setting;
   const { node, imported, inputs } = resource;
   if (imported) return node.options.import;
@@ -66,6 +87,7 @@ async function importIdOf(old: Old, { resource }: New, setting: PlannerSetting):
     };
     const found = await refresher.limit(() => connected.connection.import(request));
     if (!found.ok || !found.value) continue;
+    if ((sign === 'named' || sign === 'not-known') && isNamesake(old.real, found.value)) continue;
     const owners = refresher.state.withId({ providerType: node.providerType, id: found.value.id });
     if (owners.length === 0) return id;
   }
@@ -78,22 +100,27 @@ function stepsToKeep({ real }: Old, { resource }: New, id: string | undefined, s
   const hasObject = prior && !imported && prior.key !== real.key;
   if (hasObject || node.options.import !== undefined) return [`To keep the object as ${node.id} alone, run: ${forget}`];
   const literal = (text: string): string => (/^[^'\\]*$/.test(text) ? `'${text}'` : JSON.stringify(text));
-  const option = JSON.stringify(`\${stack = ${literal(stack)} ? ${literal(id ?? 'ID')} : null}`);
+  const parts = parseAddress(node.id) ?? [];
+  const key = parts.at(-1)?.key;
+  const condition = `stack = ${literal(stack)}${key === undefined ? '' : ` and each.key = ${literal(key)}`}`;
+  const option = JSON.stringify(`\${${condition} ? ${literal(id ?? 'ID')} : null}`);
   const whatId = `   ID is the id that ${node.type} takes for it. As ${real.type}, its id is ${textOf(real.id)}.`;
   return [
     `To keep the object as ${node.id}:`,
-    `1. Give ${node.id} this:\n  options:\n    import: ${option}`,
+    `1. Give ${node.id}${parts.length > 1 ? ", in its component's file," : ''} this:\n  options:\n    import: ${option}`,
     ...(id === undefined ? [whatId] : []),
+    ...(key === undefined ? [] : ['   For each further item, write its condition and id in place of null.']),
     `2. Run: ${forget}`,
   ];
 }
 
-function stepsToDelete({ real, deletion }: Old, { resource: { node, prior }, exists }: New): string[] {
-  if (!deletion) return [];
+function stepsToDelete({ real, deletion }: Old, { now, sign }: Match): string[] {
+  const { node, prior, imported } = now.resource;
+  if (!deletion || (imported && sign === 'same')) return [];
   if (prior?.key === real.key)
     return [`To delete it and create a new object, run: drystone up --replace ${shellWord(node.id)}`];
   const address = deletion.successor ?? real.address;
-  const condition = exists ? 'they are two objects after all' : `${node.id} is to be a new object`;
+  const condition = now.exists ? 'they are two objects after all' : `${node.id} is to be a new object`;
   return [`If ${condition}, delete the old one first: drystone up --target ${shellWord(address)}`];
 }
 
@@ -102,7 +129,7 @@ async function refuse(old: Old, matches: readonly Match[], setting: PlannerSetti
   let [best] = matches;
   let id: string | undefined;
   for (const match of matches.slice(0, MOST_TRIED)) {
-    id = await importIdOf(old, match.now, setting);
+    id = await importIdOf(old, match, setting);
     if (id === undefined) continue;
     best = match;
     break;
@@ -120,22 +147,23 @@ async function refuse(old: Old, matches: readonly Match[], setting: PlannerSetti
 
   // A simulated object and an emulated one are kept apart, so neither can be imported as the other.
   const isApart = refresher.accessTo(real).binding.simulated !== instances.get(node.provider)?.simulated;
-  if (context.sandbox && isApart && id === undefined) {
-    const hint = 'The sandbox goes ahead. A real stack stops here, and shows the steps that keep the object.';
-    return [warning('type-changed', message, { ...at, hint })];
-  }
+  const cannotImport = context.sandbox && id === undefined && (isApart || instances.get(node.provider)?.simulated);
   const stack = refresher.state.state().identity?.stack ?? '';
-  const steps = [...stepsToKeep(old, best.now, id, stack), ...stepsToDelete(old, best.now)];
+  const steps = [
+    ...(cannotImport && deletion ? [IN_SANDBOX] : stepsToKeep(old, best.now, id, stack)),
+    ...stepsToDelete(old, best),
+  ];
   return [error('type-changed', message, { ...at, hint: ['Nothing has been touched.', ...steps].join('\n') })];
 }
 
-/** `objects` are all that state has, also those that a targeted plan leaves alone. */
+/** `objects` and `resources` are all that there are, also those that the plan leaves alone. */
 export async function checkTypeChanges(
   plan: Plan,
   objects: readonly StateObject[],
+  resources: readonly PlannedResource[],
+  isTarget: (address: string) => boolean,
   setting: PlannerSetting,
 ): Promise<Diagnostic[]> {
-  const resources = [...plan.resources.values()];
   if (plan.deletions.size === 0 && !resources.some(({ imported }) => imported)) return [];
   const all = resources.flatMap((resource) => describeNew(resource, setting));
   const arriving = all.filter(({ resource }) => resource.action === 'create' || resource.imported);
@@ -150,12 +178,14 @@ export async function checkTypeChanges(
     const inPlace = successor ? matchInPlace(old, successor) : [];
     if (inPlace.length > 0) return inPlace;
     const isDoomed = deletion?.retain === false;
-    const isRemoved = isDoomed && deletion.why === 'removed';
+    const isRemoved = isDoomed && (successor ? isRetyped(successor) : deletion.why === 'removed');
     const mayBeMeant = isRemoved && [...arrivingTypes].some((name) => name !== old.type.name) ? arriving : [];
     const twins = old.fingerprints
       .flatMap((print) => [...byPrint.get(print)])
       .filter(({ resource, exists }) => resource.prior?.key !== real.key && (exists || isRemoved))
-      .filter(({ resource }) => isDoomed || resource.imported);
+      .filter(({ resource: { imported, node }, exists, type }) =>
+        isDoomed ? imported || !exists || mayBeEqual(old.type, type) : imported && plan.resources.has(node.id),
+      );
     // In a loop, the item with the same key comes first.
     const keyOf = (address: string): string | undefined => /\[.*\]/.exec(address)?.[0];
     const rank = ({ now, sign }: Match): number =>
@@ -163,7 +193,9 @@ export async function checkTypeChanges(
     return [...new Set([...twins, ...mayBeMeant])]
       .flatMap((now): Match[] => {
         const sign = signOfSameness(old, now);
-        return sign ? [{ now, sign }] : [];
+        // To target the old object alone says that it is to go, also where its users need the new one first.
+        const isMeant = isDoomed && !isTarget(now.resource.node.id) && !(now.resource.imported && sign === 'same');
+        return sign && !isMeant ? [{ now, sign }] : [];
       })
       .sort((a, b) => rank(a) - rank(b));
   };
