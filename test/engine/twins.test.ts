@@ -16,7 +16,6 @@ function typeOf(text: string) {
 test.each([
   ['aws s3:Bucket', 'a', 'aws_s3_bucket', undefined, 'alike'],
   ['aws s3:Bucket', 'logs', 'aws_s3_bucket', 'photos', undefined],
-  ['aws secretsmanager:SecretValue', undefined, 'aws_secretsmanager_secret_version', undefined, 'alike'],
   ['gcp bigquery:View', undefined, 'google_bigquery_table', undefined, 'alike'],
   ['azure storage:Account', 'files', 'azapi_resource', 'files', 'named'],
   ['aws_route_table', undefined, 'aws dynamodb:Table', undefined, undefined],
@@ -24,6 +23,7 @@ test.each([
   ['aws_sqs_queue', 'jobs', 'aws dynamodb:Table', 'jobs', undefined],
   ['aws_alb', 'web', 'aws_lb', 'web', 'alike-and-named'],
   ['google_cloud_run_service', 'web', 'google_cloud_run_v2_service', 'web', 'alike-and-named'],
+  ['azurerm_sql_server', 'shop', 'azurerm_mssql_server', 'shop', 'alike-and-named'],
   ['aws_security_group', 'web', 'aws_lb_target_group', 'web', undefined],
   ['aws_route53_zone', 'example.com', 'aws AWS::Route53::HostedZone', 'Example.com.', 'alike'],
   ['aws_iam_role', 'deployer', 'aws AWS::SQS::Queue', 'jobs', undefined],

@@ -57,7 +57,7 @@ test.each(CHANGES)(
     const { stack, write } = await sandboxProject(program({ old, ...others }));
     await stack.up();
     write(program({ [address]: now, ...others }));
-    const refusal = await failure(stack.up({ allowDataLoss: true }));
+    const refusal = await failure(stack.up());
     expect(codesOf(refusal)).toEqual(['type-changed']);
 
     const hint = refusal.diagnostics[0]?.hint ?? '';

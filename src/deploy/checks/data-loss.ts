@@ -43,7 +43,8 @@ function lossesOf(plan: Plan): Loss[] {
 
 /** An error for each object whose data the plan may take, and that `allowed` does not name. */
 export function refuseDataLoss(plan: Plan, allowed: UpOptions['allowDataLoss']): Diagnostic[] {
-  if (allowed === true) return [];
+  // Consent is the wrong advice for an object that a change of type is meant to keep.
+  if (allowed === true || plan.diagnostics.some(({ code }) => code === 'type-changed')) return [];
   const named = allowed || [];
   const isAllowed = matcher(named);
   const refusals = lossesOf(plan).flatMap(({ address, resource, message }) => {

@@ -26,7 +26,6 @@ const SYNONYMS: ReadonlyMap<string, string> = new Map([
   ['alb', 'lb'],
   ['elasticsearch', 'opensearch'],
   ['filesystem', 'container'],
-  ['value', 'version'],
   ['view', 'table'],
 ]);
 
@@ -119,8 +118,9 @@ export function signOfSameness(old: Described, now: Described): Sign | undefined
   if (areUnrelated(old.type, now.type)) return undefined;
   const isAlike = endsAlike(old.type, now.type);
   if (old.type.family === now.type.family) {
-    // A large family may have an old and a new type for one thing. One name is then the other with a word added.
-    const covers = (a: Described, b: Described): boolean => a.type.words.every((word) => b.type.words.includes(word));
+    // A large family may have an old and a new type for one thing. One name is then the other with something added.
+    const covers = (a: Described, b: Described): boolean =>
+      a.type.words.every((word) => b.type.words.join('').includes(word));
     const isRenewed = isAlike && (covers(old, now) || covers(now, old));
     return isRenewed && old.ownName !== undefined && old.ownName === now.ownName ? 'alike-and-named' : undefined;
   }
