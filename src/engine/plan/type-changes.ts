@@ -110,6 +110,7 @@ function stepsToKeep({ real }: Old, { resource }: New, id: string | undefined, s
     `1. Give ${node.id}${parts.length > 1 ? ", in its component's file," : ''} this:\n  options:\n    import: ${option}`,
     ...(id === undefined ? [whatId] : []),
     ...(key === undefined ? [] : ['   For each further item, write its condition and id in place of null.']),
+    ...(parts.length > 1 ? ['   If the component is used more than once, pass each its id as an input.'] : []),
     `2. Run: ${forget}`,
   ];
 }
