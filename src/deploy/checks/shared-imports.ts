@@ -39,7 +39,9 @@ export async function checkSharedImports(
       const object = { ...prior, claim: planned.claim };
       const duplicate = await findDuplicate(state, { binding, connection: answer.value }, node.providerType, object);
       // Without a place, an equal claim may be of another account.
-      const ofOtherType = state.withClaim(binding.place && planned.claim).find((one) => one.providerType !== node.providerType);
+      const ofOtherType = state
+        .withClaim(binding.place && planned.claim)
+        .find((one) => one.providerType !== node.providerType);
       const address = (duplicate?.certain ? duplicate.object : ofOtherType)?.address;
       if (address === undefined) continue;
       const hint =

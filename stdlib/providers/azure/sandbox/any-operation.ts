@@ -73,7 +73,8 @@ export function accept(
   storage.set(resourceKey(id), resource);
   const url = (kind: string): string =>
     `${request.url.origin}/providers/Sandbox.Operations/${kind}/${name}${request.url.search}`;
-  const headers: Record<string, string> = style === 'status' ? { 'azure-asyncoperation': url('status'), 'retry-after': '0' } : {};
+  const headers: Record<string, string> =
+    style === 'status' ? { 'azure-asyncoperation': url('status'), 'retry-after': '0' } : {};
   if (style === 'location' || state === 'Deleting') {
     const reply = acceptedReply(url('result'));
     return { ...reply, headers: { ...reply.headers, ...headers } };
