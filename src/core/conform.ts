@@ -1,6 +1,7 @@
 import { brokenRule } from './conform-rules.js';
 import { toBoolean, toChoice, toInteger, toNumber, toText } from './conform-scalars.js';
 import {
+  adviceOf,
   declarationOf,
   holdsSecret,
   isRequired,
@@ -358,7 +359,7 @@ function reportUnknownKeys(
       (spelling === undefined && SECRET_SOUNDING.test(key)) ||
       holdsSecret(spelling ? declarations[spelling] : { fields: declarations });
     const mayBeNew = hint === undefined && mayHaveGrown(declarations);
-    const advice = mayBeNew ? 'It is sent as it is, since the service may be newer than Drystone.' : hint;
+    const advice = mayBeNew ? 'It is sent as it is, since the service may be newer than Drystone.' : (hint ?? adviceOf(declarations));
     report(
       walk,
       { ...insideByKey(location, key), concealed },

@@ -94,6 +94,17 @@ export function mayHaveGrown(declarations: object): boolean {
   return GROWING in declarations;
 }
 
+const ADVICE = Symbol('advice');
+
+/** These fields only. `advice` is given for another one that looks like no slip. */
+export function withAdvice<D extends Declarations>(declarations: D, advice: string): D {
+  return { ...declarations, [ADVICE]: advice };
+}
+
+export function adviceOf(declarations: object): string | undefined {
+  return (declarations as { [ADVICE]?: string })[ADVICE];
+}
+
 const SHORT_FORMS = new Map<TypeName, Declaration>(TYPE_NAMES.map((type) => [type, { type }]));
 
 /** Expands the short form, in which `string` stands for `{ type: string }`. Nothing declared means `any`. */

@@ -3,6 +3,7 @@ export {
   growingFields,
   openFields,
   takesOtherFields,
+  withAdvice,
   type Declaration,
   type Declarations,
   type TypeName,

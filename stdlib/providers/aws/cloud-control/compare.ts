@@ -42,7 +42,9 @@ export interface Reading {
 function projectItems(real: readonly Json[], sent: readonly Json[], property: Property, reading: Reading): Json[] {
   const item = childOf(property, 0);
   const view = (one: Json, like: Json | undefined): Json => project(one, like ?? null, item, reading) ?? one;
-  if (!property.unordered) return real.map((one, at) => view(one, sent[at]));
+  // Most lists come back in any order, whatever their schemas say.
+  const isUnordered = property.unordered || (reading.applied && !property.keepsOrder);
+  if (!isUnordered) return real.map((one, at) => view(one, sent[at]));
   const left = [...real];
   const placed = new Map<number, Json>();
   // The item that sets most chooses first, since a plainer one may fit the same real item.

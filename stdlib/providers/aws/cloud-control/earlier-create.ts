@@ -1,5 +1,5 @@
 /** Finds out what became of a create whose outcome was never recorded. Nothing here changes anything. */
-import type { JsonObject } from '../../../../src/plugin/index.js';
+import type { Json, JsonObject } from '../../../../src/plugin/index.js';
 import { AwsError } from '../connection/aws-error.js';
 import { MINUTE } from '../connection/service.js';
 import { same } from '../fingerprint.js';
@@ -59,6 +59,13 @@ export async function unlessRefused<T>(call: () => Promise<T>): Promise<T | 'ref
   }
 }
 
+/** An identifier that owes nothing to the inputs, the account or the region can only be that of a new object. */
+function isInvented(id: string, { namedBy, identifier }: TypeData, inputs: JsonObject): boolean {
+  if (namedBy || identifier.some((name) => /Account|Region|Registry/.test(name))) return false;
+  const parts: readonly Json[] = [id, ...id.split('|'), ...id.split(/[|:/]/)];
+  return !Object.values(inputs).some((value) => parts.includes(value));
+}
+
 /** What a request that has ended has left behind. A failed one may name an object that it did not make. */
 export async function resultOf(creation: Creation, attempt: Attempt, outcome: Progress): Promise<Finding> {
   const { api, type, inputs, mark } = creation;
@@ -77,8 +84,7 @@ export async function resultOf(creation: Creation, attempt: Attempt, outcome: Pr
   const found = markIn(real.model, type.tagging);
   if (found === mark) return { status: 'found', real, incomplete: true };
   if (found !== undefined || isNamesake) return { status: 'ended' };
-  // An identifier that owes nothing to the inputs can only be that of a new object.
-  const isFresh = !type.namedBy && !Object.values(inputs).includes(id);
+  const isFresh = isInvented(id, type, inputs);
   return attempt.vacant || isFresh ? { status: 'found', real, incomplete: true } : { status: 'disputed' };
 }
 

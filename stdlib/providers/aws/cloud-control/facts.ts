@@ -2,7 +2,7 @@
 import type { Pointer, TypeData } from './type-data.js';
 
 const SECRET =
-  /(Pass(word|phrase)(s|String|Plaintext|Param)?|Secret(String|Binary|Value|Code)?|Token(Value)?|Credentials?|ConnectionString|(Secret|SecretAccess|Private|Api|Auth|PreShared|Psk|License|Account|Signing|Hec|App|Application|Stream)Key(Value|Content|Pem)?|Psk)$/i;
+  /(Pass(word|phrase)(s|String|Plaintext|Param)?|Secret(String|Binary|Value|Code)?|Token(Value)?|Credentials?(Map)?|Auth(orization)?Code|Activation(Code|Key)|Keytab|HostKeyBody|ConnectionString|(Secret|Access|Restricted|Nwk|NwkS(Int|Enc)?|AppS|Private|Api|Auth|PreShared|Psk|License|Account|Signing|Hec|App|Application|Stream)Key(Value|Content|Pem)?|Psk)$/i;
 const NO_SECRET =
   /^(Client(Request)?|Idempotency|Next|Creation|Change|Lock|Update|Version|Request|Id|Access|Refresh)Token$/;
 const SECRETS_OF: Readonly<Record<string, RegExp>> = {
@@ -10,7 +10,11 @@ const SECRETS_OF: Readonly<Record<string, RegExp>> = {
   'AWS::Events::Connection': /^Value$/,
   'AWS::Cognito::UserPoolIdentityProvider': /^ProviderDetails$/,
   'AWS::Glue::Connection': /^ConnectionProperties$/,
-  'AWS::Amplify::App': /^AccessToken$/,
+  'AWS::IVS::StreamKey': /^Value$/,
+  'AWS::Route53GlobalResolver::AccessToken': /^Value$/,
+  'AWS::DMS::Endpoint': /^SecurityDbEncryption$/,
+  'AWS::EVS::Environment': /^(Solution|Vsan)Key$/,
+  'AWS::InspectorV2::CodeSecurityIntegration': /^(code|manifestCode)$/,
 };
 
 export function isSecretName(type: string, name: string): boolean {
@@ -20,17 +24,21 @@ export function isSecretName(type: string, name: string): boolean {
   return isCredential || (SECRET.test(name) && !NO_SECRET.test(name));
 }
 
-/** Conditional create-only properties that AWS changes in place in all usual cases, on objects that are costly to replace. */
-const IN_PLACE: Readonly<Record<string, RegExp>> = {
-  'AWS::EC2::Instance': /^(InstanceType|UserData|EbsOptimized|SecurityGroupIds|PrivateDnsNameOptions)$/,
-  'AWS::ElastiCache::ReplicationGroup': /^(AuthToken|NodeGroupConfiguration)$/,
-  'AWS::Neptune::DBInstance': /./,
-  'AWS::NeptuneGraph::Graph': /^ProvisionedMemory$/,
-  'AWS::RDS::DBInstance':
-    /^(AutoMinorVersionUpgrade|BackupRetentionPeriod|DBParameterGroupName|MultiAZ|PreferredMaintenanceWindow)$/,
-};
+/** Conditional create-only properties that say what an object is or comes from. AWS refuses nearly every change to them. */
+const IDENTITY =
+  /^(KeySchema|LocalSecondaryIndexes|Engine|MasterUsername|\w*SnapshotIdentifier|Source(DB|Dbi)\w+|GlobalTableSourceArn|RestoreTime|UseLatestRestorableTime|EventBusName|DomainName|Region|VpcId|\w*GatewayId|LinkId|BlockDeviceMappings|DurableConfig)$/;
 
-export const isUpdatedInPlace = (type: string, pointer: Pointer): boolean => IN_PLACE[type]?.test(pointer) ?? false;
+/** The other conditional ones are sent in place, which destroys nothing if AWS refuses. */
+export const usuallyReplaces = (pointer: Pointer): boolean => IDENTITY.test(pointer);
+
+const PASSWORD_OF_DATA = /^(SecretString|GenerateSecretString|(Master|Admin)UserPassword|RotateMasterUserPassword|TdeCredentialPassword)$/;
+
+/** A handler compares with what it can read, so it would undo a rotation, make a new secret, or refuse the update. */
+export function isSentOnce({ conditional = [], required = [] }: TypeData, pointer: Pointer): boolean {
+  return !required.includes(pointer) && (PASSWORD_OF_DATA.test(pointer) || conditional.includes(pointer));
+}
+
+export const keepsOrder = (name: string): boolean => /^(CacheBehaviors|Command|EntryPoint|Layers|Stages|Steps)$/.test(name);
 
 const DATA_ENDING = /(Bucket|Database|Volume|Disk|Repository|Snapshot|Vault|FileSystem|Backup|Data[sS]tore|::Table)$/;
 const DATA_PROPERTY = /^(DeletionProtection|(Skip)?FinalSnapshot|(Backup|Message|Snapshot)Retention|AllocatedStorage$)/;

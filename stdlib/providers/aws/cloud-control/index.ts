@@ -37,9 +37,9 @@ function deriveOf({ name, tagging, naming }: TypeData): NonNullable<Definition['
   return derive;
 }
 
-function definitionOf(type: TypeData): Definition {
+function definitionOf(type: TypeData, advice?: string): Definition {
   const { name, tagging, naming } = type;
-  const declared = declareType(type);
+  const declared = declareType(type, advice);
   const call =
     <Hook extends keyof Calls>(hook: Hook) =>
     async (context: Parameters<Calls[Hook]>[0]): Promise<never> => {
@@ -108,7 +108,7 @@ function define(written: string): Definition | undefined {
   if (name === undefined) return undefined;
   if (latest) return openDefinition(name);
   const shipped = shippedType(name);
-  if (shipped) return definitionOf(shipped);
+  if (shipped) return definitionOf(shipped, `If AWS has added it since this release, write the type as ${name}@latest.`);
   if (Object.hasOwn(typeIndex().unserved, name)) return unserved(name);
   const question = didYouMean(name, Object.keys(typeIndex().served));
   const message = `this release of Drystone does not know the type ${name}`;

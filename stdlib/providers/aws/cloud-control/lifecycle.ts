@@ -22,6 +22,7 @@ import { desiredState, patchOf, type Operation } from './patch.js';
 import { childOf, type Declared, type Property } from './properties.js';
 import { explained, failureOf, getResource, isPassing, outcomeOf, requestsFor, whenFree } from './requests.js';
 import type { CloudControl, Progress, Real } from './requests.js';
+import { respellings, stillRespelled } from './respelled.js';
 import { markIn, tagsIn, withDefaultTags, withoutReserved } from './tags.js';
 import type { TypeData } from './type-data.js';
 
@@ -99,16 +100,18 @@ export function callsOf(type: TypeData, declared: Declared): Calls {
     async create(context) {
       const { inputs, mark, checkpoint, operation } = context;
       const api = await openCloudControl(context);
-      const object = { api, type, inputs, mark, checkpoint, desiredState: desiredState(inputs, whole, tagging, mark) };
-      return described(await createObject(object, attemptIn(operation)), inputs);
+      const state = desiredState(inputs, whole, tagging, { mark, defaultTags: context.config.defaultTags });
+      const object = { api, type, inputs, mark, checkpoint, desiredState: state };
+      const seen = described(await createObject(object, attemptIn(operation)), inputs);
+      return { ...seen, outputs: withNote(seen.outputs, respellings(inputs, seen.inputs)) };
     },
 
     async read(context) {
-      const { id, inputs, tried } = context;
+      const { id, inputs, outputs, tried = {} } = context;
       const api = await openCloudControl(context);
-      if (tried) await awaitChanges(api, id);
+      if (context.tried) await awaitChanges(api, id);
       const real = await getResource(api, type, id);
-      if (!real || !tried) return real && described(real, inputs);
+      if (!real) return undefined;
       // What an unfinished update has set is the program's too, so that it is removed if the program drops it.
       const reached = mapFields(tried, (value, name) => {
         const isSet = same(
@@ -117,19 +120,32 @@ export function callsOf(type: TypeData, declared: Declared): Calls {
         );
         return isSet || Object.hasOwn(inputs, name) ? value : undefined;
       });
-      return described(real, filledFrom(inputs, reached) as JsonObject);
+      const seen = described(real, filledFrom(inputs, reached) as JsonObject);
+      const respelled = stillRespelled(outputs.respelled, seen.inputs);
+      const unchanged = mapFields(respelled, (_, name) => fieldOf(inputs, name));
+      return { ...seen, inputs: { ...seen.inputs, ...unchanged }, outputs: withNote(seen.outputs, respelled) };
     },
 
     async update(context) {
       const { id, inputs: wanted, before, mark, outputs: old } = context;
       const api = await openCloudControl(context);
-      await change(api, id, (real) => patchOf({ real, before, wanted }, whole, tagging, mark));
-      const { outputs, ownership } = described(await existing(api, id), wanted);
+      let unpatched: JsonObject | undefined;
+      await change(api, id, (real) => {
+        unpatched ??= real;
+        return patchOf({ real, before, wanted }, whole, tagging, mark);
+      });
+      const isChanged = (name: string): boolean => !same(fieldOf(before, name), fieldOf(wanted, name));
+      const changed = mapFields(wanted, (value, name) => (isChanged(name) ? value : undefined));
+      const isFresh = (real: Real): boolean =>
+        !same(real.model, unpatched) || same(described(real, changed).inputs, changed);
+      const { inputs, outputs, ownership } = described(await api.catchUp(() => existing(api, id), isFresh), wanted);
+      // What this update has not sent may have drifted since the plan, so it keeps its note.
+      const kept = mapFields(wanted, (_, name) => (isChanged(name) ? undefined : fieldOf(old.respelled, name)));
+      const respelled = { ...kept, ...respellings(changed, inputs) };
       // The plan has promised these. If AWS has changed one along the way, the next read shows it.
-      const isPromised = (name: string): boolean =>
-        Boolean(declared.outputs[name]?.from) && same(before[name], wanted[name]);
+      const isPromised = (name: string): boolean => Boolean(declared.outputs[name]?.from) && !isChanged(name);
       const promised = mapFields({ ...outputs, ...old }, (_, name) => fieldOf(isPromised(name) ? old : outputs, name));
-      return { outputs: promised, ownership };
+      return { outputs: withNote(promised, respelled), ownership };
     },
 
     async delete(context) {
@@ -181,6 +197,10 @@ export function callsOf(type: TypeData, declared: Declared): Calls {
       await change(await openCloudControl(context), id, patchFor);
     },
   };
+}
+
+function withNote({ respelled: _earlier, ...outputs }: JsonObject, respelled: JsonObject): JsonObject {
+  return isEmpty(respelled) ? outputs : { ...outputs, respelled };
 }
 
 const isEmpty = (value: Json): boolean =>

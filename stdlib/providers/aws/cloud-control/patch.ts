@@ -2,7 +2,7 @@
 import type { Json, JsonObject } from '../../../../src/plugin/index.js';
 import { fingerprint, same } from '../fingerprint.js';
 import { isReserved, MARK_TAG } from '../tags.js';
-import { mapFields, project } from './compare.js';
+import { mapFields } from './compare.js';
 import { fieldOf, isList, isObject, isPolicy, parsed } from './documents.js';
 import { childOf, type Property } from './properties.js';
 import { inServiceShape, marked, tagsIn } from './tags.js';
@@ -33,9 +33,10 @@ function sendable(value: Json, property: Property, leavesOut?: (field: Property)
   });
 }
 
-export function desiredState(inputs: JsonObject, whole: Property, tagging: Tagging | undefined, mark: string): string {
+/** `defaultTags` count only if the tags are fixed. Otherwise the inputs have them. */
+export function desiredState(inputs: JsonObject, whole: Property, tagging: Tagging | undefined, { mark, defaultTags }: { readonly mark: string; readonly defaultTags?: JsonObject | undefined }): string {
   const model = sendable(inputs, whole) as JsonObject;
-  const tags = tagging ? marked(tagsIn(inputs[tagging.property], tagging), mark, tagging) : {};
+  const tags = tagging ? marked({ ...(tagging.fixed && defaultTags), ...tagsIn(inputs[tagging.property], tagging) }, mark, tagging) : {};
   const hasTags = tagging && Object.keys(tags).length > 0;
   // A repeated request must be the same to the letter, whatever order the state has kept.
   const sorted = JSON.parse(fingerprint(tags)) as JsonObject;
@@ -43,15 +44,10 @@ export function desiredState(inputs: JsonObject, whole: Property, tagging: Taggi
 }
 
 function hasWriteOnly(value: Json | undefined, property: Property): boolean {
-  if (value === undefined || property.createOnly) return false;
+  if (value === undefined || property.createOnly || property.sentOnce) return false;
   if (property.writeOnly) return true;
   if (isList(value)) return value.some((item) => hasWriteOnly(item, childOf(property, 0)));
   return isObject(value) && Object.entries(value).some(([key, field]) => hasWriteOnly(field, childOf(property, key)));
-}
-
-/** Whether a list or a document no longer sets a field that it set before. */
-function dropsField(before: Json | undefined, wanted: Json, property: Property): boolean {
-  return before !== undefined && !same(project(wanted, before, property, { applied: false }), before);
 }
 
 const escaped = (key: string): string => key.replaceAll('~', '~0').replaceAll('/', '~1');
@@ -71,10 +67,8 @@ function operationsAt(path: string, { real, before, wanted }: Place, property: P
       return operationsAt(`${path}/${escaped(key)}`, inner, childOf(property, key));
     });
   }
-  const holds = same(project(real, wanted, property, { applied: true }), wanted);
-  // What AWS does not report may be blank, or may have a default that is not.
-  const isNew = !exists && !same(before, wanted);
-  if (holds && !isNew && !dropsField(before, wanted, property) && !hasWriteOnly(wanted, property)) return [];
+  // `before` is as last read, so it has any drift. What is real may differ from both in its spelling alone.
+  if (same(before, wanted) && !hasWriteOnly(wanted, property)) return [];
   const unreported = !exists || property.writeOnly;
   const value = sendable(wanted, property, (field) => field.createOnly && (unreported || field.writeOnly));
   return [{ op: unreported ? 'add' : 'replace', path, value }];

@@ -1,8 +1,8 @@
 /** Declares a type's inputs and outputs. */
-import { openFields, type Declaration, type Json } from '../../../../src/plugin/index.js';
+import { openFields, withAdvice, type Declaration, type Declarations, type Json } from '../../../../src/plugin/index.js';
 import { declarer, type Schema } from '../../../specs/declare.js';
 import { canonicalDocument } from './documents.js';
-import { isSecretName, isUpdatedInPlace } from './facts.js';
+import { isSecretName, isSentOnce, keepsOrder, usuallyReplaces } from './facts.js';
 import type { Pointer, TypeData } from './type-data.js';
 
 /** A declaration, with what the calls need to know besides. */
@@ -17,6 +17,10 @@ export interface Property extends Declaration {
   /** Unlike `replaces`, this leaves out what can sometimes be changed in place. */
   readonly createOnly?: boolean;
   readonly rewritten?: boolean;
+  /** AWS reports this list in the order that it was given, and another order has another effect. */
+  readonly keepsOrder?: boolean;
+  /** It is write-only, and AWS would take it for a new value if an update sent it again. */
+  readonly sentOnce?: boolean;
 }
 export type Properties = Readonly<Record<string, Property>>;
 
@@ -25,6 +29,13 @@ const NAMED_POLICY = /(Ssl|Tls|Https|Security|Protocol|Pull|Dns|Alpn|Referrer|Ra
 /** Outputs that no update changes. The others count as unknown until an update is done. */
 const STABLE = /(Arn|ARN|Id|ID|Identifier|Name|Ur[il]|URL|Endpoint|Address|Port|NameServers|^Creat\w+|CidrBlock)$/;
 const UNSTABLE = /Version|Revision|Latest|Stream|Current|Last|Deployment|Secret|Certificate|TaskDefinition|Change/;
+
+const RESPELLED: Property = {
+  type: 'map',
+  optional: true,
+  volatile: true,
+  description: "Drystone's own note of the properties that AWS reports in other words than it was given.",
+};
 
 export function childOf(property: Property, step: string | number): Property {
   const forms = [property, ...(property.oneOf ?? [])];
@@ -47,6 +58,7 @@ function annotate(schema: Schema, name: string, type: TypeData): Schema {
   const flags: Property = {
     ...(schema.flags as Property),
     ...(secret && { secret }),
+    ...(keepsOrder(name) && { keepsOrder: true }),
     ...(document && { document, canonical: canonicalDocument as (value: Json) => Json }),
   };
   const { description = target.description } = schema;
@@ -74,18 +86,19 @@ function flagged(property: Property, steps: readonly string[], flags: Property):
   return field ? { ...own, fields: { ...fields, [step]: flagged(field, rest, flags) } } : property;
 }
 
-function declareAll(type: TypeData): Properties {
+function declareAll(type: TypeData, closed: (fields: Declarations) => Declarations): Properties {
   const definitions = Object.entries(type.definitions ?? {}).map(([name, each]) => [name, annotate(each, '', type)]);
-  const { fieldsOf } = declarer(Object.fromEntries(definitions) as Record<string, Schema>);
+  const { fieldsOf } = declarer(Object.fromEntries(definitions) as Record<string, Schema>, undefined, closed);
   let whole: Property = { fields: fieldsOf(annotate(type, '', type)) as Properties };
   const flag = (pointers: readonly Pointer[] | undefined, flags: Property): void => {
     for (const pointer of pointers ?? []) whole = flagged(whole, pointer.split('/'), flags);
   };
-  const conditional = type.conditional?.filter((pointer) => !isUpdatedInPlace(type.name, pointer));
+  const conditional = type.conditional?.filter(usuallyReplaces);
   // An object with another identifier is another object, even where the schema does not say so.
   flag([...type.identifier, ...(conditional ?? [])], { replaces: true });
   flag(type.noUpdate ? Object.keys(type.properties ?? {}) : type.createOnly, { replaces: true, createOnly: true });
   flag(type.writeOnly, { writeOnly: true });
+  flag(type.writeOnly?.filter((pointer) => isSentOnce(type, pointer)), { sentOnce: true });
   flag(type.readOnly, { readOnly: true, optional: true });
   flag(type.rewritten, { rewritten: true });
   return whole.fields ?? {};
@@ -111,8 +124,10 @@ export interface Declared {
   readonly outputs: Properties;
 }
 
-export function declareType(type: TypeData): Declared {
-  const all = { ...declareAll(type) };
+/** `advice` is given for a property that the type does not have. */
+export function declareType(type: TypeData, advice?: string): Declared {
+  const closed = <Fields extends Declarations>(fields: Fields): Fields => (advice ? withAdvice(fields, advice) : fields);
+  const all = { ...declareAll(type, closed) };
   const { property: tags = '' } = type.tagging ?? {};
   const { description, replaces = false } = all[tags] ?? {};
   if (tags) {
@@ -125,5 +140,8 @@ export function declareType(type: TypeData): Declared {
   const readable = entries.filter(([, property]) => !property.writeOnly || property.readOnly);
   const inputs = Object.fromEntries(entries.filter(([, property]) => !isReadOnly(property)));
   const outputs = Object.fromEntries(readable.map(([name, property]) => [name, outputOf(name, property, type)]));
-  return type.additionalProperties ? { inputs: openFields(inputs), outputs: openFields(outputs) } : { inputs, outputs };
+  // `from` makes the digests secret if any input is.
+  outputs.respelled = { ...RESPELLED, from: Object.keys(inputs) };
+  if (type.additionalProperties) return { inputs: openFields(inputs), outputs: openFields(outputs) };
+  return { inputs: closed(inputs), outputs };
 }

@@ -10,7 +10,7 @@ export function tagsIn(given: Json | undefined, { pair: [key, value] = ['Key', '
   return Object.fromEntries(given.map((tag) => [fieldOf(tag, key) as string, fieldOf(tag, value) ?? '']));
 }
 
-/** Fixed tags take no defaults, since a change to those must not replace an object. */
+/** Fixed tags get their defaults only when they are sent, since a change to those must not replace an object. */
 export function withDefaultTags(given: Json | undefined, settings: Settings, tagging: Tagging): JsonObject {
   return { ...(!tagging.fixed && settings.defaultTags), ...tagsIn(given, tagging) };
 }

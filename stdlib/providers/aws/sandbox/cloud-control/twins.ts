@@ -99,7 +99,7 @@ const secret: Twin = {
     const run = (name: string, input: Record<string, Json | undefined>): object =>
       secretOperations[name]?.run(input as never, call) ?? {};
     const { Name = randomUUID(), Description = '', GenerateSecretString } = model;
-    const SecretString = model.SecretString ?? (isNew && GenerateSecretString ? randomUUID() : undefined);
+    const SecretString = model.SecretString ?? (GenerateSecretString ? randomUUID() : undefined);
     const content = { Description, SecretString };
     const { ARN } = run(isNew ? 'CreateSecret' : 'UpdateSecret', { Name, SecretId: Name, ...content }) as StoredSecret;
     const old = load<StoredSecret>(call, secretKey(call, Name as string))?.Tags ?? [];
