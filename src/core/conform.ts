@@ -359,7 +359,9 @@ function reportUnknownKeys(
       (spelling === undefined && SECRET_SOUNDING.test(key)) ||
       holdsSecret(spelling ? declarations[spelling] : { fields: declarations });
     const mayBeNew = hint === undefined && mayHaveGrown(declarations);
-    const advice = mayBeNew ? 'It is sent as it is, since the service may be newer than Drystone.' : (hint ?? adviceOf(declarations));
+    const advice = mayBeNew
+      ? 'It is sent as it is, since the service may be newer than Drystone.'
+      : (hint ?? adviceOf(declarations));
     report(
       walk,
       { ...insideByKey(location, key), concealed },

@@ -31,14 +31,28 @@ const IDENTITY =
 /** The other conditional ones are sent in place, which destroys nothing if AWS refuses. */
 export const usuallyReplaces = (pointer: Pointer): boolean => IDENTITY.test(pointer);
 
-const PASSWORD_OF_DATA = /^(SecretString|GenerateSecretString|(Master|Admin)UserPassword|RotateMasterUserPassword|TdeCredentialPassword)$/;
+const PASSWORD_OF_DATA =
+  /^(SecretString|GenerateSecretString|(Master|Admin)UserPassword|RotateMasterUserPassword|TdeCredentialPassword)$/;
 
 /** A handler compares with what it can read, so it would undo a rotation, make a new secret, or refuse the update. */
 export function isSentOnce({ conditional = [], required = [] }: TypeData, pointer: Pointer): boolean {
   return !required.includes(pointer) && (PASSWORD_OF_DATA.test(pointer) || conditional.includes(pointer));
 }
 
-export const keepsOrder = (name: string): boolean => /^(CacheBehaviors|Command|EntryPoint|Layers|Stages|Steps)$/.test(name);
+export const keepsOrder = (name: string): boolean =>
+  /^(CacheBehaviors|Command|EntryPoint|Layers|Stages|Steps)$/.test(name);
+
+/** Lists to which a resource of another type can add an item. */
+export const SHARED_LISTS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
+  'AWS::EC2::SecurityGroup': {
+    SecurityGroupIngress: 'AWS::EC2::SecurityGroupIngress',
+    SecurityGroupEgress: 'AWS::EC2::SecurityGroupEgress',
+  },
+  'AWS::IAM::Role': { Policies: 'AWS::IAM::RolePolicy', ManagedPolicyArns: 'AWS::IAM::ManagedPolicy' },
+  'AWS::IAM::User': { Policies: 'AWS::IAM::UserPolicy', ManagedPolicyArns: 'AWS::IAM::ManagedPolicy' },
+  'AWS::IAM::Group': { Policies: 'AWS::IAM::GroupPolicy', ManagedPolicyArns: 'AWS::IAM::ManagedPolicy' },
+  'AWS::IAM::ManagedPolicy': { Roles: 'AWS::IAM::Role', Users: 'AWS::IAM::User', Groups: 'AWS::IAM::Group' },
+};
 
 const DATA_ENDING = /(Bucket|Database|Volume|Disk|Repository|Snapshot|Vault|FileSystem|Backup|Data[sS]tore|::Table)$/;
 const DATA_PROPERTY = /^(DeletionProtection|(Skip)?FinalSnapshot|(Backup|Message|Snapshot)Retention|AllocatedStorage$)/;

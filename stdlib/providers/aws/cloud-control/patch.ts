@@ -34,9 +34,16 @@ function sendable(value: Json, property: Property, leavesOut?: (field: Property)
 }
 
 /** `defaultTags` count only if the tags are fixed. Otherwise the inputs have them. */
-export function desiredState(inputs: JsonObject, whole: Property, tagging: Tagging | undefined, { mark, defaultTags }: { readonly mark: string; readonly defaultTags?: JsonObject | undefined }): string {
+export function desiredState(
+  inputs: JsonObject,
+  whole: Property,
+  tagging: Tagging | undefined,
+  { mark, defaultTags }: { readonly mark: string; readonly defaultTags?: JsonObject | undefined },
+): string {
   const model = sendable(inputs, whole) as JsonObject;
-  const tags = tagging ? marked({ ...(tagging.fixed && defaultTags), ...tagsIn(inputs[tagging.property], tagging) }, mark, tagging) : {};
+  const tags = tagging
+    ? marked({ ...(tagging.fixed && defaultTags), ...tagsIn(inputs[tagging.property], tagging) }, mark, tagging)
+    : {};
   const hasTags = tagging && Object.keys(tags).length > 0;
   // A repeated request must be the same to the letter, whatever order the state has kept.
   const sorted = JSON.parse(fingerprint(tags)) as JsonObject;

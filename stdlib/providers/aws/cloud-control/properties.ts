@@ -1,5 +1,11 @@
 /** Declares a type's inputs and outputs. */
-import { openFields, withAdvice, type Declaration, type Declarations, type Json } from '../../../../src/plugin/index.js';
+import {
+  openFields,
+  withAdvice,
+  type Declaration,
+  type Declarations,
+  type Json,
+} from '../../../../src/plugin/index.js';
 import { declarer, type Schema } from '../../../specs/declare.js';
 import { canonicalDocument } from './documents.js';
 import { isSecretName, isSentOnce, keepsOrder, usuallyReplaces } from './facts.js';
@@ -98,7 +104,10 @@ function declareAll(type: TypeData, closed: (fields: Declarations) => Declaratio
   flag([...type.identifier, ...(conditional ?? [])], { replaces: true });
   flag(type.noUpdate ? Object.keys(type.properties ?? {}) : type.createOnly, { replaces: true, createOnly: true });
   flag(type.writeOnly, { writeOnly: true });
-  flag(type.writeOnly?.filter((pointer) => isSentOnce(type, pointer)), { sentOnce: true });
+  flag(
+    type.writeOnly?.filter((pointer) => isSentOnce(type, pointer)),
+    { sentOnce: true },
+  );
   flag(type.readOnly, { readOnly: true, optional: true });
   flag(type.rewritten, { rewritten: true });
   return whole.fields ?? {};
@@ -126,7 +135,8 @@ export interface Declared {
 
 /** `advice` is given for a property that the type does not have. */
 export function declareType(type: TypeData, advice?: string): Declared {
-  const closed = <Fields extends Declarations>(fields: Fields): Fields => (advice ? withAdvice(fields, advice) : fields);
+  const closed = <Fields extends Declarations>(fields: Fields): Fields =>
+    advice ? withAdvice(fields, advice) : fields;
   const all = { ...declareAll(type, closed) };
   const { property: tags = '' } = type.tagging ?? {};
   const { description, replaces = false } = all[tags] ?? {};

@@ -85,3 +85,10 @@ test("a failed create never takes over someone else's object", async () => {
   expect(codes(await cloud.preview({ queue }))).toEqual(['outcome-unknown']);
   expect(cloud.objects()).toMatchObject([{ id: 'theirs' }]);
 });
+
+test('an identifier that is made from the inputs does not prove that a failed create made the object', async () => {
+  const cloud = await strictCloud();
+  const it = { type: 'AWS::EC2::VPCGatewayAttachment', properties: { VpcId: 'vpc-1' } };
+  await cloud.up({ it }, { failure: () => ({ code: 'GeneralServiceException', afterEffect: true }) });
+  expect(await cloud.run((stack) => stack.state.list())).toMatchObject([{ status: 'pending' }]);
+});

@@ -26,10 +26,16 @@ export interface Switches extends Conduct {
   readonly denied?: string;
 }
 
-/** AWS reorders tags and adds its own, and gives policies back in its own words. */
+/** AWS reorders tags and lists, adds tags and attributes of its own, and gives values back in its own words. */
 function respelt(model: any) {
   const Tags = Array.isArray(model.Tags) ? [{ Key: 'aws:origin', Value: 'x' }, ...model.Tags.toReversed()] : model.Tags;
-  const text = JSON.stringify({ ...model, Tags });
+  const text = JSON.stringify({
+    ...model,
+    Tags,
+    Groups: model.Groups?.toReversed(),
+    TargetKeyId: model.TargetKeyId?.split('/').at(-1),
+    TargetGroupAttributes: model.TargetGroupAttributes && [{ Key: 'default' }, ...model.TargetGroupAttributes],
+  });
   return text.replace(/"Action":("[^"]+")/g, '"Action":[$1]');
 }
 
@@ -103,7 +109,7 @@ export async function strictCloud(registry: Record<string, object> = {}) {
       .keys(OBJECTS + type)
       .map((key) => ({ key, id: key.split('/').slice(4).join('/'), model: storage.get(key) as any }));
   const write = (resources: object, more: object = {}) => {
-    const providers = { aws: { config: { region: REGION, endpoint: server.url } } };
+    const providers = { aws: { config: { region: REGION, endpoint: server.url, defaultTags: { project: 'shop' } } } };
     writeFiles(dir, { 'drystone.yaml': JSON.stringify({ name: 'shop', providers, resources, ...more }) });
   };
 

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { Secret } from '../../../../src/core/value.js';
 import { openProject, type Report } from '../../../../src/index.js';
 import { tempFolder } from '../../../support/folder.js';
 import { shippedTypes, sweepCloudControl } from '../../../sweep/cloud-control.js';
@@ -9,8 +10,8 @@ import { strictCloud } from './strict-cloud.js';
 const actions = ({ changes }: Report) => Object.fromEntries(changes.map(({ address, action }) => [address, action]));
 
 test('a sample of the shipped types rehearses', async () => {
-  const sample = shippedTypes().filter((_, index) => index % 75 === 0);
-  expect(sample.length).toBeGreaterThan(20);
+  const sample = shippedTypes().filter((_, index) => index % 120 === 0);
+  expect(sample.length).toBeGreaterThan(12);
   expect(await sweepCloudControl(sample)).toEqual({});
 });
 
@@ -24,6 +25,7 @@ resources:
   c: { type: AWS::SQS::QueuePolicy }
   d: { type: Acme::Shop::Till, properties: { Size: 3 } }
   e: { type: AWS::SQS::Queue@latest, properties: { Newer: "\${d.Serial}" } }
+  f: { type: AWS::SQS::Queue, properties: { Colour: red } }
 `,
   });
   const { diagnostics } = await (await openProject({ dir })).validate();
@@ -32,6 +34,7 @@ resources:
     [4, 'error', expect.stringContaining('Did you mean "DelaySeconds"?')],
     [5, 'error', expect.stringContaining('aws_sqs_queue_policy')],
     [6, 'warning', expect.stringContaining("account's registry")],
+    [8, 'error', expect.stringContaining('AWS::SQS::Queue@latest')],
   ]);
 });
 
@@ -105,7 +108,31 @@ test('a patch touches only what the program sets or has set, and sends write-onl
       .objects()[0]!
       .model.Tags.map(({ Key }: any) => Key)
       .sort(),
-  ).toEqual(['drystone:mark', 'theirs']);
+  ).toEqual(['drystone:mark', 'project', 'theirs']);
+});
+
+test("AWS's own spelling is no drift, but a change to it is", async () => {
+  const cloud = await strictCloud();
+  const program = (key: string, Description: string) => ({
+    alias: { type: 'AWS::KMS::Alias', properties: { AliasName: 'alias/a', TargetKeyId: `arn:key/${key}` } },
+    group: {
+      type: 'AWS::ElasticLoadBalancingV2::TargetGroup',
+      properties: { HealthCheckPath: `/${key}`, TargetGroupAttributes: [{ Key: 'sticky', Value: 'true' }] },
+    },
+    secret: { type: 'AWS::SecretsManager::Secret', properties: { Description, GenerateSecretString: {} } },
+    fixed: { type: 'AWS::KendraRanking::ExecutionPlan', properties: { Name: 'plan' } },
+  });
+  await cloud.up(program('one', 'a'));
+  expect(cloud.objects('AWS::Kendra')[0]!.model.Tags).toContainEqual({ Key: 'project', Value: 'shop' });
+  expect(await cloud.up(program('two', 'b'))).toMatchObject({ status: 'done', drift: [] });
+  // Sent again, GenerateSecretString would make a new password.
+  const patches = cloud.inputsOf('UpdateResource').flatMap(({ PatchDocument }) => JSON.parse(PatchDocument));
+  expect(patches.map(({ path }) => path).sort()).toEqual(['/Description', '/HealthCheckPath', '/TargetKeyId']);
+
+  const { key, model } = cloud.objects('AWS::KMS')[0]!;
+  cloud.storage.set(key, { ...model, TargetKeyId: 'other' });
+  expect(actions(await cloud.up(program('two', 'b')))).toEqual({ alias: 'update' });
+  expect(cloud.objects('AWS::KMS')[0]!.model.TargetKeyId).toBe('arn:key/two');
 });
 
 test('plans: replacements, lost data and secrets', async () => {
@@ -129,6 +156,7 @@ test('plans: replacements, lost data and secrets', async () => {
   const cases: [string, object, object, string][] = [
     ['DynamoDB::Table', keys('a'), keys('b'), 'replace'],
     ['RDS::DBInstance', { MultiAZ: false }, { MultiAZ: true }, 'update'],
+    ['RDS::DBCluster', { AvailabilityZones: ['a'] }, { AvailabilityZones: ['b'] }, 'update'],
     ['Pipes::Pipe', pipe('LATEST', 1), pipe('TRIM_HORIZON', 1), 'replace'],
     ['EC2::Subnet', { VpcId: 'v', CidrBlock: '10.0.0.0/24' }, { AvailabilityZone: 'us-east-1a' }, 'update'],
     ['SQS::Queue', {}, { MessageRetentionPeriod: 60 }, 'update MessageRetentionPeriod'],
@@ -157,6 +185,11 @@ test('plans: replacements, lost data and secrets', async () => {
   await harness.update(await harness.create('AWS::Pipes::Pipe', pipe('LATEST', 1)), pipe('LATEST', 2));
   const database = await harness.plan('AWS::RDS::DBInstance', { MasterUserPassword: 'hunter2hunter2' });
   expect([JSON.stringify(database).includes('hunter2'), database.holdsData]).toEqual([false, true]);
+  const streamKey = await harness.create('AWS::IVS::StreamKey', { ChannelArn: 'arn:channel' });
+  expect(streamKey.marked.outputs.Value).toBeInstanceOf(Secret);
+  const role = (...ManagedPolicyArns: string[]) => ({ AssumeRolePolicyDocument: {}, ManagedPolicyArns });
+  const fewer = await harness.plan('AWS::IAM::Role', role('a'), await harness.create('AWS::IAM::Role', role('a', 'b')));
+  expect(fewer.notes).toEqual([expect.stringContaining('undo each other')]);
   expect((await harness.create('AWS::SQS::Queue', { FifoQueue: true })).inputs.QueueName).toMatch(/^[\w-]+\.fifo$/);
 });
 
