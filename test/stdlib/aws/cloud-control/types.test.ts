@@ -127,7 +127,7 @@ test("AWS's own spelling is no drift, but a change to it is", async () => {
   expect(await cloud.up(program('two', 'b'))).toMatchObject({ status: 'done', drift: [] });
   // Sent again, GenerateSecretString would make a new password.
   const patches = cloud.inputsOf('UpdateResource').flatMap(({ PatchDocument }) => JSON.parse(PatchDocument));
-  expect(patches.map(({ path }) => path).sort()).toEqual(['/Description', '/HealthCheckPath', '/TargetKeyId']);
+  expect(patches.map(({ path }): string => path).sort()).toEqual(['/Description', '/HealthCheckPath', '/TargetKeyId']);
 
   const { key, model } = cloud.objects('AWS::KMS')[0]!;
   cloud.storage.set(key, { ...model, TargetKeyId: 'other' });
