@@ -2,6 +2,7 @@
 export {
   openFields,
   takesOtherFields,
+  withAdvice,
   type Declaration,
   type Declarations,
   type TypeName,

@@ -162,10 +162,8 @@ test('workloads and Jobs are awaited, with the reason of their pod, until they h
   await Promise.all([once.up(), setPod('brief', 'brief:1', { phase: 'Succeeded' })]);
   await vi.waitUntil(async () => !(await cluster.read('/apis/batch/v1/namespaces/default/jobs/brief')), POLL);
   expect(await once.preview()).toMatchObject({ changes: [], drift: [] });
-  const [ended] = await Promise.all([
-    refusalOf((await set(brief('brief:2'))).up()),
-    setPod('brief', 'brief:2', failed),
-  ]);
+  const edited = await set(brief('brief:2'));
+  const [ended] = await Promise.all([refusalOf(edited.up()), setPod('brief', 'brief:2', failed)]);
   expect(ended).toContain('Job brief has failed: BackoffLimitExceeded');
 });
 
