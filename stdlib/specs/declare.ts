@@ -51,13 +51,13 @@ function rulesOf(schema: Schema): Declaration {
 
 /**
  * `definitions` are by the last part of a `$ref`. Each is declared once, so the result may contain itself, and has
- * `ref` set where it is shared. `flagsOf` reads a vendor's own keywords. `others` is for fields that the
- * schema does not allow, as in `openFields`.
+ * `ref` set where it is shared. `flagsOf` reads a vendor's own keywords. `closedFields` says what becomes of
+ * a field that the schema does not allow.
  */
 export function declarer(
   definitions: Readonly<Record<string, Schema>>,
   flagsOf: (schema: Schema) => Declaration | undefined = ({ flags }) => flags,
-  others?: 'pass' | 'warn',
+  closedFields: (fields: Declarations) => Declarations = (fields) => fields,
 ): Declarer {
   const shared = new Map<Schema, Record<string, Declaration>>();
   const following = new Set<string>();
@@ -66,7 +66,9 @@ export function declarer(
     const known = shared.get(schema);
     if (known) return known;
     const isOpen = Boolean(schema.additionalProperties ?? schema.patternProperties);
-    const fields: Record<string, Declaration> = isOpen || others ? openFields({}, isOpen ? 'pass' : others) : {};
+    const fields: Record<string, Declaration> = isOpen
+      ? openFields({})
+      : (closedFields({}) as Record<string, Declaration>);
     shared.set(schema, fields);
     for (const [name, property] of Object.entries(schema.properties ?? {})) {
       fields[name] = { ...declare(property), optional: !schema.required?.includes(name) };

@@ -34,13 +34,13 @@ const BY_FORMAT: Readonly<Record<string, Declaration>> = {
 const flagsOf = ({ format = '', flags }: KindSchema): Declaration => ({ ...BY_FORMAT[format], ...flags });
 
 export const declareFields = (schemas: Schemas, name: string, others: 'pass' | 'warn'): Declarations =>
-  declarer(schemas, flagsOf, others).fieldsOf(schemas[name] ?? {});
+  declarer(schemas, flagsOf, (fields) => openFields(fields, others)).fieldsOf(schemas[name] ?? {});
 
 let standard: Declarer | undefined;
 
 export function standardFields(name: string): Declarations {
   const schemas: Schemas = readSpec('kubernetes', 'schemas');
-  standard ??= declarer(schemas, flagsOf, 'warn');
+  standard ??= declarer(schemas, flagsOf, (fields) => openFields(fields, 'warn'));
   return standard.fieldsOf(schemas[name] ?? {});
 }
 
