@@ -3,12 +3,13 @@ import { widener } from './azure-widen.js';
 
 const [REQUIRED, READ_ONLY, WRITE_ONLY] = [1, 2, 4];
 const SCOPES = ['tenant', 'managementGroup', 'subscription', 'resourceGroup', 'extension'];
-const SCALARS = { StringType: 'string', IntegerType: 'integer', BooleanType: 'boolean' };
+/** Bicep has no fractions, and calls every number an integer. */
+const SCALARS = { StringType: 'string', IntegerType: 'number', BooleanType: 'boolean' };
 /** Fields of a body that are in the address, are Azure's own, or are inputs of every type. */
 const ENVELOPE = /^(id|name|type|apiVersion|etag|systemData|location|tags|resourceGroup|parent)$/i;
 /** Secrets that the specifications do not mark, and whose own names do not give them away, as `DEFINITION.FIELD`. */
 const UNMARKED_SECRET =
-  /(Secret|SharedKey|KeyInfo|ConnStringValueTypePair|NamedValue|Variable(CreateOrUpdate)?Properties)\w*\.value$|\.protectedSettings$|(RedisAccessKeys|Authorization|Credentials?|StorageAccount|AccessKey)\w*\.key$/;
+  /(Secret|SharedKey|KeyInfo|TokenPassword|TokenBodyParameter|ConnStringValueTypePair|NamedValue|Variable(CreateOrUpdate)?Properties)\w*\.value$|\.(\w*[pP]rotected(Settings|Files)|certBlob)$|(RedisAccessKeys|Authorization|Credentials?|StorageAccount|AccessKey|Secrets|UsernamePassword)\w*\.keys?$|^(ApplicationGatewaySslCertificate|CertificateCreateOrUpdate)\w*\.data$|^CertificateProperties\.content$|^\w*Keys?\w*\.(primary|secondary)$/;
 const LONGEST_DESCRIPTION = 200;
 
 function shorten(description = '') {

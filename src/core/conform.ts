@@ -185,9 +185,8 @@ function markByKey(value: Value, isSecret: (key: string, text?: string) => boole
   if (typeof value === 'number' || value === UNKNOWN) return isSecret(key) ? secret(value) : value;
   if (isList(value)) return value.map((item) => markByKey(item, isSecret, key));
   if (!isMapping(value)) return value;
-  const { name } = value;
-  const keyOf = (field: string): string =>
-    field === 'value' && typeof name === 'string' && isSecret(name) ? name : field;
+  const label = [value.name, value.type].find((one): one is string => typeof one === 'string' && isSecret(one));
+  const keyOf = (field: string): string => (field === 'value' && label) || field;
   return mappingOf(entriesOf(value).map(([field, inner]) => [field, markByKey(inner, isSecret, keyOf(field))]));
 }
 

@@ -38,6 +38,8 @@ export interface CallContext<Config, Client> extends Omit<PlanContext<never, Con
   readonly signal: AbortSignal;
   /** Says what the call is waiting for. */
   readonly progress: (message: string) => void;
+  /** Tells the user where the result of a change falls short of the plan. */
+  readonly warn: (message: string) => void;
   /** The milliseconds that the option `timeouts` allows for this call. `signal` aborts when they are over. */
   readonly timeout?: number | undefined;
 }

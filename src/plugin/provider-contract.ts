@@ -260,6 +260,7 @@ export type ApplyRequest = Call &
     /** `findExisting` found nothing just before this create. */
     readonly foundNothingBefore?: boolean | undefined;
     readonly progress: (message: string) => void;
+    readonly warn?: ((message: string) => void) | undefined;
     /** The milliseconds that the program allows. `signal` aborts when they are over. */
     readonly timeout?: number | undefined;
     /** The operation that an earlier try at this create saved. */

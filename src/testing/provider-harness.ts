@@ -81,6 +81,8 @@ export class ProviderHarness {
   readonly storage: SandboxStorage;
   /** What the provider has said that it is waiting for. */
   readonly progress: string[] = [];
+  /** What the calls have passed to `warn`. */
+  readonly warned: string[] = [];
   readonly #config: Mapping;
   readonly #context: ProviderContext;
   /** By mark, oldest first. */
@@ -258,6 +260,7 @@ export class ProviderHarness {
       ...step,
       signal: this.#context.signal,
       progress: (message) => void this.progress.push(message),
+      warn: (message) => void this.warned.push(message),
       operation: this.#operations.get(step.mark),
       checkpoint: (reached) => {
         if (typeof reached !== 'string') this.#operations.set(step.mark, reached.operation);

@@ -72,6 +72,8 @@ export async function call(run: Run, plan: CallPlan): Promise<ApplyResult> {
       timeout,
       signal: deadline?.signal ?? run.neverAborted,
       progress: (message) => context.tell({ type: 'step-progress', ...subject, message: (progress = message) }),
+      warn: (message) =>
+        context.tell({ type: 'notice', code: 'not-as-planned', message: `${subject.address}: ${message}` }),
       async checkpoint(reached) {
         plan.checkpoint?.(reached);
         const durable = await journal.flush();

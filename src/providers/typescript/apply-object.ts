@@ -103,7 +103,7 @@ function settle(
 }
 
 async function create(type: Bound, request: Request<'create'>): Promise<ApplyResult> {
-  const { planned, mark, operation, signal, progress, timeout } = request;
+  const { planned, mark, operation, signal, progress, warn, timeout } = request;
   const { inputs, outputs } = planned;
   const plain = toPlugin(inputs);
   let saved: string | undefined;
@@ -117,8 +117,10 @@ async function create(type: Bound, request: Request<'create'>): Promise<ApplyRes
     saved = toPlugin(id) as string;
     await request.checkpoint(saved);
   };
-  const result = await callPlugin(type, { hook: 'create', signal, inputs, outputs, progress, timeout }, (context) =>
-    type.definition.create({ mark, operation, checkpoint, ...context, inputs: plain }),
+  const result = await callPlugin(
+    type,
+    { hook: 'create', signal, inputs, outputs, progress, warn, timeout },
+    (context) => type.definition.create({ mark, operation, checkpoint, ...context, inputs: plain }),
   );
   running = false;
 
@@ -133,12 +135,12 @@ async function create(type: Bound, request: Request<'create'>): Promise<ApplyRes
 }
 
 async function update(type: Bound, request: Request<'update' | 'resume'>): Promise<ApplyResult> {
-  const { planned, prior, mark, signal, progress, timeout } = request;
+  const { planned, prior, mark, signal, progress, warn, timeout } = request;
   const { definition } = type;
   if (!definition.update) throw new Error(`${type.name} has no update, so none can have been planned`);
   const { id, inputs: before, outputs } = existingOf(prior);
   const inputs = toPlugin(planned.inputs);
-  const call = { hook: 'update', signal, inputs: planned.inputs, outputs: planned.outputs, progress, timeout };
+  const call = { hook: 'update', signal, inputs: planned.inputs, outputs: planned.outputs, progress, warn, timeout };
   const result = await callPlugin(type, call, (context) =>
     definition.update?.({ ...context, id, inputs, before, outputs, mark }),
   );
@@ -148,10 +150,10 @@ async function update(type: Bound, request: Request<'update' | 'resume'>): Promi
 
 async function remove(
   type: Bound,
-  { prior, mark, signal, progress, timeout }: Request<'delete'>,
+  { prior, mark, signal, progress, warn, timeout }: Request<'delete'>,
 ): Promise<ApplyResult> {
   const existing = existingOf(prior);
-  const call = { hook: 'delete', signal, inputs: prior.inputs, outputs: prior.outputs, progress, timeout };
+  const call = { hook: 'delete', signal, inputs: prior.inputs, outputs: prior.outputs, progress, warn, timeout };
   const result = await callPlugin(type, call, (context) => type.definition.delete?.({ ...context, ...existing, mark }));
   return result.ok ? { outcome: 'done' } : failure(type, 'delete', result);
 }

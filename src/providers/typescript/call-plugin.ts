@@ -17,6 +17,7 @@ export interface PluginCall {
   /** As they are planned or recorded. A secret among them also means that the call has one. */
   readonly outputs?: Mapping | undefined;
   readonly progress?: ((message: string) => void) | undefined;
+  readonly warn?: ((message: string) => void) | undefined;
   readonly timeout?: number | undefined;
 }
 
@@ -41,7 +42,7 @@ function hintsFor(printed: string, given: Value): Pick<Diagnostic, 'hint' | 'sec
 /** Makes one guarded call to the real service, and copies its result. */
 export async function callPlugin(
   type: Bound<unknown>,
-  { hook, signal, inputs = {}, outputs = {}, progress, timeout }: PluginCall,
+  { hook, signal, inputs = {}, outputs = {}, progress, warn, timeout }: PluginCall,
   call: (context: CallContext<Fields, unknown>) => unknown,
 ): Promise<Guarded<Returned>> {
   const { config, place, client, context } = type.instance;
@@ -55,6 +56,7 @@ export async function callPlugin(
     env: context.env,
     signal,
     timeout,
+    warn: (message) => warn?.(message),
     progress: (message) => {
       if (running) progress?.(message);
     },

@@ -7,7 +7,7 @@ import { containerContents, shareContents } from '../storage/child-contents.js';
 import { collectionOf, parseId, type Inputs } from './address.js';
 import { innerTypes, type ArmType } from './catalog.js';
 import { isList, jsonAt, textAt } from './json.js';
-import { hasFixedName, holdsData, isAlwaysThere, isGroup } from './known-types.js';
+import { countsAsDeleted, hasFixedName, holdsData, isAlwaysThere, isGroup } from './known-types.js';
 import { counterpart, isChildOf } from './merge-body.js';
 import { exchange, isAbsent, urlOf } from './requests.js';
 import { labelOf, type Target } from './target.js';
@@ -23,6 +23,11 @@ const AZURES_OWN = new RegExp(
     'scopeMaps/_.*',
     'keys/ServiceManaged',
     'agentPools/.*',
+    'flexibleServers/[^/]+/backups(V2)?/.*',
+    '\\w+RoleDefinitions/0{8}-.*',
+    'registries/[^/]+/replications/.*',
+    'sites/[^/]+(/slots/[^/]+)?/(deployments|functions)/.*',
+    'service/[^/]+/(groups/(administrators|developers|guests)|users/1|subscriptions/master)',
     'virtualMachineScaleSets/[^/]+/virtualMachines/.*',
   ].join('|')})$`,
   'i',
@@ -68,7 +73,8 @@ async function nested(target: Target, type: ArmType, id: string): Promise<Json[]
     if (isAlwaysThere(inner)) found.push(...(await nested(target, inner, `${path}/default`)));
     else if (counts && !inner.unreadable) found.push(...(await list(target, inner, path)));
   }
-  return found.filter((item) => !AZURES_OWN.test(textAt(item, 'id') ?? ''));
+  const isThere = (item: Json): boolean => !countsAsDeleted({ name: typeOf(item) }, item);
+  return found.filter((item) => isThere(item) && !AZURES_OWN.test(textAt(item, 'id') ?? ''));
 }
 
 /** The children in the resource's own body, if they are of a type that stands alone. */
@@ -96,7 +102,7 @@ export async function contentsOf(target: Target, real: JsonObject, inputs: Input
     const files = collection.toLowerCase() === 'shares' ? shareContents : containerContents;
     return files(call, [group, account, name], labelOf(target));
   }
-  const messages = jsonAt(real, 'properties', 'approximateMessageCount');
+  const messages = jsonAt(real, 'properties', 'approximateMessageCount') ?? jsonAt(real, 'properties', 'messageCount');
   if (typeof messages === 'number' && messages > 0) return [`about ${messages} messages`];
   const unplanned = (items: readonly Json[]): string[] =>
     items.filter((item) => !isListedIn(inputs, item)).map((item) => `"${textAt(item, 'name')}" (${typeOf(item)})`);

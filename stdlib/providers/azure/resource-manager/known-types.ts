@@ -1,6 +1,7 @@
 /** What the specifications do not say about types. Every pattern is matched against a type's whole name. */
-import type { NamingRules } from '../../../../src/plugin/index.js';
+import type { Json, NamingRules } from '../../../../src/plugin/index.js';
 import type { TypeData } from './catalog.js';
+import { jsonAt } from './json.js';
 
 /** `*` stands for any part of a name. */
 function anyOf(names: string): RegExp {
@@ -12,9 +13,20 @@ const ALWAYS_THERE = anyOf(`Storage/storageAccounts/(blob|file|queue|table)Servi
   Web/*/(config|basicPublishingCredentialsPolicies) DocumentDB/*/(throughputSettings|settings) */networkRuleSets
   (Sql|Synapse)/*/(\\w*auditingSettings|securityAlertPolicies|advancedThreatProtectionSettings|transparentDataEncryption)
   (Sql|Synapse)/*/(backup\\w+RetentionPolicies|(connection|geoBackup|dataMasking)Policies|encryptionProtector|sqlAgent)
-  DBfor*/(configurations|advancedThreatProtectionSettings|securityAlertPolicies) ApiManagement/service/portalsettings
+  Sql/*/advisors Insights/components/(ProactiveDetectionConfigs|pricingPlans) Security/defenderForStorageSettings
+  DBfor*/((coordinator|node)?configurations|advancedThreatProtectionSettings|securityAlertPolicies) ApiManagement/service/portalsettings
   RecoveryServices/vaults/backup(storage|Encryption)?configs? AppPlatform/Spring/(configServers|monitoringSettings)
   Security/(pricings|settings|advancedThreatProtectionSettings) Resources/tags KeyVault/vaults/accessPolicies`);
+
+/** These can be read before they are made, and after they are deleted. The field then has no value. */
+const BLANK_WITHOUT: readonly (readonly [RegExp, string])[] = [
+  [anyOf('Web/*/networkConfig'), 'subnetResourceId'],
+  [anyOf('Web/sites*/sourcecontrols'), 'repoUrl'],
+  [anyOf('(Sql|Synapse)/*/vulnerabilityAssessments'), 'storageContainerPath'],
+  [anyOf('Sql/*/sqlVulnerabilityAssessments'), 'state'],
+  [anyOf('(Sql|Synapse)/*/azureADOnlyAuthentications'), 'azureADOnlyAuthentication'],
+  [anyOf('Storage/*/immutabilityPolicies'), 'immutabilityPeriodSinceCreationInDays'],
+];
 
 const HOLDS_DATA =
   anyOf(`Resources/(resourceGroups|deploymentStacks) Storage/storageAccounts(/*/(containers|shares|queues|tables))?
@@ -53,6 +65,20 @@ export const isGlobal = ({ name }: Named): boolean => GLOBAL.test(name);
 
 /** Settings that come and go with their parent. A create changes them, and a delete leaves them. */
 export const isAlwaysThere = ({ name }: Named): boolean => ALWAYS_THERE.test(name);
+
+export function isBlank({ name }: Named, real: Json): boolean {
+  const isSet = (value: Json | undefined): boolean => Boolean(value) && value !== 'Disabled';
+  return BLANK_WITHOUT.some(([types, field]) => types.test(name) && !isSet(jsonAt(real, 'properties', field)));
+}
+
+export const isWebApp = ({ name }: Named): boolean => /^Microsoft\.Web\/sites(\/slots)?$/i.test(name);
+export const isVaultAccess = ({ name }: Named): boolean => /KeyVault\/vaults\/accessPolicies$/i.test(name);
+export const isVaultSecret = ({ name }: Named): boolean => /KeyVault\/vaults\/secrets$/i.test(name);
+export const deletesNothing = (type: Named): boolean => isAlwaysThere(type) && !isVaultAccess(type);
+
+export const DELETED_TAG = 'drystone_deleted';
+export const countsAsDeleted = (type: Named, real: Json | undefined): boolean =>
+  isVaultSecret(type) && jsonAt(real, 'tags', DELETED_TAG) !== undefined;
 
 /** A parent has at most one of each name that the specification lists. */
 export const hasFixedName = ({ naming }: TypeData): boolean => naming.choices !== undefined;

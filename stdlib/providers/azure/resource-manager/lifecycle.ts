@@ -20,23 +20,35 @@ import { shapeOf, type ArmType } from './catalog.js';
 import { contentsOf } from './contents.js';
 import { fieldNames, inputsOf } from './declarations.js';
 import { isObject, jsonAt, mapFields, textAt } from './json.js';
-import { hasFixedName, isAlwaysThere, isBlind } from './known-types.js';
+import { disableSecret, revokeAccess } from './key-vaults.js';
+import {
+  hasFixedName,
+  holdsData,
+  isAlwaysThere,
+  isBlank,
+  isBlind,
+  isVaultAccess,
+  isVaultSecret,
+  isWebApp,
+} from './known-types.js';
 import { mergeBody, writableBody } from './merge-body.js';
 import { versionOf, type Outputs } from './notes.js';
 import { follow, hasFailed, type Operation } from './operations.js';
+import { finishRemoval } from './removed-fields.js';
 import { projectBody, withReached } from './report-body.js';
 import { erase, getSettled, getWritten, inTurn, isListed, labelOf, write, type Target } from './target.js';
+import { withSiteConfig } from './web-apps.js';
 
 type Recorded = Call & Marked & Existing<Inputs, Outputs>;
 type Starting = Call & Marked & { readonly inputs: Inputs; readonly operation?: string | undefined };
 type Found = Described<Inputs, Outputs>;
 type Result = Pick<Found, 'outputs' | 'ownership'>;
 
-/** What a create saves once it has seen that the name is free. It is the only proof for a type that has no tags. */
+/** What a create saves once it has seen that the name is free, and again when Azure has accepted the request. */
 interface Attempt {
   readonly format: 1;
   readonly apiVersion: string;
-  readonly accepted?: Operation | undefined;
+  readonly accepted?: Operation | true | undefined;
 }
 
 /** The ids that each connection has created. */
@@ -105,8 +117,10 @@ function bodyToSend({ type, id }: Target, real: JsonObject, before: Inputs, inpu
   return { ...body, tags: mark !== undefined && type.tagged ? withMark(tags, mark) : tags };
 }
 
-function isOurs(type: ArmType, real: JsonObject, mark: string, wasFree: boolean): boolean {
-  return type.tagged ? bearsMark(tagsOf(real), mark) : wasFree;
+/** Without a mark or a reply, someone else may have taken a name that was free. It then has to be just what was sent. */
+function isWhatWasSent({ type, id }: Target, inputs: Inputs, real: JsonObject): boolean {
+  const { location: _location, ...sent } = bodyOf(inputs);
+  return holdsData(type) !== true && isDeepStrictEqual(projectBody(id, shapeOf(type), sent, real), sent);
 }
 
 export async function create(
@@ -118,22 +132,31 @@ export async function create(
   const { id, version: apiVersion } = target;
   const made = created.get(client) ?? new Set<string>();
   created.set(client, made);
-  const save = (accepted?: Operation): Promise<void> =>
+  const save = (accepted?: Attempt['accepted']): Promise<void> =>
     call.checkpoint({ operation: JSON.stringify({ format: 1, apiVersion, accepted } satisfies Attempt) });
   const cameWithParent = hasFixedName(type) && made.has(parseId(id)?.outer.toLowerCase() ?? '');
-  let wasFree = call.operation !== undefined;
-  let isAccepted = false;
+  let [wasFree, isAccepted] = [false, false];
 
   const bodyFor = async (real: JsonObject | undefined): Promise<JsonObject> => {
-    const mayTakeOver = isAlwaysThere(type) || cameWithParent;
-    if (real && !mayTakeOver && !isOurs(type, real, mark, wasFree)) throw notOurs(labelOf(target), id);
+    if (real && !isAlwaysThere(type) && !cameWithParent && !isBlank(type, real)) {
+      const mayBeOurs = !type.tagged && (wasFree || call.operation !== undefined);
+      const isOurs = mayBeOurs ? isAccepted || isWhatWasSent(target, inputs, real) : bearsMark(tagsOf(real), mark);
+      if (!isOurs && !mayBeOurs) throw notOurs(labelOf(target), id);
+      if (!isOurs) {
+        const hint = 'Run the command again. It says how to settle whose it is.';
+        throw new ProviderError(`${labelOf(target)} has appeared, and may be someone else's`, {
+          hint,
+          uncertain: true,
+        });
+      }
+    }
     if (!wasFree) await save();
     wasFree = true;
     return bodyToSend(target, real ?? {}, {}, inputs, mark);
   };
   const onAccepted = async (operation: Operation | undefined): Promise<void> => {
     isAccepted = true;
-    if (operation) await save(operation);
+    if (operation || !type.tagged) await save(operation ?? true);
   };
   try {
     const real = await write(target, { verb: 'create', bodyFor, onAccepted });
@@ -146,15 +169,18 @@ export async function create(
   }
 }
 
-export async function find(type: ArmType, call: Starting): Promise<Found | undefined> {
+export async function find(type: ArmType, call: Starting): Promise<Found | 'unknown' | undefined> {
   const target = newTarget(type, call);
   const { accepted } = attemptIn(call) ?? {};
   const what = `Azure to create ${labelOf(target)}`;
   // Whether it failed or not, the resource shows what is left.
   const followed =
-    accepted && (await ask(call, `wait for ${what}`, () => follow(call, what, accepted).catch(() => false)));
+    typeof accepted === 'object' &&
+    (await ask(call, `wait for ${what}`, () => follow(call, what, accepted).catch(() => false)));
   const real = await (followed ? getWritten(target, true) : getSettled(target));
-  if (!real || isAlwaysThere(type) || !isOurs(type, real, call.mark, call.operation !== undefined)) return undefined;
+  if (!real || isAlwaysThere(type) || isBlank(type, real)) return undefined;
+  if (type.tagged ? !bearsMark(tagsOf(real), call.mark) : call.operation === undefined) return undefined;
+  if (!type.tagged && !accepted && !isWhatWasSent(target, call.inputs, real)) return 'unknown';
   const result = resultOf(target, real, false);
   return { id: target.id, inputs: realInputs(target, call.inputs, real, {}), ...result };
 }
@@ -187,13 +213,20 @@ export async function update(type: ArmType, call: Recorded & { readonly before: 
   const givesConsent = inputs.forceDestroy === true && !before.forceDestroy;
   const isUnfinished = outputs.provisioned !== true || outputs.apiVersion !== target.version;
 
-  const bodyFor = (real: JsonObject | undefined): JsonObject | undefined => {
+  let was: JsonObject | undefined;
+  let sent: JsonObject | undefined;
+  const bodyFor = async (real: JsonObject | undefined): Promise<JsonObject | undefined> => {
     if (!real && !isBlind(type)) throw vanished(labelOf(target));
     const body = bodyToSend(target, real ?? {}, before, inputs, givesConsent ? mark : undefined);
     const isSame = changed.length === 0 && isDeepStrictEqual(tagsOf(body), tagsOf(real));
-    return isSame && !isUnfinished && !hasFailed(real) ? undefined : body;
+    if (isSame && !isUnfinished && !hasFailed(real)) return undefined;
+    [was, sent] = [real, isWebApp(type) ? await withSiteConfig(target, body, before, inputs) : body];
+    return sent;
   };
-  const result = resultOf(target, await write(target, { verb: 'update', bodyFor, changed }), outputs.dropsTags);
+  let now = await write(target, { verb: 'update', bodyFor, changed });
+  if (isVaultAccess(type)) await inTurn(target, () => revokeAccess(target, before, inputs));
+  else if (sent) now = await finishRemoval(target, { before: bodyOf(before), sent, was, now });
+  const result = resultOf(target, now, outputs.dropsTags);
   return { outputs: result.outputs, ownership: givesConsent ? result.ownership : undefined };
 }
 
@@ -209,12 +242,14 @@ export async function setMark(type: ArmType, call: Recorded): Promise<void> {
 }
 
 export async function remove(type: ArmType, call: Recorded): Promise<void> {
-  if (isAlwaysThere(type)) return;
   const { inputs, outputs, mark } = call;
   const target = targetOf(type, call);
+  if (isVaultAccess(type)) return inTurn(target, () => revokeAccess(target, inputs));
+  if (isAlwaysThere(type)) return call.warn('these settings cannot be deleted, and keep their values');
   await inTurn(target, async () => {
     const real = isBlind(type) ? {} : await getSettled(target);
     if (!real) return;
+    if (isVaultSecret(type)) return disableSecret(target, real);
     const tags = type.tagged && !outputs.dropsTags ? tagsOf(real) : withMark({}, mark);
     await deleteWithConsent({ mark, inputs: { forceDestroy: inputs.forceDestroy === true } }, tags, async (force) => {
       const contents = force ? [] : await contentsOf(target, real, inputs);

@@ -8,11 +8,14 @@ import { isMasked, soundsSecret } from './secrets.js';
 const AZURES_OWN = new Set(['provisioningState', 'systemData', 'resourceGuid']);
 const NOT_IN_BODY = new Set(['id', 'name', 'type', 'apiVersion', 'etag', 'eTag']);
 
-/** The item that has the name or id of `item`. Azure ignores the letter case of both. */
+/** Whether `other` has the name or id of `item`. Azure ignores the letter case of both. */
+export function isNamesake(item: Json, other: Json): boolean {
+  const key = ['name', 'id', 'objectId'].find((one) => textAt(item, one) !== undefined);
+  return key !== undefined && textAt(other, key)?.toLowerCase() === textAt(item, key)?.toLowerCase();
+}
+
 export function counterpart(item: Json, others: Json | undefined): Json | undefined {
-  const key = ['name', 'id'].find((one) => textAt(item, one) !== undefined);
-  if (key === undefined || !isList(others)) return undefined;
-  const alike = others.filter((other) => textAt(other, key)?.toLowerCase() === textAt(item, key)?.toLowerCase());
+  const alike = isList(others) ? others.filter((other) => isNamesake(item, other)) : [];
   return alike.length === 1 ? alike[0] : undefined;
 }
 
@@ -22,6 +25,13 @@ export function isChildOf(id: string, item: Json): boolean {
     textAt(item, 'id')?.toLowerCase().startsWith(`${id.toLowerCase()}/`) === true &&
     isObject(jsonAt(item, 'properties'))
   );
+}
+
+/** Whether an item that the program does not list is a child, or one that Azure adds by itself. */
+export function standsApart(id: string, list: string, item: Json): boolean {
+  if (list === 'agentPoolProfiles' || (list === 'accessPolicies' && /\/Microsoft\.KeyVault\//i.test(id))) return true;
+  if (/ipSecurityRestrictions$/i.test(list)) return jsonAt(item, 'priority') === 2 ** 31 - 1;
+  return list === 'workloadProfiles' ? textAt(item, 'name') === 'Consumption' : isChildOf(id, item);
 }
 
 function writable(value: Json, shape: Shape): Json | undefined {
@@ -43,17 +53,17 @@ interface Versions {
   readonly after: Json | undefined;
 }
 
-function mergeList(id: string, { real, before, after }: Versions, shape: Shape): Json | undefined {
+function mergeList(id: string, { real, before, after }: Versions, shape: Shape, key: string): Json | undefined {
   const wanted = isList(after) ? after : [];
   const items = wanted.flatMap((item) => {
     const versions = { real: counterpart(item, real), before: counterpart(item, before), after: item };
     return [merge(id, versions, shape.at(0), '') ?? item];
   });
-  const named = new Set([...wanted, ...(isList(before) ? before : [])].map((item) => counterpart(item, real)));
-  const children = (isList(real) ? real : []).filter((item) => isChildOf(id, item));
+  const own = [...wanted, ...(isList(before) ? before : [])];
+  const children = (isList(real) ? real : []).filter((item) => standsApart(id, key, item));
   // Some services leave a list as it is unless they are sent an empty one.
   if (after === undefined && real === undefined) return undefined;
-  return [...items, ...children.filter((child) => !named.has(child))];
+  return [...items, ...children.filter((child) => !own.some((item) => isNamesake(item, child)))];
 }
 
 function mergeObject(id: string, versions: Versions, shape: Shape): Json | undefined {
@@ -70,12 +80,20 @@ function mergeObject(id: string, versions: Versions, shape: Shape): Json | undef
   return needed || Object.keys(merged).length === 0 ? undefined : merged;
 }
 
+/** What Azure worked out from a SKU's name contradicts a new name. For SQL, the capacity is part of that. */
+function withoutOldSku(id: string, versions: Versions): Versions {
+  const [was, now] = [versions.before ?? versions.real, versions.after].map((sku) => textAt(sku, 'name'));
+  if (!isObject(versions.real) || now === undefined || was?.toLowerCase() === now.toLowerCase()) return versions;
+  const derived = ['tier', 'size', 'family', ...(/\/Microsoft\.Sql\//i.test(id) ? ['capacity'] : [])];
+  return { ...versions, real: mapFields(versions.real, (field, key) => (derived.includes(key) ? undefined : field)) };
+}
+
 function merge(id: string, versions: Versions, shape: Shape, key: string): Json | undefined {
   const { real, before, after } = versions;
   const given = after ?? before;
   if (given === undefined) return real;
-  if (isList(given)) return mergeList(id, versions, shape);
-  if (isObject(given)) return mergeObject(id, versions, shape);
+  if (isList(given)) return mergeList(id, versions, shape, key);
+  if (isObject(given)) return mergeObject(id, key === 'sku' ? withoutOldSku(id, versions) : versions, shape);
   // What the plan did not change stays as it is now, which `ignoreChanges` counts on.
   const isReported = real !== undefined && !shape.writeOnly && !shape.secret && !soundsSecret(key);
   return before === after && isReported ? real : after;

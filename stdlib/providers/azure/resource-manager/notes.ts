@@ -2,7 +2,7 @@
 import type { Json, JsonObject } from '../../../../src/plugin/index.js';
 import { shapeOf, type ArmType, type Shape } from './catalog.js';
 import { isObject } from './json.js';
-import { isAlwaysThere, isBlind } from './known-types.js';
+import { deletesNothing, isBlind } from './known-types.js';
 
 export type Outputs = JsonObject & {
   readonly apiVersion?: string;
@@ -40,7 +40,7 @@ export function notesOn(type: ArmType, inputs: JsonObject, outputs: Partial<Outp
   return [
     ...versionNotes(type, inputs, versionOf(type, outputs)),
     ...(outputs.provisioned === false ? ['Azure reports that its last change failed, so it is sent again'] : []),
-    ...(isNew && isAlwaysThere(type)
+    ...(isNew && deletesNothing(type)
       ? ['these settings always exist. They are changed now, and a delete leaves them as they are']
       : []),
     ...(isBlind(type) ? ['Azure cannot read this type, so what is there is overwritten unseen'] : []),

@@ -13,6 +13,9 @@ const LONGEST_PAUSE_SECONDS = 600;
 const WORKING =
   /^(accepted|inProgress|resolvingDNS|(creat|updat|patch|delet|(de)?provision|migrat|mov|scal|upgrad|restor|start|stopp|cancell?)ing)$/i;
 
+const RESTING =
+  /^(succeeded|failed|cancell?ed|ready|running|active|available|created|provisioned|completed|registered|enabled|pending\w*|)$/i;
+
 export interface Operation {
   readonly url: string;
   /** The status is in the body, as with Azure-AsyncOperation. Otherwise 202 means that it goes on. */
@@ -30,10 +33,13 @@ const isFailure = (state: string): boolean => /^(failed|cancell?ed)$/i.test(stat
 
 export const hasFailed = (body: JsonObject | undefined): boolean => isFailure(stateOf(body));
 
-/** Some services rest in a state of their own, such as Ready or Running, so only the words for work count. */
-export function isInProgress(body: JsonObject | undefined): boolean {
+/**
+ * By the contract, every state but three means work, yet some services rest in one of their own. So an unknown state
+ * counts only after a write that has no other sign of its end.
+ */
+export function isInProgress(body: JsonObject | undefined, isOnlySign = false): boolean {
   if (/^Microsoft\.Resources\//i.test(textAt(body, 'type') ?? '') && stateOf(body) === 'Running') return true;
-  return WORKING.test(stateOf(body));
+  return isOnlySign ? !RESTING.test(stateOf(body)) : WORKING.test(stateOf(body));
 }
 
 async function pauseAsAsked({ client, signal }: Call, { header }: Reply): Promise<void> {

@@ -4,8 +4,9 @@ import type { Json, JsonObject } from '../../../../src/plugin/index.js';
 import { regionName } from '../regions.js';
 import type { Shape } from './catalog.js';
 import { isList, isObject, jsonAt, mapFields } from './json.js';
-import { counterpart, isChildOf } from './merge-body.js';
+import { counterpart, standsApart } from './merge-body.js';
 import { isMasked, soundsSecret } from './secrets.js';
+import { amountOf } from './shorter-retention.js';
 
 interface Versions {
   readonly sent: Json;
@@ -26,33 +27,50 @@ function meansTheSame(sent: Json, real: Json, shape: Shape, key: string): boolea
   return ignoresCase ? a.replace(role, '').toLowerCase() === b.replace(role, '').toLowerCase() : a === b;
 }
 
+/** A value without what services rewrite: case, spacing, punctuation, and the forms of times, numbers and lists. */
+function gistOf(value: Json): string {
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  if (/^P[\dT]/.test(text)) return String(amountOf(text) ?? text);
+  if (/^\d{4}-\d\d-\d\d(T[\d:.]+(Z|[+-][\d:]+)?)?$/.test(text))
+    return String(Date.parse(/T[\d:.]+$/.test(text) ? `${text}Z` : text));
+  const plain = text.toLowerCase().replace(/\/32$|(?<=^\d+)\.0+(?=[a-z]*$)/, '');
+  return String(
+    plain
+      .split(',')
+      .map((part) => part.match(/[\p{L}\d]+/gu)?.join(' '))
+      .sort((a = '', b = '') => a.localeCompare(b)),
+  );
+}
+
 function projectList(
   id: string,
   sent: readonly Json[],
   real: readonly Json[],
-  earlier: Json | undefined,
+  earlier: readonly Json[],
   shape: Shape,
   key: string,
 ): Json {
-  const isScalar = (item: Json): boolean => typeof item !== 'object';
-  const unmatched = new Set(real.keys());
-  const items = sent.flatMap((item, index) => {
-    const twin = isScalar(item) ? undefined : counterpart(item, real);
-    const isAnonymous = isObject(item) && counterpart(item, sent) === undefined;
-    const at = [...unmatched].find((other) =>
-      isScalar(item)
-        ? meansTheSame(item, real[other] ?? null, shape, key)
-        : isAnonymous
-          ? other === index
-          : real[other] === twin,
-    );
-    if (at === undefined) return isMasked(real[index]) && unmatched.delete(index) ? [item] : [];
-    unmatched.delete(at);
-    const before = isAnonymous && isList(earlier) ? earlier[index] : counterpart(item, earlier);
-    return [project(id, { sent: item, real: real[at], earlier: before }, shape, key) ?? null];
-  });
+  const projected = (item: Json, at: number): Json => {
+    const now = real[at] ?? null;
+    const before = earlier.find((one) => isDeepStrictEqual(one, now)) ?? counterpart(now, earlier) ?? earlier[at];
+    return project(id, { sent: item, real: now, earlier: before }, shape, key) ?? null;
+  };
+  // Azure reorders lists, so an item is known by its name, or else by its content, and only then by its place.
+  const ways: ((item: Json, index: number, at: number) => boolean)[] = [
+    (item, _, at) => counterpart(item, sent) !== undefined && counterpart(item, real) === real[at],
+    (item, _, at) => isDeepStrictEqual(projected(item, at), item),
+    (item, index, at) => at === index && typeof item === 'object' && counterpart(item, sent) === undefined,
+  ];
+  const [places, unmatched] = [new Map<number, number>(), new Set(real.keys())];
+  for (const matches of ways) {
+    for (const [index, item] of sent.entries()) {
+      const at = places.has(index) ? undefined : [...unmatched].find((other) => matches(item, index, other));
+      if (at !== undefined && unmatched.delete(at)) places.set(index, at);
+    }
+  }
+  const items = sent.flatMap((item, index) => (places.has(index) ? [projected(item, places.get(index) ?? 0)] : []));
   // A list that the program sets is its own, apart from the children in it.
-  return [...items, ...real.filter((item, index) => unmatched.has(index) && !isChildOf(id, item))];
+  return [...items, ...real.filter((item, at) => unmatched.has(at) && !standsApart(id, key, item))];
 }
 
 function project(id: string, { sent, real, earlier }: Versions, shape: Shape, key: string): Json | undefined {
@@ -60,8 +78,13 @@ function project(id: string, { sent, real, earlier }: Versions, shape: Shape, ke
   // Many fields are never reported although nothing says so. One that was reported before has been removed.
   const isHidden = shape.secret || soundsSecret(key);
   if (real === undefined || (real === '' && isHidden)) return earlier === undefined || isHidden ? sent : undefined;
-  if (isList(sent) && isList(real)) return projectList(id, sent, real, earlier, shape.at(0), key);
-  if (!isObject(sent) || !isObject(real)) return meansTheSame(sent, real, shape, key) ? sent : real;
+  if (isList(sent) && isList(real))
+    return projectList(id, sent, real, isList(earlier) ? earlier : [], shape.at(0), key);
+  if (!isObject(sent) || !isObject(real)) {
+    // What Azure made of the value when it was sent is no drift. The same change from outside is.
+    const isRespelt = real === earlier && gistOf(sent) === gistOf(real);
+    return isRespelt || meansTheSame(sent, real, shape, key) ? sent : real;
+  }
   return mapFields(sent, (field, name) => {
     // The keys of some mappings are ids.
     const spelt = (object: Json | undefined): string =>

@@ -2,17 +2,22 @@
 import { shapeOf, type ArmSchema, type ArmType } from './catalog.js';
 
 const SECRET_NAME =
-  /(password|passwd|passphrase|secret|token|credentials?|connectionstrings?|(sas|webhook)ur[il]|pfx(blob|certificate)?|key[12]|(password|secure)(value|hash)|(secret|sas|pass|app|activation|authentication|decryption|validation|registry|service|primary|secondary|access|account|api|shared|private|master|license|auth|authorization|encryption|instrumentation|storage|subscription|workspace)keys?(data|value)?|^customdata)\d*$/i;
+  /(password|passwd|passphrase|secret(string)?|securestring|token|credentials?(base64)?|connectionstrings?|^sas|(sas|webhook|callback)ur[il]|pfx(blob|certificate)?|key[12]|(password|secure)(value|hash)|(secret|sas|pass|app|activation|authentication|decryption|validation|registry|service|primary|secondary|access|account|api|shared|private|master|license|auth|authorization|encryption|instrumentation|storage|subscription|workspace|luis|insight|endpoint|bitlocker|integrity|management|accesspolicy|send|site|webhook|ssl)keys?(data|value)?|^customdata)\d*$/i;
+/** Environment variables, such as STRIPE_KEY. */
+const SECRET_VARIABLE = /^[A-Z\d_]+_(KEY|PASS|PWD|PAT|SAS|DSN)$/;
 /** Switches, and the names and addresses of secrets. */
 const ABOUT_A_SECRET =
   /^(enable|disable|allow|use(?!r)|is(?!s)|has(?!h)|require)|(skip|continuation|change|creation|client|request|publickey)token$/i;
 
 const HOLDS_A_KEY =
-  /(^|;)\s*(password|pwd|(account|access|sharedAccess)Key|sharedAccessSignature)\s*=|[?&]sig=|:\/\/[^/\s:]*:[^/\s]+@/i;
+  /(^|;)\s*(password|pwd|(account|access|sharedAccess|instrumentation)Key|sharedAccessSignature)\s*=|[?&](sig|code|token)=|:\/\/[^/\s:]*:[^/\s]+@/i;
 
 export function soundsSecret(key: string, text = ''): boolean {
   const letters = key.replaceAll(/[^a-z\d]/gi, '');
-  return (SECRET_NAME.test(letters) && !ABOUT_A_SECRET.test(letters)) || HOLDS_A_KEY.test(text);
+  return (
+    ((SECRET_NAME.test(letters) || SECRET_VARIABLE.test(key)) && !ABOUT_A_SECRET.test(letters)) ||
+    HOLDS_A_KEY.test(text)
+  );
 }
 
 /** The names of the fields that the type's data marks as secret, at any depth. */
@@ -28,6 +33,6 @@ export function secretFields(type: ArmType): Set<string> {
   return names;
 }
 
-/** Some services show stars in a secret's place. */
+/** Some services show stars in a secret's place. Stars in a script or a comment are text. */
 export const isMasked = (value: unknown): boolean =>
-  typeof value === 'string' && /\*{4}|^\*{3}$|^<?(redacted|masked)>?$/i.test(value);
+  typeof value === 'string' && /^\S*\*{4}\S*$|^.*=\*{4,}(;.*)?$|^\*{3}$|^<?(redacted|masked)>?$/i.test(value);

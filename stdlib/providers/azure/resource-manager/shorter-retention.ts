@@ -24,7 +24,7 @@ function retentionPaths(shape: Shape, path: readonly string[], expires: boolean)
 }
 
 /** A number, a switch, or an ISO 8601 duration in seconds. */
-function amountOf(value: Json | undefined): number | undefined {
+export function amountOf(value: Json | undefined): number | undefined {
   if (typeof value === 'number' || typeof value === 'boolean') return Number(value);
   if (typeof value !== 'string') return undefined;
   if (/^-?\d+$/.test(value)) return Number(value);

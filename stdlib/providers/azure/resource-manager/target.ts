@@ -7,7 +7,7 @@ import type { Call } from '../define.js';
 import { parseId } from './address.js';
 import type { ArmType } from './catalog.js';
 import { textAt } from './json.js';
-import { hasFixedName, isBlind, isGroup, isWebConfig } from './known-types.js';
+import { countsAsDeleted, hasFixedName, isBlind, isGroup, isWebApp, isWebConfig } from './known-types.js';
 import { follow, hasFailed, isInProgress, operationOf, type Operation } from './operations.js';
 import { adviseOn } from './remedies.js';
 import { exchange, fetchBody, isAbsent, urlOf, type Reply } from './requests.js';
@@ -29,14 +29,14 @@ export const labelOf = ({ type, id }: Target): string => `the ${type.name} "${pa
 export const isListed = ({ type, id }: Target): boolean => isWebConfig(type) && LISTED_CONFIG.test(id);
 
 /** The resource once no operation is under way on it. That also sees out one which an earlier run started. */
-export async function getSettled(target: Target): Promise<JsonObject | undefined> {
+export async function getSettled(target: Target, isOnlySign = false): Promise<JsonObject | undefined> {
   const { call, id, version } = target;
   if (isBlind(target.type)) return undefined;
   const what = `Azure to finish its work on ${labelOf(target)}`;
   const [method, path] = isListed(target) ? (['POST', `${id}/list`] as const) : (['GET', id] as const);
   const probe = async (): Promise<{ real: JsonObject | undefined } | undefined> => {
     const real = await fetchBody(call, `read ${labelOf(target)}`, method, path, version);
-    if (!isInProgress(real)) return { real };
+    if (!isInProgress(real, isOnlySign)) return { real: countsAsDeleted(target.type, real) ? undefined : real };
     call.progress(`waiting for ${what}`);
     return undefined;
   };
@@ -66,8 +66,12 @@ export interface Write {
 }
 
 /** The resource after a write. A new one may not be found at once, or, with some services, until it is ready. */
-export async function getWritten(target: Target, isFinished: boolean): Promise<JsonObject | undefined> {
-  const get = (): Promise<JsonObject | undefined> => getSettled(target);
+export async function getWritten(
+  target: Target,
+  isFinished: boolean,
+  isOnlySign = false,
+): Promise<JsonObject | undefined> {
+  const get = (): Promise<JsonObject | undefined> => getSettled(target, isOnlySign);
   if (isBlind(target.type)) return undefined;
   return isFinished ? settle(target.call, get, Boolean) : waitFor(labelOf(target), get, waitOptions(target.call, 60));
 }
@@ -98,7 +102,7 @@ export function write(target: Target, { verb, method, bodyFor, changed, onAccept
     await onAccepted?.(operation);
     try {
       const isFinished = operation ? await follow(call, `Azure to ${doing}`, operation, reply) : reply.status !== 202;
-      const result = (await getWritten(target, isFinished)) ?? reply.body ?? {};
+      const result = (await getWritten(target, isFinished, !operation)) ?? reply.body ?? {};
       if (!hasFailed(result) || method) return result;
       const hint = 'Its activity log in the Azure portal has the reason. The next run sends it again.';
       throw new ProviderError(`could not ${doing}. Azure reports that it failed`, { hint });
@@ -113,8 +117,10 @@ export function write(target: Target, { verb, method, bodyFor, changed, onAccept
 export function erase(target: Target): Promise<void> {
   const { call, type, id, version } = target;
   const doing = `delete ${labelOf(target)}`;
+  // Unless it is told not to, Azure deletes an App Service plan with its last app.
+  const url = urlOf(call, id, version) + (isWebApp(type) ? '&deleteEmptyServerFarm=false' : '');
   const attempt = async (): Promise<void> => {
-    const reply = await exchange(call, 'DELETE', urlOf(call, id, version)).catch((thrown: unknown) => {
+    const reply = await exchange(call, 'DELETE', url).catch((thrown: unknown) => {
       // Settings that cannot be deleted go with their parent.
       if (isAbsent(thrown) || (failureOf(thrown).status === 405 && hasFixedName(type))) return undefined;
       throw thrown;

@@ -18,7 +18,16 @@ import { checkAddress, idOf, outerId, parseId, scopeKind, takesGroup, type Input
 import { findType, isShipped, outerType, shippedNames, type ArmType } from './catalog.js';
 import { claimOfId } from './claims.js';
 import { inputsOf, outputsOf } from './declarations.js';
-import { hasFixedName, hasGuidName, holdsData, isAlwaysThere, isBlind, isGlobal, namingOf } from './known-types.js';
+import {
+  deletesNothing,
+  hasFixedName,
+  hasGuidName,
+  holdsData,
+  isAlwaysThere,
+  isBlind,
+  isGlobal,
+  namingOf,
+} from './known-types.js';
 import { notesOn, type Outputs } from './notes.js';
 import { destroysData, isLifecyclePolicy } from './shorter-retention.js';
 
@@ -100,7 +109,7 @@ function define(type: ArmType): Hooks & { readonly inputs: Declarations; readonl
     claim: (context) => claimOfId(idOf(type, context.inputs, subscriptionFor(context)), subscriptionFor(context)),
     parent: (context) =>
       enclosingClaims(outerId(type, context.inputs, subscriptionFor(context)), subscriptionFor(context)),
-    deletesNothing: () => isAlwaysThere(type),
+    deletesNothing: () => deletesNothing(type),
 
     create: async (call) => (await lifecycle()).create(type, call),
     read: async (call) => (await lifecycle()).read(type, call),

@@ -6,8 +6,8 @@ import { randomUUID } from 'node:crypto';
 import type { Json, JsonObject, SandboxResponse } from '../../../../src/plugin/index.js';
 import { parseId, scopeKind, type ParsedId } from '../resource-manager/address.js';
 import { findType, innerTypes, shapeOf, type ArmType } from '../resource-manager/catalog.js';
-import { isList, isObject, jsonAt, textAt } from '../resource-manager/json.js';
-import { isAlwaysThere, isGroup } from '../resource-manager/known-types.js';
+import { isList, isObject, jsonAt, mapFields, textAt } from '../resource-manager/json.js';
+import { isAlwaysThere, isGroup, isVaultSecret, isWebConfig } from '../resource-manager/known-types.js';
 import { accept, observeResource, refuseIfBusy } from './any-operation.js';
 import { checkTags, normaliseLocation } from './common-fields.js';
 import type { Exchange } from './exchange.js';
@@ -68,7 +68,7 @@ function show(exchange: Request, { id, body, etag, state }: Resource): JsonObjec
   ]);
   const fields = shapeOf(type).at('properties');
   const hasState = !fields.additionalProperties && fields.type !== 'array' && isObject(body.properties ?? {});
-  const whole = inventReadOnly(id, body, shapeOf(type));
+  const whole = isWebConfig(type) ? body : inventReadOnly(id, body, shapeOf(type));
   const properties = { ...(whole.properties as JsonObject), ...Object.fromEntries(children), provisioningState: state };
   return { ...whole, id, name: own, type: name, etag, ...(hasState && { properties }) };
 }
@@ -106,12 +106,17 @@ function touch({ storage }: Exchange, id: string): void {
   if (parent) storage.set(resourceKey(id), { ...parent, etag: newEtag() });
 }
 
+function mergePatch(old: Json | undefined, patch: Json): Json | undefined {
+  if (!isObject(patch)) return patch ?? undefined;
+  const changes = (field: Json, key: string): Json | undefined =>
+    key in patch && key !== 'tags' ? mergePatch(jsonAt(old, key), field) : field;
+  return mapFields({ ...(isObject(old) && old), ...patch }, changes);
+}
+
 function put(exchange: Request, type: ArmType, id: string, existing: Resource | undefined): SandboxResponse {
   const given = readBody<JsonObject>(exchange, 'object');
-  const body: Record<string, Json> = {
-    ...(exchange.request.method === 'PATCH' && existing && show(exchange, existing)),
-    ...given,
-  };
+  const isPatch = exchange.request.method === 'PATCH' && existing;
+  const body = { ...(isPatch ? (mergePatch(show(exchange, existing), given) as JsonObject) : given) };
   checkTags(body.tags as Labels | undefined, 512);
   if (type.location === 'needed' && textAt(body, 'location') !== 'global')
     body.location = normaliseLocation(textAt(body, 'location'), 'LocationNotAvailableForResourceType');
@@ -140,7 +145,8 @@ function handleResource(exchange: Request, id: string, parsed: ParsedId): Sandbo
     throw new Refusal(404, 'ResourceNotFound', `The Resource '${type.name}/${parsed.name}' was not found.`);
   }
   if (existing && request.method === 'GET') return jsonReply(200, show(exchange, existing));
-  if (request.method === 'DELETE' && blank) throw new Refusal(405, 'MethodNotAllowed', 'It cannot be deleted.');
+  if (request.method === 'DELETE' && (blank || isVaultSecret(type)))
+    throw new Refusal(405, 'MethodNotAllowed', 'It cannot be deleted.');
   refuseIfBusy(storage, id);
   const { 'if-match': wanted = existing?.etag, 'if-none-match': unwanted } = request.headers;
   if (wanted !== existing?.etag || (existing && unwanted === '*')) {

@@ -5,6 +5,8 @@ import type { Shape } from '../resource-manager/catalog.js';
 import { isList, isObject, mapFields, textAt } from '../resource-manager/json.js';
 
 const DEEPEST = 3;
+/** The specifications do not call these read-only. */
+const FILLED_IN = /\/publicIPAddresses\/[^/]+\/properties\/(ipAddress|dnsSettings\/fqdn)$/i;
 
 const hexOf = (...parts: readonly string[]): string =>
   createHash('sha256').update(parts.join('/').toLowerCase()).digest('hex');
@@ -24,7 +26,7 @@ const TEXT_FORMS: readonly (readonly [RegExp, (hex: string) => string])[] = [
 function invent(seed: string, key: string, shape: Shape, depth: number): Json | undefined {
   if (shape.type === 'string')
     return shape.enum?.[0] ?? shape.examples?.[0] ?? TEXT_FORMS.find(([name]) => name.test(key))?.[1](hexOf(seed, key));
-  if (shape.type === 'integer') return /port$/i.test(key) ? 443 : 0;
+  if (shape.type === 'number') return /port$/i.test(key) ? 443 : 0;
   if (shape.type === 'boolean') return false;
   if (shape.type === 'array') return shape.at(0).type === 'string' ? [invent(seed, key, shape.at(0), depth) ?? ''] : [];
   if (!shape.properties || depth >= DEEPEST || /error/i.test(key)) return undefined;
@@ -38,6 +40,7 @@ export function inventReadOnly(seed: string, given: JsonObject, shape: Shape, de
   const invented = mapFields((shape.properties ?? {}) as JsonObject, (_, key) => {
     const [field, value] = [shape.at(key), given[key] ?? (key === 'properties' ? {} : undefined)];
     if (field.readOnly) return key === 'provisioningState' ? undefined : invent(seed, key, field, depth);
+    if (value === undefined && FILLED_IN.test(`${seed}/${key}`)) return invent(seed, key, field, depth);
     if (key === 'identity' && !/SystemAssigned/i.test(textAt(value, 'type') ?? '')) return undefined;
     return isObject(value) && field.properties ? inventReadOnly(`${seed}/${key}`, value, field, depth + 1) : undefined;
   });

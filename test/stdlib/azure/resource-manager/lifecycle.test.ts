@@ -122,6 +122,9 @@ it('mixes with the hand-written types, reads what Azure fills in, and keeps secr
     type: Microsoft.KeyVault/vaults
     properties: { resourceGroup: "\${group}", properties: { tenantId: t, sku: { family: A, name: standard } } }
   kept: { type: Microsoft.KeyVault/vaults/secrets, properties: { parent: "\${vault}", properties: { value: planted-four } } }
+  flow:
+    type: Microsoft.Logic/workflows
+    properties: { resourceGroup: "\${group}", properties: { parameters: { p: { type: SecureString, value: planted-six } } } }
 lookups:
   keys: { type: "azure:resources:Keys", properties: { resource: "\${files}" } }
 outputs: { host: "\${sql.properties.fullyQualifiedDomainName}", who: "\${sql.identity.principalId}", key: "\${keys.result.keys[0].value}" }
