@@ -75,9 +75,9 @@ it('takes back access to a key vault, and disables a secret that it cannot delet
   await azure.delete(
     await azure.update(await azure.create(`${VAULTS}/accessPolicies`, access('get', 'set')), access('get')),
   );
-  expect(log.flatMap(({ url, json, status }) => (url.pathname.endsWith('/remove') && status !== 409 ? [json] : []))).toEqual(
-    ['set', 'get'].map((lost) => ({ properties: access(lost).properties })),
-  );
+  expect(
+    log.flatMap(({ url, json, status }) => (url.pathname.endsWith('/remove') && status !== 409 ? [json] : [])),
+  ).toEqual(['set', 'get'].map((lost) => ({ properties: access(lost).properties })));
 
   for (const value of ['one', 'two']) {
     const secret = await azure.create(`${VAULTS}/secrets`, { parent: vault.id, name: 'db', properties: { value } });
@@ -107,12 +107,12 @@ it('overwrites no namesake without tags that appears just before the request', a
 
 it('waits through a state that the service has named itself', async () => {
   const { azure, stub } = await seeded();
-  const states = ['Accepted', 'Activating', 'PreparingDisk', 'Ready', 'Ready'];
+  const states = ['Accepted', 'Activating', 'PreparingDisk', 'Ready'];
   stub(({ method }) => {
     const provisioningState = (method === 'PUT' || states[0] !== 'Accepted') && states.shift();
     return provisioningState ? reply(200, { properties: { provisioningState } }) : refuse(404, 'ResourceNotFound');
   });
-  expect((await azure.create(SERVERS, PLACED)).outputs.properties.provisioningState).toBe('Ready');
+  expect((await azure.create(NETWORKS, PLACED)).outputs.properties.provisioningState).toBe('Ready');
 });
 
 it.each([
