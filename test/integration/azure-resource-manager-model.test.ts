@@ -33,7 +33,7 @@ const FAULTS = [
 
 function programOf(pick: (count: number) => number) {
   const placed = { resourceGroup: GROUP, tags: pick(2) ? { round: `r${pick(3)}` } : {} };
-  const inline = pick(2) ? { subnets: [subnet('inline', 10 + pick(2))], flowTimeoutInMinutes: 4 + pick(2) } : {};
+  const inline = pick(4) ? { subnets: [subnet('inline', 10 + pick(2))], flowTimeoutInMinutes: 4 + pick(2) } : {};
   const optional = {
     a: resource(SUBNETS, { parent: '${network}', ...subnet('a', 1 + pick(2)) }),
     b: resource(SUBNETS, { parent: '${network}', ...subnet(`b${pick(2)}`, 5) }),
@@ -70,6 +70,8 @@ it.each(Array.from({ length: SEEDS }, (_, seed) => seed + 1))('seed %i', { timeo
   const [state, saved] = [join(dir, '.drystone'), join(tempFolder({}), 'saved')];
   const real = () => store.keys('resource/').map((key) => key.slice('resource'.length));
   const shown: unknown[] = [];
+  /** The subnets that a PUT of their network left out. */
+  const dropped: string[] = [];
 
   /** A crash is the state as it was on disk at one request, with no later request reaching Azure. */
   async function run(operation: 'up' | 'destroy', fault: (typeof FAULTS)[number]) {
@@ -80,6 +82,12 @@ it.each(Array.from({ length: SEEDS }, (_, seed) => seed + 1))('seed %i', { timeo
       if (crashed) return refuse(400, 'Crashed');
       const isWrite = request.method !== 'GET';
       if (isWrite) writesLeft--;
+      if (request.method === 'PUT') {
+        const inside = real().filter((id) => id.startsWith(`${request.url.pathname.toLowerCase()}/subnets/`));
+        dropped.push(
+          ...inside.filter((id) => !id.endsWith('/inline') && !String(request.body).toLowerCase().includes(id)),
+        );
+      }
       if (writesLeft > 0) return undefined;
       if (fault === 'crash' && delay-- === 0) {
         crashed = true;
@@ -112,6 +120,7 @@ it.each(Array.from({ length: SEEDS }, (_, seed) => seed + 1))('seed %i', { timeo
     }
     const mayDelete = report?.changes.filter(({ action }) => action === 'delete' || action === 'replace').length ?? 0;
     const deleted = new Set(log.filter(({ method }) => method === 'DELETE').map(({ url }) => url.pathname));
+    expect(dropped).toEqual([]);
     expect(deleted.size).toBeLessThanOrEqual(mayDelete);
   }
 
