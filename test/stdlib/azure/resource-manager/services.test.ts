@@ -99,9 +99,10 @@ it('overwrites no namesake without tags that appears just before the request', a
     void resourceManager.handle({ ...request, body: Buffer.from(JSON.stringify(subnet('a', 9))) }, azure.storage);
     return undefined;
   });
-  await expect(azure.create(SUBNETS, { parent: NETWORK_ID, ...subnet('a', 1) })).rejects.toMatchObject({
-    outcome: 'uncertain',
-  });
+  const inputs = { parent: NETWORK_ID, ...subnet('a', 1) };
+  await expect(azure.create(SUBNETS, inputs, { mark: 'm' })).rejects.toMatchObject({ outcome: 'uncertain' });
+  // The harness says this when `find` cannot tell.
+  await expect(azure.find(SUBNETS, inputs, 'm')).rejects.toThrow('has no "find"');
   expect(await outsider(azure).get(`${NETWORK_ID}/subnets/a`)).toMatchObject(subnet('a', 9));
 });
 
