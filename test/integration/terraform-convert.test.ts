@@ -73,7 +73,7 @@ outputs:
 `,
   });
   const conversion = await convertPulumiProject({ dir, env: fence.env });
-  expect(conversion).toMatchObject({ complete: true, diagnostics: [{ message: 'vpc is now looked up by its "id"' }] });
+  expect(conversion).toMatchObject({ complete: true, diagnostics: [] });
   expect(parse(read(dir, 'drystone.yaml'))).toMatchObject({
     providers: { 'tf-aws': { config: { region: '${config.aws--region}' } }, east: { config: { region: 'us-east-1' } } },
     lookups: { old: { properties: { bucket: 'old-bucket' } }, vpc: { properties: { id: 'vpc-0123' } } },
@@ -91,4 +91,33 @@ outputs:
     },
     outputs: { mode: '${fn.tracing_config.mode}' },
   });
+});
+
+test('a resource in Azure gets the location that Pulumi would give it', async () => {
+  const dir = tempFolder({
+    'Pulumi.dev.yaml': 'config:\n  azure:location: westeurope',
+    'Pulumi.yaml': `name: shop
+runtime: yaml
+resources:
+  group: { type: 'azure:core:ResourceGroup' }
+  alerts: { type: 'azure:monitoring:ActionGroup', properties: { resourceGroupName: '\${group.name}', shortName: a } }
+  routes: { type: 'azure:network:RouteTable', properties: { resourceGroupName: shared } }
+  north: { type: 'azure-native:resources:ResourceGroup', properties: { location: northeurope } }
+  net: { type: 'azure-native:network:VirtualNetwork', properties: { resourceGroupName: '\${north.name}' } }
+  inner:
+    type: azure-native:network:Subnet
+    properties: { resourceGroupName: '\${north.name}', virtualNetworkName: '\${net.name}' }
+`,
+  });
+  expect(await convertPulumiProject({ dir, env: fence.env })).toMatchObject({ complete: true, diagnostics: [] });
+  const { lookups, resources } = parse(read(dir, 'drystone.yaml'));
+  expect(lookups).toEqual({ 'routes-location': { type: 'azurerm_resource_group', properties: { name: 'shared' } } });
+  expect(Object.values<any>(resources).map(({ properties }) => properties.location)).toEqual([
+    '${config.azure--location}',
+    '${group.location}',
+    '${routes-location.location}',
+    'northeurope',
+    '${north.location}',
+    undefined,
+  ]);
 });

@@ -11,6 +11,7 @@ import { startMoto } from '../support/moto.js';
 import { failure } from '../support/project.js';
 import { assetOf, exportOf, providerOf, secretOf, urnOf } from '../support/pulumi-export.js';
 import { linkPulumiSdks } from '../support/pulumi.js';
+import { terraformProject } from '../support/terraform-project.js';
 import { AWS_SETTINGS, fenceProviders, type Fence } from '../support/terraform.js';
 
 const file = 'stack.json';
@@ -61,7 +62,7 @@ afterAll(async () => {
 });
 
 /** `within` is the type of the component that holds the topic, with a `$`. */
-function exported(within = '') {
+function exported(within = '', passwordName = 'password') {
   const aws = providerOf('aws', { region: 'us-east-1', ...SETTINGS });
   const europe = providerOf('aws', { region: 'eu-west-1', ...SETTINGS }, 'europe');
   const former = providerOf('aws', { region: 'eu-west-2', ...SETTINGS }, 'london');
@@ -76,7 +77,7 @@ function exported(within = '') {
   const [bucket, vpc, password] = [
     urnOf('aws:s3/bucket:Bucket', 'site'),
     urnOf('aws:ec2/vpc:Vpc', 'shared'),
-    urnOf('random:index/randomPassword:RandomPassword', 'password'),
+    urnOf('random:index/randomPassword:RandomPassword', passwordName),
   ];
   const source = assetOf({ path: 'index.html', hash: createHash('sha256').update(PAGE).digest('hex') });
   const component = urnOf(within.slice(0, -1), 'ops');
@@ -152,7 +153,7 @@ function exported(within = '') {
       ),
       random.resource(
         'random:index/randomPassword:RandomPassword',
-        'password',
+        passwordName,
         'none',
         { length: 16, special: false },
         {
@@ -192,8 +193,11 @@ resources:
     properties: { bucket: '\${site.id}', key: index.html, contentType: text/html, source: { fn::fileAsset: index.html } }
     options: { retainOnDelete: true }
   shared: { type: 'aws:ec2:Vpc', get: { id: ${real.shared.id} } }
-  web: { type: 'aws:ec2:SecurityGroup', properties: { vpcId: '\${shared.id}' } }
-  password: { type: 'random:RandomPassword', properties: { length: 16, special: false } }
+  web:
+    type: aws:ec2:SecurityGroup
+    properties: { vpcId: '\${shared.id}', revokeRulesOnDelete: false }
+    options: { replaceOnChanges: [revokeRulesOnDelete, name] }
+  password: { type: 'random:RandomPassword', name: key, properties: { length: 16, special: false } }
   key: { type: 'aws:ssm:Parameter', properties: { type: SecureString, value: '\${password.result}' } }
   alerts: { type: 'aws:sns:Topic', options: { provider: '\${europe}' } }
 outputs: { bucket: '\${site.id}' }
@@ -243,11 +247,24 @@ async function expectImported(dir: string, old: string, ...warnings: RegExp[]) {
 }
 
 test('a converted program takes over the state, unless its provider is elsewhere', async () => {
-  const elsewhere = await converted({ 'Pulumi.yaml': YAML().replace('eu-west-1', 'eu-west-3'), [file]: exported() });
+  const elsewhere = await converted({
+    'Pulumi.yaml': YAML().replace('eu-west-1', 'eu-west-3'),
+    [file]: exported('', 'key'),
+  });
   expect((await failure(importPulumiStack({ dir: elsewhere, env, file }))).message).toMatch(
     /alerts: it is in the region eu-west-1/,
   );
-  await expectImported(await converted({ 'Pulumi.yaml': YAML(), [file]: exported() }), 'alerts');
+  await expectImported(await converted({ 'Pulumi.yaml': YAML(), [file]: exported('', 'key') }), 'alerts');
+});
+
+test('a lookup that ignores its id is refused', async () => {
+  const program = {
+    name: 'shop',
+    providers: { 'tf-aws': { source: 'terraform:hashicorp/aws', config: AWS_SETTINGS } },
+    lookups: { it: { type: 'aws_vpcs', properties: { id: 'other' } } },
+  };
+  const stack = await terraformProject(env, program).open();
+  expect((await failure(stack.preview())).message).toContain('aws_vpcs ignores "id"');
 });
 
 test('a running program takes over the state, also of what it makes inside apply', async () => {

@@ -38,6 +38,8 @@ test.each([
   ['awsx:ec2:Vpc', /components/],
   ['aws:s3:Buckit', /Did you mean "aws:s3:Bucket"/],
   ['aws:s3:getBucket', /./],
+  ['azure-native:network:PrivateZone', /older version.*azure-native:privatedns:PrivateZone/],
+  ['azure-native:dns:RecordSet', /dnsZones\/A/],
   ['aws:index:Provider', /./],
   ['gcp:apigateway:ApiIamMember', /./],
   ['azure-native:web:WebAppMetadataSlot', /./],

@@ -15,6 +15,7 @@ import {
 } from '../../core/value.js';
 import { configVariable, escaped, toValue, type MappingEntry, type Node } from '../../language/index.js';
 import { configNameFor } from '../../pulumi/config-keys.js';
+import { AZURE_LOCATION_KEY } from '../../pulumi/names/index.js';
 import { originOf, originsWithin, present, type Draft } from './draft.js';
 import { refuse, spanOfEntry, type Findings } from './findings.js';
 import type { Packages } from './packages.js';
@@ -136,7 +137,7 @@ export class Config {
       }
       const usual = found.settings({}, declared).value;
       const translated = entriesOf(settings).filter(([name, value]) => !identical(value, usual[name]));
-      if (translated.length === 0 && !project.program) keep(this.valueFor(key), given);
+      if (translated.length === 0 && (!project.program || key === AZURE_LOCATION_KEY)) keep(this.valueFor(key), given);
       for (const [name, value] of translated) {
         const known = this.settings.get(namespace) ?? new Map<string, ConfigValue>();
         const target = known.get(name) ?? this.valueFor(translated.length === 1 ? key : `${namespace}:${name}`);

@@ -6,9 +6,11 @@ import { containsSecret, entriesOf, isList, isMapping, keysOf, mapChildren, mapp
 import { reveal, secret, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
 import type { LiveCatalog, LiveType } from '../../evaluator/index.js';
 import { addressOfUrn, nameFor } from '../../pulumi/addresses.js';
-import { mapType, type Translated } from '../../pulumi/names/index.js';
+import { configNameFor } from '../../pulumi/config-keys.js';
+import { AZURE_LOCATION_KEY, locationRuleOf, mapType, type Translated } from '../../pulumi/names/index.js';
 import { assetOptions } from './assets.js';
 import { findPackage, findType } from './find-type.js';
+import { withLocation } from './location.js';
 import { resourceOptions, secretOutputsOf, type Typed } from './options.js';
 import type { Call } from './process/call.js';
 import type { Runs } from './runs.js';
@@ -117,7 +119,7 @@ export class Declarer {
   #evaluator(
     call: Call,
     dependsOn: readonly NodeId[],
-    translate: (call: Call) => Translated,
+    translate: (call: Call, values: NodeValues) => Translated,
     conform: (given: Evaluated<Value>) => Evaluated<Mapping>,
   ): (values: NodeValues) => Promise<Evaluated<Mapping>> {
     const located = (problem: Diagnostic): Diagnostic => ({ ...problem, path: undefined, span: call.span });
@@ -125,7 +127,7 @@ export class Declarer {
       const recalled = await this.#recall(call, dependsOn, values);
       if (recalled.diagnostics.length > 0) return { value: {}, diagnostics: recalled.diagnostics };
       try {
-        const { value, problems } = translate(recalled.value);
+        const { value, problems } = translate(recalled.value, values);
         if (problems.length > 0) return { value: {}, diagnostics: problems.map(located) };
         return conform({
           value: mapChildren(value, (part) => this.#runs.secrets.mark(part, SHORTEST_IN_VALUE)),
@@ -174,9 +176,32 @@ export class Declarer {
     const named = this.#nodesOf(call.options.replaceWith ?? []).filter((one) => !one.startsWith('provider:'));
     const replaceWith = [...named, ...trigger.map((one) => one.id)];
     const all = [...new Set([...dependsOn, ...replaceWith, ...this.#namedIn(call, type)])];
+    const locate = this.#locator(call, type, provider);
+    const located = (now: Call, values: NodeValues): Translated =>
+      inputs({ ...now, properties: locate(now.properties, values) });
     const options = resourceOptions(call, typed, replaceWith, this.#catalog);
-    const node: ResourceNode = { kind: 'resource', ...this.#typed(call, id, type, all, inputs), options };
+    const node: ResourceNode = { kind: 'resource', ...this.#typed(call, id, type, all, located), options };
     return { call, id, nodes: [...trigger, node], standsFor: [id], answer: withNulls(typed) };
+  }
+
+  #locator(call: Call, type: LiveType, provider: NodeId): (properties: Mapping, values: NodeValues) => Mapping {
+    const rule = locationRuleOf(call.urn.type, type.schema);
+    if (!rule) return (properties) => properties;
+    const name = call.properties['resourceGroupName'];
+    const sources = call.propertyDependencies?.get('resourceGroupName') ?? [];
+    const nodes =
+      sources.length > 0
+        ? sources.flatMap((urn) => this.#byKey.get(urn)?.nodes ?? [])
+        : this.#byName.get(name as string);
+    const group = nodes?.find((node) => 'type' in node && node.type === rule.groupType);
+    const { request, project } = this.#runs.setting;
+    return (properties, values) =>
+      withLocation(properties, rule, type.text, {
+        group: group && (values.get(group.id) ?? UNKNOWN),
+        setting: rule.hasSetting
+          ? valueAt(values.get(provider) ?? null, ['location'])
+          : request.config[configNameFor(AZURE_LOCATION_KEY, project.name)],
+      });
   }
 
   /** What resources and lookups have in common. The first of `dependsOn` is the provider. */
@@ -185,7 +210,7 @@ export class Declarer {
     id: NodeId,
     type: LiveType,
     dependsOn: readonly NodeId[],
-    translate: (call: Call) => Translated,
+    translate: (call: Call, values: NodeValues) => Translated,
   ): Omit<LookupNode, 'kind'> {
     const locate = (): Call['span'] => call.span;
     return {

@@ -1,7 +1,7 @@
 /** The one table from Pulumi's types and properties to Drystone's. What it lacks is refused, and never guessed. */
 import { declarationOf, typeOf, type Declarations } from '../../core/declaration.js';
 import { error } from '../../core/diagnostic.js';
-import { didYouMean } from '../../core/spelling.js';
+import { didYouMean, listWords } from '../../core/spelling.js';
 import { fieldOf, mapChildren, Secret, secret, type Mapping, type Value } from '../../core/value.js';
 import type { Answer } from '../../plugin/provider-contract.js';
 import { COMMAND } from './command.js';
@@ -13,6 +13,7 @@ import { TABLES } from './table/index.js';
 import { readInputs, translatorOf, type Translation } from './translate.js';
 import type { MappedPackage, MappedType, Translated } from './types.js';
 
+export { AZURE_LOCATION_KEY, locationRuleOf, type LocationRule } from './azure-location.js';
 export type * from './types.js';
 
 interface Package {
@@ -21,6 +22,8 @@ interface Package {
   readonly spell: (name: string) => string;
   /** Settings that the provider needs, and that Pulumi fills in. */
   readonly needs?: Mapping;
+  /** Settings that Pulumi adds to those of the provider, and reads itself. */
+  readonly added?: readonly string[];
 }
 
 const same = (name: string): string => name;
@@ -28,8 +31,8 @@ const bridged = (name: string): Package => ({ name, source: `terraform:hashicorp
 
 const PACKAGES: Readonly<Record<string, Package>> = {
   aws: bridged('aws'),
-  azure: { ...bridged('azurerm'), needs: { features: {} } },
-  gcp: bridged('google'),
+  azure: { ...bridged('azurerm'), needs: { features: {} }, added: ['location'] },
+  gcp: { ...bridged('google'), added: ['skipRegionValidation', 'disableGlobalProjectWarning'] },
   random: bridged('random'),
   tls: bridged('tls'),
   'aws-native': { name: 'aws', source: 'aws', spell: fromPascalCase },
@@ -48,7 +51,28 @@ const REMEDIES: Readonly<Record<string, string>> = {
   eks: COMPONENTS,
   'aws-apigateway': COMPONENTS,
 };
+/** For what people often use of a package that is in the table. */
+const TYPE_REMEDIES: readonly (readonly [RegExp, string])[] = [
+  [/^command:remote/, 'Use command:local:Command, with a command that runs ssh or scp.'],
+  [/^command:/, 'Use the resource command:local:Command, and read its stdout.'],
+  [/^azure-native:storage:Blob$/, "Use azurerm_storage_blob of Terraform's provider."],
+  [
+    /^azure-native:storage:StorageAccountStaticWebsite$/,
+    "Use azurerm_storage_account_static_website of Terraform's provider.",
+  ],
+  [/^azure-native:\w+:RecordSet$/, 'Each kind of record has a type of its own, such as Microsoft.Network/dnsZones/A.'],
+  [
+    /^azure-native:\w+:PrivateRecordSet$/,
+    'Each kind of record has a type of its own, such as Microsoft.Network/privateDnsZones/A.',
+  ],
+  [
+    /^azure-native:\w+:(?:list[A-Z]|getSharedKeys$)/,
+    'Use the lookup azure:resources:Keys, with the resource and the action.',
+  ],
+];
 const NO_TABLE: TableText = { prefix: '', types: '', shared: '' };
+/** A name that more modules have, such as `Account`, says too little. */
+const MOST_MOVED = 2;
 /** The key of a provider's settings in the table. */
 const SETTINGS = 'index:Provider';
 /** These choose Pulumi's plugin, and are no settings of the provider. */
@@ -75,12 +99,12 @@ function parsed(value: Value): Value {
 }
 
 function settingsOf(pack: string, given: Mapping, declared: Declarations): Translated {
-  const { name, source, needs } = PACKAGES[pack] as Package;
+  const { name, source, needs, added = [] } = PACKAGES[pack] as Package;
   const usual = translationOf(pack, SETTINGS, `the provider ${name}`);
   const translation = source === name ? { ...usual, spell: same } : usual;
   const properties = propertiesOf(declared, translation.rules, translation);
   const typed = mapChildren(given, (value, key) => {
-    if (PLUGIN_SETTINGS.includes(String(key))) return null;
+    if ([...PLUGIN_SETTINGS, ...added].includes(String(key))) return null;
     const type = typeOf(declarationOf(properties.find((one) => one.name === key)?.declaration));
     return type === 'string' || type === 'any' ? value : parsed(value);
   });
@@ -106,17 +130,18 @@ export function mapPackage(pack: string): MappedPackage | undefined {
 
 function remedyFor(pack: string, token: string, kind: MappedType['kind']): string {
   const found = fieldOf(PACKAGES, pack);
-  if (token.startsWith('command:remote')) return 'Use command:local:Command, with a command that runs ssh or scp.';
-  if (pack === 'command') return 'Use the resource command:local:Command, and read its stdout.';
+  const known = TYPE_REMEDIES.find(([pattern]) => pattern.test(token));
+  if (known) return known[1];
   if (!found)
     return (
       fieldOf(REMEDIES, pack) ??
       `To run Pulumi's own provider, declare "${pack}: { source: pulumi:${pack} }" under "providers".`
     );
-  const near = didYouMean(
-    `${pack}:${shortToken(token)}`,
-    tokensOf(tableOf(pack)).map((one) => `${pack}:${one}`),
-  );
+  const tokens = tokensOf(tableOf(pack)).map((one) => `${pack}:${one}`);
+  const moved = tokens.filter((one) => one.endsWith(token.slice(token.lastIndexOf(':'))));
+  if (moved.length > 0 && moved.length <= MOST_MOVED)
+    return `It may be from an older version of the package, and be ${listWords(moved, 'or')} now. If so, upgrade the package and run "pulumi up" first.`;
+  const near = didYouMean(`${pack}:${shortToken(token)}`, tokens);
   return (
     near ??
     `The ${kind === 'lookup' ? 'function' : 'type'} may be newer than Drystone's table of names. To look for one that does the same, run: drystone explain ${found.name}`

@@ -4,12 +4,14 @@ import { error, Failure } from '../../../core/diagnostic.js';
 import type { SourceSpan } from '../../../core/source.js';
 import { entriesOf, type JsonObject } from '../../../core/value.js';
 import type { MappingEntry } from '../../../language/index.js';
+import { locationRuleOf } from '../../../pulumi/names/index.js';
 import { claimName, originOf, present, type Section } from '../draft.js';
 import { refuse, spanOfEntry } from '../findings.js';
 import { packageNameOf, type OpenedType } from '../packages.js';
 import { providerBlock } from '../provider-blocks.js';
 import { sectionIn } from '../read-project.js';
 import { isStandardFunction, pairIn } from './functions.js';
+import { withLocation } from './location.js';
 import { explicitProvider, writeOptions, type Subject } from './options.js';
 import {
   descendantsOf,
@@ -69,6 +71,8 @@ class ProgramConversion {
       if ((kind !== 'resource' && kind !== 'read') || !token || types.has(`${kind} ${token}`)) continue;
       const type = await packages.openType(token, 'resource');
       types.set(`${kind} ${token}`, kind === 'read' ? asLookup(type) : type);
+      const reader = type instanceof Failure ? undefined : locationRuleOf(token, type.schema)?.reader;
+      if (reader) types.set(`lookup ${reader}`, await packages.openType(reader, 'lookup'));
     }
     for (const token of new Set(all.flatMap((expr) => (expr.kind === 'invoke' ? expr.token : []))))
       types.set(`lookup ${token}`, await packages.openType(token, 'lookup'));
@@ -153,7 +157,8 @@ class ProgramConversion {
   #resource(declared: Declared): JsonObject {
     const { name, token, body } = declared;
     const type = this.#typeOf(token, 'resource', fieldIn(body, 'type')?.value.span);
-    const given = this.#withKey(declared, type, this.#withFolder(token, fieldIn(body, 'properties')?.value));
+    const stated = this.#withKey(declared, type, this.#withFolder(token, fieldIn(body, 'properties')?.value));
+    const given = withLocation(this.#writer, declared, type, stated);
     const properties = writeProperties(this.#writer, takerOf(type), given, ['resources', name, 'properties']);
     this.#placeKeys('resources', declared);
     return this.#block(
@@ -176,16 +181,13 @@ class ProgramConversion {
     const type = this.#typeOf(token, 'read', get?.key.span);
     const { inputs } = type.schema;
     const [required, another] = entriesOf(inputs).flatMap(([key, one]) => (isRequired(declarationOf(one)) ? key : []));
-    const input =
-      required ?? ['id', `${type.mapped.type.split('_').at(-1)}_id`].findLast((key) => Object.hasOwn(inputs, key));
     const id = fieldIn(get?.value, 'id')?.value;
+    const isArn = id !== undefined && textOf(this.#scope.resolve(id))?.startsWith('arn:');
+    const keys = [...(isArn ? ['arn'] : []), `${type.mapped.type.split('_').at(-1)}_id`, 'id'];
+    const input = required ?? keys.find((key) => Object.hasOwn(inputs, key));
     const hint = `Write it under "lookups". For what it takes, run: drystone explain ${type.mapped.type}`;
     if (!id || !input || another)
       refuse(get?.key.span, `the lookup ${type.mapped.type} does not find an object by its id`, hint);
-    if (!required) {
-      const check = `If the provider ignores "${input}", the lookup may find another object. Check it with: drystone eval ${name}.id`;
-      this.#parts.findings.note(get?.key.span, `${name} is now looked up by its "${input}"`, check);
-    }
     const state = fieldIn(get?.value, 'state');
     if (state)
       this.#parts.findings.note(spanOfField(state), '"state" is left out, since the id names the object', hint);

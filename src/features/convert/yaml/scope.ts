@@ -3,6 +3,7 @@ import type { ProjectFiles } from '../../../core/files.js';
 import type { Path } from '../../../core/path.js';
 import { RESERVED_NAMES, type MappingEntry } from '../../../language/index.js';
 import { nameFor } from '../../../pulumi/addresses.js';
+import { mapType } from '../../../pulumi/names/index.js';
 import type { Config } from '../config.js';
 import { claimName, type Draft } from '../draft.js';
 import { refuse, type Findings } from '../findings.js';
@@ -47,6 +48,12 @@ function kindOf(token: string, body: Expr): Declared['kind'] {
   return fieldIn(body, 'get') ? 'read' : 'resource';
 }
 
+/** Tokens that come to the same text cannot be told apart after the conversion. */
+function typeOf(token: string): string | undefined {
+  const mapped = mapType(token, 'resource');
+  return mapped.ok ? mapped.value.type : token.split(':').at(-1);
+}
+
 export class Scope {
   /** By the names that Pulumi's expressions use. */
   readonly declared = new Map<string, Declared>();
@@ -87,7 +94,17 @@ export class Scope {
           'Write this one by hand, under another name.',
         );
       else this.declared.set(entry.key, { ...one, name, formerName });
-      if (kind === 'resource' && name !== nameFor(logicalName) && !formerName) {
+      // An import tells `example` from `example-2` by their types.
+      const isRival = (other: (typeof resources)[number]): boolean =>
+        other !== one &&
+        nameFor(other.logicalName) === nameFor(logicalName) &&
+        typeOf(other.token) === typeOf(one.token);
+      if (
+        kind === 'resource' &&
+        name !== nameFor(logicalName) &&
+        !formerName &&
+        (RESERVED_NAMES.has(nameFor(logicalName)) || resources.some(isRival))
+      ) {
         const hint = `An import looks for it as ${nameFor(logicalName)}. Give it another name in Pulumi first, with an alias, and convert again.`;
         findings.block(entry.keySpan, `${JSON.stringify(logicalName)} has to be called ${name} here`, hint);
       }

@@ -12,6 +12,7 @@ import {
   isMapping,
   mappingOf,
   reveal,
+  sameValue,
   Secret,
   withFields,
 } from '../../../core/value.js';
@@ -45,6 +46,8 @@ export interface PulumiInstance extends FileInstance {
   /** Its inputs and its whole value, by Drystone's names. */
   readonly inputs: Mapping;
   readonly view: Mapping;
+  /** Its inputs in the program whose state is filled. */
+  readonly written?: Mapping;
   /** The inputs that name a file of which the export has only a hash, with that hash. */
   readonly files: ReadonlyMap<string, Value | undefined>;
 }
@@ -208,7 +211,39 @@ export function withProgram(instance: PulumiInstance, inputs: Mapping, files: Pr
   });
   const nameInput = instance.reached.provider.resourceSchema(instance.providerType)?.nameInput ?? '';
   const attributes = withFields(instance.attributes, changes) as JsonObject;
-  return { ...instance, attributes, inputs: alsoIn({ [nameInput]: null, ...plain }, instance.inputs) as Mapping };
+  return {
+    ...instance,
+    attributes,
+    written: inputs,
+    inputs: alsoIn({ [nameInput]: null, ...plain }, instance.inputs) as Mapping,
+  };
+}
+
+/**
+ * Records each input as the program writes it, if the provider would not change it. Otherwise another spelling of the same
+ * value would show in the first plan that changes the resource, and would set off `replaceOnChanges`.
+ */
+async function asWritten(
+  { written, providerType: type, reached }: PulumiInstance,
+  object: RealObject,
+  key: string,
+): Promise<RealObject> {
+  const planned =
+    written &&
+    (await reached.connection.plan({ type, address: 'imported', inputs: written, prior: object, mark: key }));
+  if (!planned?.ok || planned.value.action === 'replace') return object;
+  const { inputs, outputs } = planned.value;
+  const unchanged = Object.keys({ ...object.inputs, ...inputs }).filter(
+    (name) =>
+      !containsUnknown(inputs[name]) && sameValue(reveal(outputs[name] ?? null), reveal(object.outputs[name] ?? null)),
+  );
+  return {
+    ...object,
+    inputs: withFields(
+      object.inputs,
+      unchanged.map((name) => [name, inputs[name]]),
+    ),
+  };
 }
 
 async function nativeObject(
@@ -261,7 +296,11 @@ export async function describeResource(
     if (!adopted.ok) return adopted;
     const { ignored, hashes } = adopted.value;
     const files = [...instance.files.keys()].map((input) => [input]);
-    return { ok: true, value: { ...adopted.value, ignored: [...ignored, ...files], hashes: [...hashes, ...files] } };
+    const object = await asWritten(instance, adopted.value.object, key);
+    return {
+      ok: true,
+      value: { ...adopted.value, object, ignored: [...ignored, ...files], hashes: [...hashes, ...files] },
+    };
   }
   const found = await nativeObject(instance, provider.resourceSchema(type) as ResourceSchema, key, context);
   if (!found.ok) return found;

@@ -34,9 +34,18 @@ function standsFor(written: string, { type }: Exported): boolean {
 /** Where the program has the export's resources. Undefined if it is neither Pulumi's nor converted from it. */
 export function addressingIn(program: Program, resources: readonly Exported[]): Addressing | undefined {
   if (program.code?.text.startsWith(PULUMI_PREFIX)) return addressOfUrn;
-  const declares = (resource: Exported): boolean =>
-    standsFor(program.resources.get(nameFor(resource.name))?.type?.text ?? '', resource);
-  return resources.some(declares) ? ({ name }) => nameFor(name) : undefined;
+  const declares = (resource: Exported, name: string): boolean =>
+    standsFor(program.resources.get(name)?.type?.text ?? '', resource);
+  if (!resources.some((resource) => declares(resource, nameFor(resource.name)))) return undefined;
+  // Resources of different types may share a name in Pulumi. The conversion numbers all but the first.
+  const own = new Set(resources.map(({ name }) => nameFor(name)));
+  const numbered = new MultiMap<string, string>();
+  for (const name of program.resources.keys()) if (!own.has(name)) numbered.add(name.replace(/-\d+$/, ''), name);
+  return (resource) => {
+    const name = nameFor(resource.name);
+    const names = program.resources.has(name) ? [name, ...numbered.get(name)] : [];
+    return names.find((one) => declares(resource, one)) ?? name;
+  };
 }
 
 export async function fillProgram(

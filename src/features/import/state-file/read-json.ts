@@ -9,7 +9,9 @@ export function readJson(path: string, file: string, expected: string, hint: str
   try {
     return parseExactJson(decodeText(readFileSync(path)).text);
   } catch (thrown) {
-    const unreadable = codeOf(thrown) ? `${file} cannot be read: ${messageOf(thrown)}` : `${file} is not ${expected}`;
+    const unreadable = codeOf(thrown)
+      ? `${file} cannot be read: ${messageOf(thrown)}`
+      : `${file} is not ${expected}: it is not valid JSON`;
     const message = codeOf(thrown) === 'ENOENT' ? `there is no file ${file}` : unreadable;
     throw new Failure(error('import-refused', message, { hint }));
   }
