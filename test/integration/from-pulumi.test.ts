@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { zipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
 import { hasContent } from '../../src/features/import/pulumi/same-content.js';
-import { convertPulumiProject, importPulumiStack, openStack } from '../../src/index.js';
+import { convertPulumiProject, importPulumiStack, openProject, openStack } from '../../src/index.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
 import { actionsOf, failure } from '../support/project.js';
 import { acmeFolder, acmeProvider } from '../support/pulumi-acme.js';
@@ -65,4 +65,23 @@ plugins: { providers: [{ name: acme, path: ${dirname(binary)} }] }`,
     expect((await failure(stack.destroy())).message).toMatch(/first.*protect/s);
   }
   expect(acme.takeCalls()).toEqual([]);
+});
+
+test('a resource in Azure that states no location goes where its resource group is', async () => {
+  const dir = tempFolder({
+    'Pulumi.yaml': 'name: shop\nruntime: { name: nodejs, options: { typescript: false } }',
+    'package.json': '{"dependencies":{"@pulumi/azure-native":"*"}}',
+    'index.js': `
+const { CustomResource } = require('@pulumi/pulumi');
+const group = new CustomResource('azure-native:resources:ResourceGroup', 'it', { name: undefined, location: 'uksouth' });
+const inputs = { location: undefined, resourceGroupName: group.name };
+exports.location = new CustomResource('azure-native:network:RouteTable', 'it', inputs).location;`,
+  });
+  await linkPulumiSdks(dir);
+  await convertPulumiProject({ dir });
+  await (await openProject({ dir })).initStack('rehearsal', { sandbox: true });
+  const stack = await openStack({ dir, stack: 'rehearsal' });
+  onTestFinished(() => stack.close());
+  await stack.up();
+  expect(await stack.outputs()).toEqual({ location: 'uksouth' });
 });

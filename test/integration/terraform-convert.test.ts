@@ -47,6 +47,7 @@ resources:
   pet: { type: 'random:RandomPet' }
   old: { type: 'aws:s3/bucket:Bucket', get: { id: old-bucket } }
   vpc: { type: 'aws:ec2:Vpc', get: { id: vpc-0123 } }
+  reader: { type: 'aws:iam:Policy', get: { id: 'arn:aws:iam::aws:policy/ReadOnlyAccess' } }
   group:
     type: aws:ec2:SecurityGroup
     properties: { ingress: '\${rules}', vpcId: '\${vpc}' }
@@ -76,7 +77,11 @@ outputs:
   expect(conversion).toMatchObject({ complete: true, diagnostics: [] });
   expect(parse(read(dir, 'drystone.yaml'))).toMatchObject({
     providers: { 'tf-aws': { config: { region: '${config.aws--region}' } }, east: { config: { region: 'us-east-1' } } },
-    lookups: { old: { properties: { bucket: 'old-bucket' } }, vpc: { properties: { id: 'vpc-0123' } } },
+    lookups: {
+      reader: { properties: { arn: 'arn:aws:iam::aws:policy/ReadOnlyAccess' } },
+      old: { properties: { bucket: 'old-bucket' } },
+      vpc: { properties: { id: 'vpc-0123' } },
+    },
     resources: {
       pet: { options: { provider: 'dice' } },
       group: {

@@ -11,7 +11,6 @@ import { startMoto } from '../support/moto.js';
 import { failure } from '../support/project.js';
 import { assetOf, exportOf, providerOf, secretOf, urnOf } from '../support/pulumi-export.js';
 import { linkPulumiSdks } from '../support/pulumi.js';
-import { terraformProject } from '../support/terraform-project.js';
 import { AWS_SETTINGS, fenceProviders, type Fence } from '../support/terraform.js';
 
 const file = 'stack.json';
@@ -255,16 +254,6 @@ test('a converted program takes over the state, unless its provider is elsewhere
     /alerts: it is in the region eu-west-1/,
   );
   await expectImported(await converted({ 'Pulumi.yaml': YAML(), [file]: exported('', 'key') }), 'alerts');
-});
-
-test('a lookup that ignores its id is refused', async () => {
-  const program = {
-    name: 'shop',
-    providers: { 'tf-aws': { source: 'terraform:hashicorp/aws', config: AWS_SETTINGS } },
-    lookups: { it: { type: 'aws_vpcs', properties: { id: 'other' } } },
-  };
-  const stack = await terraformProject(env, program).open();
-  expect((await failure(stack.preview())).message).toContain('aws_vpcs ignores "id"');
 });
 
 test('a running program takes over the state, also of what it makes inside apply', async () => {

@@ -2,14 +2,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { error, Failure } from '../../core/diagnostic.js';
-import type { Path } from '../../core/path.js';
 import { decodeText } from '../../core/text.js';
 import type { Mapping } from '../../core/value.js';
 import { isPath } from '../../plugin/plugin-loader.js';
 import type { Answer, Provider, TypeSchema } from '../../plugin/provider-contract.js';
 import { providerName, valueOrFail } from '../../project/declared-providers.js';
 import type { ProjectHandle, Workspace } from '../../project/workspace.js';
-import { mapPackage, mapType } from '../../pulumi/names/index.js';
+import { mapPackage, mapType, UNTRANSLATED } from '../../pulumi/names/index.js';
 import type { MappedPackage, MappedType, Translated, Translator } from '../../pulumi/names/types.js';
 import type { Findings } from './findings.js';
 import { entriesIn, keyIn, textIn, type PulumiProject } from './read-project.js';
@@ -25,15 +24,6 @@ export interface OpenedType {
 
 const MANIFESTS = ['package.json', 'requirements.txt', 'pyproject.toml', 'Pipfile', 'go.mod'];
 const unchanged = (value: Mapping): Translated => ({ value, problems: [] });
-const samePath = (path: Path): Path => path;
-const SAME_NAMES: Translator = {
-  inputs: unchanged,
-  outputs: (value) => value,
-  state: unchanged,
-  inputPath: samePath,
-  outputPath: samePath,
-  autoName: undefined,
-};
 
 export const packageNameOf = (token: string): string => token.split(':')[0] ?? '';
 
@@ -98,7 +88,7 @@ export class Packages {
     const parts = token.split(':').slice(1);
     const providerType = (parts.length > 1 ? parts : ['index', ...parts]).join(':').replace(/\/[^/:]*:/, ':');
     const type = `${own.name}:${providerType}`;
-    return { ok: true, value: { kind, type, providerType, package: own, translator: () => SAME_NAMES } };
+    return { ok: true, value: { kind, type, providerType, package: own, translator: () => UNTRANSLATED } };
   }
 
   /** The `Failure` that it gives back says why the type cannot be converted. */

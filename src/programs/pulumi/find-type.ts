@@ -3,19 +3,10 @@ import type { Declarations } from '../../core/declaration.js';
 import type { SourceSpan } from '../../core/source.js';
 import type { Mapping } from '../../core/value.js';
 import type { LiveCatalog } from '../../evaluator/index.js';
-import { mapPackage, mapType, type MappedPackage, type Translated, type Translator } from '../../pulumi/names/index.js';
+import { mapPackage, mapType, UNTRANSLATED, type MappedPackage, type Translated } from '../../pulumi/names/index.js';
 import type { Typed } from './options.js';
 
 const unchanged = (value: Mapping): Translated => ({ value, problems: [] });
-
-export const UNTRANSLATED: Translator = {
-  inputs: unchanged,
-  outputs: (value) => value,
-  state: unchanged,
-  inputPath: (path) => path,
-  outputPath: (path) => path,
-  autoName: undefined,
-};
 
 /** A package that the table lacks is served by Pulumi's own provider, if the project declares that. */
 export function findPackage(catalog: LiveCatalog, pack: string): MappedPackage | undefined {

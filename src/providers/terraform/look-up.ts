@@ -1,5 +1,4 @@
 import { Failure } from '../../core/diagnostic.js';
-import { valueAt } from '../../core/path.js';
 import type { Mapping, Value } from '../../core/value.js';
 import type { Answer } from '../../plugin/provider-contract.js';
 import { withInputs, type CheckedInputs } from './check-inputs.js';
@@ -14,27 +13,7 @@ async function readData(client: ProviderClient, checked: CheckedInputs, signal: 
   const { name, shape, typed } = checked;
   const response = await client.call('readData', { type: name, config: encodeValue(shape, typed) }, signal);
   checkResponse(response, checked);
-  const state = withoutUnknowns(decodeValue(shape, response.state));
-  checkId(checked, state);
-  return state;
-}
-
-/** Most data sources take an `id`, but many ignore it, and find whichever object fits their other inputs. */
-function checkId({ name, typed }: CheckedInputs, state: Value): void {
-  const [wanted, found] = [typed, state].map((value) => valueAt(value, ['id']));
-  if (
-    typeof wanted !== 'string' ||
-    typeof found !== 'string' ||
-    !wanted ||
-    wanted.toLowerCase() === found.toLowerCase()
-  )
-    return;
-  throw new Failure({
-    code: 'invalid-value',
-    message: `${name} ignores "id", and found another object`,
-    hint: `Name the object by another input. For what it takes, run: drystone explain ${name}`,
-    path: ['id'],
-  });
+  return withoutUnknowns(decodeValue(shape, response.state));
 }
 
 /** Validates a data source's inputs and reads it. `read` gives its typed state. */

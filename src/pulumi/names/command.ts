@@ -64,7 +64,6 @@ function lastWord(line: Value): Value {
 }
 
 export const COMMAND: Translator = {
-  autoName: undefined,
   inputs,
   outputs: (value) =>
     mapChildren(value, (part, key) => (COMMANDS.includes(String(key)) ? lastWord(part) : part)) as Mapping,

@@ -11,10 +11,19 @@ import { entryOf, kindOf, sharedRules, shortToken, tokensOf, type TableText } fr
 import { fromPascalCase, fromResourceManager, fromSnakeCase, propertiesOf, type Rules } from './rules.js';
 import { TABLES } from './table/index.js';
 import { readInputs, translatorOf, type Translation } from './translate.js';
-import type { MappedPackage, MappedType, Translated } from './types.js';
+import type { MappedPackage, MappedType, Translated, Translator } from './types.js';
 
 export { AZURE_LOCATION_KEY, locationRuleOf, type LocationRule } from './azure-location.js';
 export type * from './types.js';
+
+/** For a type that runs on Pulumi's own provider. */
+export const UNTRANSLATED: Translator = {
+  inputs: (value) => ({ value, problems: [] }),
+  outputs: (value) => value,
+  state: (value) => ({ value, problems: [] }),
+  inputPath: (path) => path,
+  outputPath: (path) => path,
+};
 
 interface Package {
   readonly name: string;

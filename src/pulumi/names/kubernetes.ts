@@ -32,7 +32,6 @@ export function kubernetesTranslator(token: string): Translator {
     return readInputs(own, fields, { subject: token, rules: {}, spell: (name) => name, shared: () => ({}) }, options);
   };
   return {
-    autoName: ['metadata', 'name'],
     inputs(given, options) {
       const { value, problems } = read(given, options);
       const { metadata = {} } = value;

@@ -212,7 +212,6 @@ export function translatorOf(
     ...(composed['name'] ? ['name'] : []),
   ];
   return {
-    autoName: autoName === undefined ? undefined : [autoName],
     inputs(given, options = {}) {
       const rest = withFields(
         given,

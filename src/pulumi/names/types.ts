@@ -53,9 +53,4 @@ export interface Translator {
   inputPath(path: Path): Path | undefined;
   /** For a reference to an output. It has a 0 where Pulumi has one value for a list. Undefined if there is no such output. */
   outputPath(path: Path): Path | undefined;
-  /**
-   * The input for which Pulumi makes up a name and the provider would not, by Drystone's name for it. Where it is left
-   * out, `inputs` asks for a generated name.
-   */
-  readonly autoName: Path | undefined;
 }

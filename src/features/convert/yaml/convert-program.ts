@@ -174,7 +174,7 @@ class ProgramConversion {
     );
   }
 
-  /** The id goes into the one input that the lookup needs, such as a bucket's name, or else into its `id`. */
+  /** The id goes into the one input that the lookup needs, such as a bucket's name, or else into one that takes an id. */
   #read(declared: Declared): JsonObject {
     const { name, token, body } = declared;
     const get = fieldIn(body, 'get');

@@ -24,7 +24,7 @@ import type { Answer, Provider, RealObject, ResourceSchema } from '../../../plug
 import { adoptState } from '../../../providers/pulumi/stored-object.js';
 import type { TerraformConnection } from '../../../providers/terraform/index.js';
 import type { Relations } from '../../../providers/terraform/minimal-inputs.js';
-import { mapType, type Translator } from '../../../pulumi/names/index.js';
+import { mapType, UNTRANSLATED, type Translator } from '../../../pulumi/names/index.js';
 import { shortToken } from '../../../pulumi/names/read-table.js';
 import { HASH_INPUTS, isAsset } from '../../../pulumi/names/translate.js';
 import type { Described } from '../state-file/adopt-objects.js';
@@ -52,12 +52,6 @@ export interface PulumiInstance extends FileInstance {
   readonly files: ReadonlyMap<string, Value | undefined>;
 }
 
-const UNCHANGED: Pick<Translator, 'inputs' | 'state' | 'inputPath' | 'outputPath'> = {
-  inputs: (value) => ({ value, problems: [] }),
-  state: (value) => ({ value, problems: [] }),
-  inputPath: (path) => path,
-  outputPath: (path) => path,
-};
 const STATUSES = {
   ready: 'ready',
   unfinished: 'ready',
@@ -76,17 +70,17 @@ function secretPaths(value: Value, path: Path = []): Path[] {
 }
 
 /** The provider's name for the resource's type. It throws if the provider has none. */
-function typeIn({ provider, binding }: Reached, { type, urn }: Exported): [string, ResourceSchema, typeof UNCHANGED] {
+function typeIn({ provider, binding }: Reached, { type, urn }: Exported): [string, ResourceSchema, Translator] {
   const mapped = binding.source.startsWith(PULUMI_PREFIX) ? undefined : mapType(type, 'resource');
   if (mapped && !mapped.ok) throw new Failure(mapped.problems);
   const name = mapped?.value.providerType ?? shortToken(type);
   const schema = provider.resourceSchema(name);
-  if (schema) return [name, schema, mapped?.value.translator(schema) ?? UNCHANGED];
+  if (schema) return [name, schema, mapped?.value.translator(schema) ?? UNTRANSLATED];
   const hint = 'Use a version of the provider that has it.';
   throw new Failure(error('import-refused', `${urn}: the provider ${binding.name} has no type ${name}`, { hint }));
 }
 
-function optionsOf({ ignoreChanges, timeouts }: Exported, translator: typeof UNCHANGED): Mapping {
+function optionsOf({ ignoreChanges, timeouts }: Exported, translator: Translator): Mapping {
   const ignored = ignoreChanges.flatMap((text) => {
     const steps = parsePathPattern(text)?.map((step) => (step === EVERY ? '*' : step));
     const path = steps && translator.inputPath(steps);
