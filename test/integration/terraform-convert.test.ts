@@ -74,7 +74,7 @@ outputs:
 `,
   });
   const conversion = await convertPulumiProject({ dir, env: fence.env });
-  expect(conversion).toMatchObject({ complete: true, diagnostics: [] });
+  expect(conversion).toMatchObject({ complete: true, diagnostics: [{ message: 'vpc is now looked up by its "id"' }] });
   expect(parse(read(dir, 'drystone.yaml'))).toMatchObject({
     providers: { 'tf-aws': { config: { region: '${config.aws--region}' } }, east: { config: { region: 'us-east-1' } } },
     lookups: {

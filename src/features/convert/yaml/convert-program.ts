@@ -188,6 +188,10 @@ class ProgramConversion {
     const hint = `Write it under "lookups". For what it takes, run: drystone explain ${type.mapped.type}`;
     if (!id || !input || another)
       refuse(get?.key.span, `the lookup ${type.mapped.type} does not find an object by its id`, hint);
+    if (input === 'id') {
+      const remedy = `If the first preview refuses that, choose another input: drystone explain ${type.mapped.type}`;
+      this.#parts.findings.note(get?.key.span, `${name} is now looked up by its "id"`, remedy);
+    }
     const state = fieldIn(get?.value, 'state');
     if (state)
       this.#parts.findings.note(spanOfField(state), '"state" is left out, since the id names the object', hint);
