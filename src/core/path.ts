@@ -20,6 +20,10 @@ export function formatPath(path: Path): string {
 export const EVERY: unique symbol = Symbol('every');
 export type PathPattern = readonly (string | number | typeof EVERY)[];
 
+export function formatPattern(pattern: PathPattern): string {
+  return formatPath(pattern.map((step) => (step === EVERY ? '*' : step))).replaceAll('["*"]', '[*]');
+}
+
 const STEP = /(?:^|\.)([^.[\]"'\s]+)|\[(?:(\d+)|\*|("(?:[^"\\]|\\.)*")|'([^']*)')\]/y;
 
 /** Reads what `formatPath` writes, and `*` or `[*]` for every key or position. Undefined if it is no path. */

@@ -171,6 +171,8 @@ export interface PlanRequest {
   readonly prior?: RealObject | undefined;
   /** `prior` was recorded as another type of the same `kind`, so it is sent again even if its inputs are the same. */
   readonly retyped?: boolean | undefined;
+  /** The program's option, for a provider that compares with more than `prior.inputs`. `inputs` obey it already. */
+  readonly ignoreChanges?: readonly string[] | undefined;
   /** Lower-case letters and digits, unique to the object. A generated name takes its suffix from this. */
   readonly mark: string;
   /** The name that was generated for an earlier try, or for an object that has vanished: use it again. */

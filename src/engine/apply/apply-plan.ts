@@ -1,5 +1,6 @@
 import { error, Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import type { GraphNode, NodeValues } from '../../core/graph.js';
+import { formatPath } from '../../core/path.js';
 import { Scheduler } from '../../core/scheduler.js';
 import {
   containsUnknown,
@@ -13,11 +14,12 @@ import {
 import type { Journal } from '../../state/index.js';
 import type { EngineContext } from '../context.js';
 import { outputsWithout, type Plan, type Step } from '../plan/plan.js';
+import { brokenPromise } from '../promises.js';
 import { outcomeUnknown } from '../recovery.js';
 import { deleteObject } from './delete.js';
 import { putResource } from './put.js';
 import { orFail, replan } from './replan.js';
-import { NotStarted, Run, type Inspector } from './run.js';
+import { NotStarted, outdated, Run, type Inspector } from './run.js';
 import { giveUpCreate } from './settle.js';
 
 export interface ApplyOptions {
@@ -43,7 +45,7 @@ async function evaluate(run: Run, node: GraphNode, trial: boolean): Promise<Valu
   const resource = plan.resources.get(node.id);
   if (resource) return trial ? (await replan(run, resource)).value : putResource(run, resource);
   if (node.kind === 'lookup') return plan.deferred.has(node.id) && !trial ? run.lookUp(node) : planned;
-  if (!containsUnknown(planned) && !(run.hasStrayed && node.kind === 'value')) return planned;
+  if (!containsUnknown(planned) && !run.hasStrayed) return planned;
   if (node.kind === 'value') {
     const evaluated = await node.evaluate(run.values);
     const value = orFail(evaluated);
@@ -56,6 +58,12 @@ async function evaluate(run: Run, node: GraphNode, trial: boolean): Promise<Valu
   const written = orFail(await node.config(run.values));
   // A simulation is given only the settings that it uses.
   const config = binding.simulated ? mappingOf(entriesOf(written).filter(([name]) => name in binding.config)) : written;
+  const broken = run.hasStrayed && brokenPromise(binding.config, config);
+  if (broken) {
+    const cause = `${formatPath(broken)} of the provider ${node.name} is no longer what the plan was made with`;
+    throw new Failure(outdated(cause));
+  }
+  if (!containsUnknown(planned)) return planned;
   run.providers.set(node.id, { ...binding, config });
   return config;
 }

@@ -1,5 +1,5 @@
 import type { ResourceNode } from '../../core/graph.js';
-import { valueAt } from '../../core/path.js';
+import { formatPattern, valueAt } from '../../core/path.js';
 import { containsUnknown, type Mapping } from '../../core/value.js';
 import type { Answer, PlannedObject, Planner } from '../../plugin/provider-contract.js';
 import type { ObjectKey, StateObject } from '../../state/index.js';
@@ -37,6 +37,7 @@ async function ask(question: Question, prior: StateObject | undefined): Promise<
     inputs,
     prior,
     ...(prior && prior.providerType !== node.providerType && { retyped: true }),
+    ignoreChanges: node.options.ignoreChanges?.map(formatPattern),
     mark: prior?.key ?? question.key,
     generatedName: prior ? prior.generatedName : question.generatedName,
     markObjects: info.markObjects,

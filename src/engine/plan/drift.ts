@@ -1,7 +1,7 @@
 /** Which of the changes made outside Drystone `up` would leave. */
 import type { Address } from '../../core/address.js';
 import type { ResourceOptions } from '../../core/graph.js';
-import { valueAt } from '../../core/path.js';
+import { formatPattern, valueAt } from '../../core/path.js';
 import { containsUnknown, sameValue } from '../../core/value.js';
 import type { PlannedObject } from '../../plugin/provider-contract.js';
 import type { StateObject } from '../../state/index.js';
@@ -43,7 +43,7 @@ export function markLeftDrift(refresher: Refresher, wanted: DesiredState): Promi
     const inputs = ignoreChanges(recorded, prior.inputs, patterns, provider.resourceSchema(type));
     if (!inputs.ok) return undefined;
     const request = { type, address, inputs: inputs.value, prior, mark, generatedName };
-    const answer = await refresher.limit(() => connection.plan(request));
+    const answer = await refresher.limit(() => connection.plan({ ...request, ignoreChanges: patterns?.map(formatPattern) }));
     return answer.ok ? answer.value : undefined;
   };
 

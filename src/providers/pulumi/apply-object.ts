@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { Diagnostic } from '../../core/diagnostic.js';
 import type { ProjectFiles } from '../../core/files.js';
 import { Redactor } from '../../core/redaction.js';
-import { reveal, type Mapping, type Value } from '../../core/value.js';
+import type { Mapping, Value } from '../../core/value.js';
 import type { ApplyRequest, ApplyResult, RealObject } from '../../plugin/provider-contract.js';
 import { detailOf, SEVERITY } from '../../pulumi/provider-protocol.js';
 import { fromStruct } from '../../pulumi/struct.js';
@@ -13,7 +13,7 @@ import type { Client, Configured } from './client.js';
 import { Refusal } from './plugin-process.js';
 import { readObject } from './read-object.js';
 import type { PulumiType } from './schema.js';
-import { identify, notesOf, packNotes, secretsOf, unpackNotes, viewOf, type Notes } from './stored-object.js';
+import { existing, identify, notesOf, packNotes, secretsOf, unpackNotes, viewOf, type Notes } from './stored-object.js';
 
 interface Applying extends Configured {
   readonly client: Client;
@@ -31,13 +31,14 @@ function objectOf({ type }: Applying, id: RealObject['id'], inputs: Mapping, not
 async function send(applying: Applying): Promise<ApplyResult> {
   const { client, plugin, struct, type, request, notes } = applying;
   const { signal } = request;
+  const { ignoreChanges, ...lasting } = notes;
   const call = {
     ...identify(client.context, type.token, notes.name),
     timeout: request.timeout && request.timeout / 1000,
   };
   // A preview is the provider's best guess, and no promise.
   const done = (id: RealObject['id'], inputs: Mapping, state: Mapping): ApplyResult => {
-    return { outcome: 'done', estimated: true, object: objectOf(applying, id, inputs, { ...notes, state }) };
+    return { outcome: 'done', estimated: true, object: objectOf(applying, id, inputs, { ...lasting, state }) };
   };
   if (request.action === 'create') {
     const { id, state } = await plugin.call('Create', { ...call, news: struct(notes.checked) }, signal);
@@ -48,10 +49,9 @@ async function send(applying: Applying): Promise<ApplyResult> {
     };
   }
   const { prior } = request;
-  const old = notesOf(type, prior);
-  const existing = { ...call, id: reveal(prior.id) as string, state: struct(old.state), olds: struct(old.checked) };
-  if (request.action === 'delete') return plugin.call('Delete', existing, signal).then(() => ({ outcome: 'done' }));
-  const { state } = await plugin.call('Update', { ...existing, news: struct(notes.checked) }, signal);
+  const old = { ...call, ...existing(applying, prior, notesOf(type, prior)) };
+  if (request.action === 'delete') return plugin.call('Delete', old, signal).then(() => ({ outcome: 'done' }));
+  const { state } = await plugin.call('Update', { ...old, news: struct(notes.checked), ignoreChanges }, signal);
   return done(prior.id, request.planned.inputs, fromStruct(state));
 }
 

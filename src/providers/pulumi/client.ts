@@ -26,8 +26,9 @@ export function unlessUnimplemented(thrown: unknown): undefined {
   throw thrown;
 }
 
-/** The longest start of a provider's property path that has no wildcard. */
+/** The longest start of a provider's property path that has no wildcard. `__meta` stands for no property in particular. */
 export function pathIn(text: string): Path {
+  if (text === '__meta') return [];
   const steps = parsePathPattern(text) ?? (text ? [text] : []);
   const wildcard = steps.findIndex((step) => typeof step === 'symbol');
   return (wildcard < 0 ? steps : steps.slice(0, wildcard)) as Path;

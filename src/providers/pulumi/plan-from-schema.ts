@@ -1,5 +1,5 @@
 /** What can be planned with the schema alone: to validate, in a sandbox, and while the settings are not known. */
-import { childDeclaration, declarationOf, declaresAnywhere, type Declaration } from '../../core/declaration.js';
+import { childDeclaration, declarationOf, declaresAnywhere, type Declaration, type Declarations } from '../../core/declaration.js';
 import type { ProjectFiles } from '../../core/files.js';
 import { valueAt, type Path } from '../../core/path.js';
 import {
@@ -43,9 +43,9 @@ export function changesWhere(
 }
 
 /** Each declared output: as in `known`, or else unknown. */
-export function plannedOutputs({ schema }: PulumiType, known: Mapping): Mapping {
+export function orUnknown(declarations: Declarations, known: Mapping): Mapping {
   return mappingOf(
-    entriesOf(schema.outputs).map(([name, declared]) => {
+    entriesOf(declarations).map(([name, declared]) => {
       const value = fieldOf(known, name) ?? UNKNOWN;
       return [name, declarationOf(declared).secret ? secret(value) : value];
     }),
@@ -64,7 +64,7 @@ export function planFromSchema(type: PulumiType, request: PlanRequest, files: Pr
     resumable: true,
     warnings: [],
   } as const;
-  const outputs = plannedOutputs(type, inputs);
+  const outputs = orUnknown(type.schema.outputs, inputs);
   if (!prior) return { ...base, action: 'create', id: UNKNOWN, outputs };
   if (sameValue(inputs, prior.inputs)) return { ...base, action: 'none', id: prior.id, outputs: prior.outputs };
   const replaceCauses = changesWhere(prior.inputs, inputs, declaration, ({ replaces }) => replaces).map(causeAt);

@@ -1,5 +1,6 @@
 /** Plans one object with the provider: Check, then Diff, then a preview of the create or update. */
 import { createHash } from 'node:crypto';
+import { declarationOf, type Declarations } from '../../core/declaration.js';
 import { warning, type Diagnostic } from '../../core/diagnostic.js';
 import { formatPath, valueAt, type Path } from '../../core/path.js';
 import { copyMarks, Redactor } from '../../core/redaction.js';
@@ -7,8 +8,8 @@ import {
   containsUnknown,
   entriesOf,
   fieldOf,
+  isMapping,
   mappingOf,
-  reveal,
   sameValue,
   Secret,
   UNKNOWN,
@@ -22,9 +23,9 @@ import { fromStruct } from '../../pulumi/struct.js';
 import { catchFailure } from '../catch-failure.js';
 import { fixAssets, signAssets } from './assets.js';
 import { pathIn, requireValid, unlessUnimplemented, type Client, type Configured } from './client.js';
-import { causeAt, changesWhere, plannedOutputs, UNKNOWN_FACTS } from './plan-from-schema.js';
+import { causeAt, changesWhere, orUnknown, UNKNOWN_FACTS } from './plan-from-schema.js';
 import { callerReplaces, type PulumiType } from './schema.js';
-import { identify, notesOf, packNotes, secretsOf, viewOf } from './stored-object.js';
+import { existing, identify, notesOf, packNotes, secretsOf, viewOf } from './stored-object.js';
 
 interface Planning extends Configured {
   readonly type: PulumiType;
@@ -32,6 +33,7 @@ interface Planning extends Configured {
   readonly subject: string;
   readonly inputs: Mapping;
   readonly mark: string;
+  readonly ignoreChanges: PlanRequest['ignoreChanges'];
   readonly signal: AbortSignal;
 }
 
@@ -56,20 +58,40 @@ async function previewCreate(planning: Planning, checked: Mapping): Promise<Mess
   return plugin.call('Create', { ...resource, news: struct(checked), preview: true }, signal);
 }
 
-function decided(planning: Planning, checked: Mapping, previewed: Mapping): Pick<Decision, 'outputs' | 'private'> {
-  const { type, resource } = planning;
-  const outputs = plannedOutputs(type, viewOf(previewed, type.schema.outputs, checked));
-  return { outputs, private: packNotes({ name: resource.name, checked, state: {} }) };
+/**
+ * Pulumi only shows a preview, and here other resources are planned from it. It may hold a zero for a value that only
+ * the real call can give, so it counts where it repeats an input, or the state so far.
+ */
+function trusted(declarations: Declarations, preview: Mapping, checked?: Value, state?: Value): Mapping {
+  return mappingOf(
+    entriesOf(preview).flatMap(([name, value]): [string, Value][] => {
+      const [input, old] = [valueAt(checked, [name]), valueAt(state, [name])];
+      if (sameValue(value, old)) return [[name, value]];
+      const { fields } = declarationOf(fieldOf(declarations, name));
+      if (fields && isMapping(value)) return [[name, orUnknown(fields, trusted(fields, value, input, old))]];
+      return sameValue(value, input) ? [[name, value]] : [];
+    }),
+  );
+}
+
+function decided(
+  { type, resource, ignoreChanges }: Planning,
+  checked: Mapping,
+  preview: Mapping,
+  state: Mapping = {},
+): Pick<Decision, 'outputs' | 'private'> {
+  const { outputs } = type.schema;
+  const known = trusted(outputs, viewOf(preview, outputs, checked), viewOf(checked, outputs), viewOf(state, outputs));
+  return {
+    outputs: orUnknown(outputs, known),
+    private: packNotes({ name: resource.name, checked, state: {}, ignoreChanges }),
+  };
 }
 
 async function planCreate(planning: Planning): Promise<Decision> {
   const checked = await check(planning, {});
   const preview = await previewCreate(planning, checked);
-  return {
-    action: 'create',
-    id: UNKNOWN,
-    ...decided(planning, checked, preview ? fromStruct(preview.state) : checked),
-  };
+  return { action: 'create', id: UNKNOWN, ...decided(planning, checked, preview ? fromStruct(preview.state) : checked) };
 }
 
 /** A create that gives the old object's id would overwrite that object, or be refused. */
@@ -95,11 +117,12 @@ function upToSecret(path: Path, values: readonly Mapping[]): Path {
 }
 
 async function planChange(planning: Planning, prior: RealObject): Promise<Decision> {
-  const { plugin, struct, supportsPreview, type, resource, inputs, signal } = planning;
+  const { plugin, struct, supportsPreview, type, resource, inputs, ignoreChanges, signal } = planning;
   const notes = notesOf(type, prior);
+  // Check gets back its own answer, which says what was filled in. Without that, a removed input would keep its value.
   const checked = await check(planning, notes.checked);
-  const id = reveal(prior.id) as string;
-  const request = { ...resource, id, state: struct(notes.state), olds: struct(notes.checked), news: struct(checked) };
+  const seen = notes.seen ?? notes.checked;
+  const request = { ...resource, ...existing(planning, prior, notes), news: struct(checked), ignoreChanges };
   const diff = await plugin.call('Diff', request, signal).catch(unlessUnimplemented);
 
   // The odd kinds of a detailed diff are those that replace.
@@ -108,7 +131,7 @@ async function planChange(planning: Planning, prior: RealObject): Promise<Decisi
   const asked = (detailed.length > 0 ? detailed : (diff?.replaces ?? [])).map(pathIn);
   const differs = diff?.changes
     ? diff.changes === CHANGES.some
-    : asked.length > 0 || !sameValue(checked, notes.checked);
+    : asked.length > 0 || !sameValue(checked, seen);
   // A provider may read an unknown as empty, and so see no change where one may come.
   const changes = differs || containsUnknown(inputs);
   if (!changes && !notes.unfinished)
@@ -120,34 +143,36 @@ async function planChange(planning: Planning, prior: RealObject): Promise<Decisi
       private: prior.private,
     };
 
-  const declared = changesWhere(notes.checked, checked, { fields: type.schema.inputs }, callerReplaces);
-  const paths = (changes ? [...asked, ...declared] : []).map((path) => upToSecret(path, [checked, notes.checked]));
+  // The schema turns a change into a replacement, and it is for the provider to say what has changed.
+  const reported = [...(diff?.diffs ?? []), ...(diff?.detailedDiff.map(({ path }) => path) ?? [])].map(pathIn);
+  const declared = changesWhere(seen, checked, { fields: type.schema.inputs }, callerReplaces).filter(
+    (path) => reported.length === 0 || reported.some(([name]) => name === path[0]) || containsUnknown(valueAt(checked, path)),
+  );
+  const paths = (changes ? [...asked, ...declared] : []).map((path) => upToSecret(path, [checked, seen]));
   if (paths.length > 0) {
     const replaceCauses = [...new Map(paths.map((path) => [formatPath(path), causeAt(path)])).values()];
     const deleteFirst = diff?.deleteBeforeReplace === true || (await wouldCollide(planning, prior));
-    return { action: 'replace', replaceCauses, deleteFirst, id: UNKNOWN, outputs: plannedOutputs(type, {}) };
+    return { action: 'replace', replaceCauses, deleteFirst, id: UNKNOWN, outputs: orUnknown(type.schema.outputs, {}) };
   }
   const preview = supportsPreview ? await plugin.call('Update', { ...request, preview: true }, signal) : undefined;
   const stable = mappingOf(entriesOf(notes.state).filter(([name]) => diff?.stables.includes(name)));
-  // A preview may hold a zero for a new value that only the real update can give, so it counts where nothing is new.
-  const isOld = ([name, value]: [string, Value]): boolean =>
-    [notes.state, checked].some((one) => sameValue(fieldOf(one, name), value));
-  const previewed = preview ? mappingOf(entriesOf(fromStruct(preview.state)).filter(isOld)) : { ...stable, ...checked };
+  const previewed = preview ? fromStruct(preview.state) : { ...stable, ...checked };
   return {
     action: 'update',
     deleteFirst: await mustDeleteFirst(planning, checked),
     id: prior.id,
-    ...decided(planning, checked, notes.unfinished ? checked : previewed),
+    ...decided(planning, checked, previewed, notes.unfinished ? {} : notes.state),
   };
 }
 
 export async function planObject(client: Client, type: PulumiType, request: PlanRequest): Promise<PlannedObject> {
   const { context } = client;
   const { prior, mark } = request;
+  const ignoreChanges = prior && request.ignoreChanges;
   const inputs = fixAssets(request.inputs, { fields: type.schema.inputs }, context.files);
   const resource = identify(context, type.token, nameOfAddress(request.address, type.token));
   const subject = `${context.name}:${request.type}`;
-  const planning = { ...(await client.running()), type, resource, subject, inputs, mark, signal: context.signal };
+  const planning = { ...(await client.running()), type, resource, subject, inputs, mark, ignoreChanges, signal: context.signal };
   const logged = new Set<string>();
   const decision = await client.listening(
     resource.urn,

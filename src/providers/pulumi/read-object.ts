@@ -1,20 +1,22 @@
 import { Failure } from '../../core/diagnostic.js';
 import { copyMarks } from '../../core/redaction.js';
-import { fieldOf, keysOf, reveal, sameValue, withFields, type Mapping } from '../../core/value.js';
+import { fieldOf, keysOf, sameValue, withFields, type Mapping } from '../../core/value.js';
 import type { RealObject } from '../../plugin/provider-contract.js';
+import { detailOf } from '../../pulumi/provider-protocol.js';
 import { fromStruct } from '../../pulumi/struct.js';
 import { unlessUnimplemented, type Client } from './client.js';
+import { Refusal } from './plugin-process.js';
 import type { PulumiType } from './schema.js';
-import { identify, notesOf, packNotes, viewOf } from './stored-object.js';
+import { existing, identify, notesOf, packNotes, viewOf } from './stored-object.js';
 
-/** The program's inputs, with the value that was found wherever the provider reports a change. */
-function inputsAfter({ schema }: PulumiType, written: Mapping, before: Mapping, after: Mapping): Mapping {
-  const [old, now] = [viewOf(before, schema.inputs), viewOf(after, schema.inputs, before)];
-  const changed = keysOf(schema.inputs).filter((name) => !sameValue(fieldOf(old, name), fieldOf(now, name)));
-  return withFields(
-    written,
-    changed.map((name) => [name, fieldOf(now, name)]),
-  );
+/** The declared inputs that differ. */
+function changedIn({ schema }: PulumiType, before: Mapping, after: Mapping): string[] {
+  const [old, now] = [viewOf(before, schema.inputs), viewOf(after, schema.inputs)];
+  return keysOf(schema.inputs).filter((name) => !sameValue(fieldOf(old, name), fieldOf(now, name)));
+}
+
+function taking(names: readonly string[], from: Mapping, into: Mapping): Mapping {
+  return withFields(into, names.map((name) => [name, fieldOf(from, name)]));
 }
 
 /** Undefined if the provider says that it is gone, which it does with an empty id. */
@@ -24,34 +26,39 @@ export async function readObject(
   prior: RealObject,
   signal: AbortSignal,
 ): Promise<RealObject | undefined> {
-  const { plugin, struct } = await client.running();
+  const configured = await client.running();
+  const { schema, token } = type;
   const notes = notesOf(type, prior);
-  const resource = identify(client.context, type.token, notes.name);
-  const request = {
-    ...resource,
-    id: reveal(prior.id) as string,
-    state: struct(notes.state),
-    olds: struct(notes.checked),
-  };
-  const found = await plugin.call('Read', request, signal).catch(unlessUnimplemented);
+  const request = { ...identify(client.context, token, notes.name), ...existing(configured, prior, notes) };
+  const found = await configured.plugin.call('Read', request, signal).catch((thrown: unknown) => {
+    // An object that exists and is not healthy comes with an error, which must not stand in the way of its repair.
+    const ailing = thrown instanceof Refusal ? detailOf(thrown.error, 'InitFailed') : undefined;
+    return ailing?.id && ailing.state ? ailing : unlessUnimplemented(thrown);
+  });
   if (!found) return prior;
   if (!found.id) return undefined;
+
+  const before = notes.seen ?? notes.checked;
   const state = copyMarks(fromStruct(found.state), notes.state);
-  const checked = found.inputs ? copyMarks(fromStruct(found.inputs), notes.checked) : notes.checked;
-  // A provider that returns no inputs shows a change only in the outputs of the same names.
-  const [before, after] = sameValue(checked, notes.checked) ? [notes.state, state] : [notes.checked, checked];
-  const seen = inputsAfter(type, prior.inputs, before, after);
-  const written = withFields(
-    seen,
-    keysOf(seen)
-      .filter((name) => !Object.hasOwn(prior.inputs, name) && !Object.hasOwn(checked, name))
-      .map((name) => [name, undefined]),
+  const read = copyMarks(fromStruct(found.inputs), before);
+  const inState = changedIn(type, notes.state, state);
+  // Inputs come back respelt, with defaults, or without a password, so the output of the same name has to agree.
+  const inInputs = (keysOf(read).length > 0 ? changedIn(type, before, read) : []).filter(
+    (name) => inState.includes(name) || !Object.hasOwn(schema.outputs, name),
   );
+  const seen = taking(inInputs, read, before);
+  const given = inState.filter((name) => Object.hasOwn(prior.inputs, name) || Object.hasOwn(seen, name));
+  const inputs = taking(given, viewOf(state, schema.inputs, before), prior.inputs);
   return {
     id: copyMarks<RealObject['id']>(found.id, prior.id),
-    inputs: written,
-    outputs: viewOf(state, type.schema.outputs, checked),
-    private: packNotes({ ...notes, checked, state }),
+    inputs: taking(inInputs, viewOf(read, schema.inputs), inputs),
+    outputs: viewOf(state, schema.outputs, seen),
+    private: packNotes({
+      ...notes,
+      seen: sameValue(seen, notes.checked) ? undefined : seen,
+      state,
+      unfinished: 'reasons' in found || notes.unfinished,
+    }),
   };
 }
 

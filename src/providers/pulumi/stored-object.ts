@@ -7,12 +7,14 @@ import { conformFields } from '../../core/conform.js';
 import type { Declarations } from '../../core/declaration.js';
 import { Failure } from '../../core/diagnostic.js';
 import { copyMarks } from '../../core/redaction.js';
-import { secret, type Mapping, type Secret, type Value } from '../../core/value.js';
+import { isMapping, mapChildren, reveal, Secret, secret, withFields, type Mapping, type Value } from '../../core/value.js';
 import type { ProviderContext, RealObject, TypeSchema } from '../../plugin/provider-contract.js';
 import { formatUrn } from '../../pulumi/addresses.js';
+import type { Draft } from '../../pulumi/provider-protocol.js';
 import { nameOfAddress } from '../../pulumi/resource-name.js';
 import { fromPulumi, toPulumi } from '../../pulumi/values.js';
 import { readableAssets, signAssets } from './assets.js';
+import type { Configured } from './client.js';
 import type { PulumiType } from './schema.js';
 
 export interface Notes {
@@ -20,16 +22,20 @@ export interface Notes {
   readonly name: string;
   /** The inputs as Check returned them, with the provider's defaults and generated names. */
   readonly checked: Mapping;
+  /** The same with the changes that were made outside since, if there are any. */
+  readonly seen?: Mapping | undefined;
   readonly state: Mapping;
-  /** Its last create or update failed halfway, so it needs an update even if nothing differs. */
+  /** Of a planned update. */
+  readonly ignoreChanges?: readonly string[] | undefined;
+  /** Its last create or update failed halfway, or it is not healthy, so it needs an update even if nothing differs. */
   readonly unfinished?: boolean | undefined;
 }
 
 const FORMAT = 1;
 
-export function packNotes({ name, checked, state, unfinished }: Notes): Secret {
+export function packNotes({ checked, seen, state, ...rest }: Notes): Secret {
   return secret(
-    JSON.stringify({ format: FORMAT, name, checked: toPulumi(checked), state: toPulumi(state), unfinished }),
+    JSON.stringify({ ...rest, format: FORMAT, checked: toPulumi(checked), seen: seen && toPulumi(seen), state: toPulumi(state) }),
   );
 }
 
@@ -57,9 +63,24 @@ export function identify(
   return { urn: formatUrn({ stack, project, parents: [], type, name }), type, name };
 }
 
+/** The fields by which a call describes an object that exists. */
+export function existing(
+  { struct }: Configured,
+  { id }: RealObject,
+  { state, seen, checked }: Notes,
+): Pick<Draft<'ReadRequest'>, 'id' | 'state' | 'olds'> {
+  return { id: reveal(id) as string, state: struct(state), olds: struct(seen ?? checked) };
+}
+
+/** A provider that is bridged from Terraform lists what it has filled in under this key, even inside a map of tags. */
+function withoutDefaultsKey(value: Value): Value {
+  if (value instanceof Secret) return secret(withoutDefaultsKey(value.reveal()));
+  return mapChildren(isMapping(value) ? withFields(value, [['__defaults', undefined]]) : value, withoutDefaultsKey);
+}
+
 /** The declared part of what a provider gave. What repeats a secret input under its name is secret too. */
 export function viewOf(given: Mapping, declarations: Declarations, inputs: Mapping = {}): Mapping {
-  const readable = readableAssets(copyMarks(given, inputs)) as Mapping;
+  const readable = readableAssets(withoutDefaultsKey(copyMarks(given, inputs))) as Mapping;
   return conformFields(readable, declarations, 'the result', { lenient: true }).value;
 }
 
