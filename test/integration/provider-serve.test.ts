@@ -16,7 +16,7 @@ const fileOf = ({ config }: any, id: string) => config.folder + '/' + id;
 function load(call: any, id: string) {
   if (!existsSync(fileOf(call, id))) return undefined;
   const { mark, ...inputs } = JSON.parse(readFileSync(fileOf(call, id), 'utf8'));
-  return { id, inputs, outputs: { url: 'https://' + inputs.password + '@' + id, key: 'key-of-' + id }, ownership: { mark } };
+  return { id, inputs, outputs: { url: 'https://' + inputs.password + '@' + id, key: 'key-of-' + id, home: 'home-of-' + id, site: inputs.zone + '.test' }, ownership: { mark } };
 }
 function save(call: any, id: string) {
   mkdirSync(call.config.folder, { recursive: true });
@@ -38,7 +38,7 @@ export default defineProvider({
         password: { type: 'string', secret: true, default: 'none-at-all' },
         limits: { optional: true, items: { fields: { kind: 'string', most: 'integer' } } },
       },
-      outputs: { url: 'string', key: { type: 'string', secret: true, stable: true } },
+      outputs: { url: 'string', home: 'string', site: 'string', key: { type: 'string', secret: true, stable: true } },
       claim: ({ inputs }) => inputs.name,
       resumable: true,
       async create(call) {
@@ -66,15 +66,16 @@ export default defineProvider({
 });`;
 
 const PROGRAM = `
-const pulumi = require('@pulumi/pulumi');
-for (const [name, { id, ...inputs }] of Object.entries(require('./accounts.json'))) {
+const pulumi = Object.assign({}, ...['resource', 'output', 'runtime/invoke'].map((part) => require('@pulumi/pulumi/' + part)));
+for (const [name, { options, hidden, ...inputs }] of Object.entries(require('./accounts.json'))) {
   const outputs = { name: undefined, url: undefined, key: undefined };
-  const account = new pulumi.CustomResource('acme:people:Account', name, { ...outputs, ...inputs }, { import: id });
+  if (hidden) inputs.zone = pulumi.secret(inputs.zone);
+  const account = new pulumi.CustomResource('acme:people:Account', name, { ...outputs, ...inputs }, options);
   exports[name] = { name: account.name, url: account.url, key: account.key };
 }
-exports.zones = pulumi.runtime.invoke('acme:index:getZones', { prefix: 'eu-' }).then(({ names }) => names);`;
+exports.zones = pulumi.invoke('acme:index:getZones', { prefix: 'eu-' }).then(({ names }) => names);`;
 
-const SECRETS = /correct-horse|token-of|key-of/;
+const SECRETS = /correct-horse|token-of|key-of|home-of-cy/;
 
 async function installed() {
   const [dir, home, folder] = [tempFolder({ "it's here/acme.ts": PROVIDER }), tempFolder(), tempFolder()];
@@ -118,7 +119,9 @@ test('pulumi previews, deploys, refreshes, imports, replaces and destroys with i
   expect(previewed.stdout).toMatch(/role of acme:people:Account must be "member", "admin"/);
   expect(accounts()).toEqual({});
 
-  declare({ ann, bob: { name: 'bob' }, eve: { name: 'eve' } });
+  const cy = { name: 'cy', options: { replaceOnChanges: ['role'], additionalSecretOutputs: ['home'] } };
+  const di = { name: 'di', zone: 'far-away' };
+  declare({ ann, bob: { name: 'bob' }, eve: { name: 'eve' }, cy, di });
   const first = await up();
   const generated = Object.keys(accounts()).find((id) => /^shop-dev-ann-\w{8}$/.test(id)) ?? '';
   expect(accounts()[generated]).toMatchObject({ ...ann, role: 'member' });
@@ -131,10 +134,11 @@ test('pulumi previews, deploys, refreshes, imports, replaces and destroys with i
   });
   rmSync(join(folder, 'eve'));
   expect(await pulumi.run('refresh', '--yes', '--skip-preview')).toMatch(/~ 1 updated\s+- 1 deleted/);
-  declare({ ann, bob: { name: 'bob', zone: 'b' }, eve: { name: 'eve' }, old: { id: 'old', name: 'old' } });
+  declare({ ann, bob: { name: 'bob', zone: 'b' }, eve: { name: 'eve' }, old: { name: 'old', options: { import: 'old' } }, cy: { ...cy, role: 'admin' }, di: { ...di, hidden: true } });
   const changed = await pulumi.run('up', '--yes', '--diff');
-  expect(changed).toMatch(/\+ 1 created\s+~ 1 updated\s+\+-1 replaced\s+= 1 imported/);
+  expect(changed).toMatch(/\+ 1 created\s+~ 2 updated\s+\+-2 replaced\s+= 1 imported/);
   expect(accounts()).toMatchObject({ [generated]: { role: 'member' }, bob: { zone: 'b' }, eve: {}, old: {} });
+  expect(readFileSync(join(home, '.pulumi/stacks/shop/dev.json'), 'utf8')).not.toContain('far-away');
 
   // Another folder is another place, so all is made there and deleted here.
   const elsewhere = tempFolder();

@@ -25,7 +25,7 @@ interface Resource {
 }
 
 const PULUMI_PROGRAM = `
-const pulumi = require('@pulumi/pulumi');
+const pulumi = require('@pulumi/pulumi/resource');
 const made = {};
 for (const [name, { type, properties, options }] of Object.entries(require('./resources.json'))) {
   const resolve = (value) => made[/^\\$\\{(\\w+)\\.id\\}$/.exec(value)?.[1]]?.id ?? value;

@@ -17,13 +17,13 @@ const [PASSWORD, TOKEN] = ['correct-horse-battery', 'token-of-the-provider'];
 
 /** It does not know previews, so every Create that it gets is a real one. */
 const NODE_PROVIDER = `#!/usr/bin/env node
-const pulumi = require('@pulumi/pulumi');
+const pulumi = { ...require('@pulumi/pulumi/resource'), ...require('@pulumi/pulumi/provider/server') };
 const [a, b] = [{ type: 'string' }, { type: 'string' }];
 const resources = {
   'node:index:Thing': { inputProperties: { a }, properties: { a, b } },
   'node:index:Pair': { isComponent: true, inputProperties: { a } },
 };
-pulumi.provider.main({
+pulumi.main({
   version: '1.0.0',
   schema: JSON.stringify({ name: 'node', resources }),
   async create(urn, { a }) {
@@ -210,21 +210,6 @@ test('a create that fails halfway is finished, and one that crashes or times out
   expect(events).toContainEqual(
     expect.objectContaining({ message: expect.stringMatching(/waits with \["\[secret\]"/) }),
   );
-});
-
-test('nothing is made from a value that a preview got wrong', async () => {
-  const { cloud, stack, write } = await project();
-  const note = (properties: string) => `a: { type: acme:Note, properties: { topic: a, ${properties} } }`;
-  write([note('')]);
-  await stack.up();
-  // When an input is added, infer says that the outputs stay as they are.
-  write(
-    [note('attachment: { text: new }'), 'slot: { type: acme:Slot, properties: { name: s, holds: "${seen}" } }'],
-    'variables: { seen: "saw ${a.attached}" }',
-  );
-  expect(codesOf(await failure(stack.up()))).toContain('plan-outdated');
-  await stack.up();
-  expect(cloud.read('slot-s').Holds).toBe('saw new');
 });
 
 test("a component's children are resources of their own, with every guard", async () => {

@@ -3,15 +3,16 @@ import { Failure } from '../../core/diagnostic.js';
 import { copyMarks, Redactor } from '../../core/redaction.js';
 import {
   entriesOf,
-  isMapping,
   mappingOf,
   reveal,
   Secret,
+  secret,
   withFields,
   type Mapping,
   type Value,
 } from '../../core/value.js';
 import type { Ownership, RealObject, TypeSchema } from '../../plugin/provider-contract.js';
+import { fromPulumi, toPulumi } from '../../pulumi/values.js';
 import { RESERVED_OUTPUTS } from './package.js';
 
 export interface Kept {
@@ -21,7 +22,10 @@ export interface Kept {
   readonly incomplete?: boolean | undefined;
 }
 
-/** Pulumi does not show a key that starts with two underscores. */
+/**
+ * Pulumi does not show a key that starts with two underscores. Its value is secret, since it repeats outputs that the
+ * program may name under `additionalSecretOutputs`, of which a provider is not told.
+ */
 const HIDDEN = '__drystone';
 const FORMAT = 1;
 
@@ -53,13 +57,14 @@ export function toState(schema: TypeSchema, { object, mark, incomplete }: Kept):
     ['ownership', ownership && withFields({}, Object.entries(ownership))],
     ['incomplete', incomplete || undefined],
   ]);
-  return { id: id instanceof Secret ? mark : id, state: { ...visible(schema, inputs, outputs), [HIDDEN]: hidden } };
+  return { id: id instanceof Secret ? mark : id, state: { ...visible(schema, inputs, outputs), [HIDDEN]: secret(JSON.stringify(toPulumi(hidden))) } };
 }
 
 /** Undefined for a state that this server did not write, as in an import. */
 export function fromState(state: Mapping): Kept | undefined {
-  const hidden = state[HIDDEN];
-  if (!isMapping(hidden)) return undefined;
+  const text = reveal(state[HIDDEN] ?? null);
+  if (typeof text !== 'string') return undefined;
+  const hidden = fromPulumi(JSON.parse(text) as Value) as Mapping;
   if (hidden['format'] !== FORMAT) {
     const message = 'this resource was recorded by a newer version of Drystone';
     throw new Failure({ code: 'provider-error', message, hint: 'Upgrade Drystone.' });

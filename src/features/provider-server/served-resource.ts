@@ -3,10 +3,12 @@ import { randomBytes } from 'node:crypto';
 import { conformFields } from '../../core/conform.js';
 import { Failure, isError, type Diagnostic } from '../../core/diagnostic.js';
 import { formatPath } from '../../core/path.js';
+import { copyMarks } from '../../core/redaction.js';
 import {
   containsUnknown,
   entriesOf,
   fieldOf,
+  identical,
   keysOf,
   mappingOf,
   sameValue,
@@ -103,16 +105,19 @@ export async function diff(served: ServedResource, state: Mapping, news: Mapping
   const kept = keptIn(served, state);
   const planned = await plan(served, news, kept);
   const isReplaced = planned.action === 'replace' || (kept.incomplete === true && !planned.resumable);
-  if (!isReplaced && planned.action === 'none') return { changes: CHANGES.none };
+  const before = kept.object.inputs;
+  // Only an update gets the outputs that hold a new secret encrypted. It makes no call.
+  const hasNewSecret = !identical(copyMarks(before, news), before);
+  if (!isReplaced && planned.action === 'none') return { changes: hasNewSecret ? CHANGES.some : CHANGES.none };
   for (const { path, reason } of planned.destroysData ?? [])
     served.log(SEVERITY.warning, `${formatPath(path)} ${reason}`);
-  const before = kept.object.inputs;
   const diffs = keysOf({ ...before, ...planned.inputs }).filter(
     (name) => !sameValue(fieldOf(before, name), fieldOf(planned.inputs, name)),
   );
-  if (!isReplaced) return { changes: CHANGES.some, diffs };
-  const causes = [...new Set(planned.replaceCauses.map(({ path: [name = 'id'] }) => String(name)))];
+  // The option replaceOnChanges may turn an update into a replacement.
   const deleteBeforeReplace = await deletesFirst(served, news, kept, planned);
+  if (!isReplaced) return { changes: CHANGES.some, diffs, deleteBeforeReplace };
+  const causes = [...new Set(planned.replaceCauses.map(({ path: [name = 'id'] }) => String(name)))];
   return { changes: CHANGES.some, diffs, replaces: causes.length > 0 ? causes : ['id'], deleteBeforeReplace };
 }
 
