@@ -120,7 +120,7 @@ export function* addProvidedComponent(
   const conformed: GraphNode = {
     kind: 'value',
     id: inputs,
-    dependsOn: [...new Set([...wired.dependsOn, ...options.dependsOn])],
+    dependsOn: [...new Set([provider.id, ...wired.dependsOn, ...options.dependsOn])],
     evaluate: async (values) => conformComputed(await evaluate(wired, values), fields, broken),
   };
   const catalog = new ComponentCatalog({ compiler, expander, frame });

@@ -1,7 +1,8 @@
 // A TypeScript provider as a plugin of the real `pulumi` command, and of Drystone's own Pulumi adapter.
-import { readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
 import { openProvider } from '../../src/testing/index.js';
 import { runCli, spawnCli } from '../support/cli.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
@@ -77,22 +78,23 @@ exports.zones = pulumi.invoke('acme:index:getZones', { prefix: 'eu-' }).then(({ 
 
 const SECRETS = /correct-horse|token-of|key-of|home-of-cy/;
 
-async function installed() {
-  const [dir, home, folder] = [tempFolder({ "it's here/acme.ts": PROVIDER }), tempFolder(), tempFolder()];
-  const env = { PULUMI_HOME: join(home, '.pulumi') };
-  const { json } = await runCli(dir, ['provider', 'serve', "./it's here/acme.ts", '--install', '--json'], { env });
-  expect(json).toEqual({
-    name: 'acme',
-    version: '1.4.0',
-    file: join(env.PULUMI_HOME, 'plugins/resource-acme-v1.4.0/pulumi-resource-acme'),
-  });
+const root = mkdtempSync(join(tmpdir(), 'drystone-'));
+afterAll(() => rmSync(root, { recursive: true, force: true }));
+const [dir, home] = [join(root, 'project'), join(root, 'home')];
+const env = { PULUMI_HOME: join(home, '.pulumi') };
+mkdirSync(home);
+writeFiles(dir, { "it's here/acme.ts": PROVIDER });
+const installed = await runCli(dir, ['provider', 'serve', "./it's here/acme.ts", '--install', '--json'], { env });
+
+function accountFolder() {
+  const folder = tempFolder();
   const accounts = () =>
     Object.fromEntries(Object.entries(readFiles(folder)).map(([id, text]) => [id, JSON.parse(text)]));
-  return { dir, home, folder, env, accounts, file: json.file as string };
+  return { folder, accounts };
 }
 
 test('pulumi previews, deploys, refreshes, imports, replaces and destroys with it', async () => {
-  const { dir, home, folder, accounts } = await installed();
+  const { folder, accounts } = accountFolder();
   const configure = (place: string) =>
     writeFiles(dir, {
       'Pulumi.yaml': JSON.stringify({
@@ -134,7 +136,14 @@ test('pulumi previews, deploys, refreshes, imports, replaces and destroys with i
   });
   rmSync(join(folder, 'eve'));
   expect(await pulumi.run('refresh', '--yes', '--skip-preview')).toMatch(/~ 1 updated\s+- 1 deleted/);
-  declare({ ann, bob: { name: 'bob', zone: 'b' }, eve: { name: 'eve' }, old: { name: 'old', options: { import: 'old' } }, cy: { ...cy, role: 'admin' }, di: { ...di, hidden: true } });
+  declare({
+    ann,
+    bob: { name: 'bob', zone: 'b' },
+    eve: { name: 'eve' },
+    old: { name: 'old', options: { import: 'old' } },
+    cy: { ...cy, role: 'admin' },
+    di: { ...di, hidden: true },
+  });
   const changed = await pulumi.run('up', '--yes', '--diff');
   expect(changed).toMatch(/\+ 1 created\s+~ 2 updated\s+\+-2 replaced\s+= 1 imported/);
   expect(accounts()).toMatchObject({ [generated]: { role: 'member' }, bob: { zone: 'b' }, eve: {}, old: {} });
@@ -153,7 +162,6 @@ test('pulumi previews, deploys, refreshes, imports, replaces and destroys with i
 });
 
 test('pulumi takes its schema, and generates SDKs from it', async () => {
-  const { dir, home } = await installed();
   const pulumi = await realPulumi(dir, home);
   const schema = JSON.parse(await pulumi.run('package', 'get-schema', 'acme@1.4.0'));
   expect(schema.resources['acme:people:Account'].inputProperties).toMatchObject({
@@ -170,7 +178,7 @@ test('pulumi takes its schema, and generates SDKs from it', async () => {
 });
 
 test('a create that fails late is recorded, and an object that is no longer its own is left alone', async () => {
-  const { dir, folder, env, accounts } = await installed();
+  const { folder, accounts } = accountFolder();
   const config = { folder, token: 'token-of-acme' };
   const harness = await openProvider('pulumi:acme', { dir, env: { ...process.env, ...env }, config });
   try {
@@ -201,7 +209,8 @@ test('a create that fails late is recorded, and an object that is no longer its 
 });
 
 test('it prints only its port, stops on a signal, and does not overwrite another plugin', async () => {
-  const { dir, env, file } = await installed();
+  const file = join(env.PULUMI_HOME, 'plugins/resource-acme-v1.4.0/pulumi-resource-acme');
+  expect(installed.json).toEqual({ name: 'acme', version: '1.4.0', file });
   const served = spawnCli(dir, ['provider', 'serve', "./it's here/acme.ts"]);
   await new Promise((resolve) => served.child.stdout.once('data', resolve));
   served.child.kill('SIGINT');

@@ -274,6 +274,25 @@ test("a component's children are resources of their own, with every guard", asyn
   expectNoLeak(first, replaced);
 });
 
+test("a component is built only once its provider's settings are known, and keeps its children until then", async () => {
+  const { cloud, stack, write } = await project();
+  const program = (topic: string) =>
+    write(
+      [
+        `base: { type: acme:Note, properties: { topic: ${topic} } }`,
+        'shelf: { type: late:Shelf, properties: { topic: s } }',
+      ],
+      `  late: { source: "pulumi:./bin", config: { folder: ${cloud.folder}, token: "\${base.key}" } }`,
+    );
+  program('a');
+  const first = await stack.up();
+  expect([actionsOf(first), first.diagnostics[0]?.code]).toEqual([['create base'], 'another-up-needed']);
+  expect(actionsOf(await stack.up())).toEqual(['create shelf/acme-Note[shelf-note]']);
+  program('b');
+  expect(actionsOf(await stack.up())).toEqual(['replace base']);
+  expect(cloud.takeCalls()).toEqual(['create a', 'create s', 'create b', 'delete a']);
+});
+
 test("a provider on Pulumi's Node SDK gets no preview, and a child made inside apply() is kept", async () => {
   const dir = tempFolder({
     'stacks/dev.yaml': '',

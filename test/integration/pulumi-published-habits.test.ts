@@ -4,7 +4,14 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { serveGrpc, type Handler } from '../../src/grpc/serve.js';
 import { openStack } from '../../src/index.js';
-import { CHANGES, initFailedError, MESSAGES, METHODS, pathOf, type Method } from '../../src/pulumi/provider-protocol.js';
+import {
+  CHANGES,
+  initFailedError,
+  MESSAGES,
+  METHODS,
+  pathOf,
+  type Method,
+} from '../../src/pulumi/provider-protocol.js';
 import { fromStruct, toStruct } from '../../src/pulumi/struct.js';
 import { tempFolder, writeFiles } from '../support/folder.js';
 import { actionsOf, codesOf, failure } from '../support/project.js';
@@ -23,6 +30,7 @@ const SCHEMA = {
   provider: { inputProperties: { at: text } },
   types: { 'cloud:index:Meta': { properties: { label: text, revision: text } } },
   resources: {
+    'cloud:index:Password': { inputProperties, properties: inputProperties },
     'cloud:index:Db': {
       inputProperties,
       properties: { ...inputProperties, url: text, hosts: { type: 'array', items: text } },
@@ -56,21 +64,30 @@ async function project() {
       const diffs = ['zone', 'tier', 'tags'].filter((key) => JSON.stringify(next[key]) !== JSON.stringify(state[key]));
       return { changes: diffs.length > 0 ? CHANGES.some : CHANGES.none, diffs };
     },
-    Create({ news, preview }) {
+    Create({ type, news, preview }) {
       if (preview) return { state: toStruct({ ...planned(news), url: '', hosts: [] }) };
-      return { id: news.name, state: toStruct(save('create', planned(news))) };
+      return { id: type.endsWith('Password') ? 'none' : news.name, state: toStruct(save('create', planned(news))) };
     },
     Update({ state, news, ignoreChanges, preview }) {
       const next = planned(news, ignoreChanges, state);
       const meta = { ...next.meta, revision: 'next' };
       return { state: toStruct(preview ? { ...state, ...next, meta } : save('update', next)) };
     },
+    Delete({ state }) {
+      calls.push(`delete ${state.name}`);
+      delete objects[state.name];
+      return {};
+    },
     // A refresh gives the inputs that it was sent, as the state has them, and no list of defaults.
-    Read({ id, olds }) {
-      const object = objects[id];
+    Read({ id, olds, state }) {
+      const object = objects[state.name ?? id];
       const kept = Object.keys(olds).flatMap((name) => (name in object ? [[name, object[name]]] : []));
       const imported = { name: id, tier: object.tier, tags: { ...object.tags, __defaults: [] }, __defaults: [] };
-      const found = { id, state: toStruct(object), inputs: toStruct(kept.length > 0 ? Object.fromEntries(kept) : imported) };
+      const found = {
+        id,
+        state: toStruct(object),
+        inputs: toStruct(kept.length > 0 ? Object.fromEntries(kept) : imported),
+      };
       if (object.ailing) throw initFailedError({ ...found, reasons: ['it is not ready'] });
       return found;
     },
@@ -88,7 +105,9 @@ async function project() {
   onTestFinished(server.close);
 
   const dir = tempFolder({ 'drystone.yaml': 'name: shop', 'stacks/dev.yaml': '' });
-  writeFileSync(join(dir, 'plugin'), `#!/bin/sh\necho ${server.address.split(':')[1]}\nexec sleep 600`, { mode: 0o755 });
+  writeFileSync(join(dir, 'plugin'), `#!/bin/sh\necho ${server.address.split(':')[1]}\nexec sleep 600`, {
+    mode: 0o755,
+  });
   const stack = await openStack({ dir });
   onTestFinished(() => stack.close());
   const write = (properties: string, options = '', rest = '', providers = '') =>
@@ -103,7 +122,7 @@ ${rest}`,
 }
 
 test('a refresh neither invents drift or a replacement, nor keeps a removed property', async () => {
-  const { stack, objects, write } = await project();
+  const { stack, objects, calls, write } = await project();
   write('zone: a, password: p, tier: large');
   await stack.up();
   expect(await stack.preview()).toMatchObject({ drift: [], changes: [] });
@@ -111,7 +130,19 @@ test('a refresh neither invents drift or a replacement, nor keeps a removed prop
   expect(actionsOf(await stack.up())).toEqual(['update db']);
   expect(objects['db'].tier).toBe('small');
   write('zone: b, password: p');
-  expect(actionsOf(await stack.preview())).toEqual(['replace db']);
+  // The create overwrites the old object, so nothing is left to delete.
+  expect(actionsOf(await stack.up())).toEqual(['replace db']);
+  expect(calls).toEqual(['create db', 'update db', 'create db']);
+});
+
+test('objects that have no real id are told apart', async () => {
+  const { stack, objects, write } = await project();
+  const password = (name: string) => `  ${name}: { type: cloud:Password, properties: { name: ${name} } }\n`;
+  write('', '', password('a') + password('b'));
+  await stack.up();
+  write('', '', password('a'));
+  await stack.up();
+  expect(Object.keys(objects).sort()).toEqual(['a', 'db']);
 });
 
 test('what ignoreChanges names is left alone, even if the program never gave it', async () => {
@@ -139,7 +170,8 @@ test('an imported object shows only its own tags, and one that is not healthy ca
 
 test('a preview counts only where it repeats an input or the state', async () => {
   const { stack, objects, write } = await project();
-  const user = '  user: { type: cloud:Db, properties: { name: user, zone: "${db.meta.label}", tags: { at: "${db.hosts[0]}" } } }';
+  const user =
+    '  user: { type: cloud:Db, properties: { name: user, zone: "${db.meta.label}", tags: { at: "${db.hosts[0]}" } } }';
   write('meta: { label: x }', '', user);
   await stack.up();
   expect(objects['user']).toMatchObject({ zone: 'X', tags: { at: 'one' } });
@@ -151,7 +183,8 @@ test('nothing is made from a value that a preview got wrong, nor through a provi
   const { stack, calls, objects, write } = await project();
   write('');
   await stack.up();
-  const user = '  user: { type: cloud:Db, properties: { name: user, tier: "${at}" } }\nvariables: { at: "at ${db.url}" }';
+  const user =
+    '  user: { type: cloud:Db, properties: { name: user, tier: "${at}" } }\nvariables: { at: "at ${db.url}" }';
   write('tier: medium', '', user);
   expect(codesOf(await failure(stack.up()))).toContain('plan-outdated');
   await stack.up();

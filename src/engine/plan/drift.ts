@@ -43,7 +43,9 @@ export function markLeftDrift(refresher: Refresher, wanted: DesiredState): Promi
     const inputs = ignoreChanges(recorded, prior.inputs, patterns, provider.resourceSchema(type));
     if (!inputs.ok) return undefined;
     const request = { type, address, inputs: inputs.value, prior, mark, generatedName };
-    const answer = await refresher.limit(() => connection.plan({ ...request, ignoreChanges: patterns?.map(formatPattern) }));
+    const answer = await refresher.limit(() =>
+      connection.plan({ ...request, ignoreChanges: patterns?.map(formatPattern) }),
+    );
     return answer.ok ? answer.value : undefined;
   };
 

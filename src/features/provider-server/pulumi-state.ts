@@ -57,7 +57,10 @@ export function toState(schema: TypeSchema, { object, mark, incomplete }: Kept):
     ['ownership', ownership && withFields({}, Object.entries(ownership))],
     ['incomplete', incomplete || undefined],
   ]);
-  return { id: id instanceof Secret ? mark : id, state: { ...visible(schema, inputs, outputs), [HIDDEN]: secret(JSON.stringify(toPulumi(hidden))) } };
+  return {
+    id: id instanceof Secret ? mark : id,
+    state: { ...visible(schema, inputs, outputs), [HIDDEN]: secret(JSON.stringify(toPulumi(hidden))) },
+  };
 }
 
 /** Undefined for a state that this server did not write, as in an import. */

@@ -1,6 +1,6 @@
 import { Failure } from '../../core/diagnostic.js';
 import { containsSecret, mapChildren, sameValue, secret, type Mapping } from '../../core/value.js';
-import type { Answer, Connection, LookupRequest } from '../../plugin/provider-contract.js';
+import type { Answer, Connection, Fact, LookupRequest, RealObject } from '../../plugin/provider-contract.js';
 import { fromStruct } from '../../pulumi/struct.js';
 import { catchFailure } from '../catch-failure.js';
 import { applyObject } from './apply-object.js';
@@ -35,6 +35,23 @@ async function lookUp(client: Client, { type: name, inputs, signal }: LookupRequ
   return { ...inputs, ...(containsSecret(inputs) ? (mapChildren(outputs, secret) as Mapping) : outputs) };
 }
 
+/** What pulumi-random gives each password, and the Terraform bridge each object of a type that has no id. */
+const NO_ID = ['none', 'missing ID'];
+
+/** Nothing says that a provider's ids are unique, but two records of one object read back alike. */
+async function sameObject(client: Client, name: string, a: RealObject, b: RealObject): Promise<Fact> {
+  if (sameValue(a.outputs, b.outputs)) return true;
+  const read = await catchFailure([], () =>
+    Promise.all(
+      [a, b].map((one) => readObject(client, typeIn(client.types.resources, name), one, client.context.signal)),
+    ),
+  );
+  const [one, other] = read.ok ? read.value : [];
+  if (!one || !other) return 'unknown';
+  if (sameValue(one.outputs, other.outputs)) return true;
+  return NO_ID.some((id) => sameValue(id, a.id)) ? false : 'unknown';
+}
+
 export async function connect(client: Client): Promise<Answer<Connection>> {
   const { settings } = client;
   const started = await catchFailure([settings], () => client.running());
@@ -55,8 +72,7 @@ export async function connect(client: Client): Promise<Answer<Connection>> {
     import: ({ type, id, signal }) => catchFailure([settings], () => importObject(client, typeOf(type), id, signal)),
     find: () => Promise.resolve({ ok: true, value: { status: 'cannot-tell' } }),
     lookup: (request) => catchFailure([settings, request.inputs], () => lookUp(client, request)),
-    // Nothing says that a provider's ids are unique.
-    sameObject: (_type, a, b) => Promise.resolve(sameValue(a.outputs, b.outputs) || 'unknown'),
+    sameObject: (type, a, b) => sameObject(client, type, a, b),
     factsOf: () => UNKNOWN_FACTS,
     close: () => client.close(),
   };

@@ -1,13 +1,5 @@
 /** Has a provider build one of its components, in a process of its own. It declares the children to a monitor. */
-import {
-  containsUnknown,
-  isMapping,
-  mapChildren,
-  reveal,
-  UNKNOWN,
-  type Mapping,
-  type Value,
-} from '../../core/value.js';
+import { isMapping, mapChildren, reveal, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
 import type { Answer, ConstructRequest } from '../../plugin/provider-contract.js';
 import { fromStruct } from '../../pulumi/struct.js';
 import { SIGNATURE, signatureOf, SIGNATURES } from '../../pulumi/values.js';
@@ -37,9 +29,8 @@ export async function construct(
   request: ConstructRequest,
 ): Promise<Answer<Mapping>> {
   const { name, inputs, config, monitor, context } = request;
-  const isReal = config !== undefined && !containsUnknown(config);
-  const env = isReal ? context.env : confinedEnvironment(context.env, NO_STUB);
-  const client = new Client({ ...launch, env }, types, isReal ? config : undefined, context);
+  const env = config ? context.env : confinedEnvironment(context.env, NO_STUB);
+  const client = new Client({ ...launch, env }, types, config, context);
   try {
     return await catchFailure([client.settings, inputs], async () => {
       const { token: type, schema } = typeIn(types.components, request.type);

@@ -1,5 +1,11 @@
 /** What can be planned with the schema alone: to validate, in a sandbox, and while the settings are not known. */
-import { childDeclaration, declarationOf, declaresAnywhere, type Declaration, type Declarations } from '../../core/declaration.js';
+import {
+  childDeclaration,
+  declarationOf,
+  declaresAnywhere,
+  type Declaration,
+  type Declarations,
+} from '../../core/declaration.js';
 import type { ProjectFiles } from '../../core/files.js';
 import { valueAt, type Path } from '../../core/path.js';
 import {

@@ -91,7 +91,11 @@ function decided(
 async function planCreate(planning: Planning): Promise<Decision> {
   const checked = await check(planning, {});
   const preview = await previewCreate(planning, checked);
-  return { action: 'create', id: UNKNOWN, ...decided(planning, checked, preview ? fromStruct(preview.state) : checked) };
+  return {
+    action: 'create',
+    id: UNKNOWN,
+    ...decided(planning, checked, preview ? fromStruct(preview.state) : checked),
+  };
 }
 
 /** A create that gives the old object's id would overwrite that object, or be refused. */
@@ -129,9 +133,7 @@ async function planChange(planning: Planning, prior: RealObject): Promise<Decisi
   const detailed =
     diff?.detailedDiff.filter((entry) => (entry.diff?.kind ?? 0) % 2 === 1).map(({ path }) => path) ?? [];
   const asked = (detailed.length > 0 ? detailed : (diff?.replaces ?? [])).map(pathIn);
-  const differs = diff?.changes
-    ? diff.changes === CHANGES.some
-    : asked.length > 0 || !sameValue(checked, seen);
+  const differs = diff?.changes ? diff.changes === CHANGES.some : asked.length > 0 || !sameValue(checked, seen);
   // A provider may read an unknown as empty, and so see no change where one may come.
   const changes = differs || containsUnknown(inputs);
   if (!changes && !notes.unfinished)
@@ -146,7 +148,8 @@ async function planChange(planning: Planning, prior: RealObject): Promise<Decisi
   // The schema turns a change into a replacement, and it is for the provider to say what has changed.
   const reported = [...(diff?.diffs ?? []), ...(diff?.detailedDiff.map(({ path }) => path) ?? [])].map(pathIn);
   const declared = changesWhere(seen, checked, { fields: type.schema.inputs }, callerReplaces).filter(
-    (path) => reported.length === 0 || reported.some(([name]) => name === path[0]) || containsUnknown(valueAt(checked, path)),
+    (path) =>
+      reported.length === 0 || reported.some(([name]) => name === path[0]) || containsUnknown(valueAt(checked, path)),
   );
   const paths = (changes ? [...asked, ...declared] : []).map((path) => upToSecret(path, [checked, seen]));
   if (paths.length > 0) {
@@ -172,7 +175,16 @@ export async function planObject(client: Client, type: PulumiType, request: Plan
   const inputs = fixAssets(request.inputs, { fields: type.schema.inputs }, context.files);
   const resource = identify(context, type.token, nameOfAddress(request.address, type.token));
   const subject = `${context.name}:${request.type}`;
-  const planning = { ...(await client.running()), type, resource, subject, inputs, mark, ignoreChanges, signal: context.signal };
+  const planning = {
+    ...(await client.running()),
+    type,
+    resource,
+    subject,
+    inputs,
+    mark,
+    ignoreChanges,
+    signal: context.signal,
+  };
   const logged = new Set<string>();
   const decision = await client.listening(
     resource.urn,

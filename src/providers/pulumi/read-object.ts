@@ -16,7 +16,10 @@ function changedIn({ schema }: PulumiType, before: Mapping, after: Mapping): str
 }
 
 function taking(names: readonly string[], from: Mapping, into: Mapping): Mapping {
-  return withFields(into, names.map((name) => [name, fieldOf(from, name)]));
+  return withFields(
+    into,
+    names.map((name) => [name, fieldOf(from, name)]),
+  );
 }
 
 /** Undefined if the provider says that it is gone, which it does with an empty id. */

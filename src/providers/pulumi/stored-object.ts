@@ -7,7 +7,16 @@ import { conformFields } from '../../core/conform.js';
 import type { Declarations } from '../../core/declaration.js';
 import { Failure } from '../../core/diagnostic.js';
 import { copyMarks } from '../../core/redaction.js';
-import { isMapping, mapChildren, reveal, Secret, secret, withFields, type Mapping, type Value } from '../../core/value.js';
+import {
+  isMapping,
+  mapChildren,
+  reveal,
+  Secret,
+  secret,
+  withFields,
+  type Mapping,
+  type Value,
+} from '../../core/value.js';
 import type { ProviderContext, RealObject, TypeSchema } from '../../plugin/provider-contract.js';
 import { formatUrn } from '../../pulumi/addresses.js';
 import type { Draft } from '../../pulumi/provider-protocol.js';
@@ -35,7 +44,13 @@ const FORMAT = 1;
 
 export function packNotes({ checked, seen, state, ...rest }: Notes): Secret {
   return secret(
-    JSON.stringify({ ...rest, format: FORMAT, checked: toPulumi(checked), seen: seen && toPulumi(seen), state: toPulumi(state) }),
+    JSON.stringify({
+      ...rest,
+      format: FORMAT,
+      checked: toPulumi(checked),
+      seen: seen && toPulumi(seen),
+      state: toPulumi(state),
+    }),
   );
 }
 

@@ -9,7 +9,7 @@ import type {
   ResourceNode,
   ValueNode,
 } from '../../../core/graph.js';
-import { containsUnknown, UNKNOWN, type Value } from '../../../core/value.js';
+import { containsUnknown, isMapping, UNKNOWN, type Mapping, type Value } from '../../../core/value.js';
 import type { ComponentUse } from '../../../evaluator/index.js';
 import { addressOfUrn } from '../../../pulumi/addresses.js';
 import { nameOfAddress } from '../../../pulumi/resource-name.js';
@@ -18,6 +18,9 @@ import { END } from '../walk.js';
 
 const OUTPUTS = 'export:outputs';
 const NOT_YET: Evaluated<Value> = { value: UNKNOWN, diagnostics: [] };
+
+/** The answer to a component's first call. It gets no settings to validate or to simulate. */
+export type Given = { readonly inputs: Mapping; readonly config?: Mapping };
 
 export class Scope {
   readonly #use: ComponentUse;
@@ -36,7 +39,7 @@ export class Scope {
   inside(values: NodeValues): NodeValues {
     const { lookUp } = values;
     const view = this.#views.get(values) ?? {
-      get: (id: NodeId) => values.get(this.#id(id)),
+      get: (id: NodeId) => (id === INPUTS ? this.#given(values) : values.get(this.#id(id))),
       ...(lookUp && { lookUp: (node: LookupNode) => lookUp(this.#typed(node)) }),
     };
     this.#views.set(values, view);
@@ -54,6 +57,13 @@ export class Scope {
       value: [...this.#use.catalog.others.splice(0), ...[...value, ...missing].map((node) => this.#node(node))],
       diagnostics,
     };
+  }
+
+  #given(values: NodeValues): Given | undefined {
+    const { request, instance } = this.#use;
+    const [inputs, config] = [values.get(this.#use.inputs), values.get(this.#use.provider)];
+    const isSimulated = request.validating || (request.sandbox && !instance.block?.allowInSandbox);
+    return isMapping(inputs) ? { inputs, ...(!isSimulated && isMapping(config) && { config }) } : undefined;
   }
 
   #id(id: NodeId): NodeId {
@@ -107,6 +117,7 @@ export class Scope {
       declares:
         declares &&
         (async (values) => {
+          if (containsUnknown(this.#given(values)?.config)) return undefined;
           const declared = await declares(this.inside(values));
           return declared && { ...declared, addresses: new Set([...declared.addresses].map((id) => this.#id(id))) };
         }),
