@@ -2,7 +2,7 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, beforeEach, expect, test } from 'vitest';
 import { openProvider } from '../../src/testing/index.js';
 import { runCli, spawnCli } from '../support/cli.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
@@ -84,7 +84,9 @@ const [dir, home] = [join(root, 'project'), join(root, 'home')];
 const env = { PULUMI_HOME: join(home, '.pulumi') };
 mkdirSync(home);
 writeFiles(dir, { "it's here/acme.ts": PROVIDER });
-const installed = await runCli(dir, ['provider', 'serve', "./it's here/acme.ts", '--install', '--json'], { env });
+const install = () => runCli(dir, ['provider', 'serve', "./it's here/acme.ts", '--install', '--json'], { env });
+let installed: Awaited<ReturnType<typeof install>>;
+beforeEach(async () => void (installed ??= await install()));
 
 function accountFolder() {
   const folder = tempFolder();
@@ -217,6 +219,6 @@ test('it prints only its port, stops on a signal, and does not overwrite another
   expect(await served.result).toMatchObject({ status: 0, stdout: expect.stringMatching(/^(?!12345\n)\d+\n$/) });
 
   writeFiles('/', { [file]: 'another program' });
-  const refused = await runCli(dir, ['provider', 'serve', "./it's here/acme.ts", '--install'], { env });
-  expect(refused.stderr).toContain('another Pulumi plugin acme 1.4.0 is installed');
+  const refused = await install();
+  expect(refused.stdout + refused.stderr).toContain('another Pulumi plugin acme 1.4.0 is installed');
 });

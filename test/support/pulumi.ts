@@ -88,6 +88,8 @@ export async function realPulumi(dir: string, home: string, extraEnv: Record<str
     PULUMI_SKIP_UPDATE_CHECK: 'true',
     PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: 'true',
     NO_COLOR: '1',
+    // Its runs are short, and collecting garbage is much of their work.
+    GOGC: '800',
     ...extraEnv,
   };
 
