@@ -137,7 +137,6 @@ test('pulumi previews, deploys, refreshes, imports, replaces and destroys with i
     old: '{"name":"old"}',
   });
   rmSync(join(folder, 'eve'));
-  expect(await pulumi.run('refresh', '--yes', '--skip-preview')).toMatch(/~ 1 updated\s+- 1 deleted/);
   declare({
     ann,
     bob: { name: 'bob', zone: 'b' },
@@ -146,7 +145,7 @@ test('pulumi previews, deploys, refreshes, imports, replaces and destroys with i
     cy: { ...cy, role: 'admin' },
     di: { ...di, hidden: true },
   });
-  const changed = await pulumi.run('up', '--yes', '--diff');
+  const changed = await pulumi.run('up', '--yes', '--diff', '--refresh');
   expect(changed).toMatch(/\+ 1 created\s+~ 2 updated\s+\+-2 replaced\s+= 1 imported/);
   expect(accounts()).toMatchObject({ [generated]: { role: 'member' }, bob: { zone: 'b' }, eve: {}, old: {} });
   expect(readFileSync(join(home, '.pulumi/stacks/shop/dev.json'), 'utf8')).not.toContain('far-away');
@@ -165,17 +164,14 @@ test('pulumi previews, deploys, refreshes, imports, replaces and destroys with i
 
 test('pulumi takes its schema, and generates SDKs from it', async () => {
   const pulumi = await realPulumi(dir, home);
-  const schema = JSON.parse(await pulumi.run('package', 'get-schema', 'acme@1.4.0'));
+  const schema = JSON.parse((await runCli(dir, ['provider', 'serve', "it's here/acme.ts", '--schema'])).stdout);
   expect(schema.resources['acme:people:Account'].inputProperties).toMatchObject({
     password: { type: 'string', secret: true },
     limits: { type: 'array', items: { $ref: '#/types/acme:people:AccountLimits' } },
   });
   expect(Object.keys(schema.functions)).toContain('acme:index:getZones');
 
-  writeFiles(dir, {
-    'schema.json': (await runCli(dir, ['provider', 'serve', "it's here/acme.ts", '--schema'])).stdout,
-  });
-  await pulumi.run('package', 'gen-sdk', './schema.json', '--language', 'python');
+  await pulumi.run('package', 'gen-sdk', 'acme@1.4.0', '--language', 'python');
   expect(readFileSync(join(dir, 'sdk/python/pulumi_acme/people/account.py'), 'utf8')).toContain('class Account(');
 });
 

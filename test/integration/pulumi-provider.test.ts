@@ -214,18 +214,18 @@ test('a create that fails halfway is finished, and one that crashes or times out
 
 test("a component's children are resources of their own, with every guard", async () => {
   const { cloud, stack, write, expectNoLeak } = await project();
-  const program = ({ name = 'shelf', slots = '[a, b]', options = '', base = 'base' }) =>
+  const program = ({ name = 'shelf', slots = '[a, b]', options = '', base = 'base', more = '[]' }) =>
     write(
       [
         `base: { type: acme:Note, properties: { topic: ${base} } }`,
         `${name}: { type: acme:index:Shelf, properties: { topic: "\${base.id}", slots: ${slots} }, options: { ${options} } }`,
         `user: { type: acme:Slot, properties: { name: user, holds: "\${${name}.noteId}" } }`,
-        'more: { type: acme:Shelf, forEach: [x, y], properties: { topic: "${each.key}" } }',
+        `more: { type: acme:Shelf, forEach: ${more}, properties: { topic: "\${each.key}" } }`,
       ],
       `outputs: { key: "\${${name}.key}", id: "\${${name}.noteId}" }`,
     );
   const sorted = (report: Report | undefined) => actionsOf(report)?.sort();
-  program({});
+  program({ more: '[x, y]' });
   const first = await stack.up();
   expect(sorted(first)).toEqual([
     'create base',
@@ -244,13 +244,15 @@ test("a component's children are resources of their own, with every guard", asyn
   program({ base: 'other', slots: '[a]' });
   const replaced = await stack.up();
   expect(sorted(replaced)).toEqual([
+    'delete more[x]/acme-Note[more-x-note]',
+    'delete more[y]/acme-Note[more-y-note]',
     'delete shelf/acme-Slot[shelf-b]',
     'replace base',
     'replace shelf/acme-Note[shelf-note]',
     'replace shelf/acme-Slot[shelf-a]',
     'replace user',
   ]);
-  expect([cloud.ids().length, cloud.read('slot-user').Holds]).toEqual([6, cloud.read('slot-a').Holds]);
+  expect([cloud.ids().length, cloud.read('slot-user').Holds]).toEqual([4, cloud.read('slot-a').Holds]);
   cloud.takeCalls();
 
   // The list decides which children there are, and is not known while `base` is being replaced.
