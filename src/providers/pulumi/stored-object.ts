@@ -23,7 +23,6 @@ import type { Draft } from '../../pulumi/provider-protocol.js';
 import { nameOfAddress } from '../../pulumi/resource-name.js';
 import { fromPulumi, toPulumi } from '../../pulumi/values.js';
 import { readableAssets, signAssets } from './assets.js';
-import type { Configured } from './client.js';
 import type { PulumiType } from './schema.js';
 
 export interface Notes {
@@ -80,7 +79,7 @@ export function identify(
 
 /** The fields by which a call describes an object that exists. */
 export function existing(
-  { struct }: Configured,
+  { struct }: { readonly struct: (values: Mapping) => Draft<'Struct'> },
   { id }: RealObject,
   { state, seen, checked }: Notes,
 ): Pick<Draft<'ReadRequest'>, 'id' | 'state' | 'olds'> {
