@@ -1,7 +1,8 @@
 // A TypeScript provider as a plugin of the real `pulumi` command, and of Drystone's own Pulumi adapter.
-import { readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { afterAll, beforeEach, expect, test } from 'vitest';
 import { openProvider } from '../../src/testing/index.js';
 import { runCli, spawnCli } from '../support/cli.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
@@ -16,7 +17,7 @@ const fileOf = ({ config }: any, id: string) => config.folder + '/' + id;
 function load(call: any, id: string) {
   if (!existsSync(fileOf(call, id))) return undefined;
   const { mark, ...inputs } = JSON.parse(readFileSync(fileOf(call, id), 'utf8'));
-  return { id, inputs, outputs: { url: 'https://' + inputs.password + '@' + id, key: 'key-of-' + id }, ownership: { mark } };
+  return { id, inputs, outputs: { url: 'https://' + inputs.password + '@' + id, key: 'key-of-' + id, home: 'home-of-' + id, site: inputs.zone + '.test' }, ownership: { mark } };
 }
 function save(call: any, id: string) {
   mkdirSync(call.config.folder, { recursive: true });
@@ -38,7 +39,7 @@ export default defineProvider({
         password: { type: 'string', secret: true, default: 'none-at-all' },
         limits: { optional: true, items: { fields: { kind: 'string', most: 'integer' } } },
       },
-      outputs: { url: 'string', key: { type: 'string', secret: true, stable: true } },
+      outputs: { url: 'string', home: 'string', site: 'string', key: { type: 'string', secret: true, stable: true } },
       claim: ({ inputs }) => inputs.name,
       resumable: true,
       async create(call) {
@@ -66,32 +67,36 @@ export default defineProvider({
 });`;
 
 const PROGRAM = `
-const pulumi = require('@pulumi/pulumi');
-for (const [name, { id, ...inputs }] of Object.entries(require('./accounts.json'))) {
+const pulumi = Object.assign({}, ...['resource', 'output', 'runtime/invoke'].map((part) => require('@pulumi/pulumi/' + part)));
+for (const [name, { options, hidden, ...inputs }] of Object.entries(require('./accounts.json'))) {
   const outputs = { name: undefined, url: undefined, key: undefined };
-  const account = new pulumi.CustomResource('acme:people:Account', name, { ...outputs, ...inputs }, { import: id });
+  if (hidden) inputs.zone = pulumi.secret(inputs.zone);
+  const account = new pulumi.CustomResource('acme:people:Account', name, { ...outputs, ...inputs }, options);
   exports[name] = { name: account.name, url: account.url, key: account.key };
 }
-exports.zones = pulumi.runtime.invoke('acme:index:getZones', { prefix: 'eu-' }).then(({ names }) => names);`;
+exports.zones = pulumi.invoke('acme:index:getZones', { prefix: 'eu-' }).then(({ names }) => names);`;
 
-const SECRETS = /correct-horse|token-of|key-of/;
+const SECRETS = /correct-horse|token-of|key-of|home-of-cy/;
 
-async function installed() {
-  const [dir, home, folder] = [tempFolder({ "it's here/acme.ts": PROVIDER }), tempFolder(), tempFolder()];
-  const env = { PULUMI_HOME: join(home, '.pulumi') };
-  const { json } = await runCli(dir, ['provider', 'serve', "./it's here/acme.ts", '--install', '--json'], { env });
-  expect(json).toEqual({
-    name: 'acme',
-    version: '1.4.0',
-    file: join(env.PULUMI_HOME, 'plugins/resource-acme-v1.4.0/pulumi-resource-acme'),
-  });
+const root = mkdtempSync(join(tmpdir(), 'drystone-'));
+afterAll(() => rmSync(root, { recursive: true, force: true }));
+const [dir, home] = [join(root, 'project'), join(root, 'home')];
+const env = { PULUMI_HOME: join(home, '.pulumi') };
+mkdirSync(home);
+writeFiles(dir, { "it's here/acme.ts": PROVIDER });
+const install = () => runCli(dir, ['provider', 'serve', "./it's here/acme.ts", '--install', '--json'], { env });
+let installed: Awaited<ReturnType<typeof install>>;
+beforeEach(async () => void (installed ??= await install()));
+
+function accountFolder() {
+  const folder = tempFolder();
   const accounts = () =>
     Object.fromEntries(Object.entries(readFiles(folder)).map(([id, text]) => [id, JSON.parse(text)]));
-  return { dir, home, folder, env, accounts, file: json.file as string };
+  return { folder, accounts };
 }
 
 test('pulumi previews, deploys, refreshes, imports, replaces and destroys with it', async () => {
-  const { dir, home, folder, accounts } = await installed();
+  const { folder, accounts } = accountFolder();
   const configure = (place: string) =>
     writeFiles(dir, {
       'Pulumi.yaml': JSON.stringify({
@@ -118,7 +123,9 @@ test('pulumi previews, deploys, refreshes, imports, replaces and destroys with i
   expect(previewed.stdout).toMatch(/role of acme:people:Account must be "member", "admin"/);
   expect(accounts()).toEqual({});
 
-  declare({ ann, bob: { name: 'bob' }, eve: { name: 'eve' } });
+  const cy = { name: 'cy', options: { replaceOnChanges: ['role'], additionalSecretOutputs: ['home'] } };
+  const di = { name: 'di', zone: 'far-away' };
+  declare({ ann, bob: { name: 'bob' }, eve: { name: 'eve' }, cy, di });
   const first = await up();
   const generated = Object.keys(accounts()).find((id) => /^shop-dev-ann-\w{8}$/.test(id)) ?? '';
   expect(accounts()[generated]).toMatchObject({ ...ann, role: 'member' });
@@ -130,11 +137,18 @@ test('pulumi previews, deploys, refreshes, imports, replaces and destroys with i
     old: '{"name":"old"}',
   });
   rmSync(join(folder, 'eve'));
-  expect(await pulumi.run('refresh', '--yes', '--skip-preview')).toMatch(/~ 1 updated\s+- 1 deleted/);
-  declare({ ann, bob: { name: 'bob', zone: 'b' }, eve: { name: 'eve' }, old: { id: 'old', name: 'old' } });
-  const changed = await pulumi.run('up', '--yes', '--diff');
-  expect(changed).toMatch(/\+ 1 created\s+~ 1 updated\s+\+-1 replaced\s+= 1 imported/);
+  declare({
+    ann,
+    bob: { name: 'bob', zone: 'b' },
+    eve: { name: 'eve' },
+    old: { name: 'old', options: { import: 'old' } },
+    cy: { ...cy, role: 'admin' },
+    di: { ...di, hidden: true },
+  });
+  const changed = await pulumi.run('up', '--yes', '--diff', '--refresh');
+  expect(changed).toMatch(/\+ 1 created\s+~ 2 updated\s+\+-2 replaced\s+= 1 imported/);
   expect(accounts()).toMatchObject({ [generated]: { role: 'member' }, bob: { zone: 'b' }, eve: {}, old: {} });
+  expect(readFileSync(join(home, '.pulumi/stacks/shop/dev.json'), 'utf8')).not.toContain('far-away');
 
   // Another folder is another place, so all is made there and deleted here.
   const elsewhere = tempFolder();
@@ -149,24 +163,20 @@ test('pulumi previews, deploys, refreshes, imports, replaces and destroys with i
 });
 
 test('pulumi takes its schema, and generates SDKs from it', async () => {
-  const { dir, home } = await installed();
   const pulumi = await realPulumi(dir, home);
-  const schema = JSON.parse(await pulumi.run('package', 'get-schema', 'acme@1.4.0'));
+  const schema = JSON.parse((await runCli(dir, ['provider', 'serve', "it's here/acme.ts", '--schema'])).stdout);
   expect(schema.resources['acme:people:Account'].inputProperties).toMatchObject({
     password: { type: 'string', secret: true },
     limits: { type: 'array', items: { $ref: '#/types/acme:people:AccountLimits' } },
   });
   expect(Object.keys(schema.functions)).toContain('acme:index:getZones');
 
-  writeFiles(dir, {
-    'schema.json': (await runCli(dir, ['provider', 'serve', "it's here/acme.ts", '--schema'])).stdout,
-  });
-  await pulumi.run('package', 'gen-sdk', './schema.json', '--language', 'python');
+  await pulumi.run('package', 'gen-sdk', 'acme@1.4.0', '--language', 'python');
   expect(readFileSync(join(dir, 'sdk/python/pulumi_acme/people/account.py'), 'utf8')).toContain('class Account(');
 });
 
 test('a create that fails late is recorded, and an object that is no longer its own is left alone', async () => {
-  const { dir, folder, env, accounts } = await installed();
+  const { folder, accounts } = accountFolder();
   const config = { folder, token: 'token-of-acme' };
   const harness = await openProvider('pulumi:acme', { dir, env: { ...process.env, ...env }, config });
   try {
@@ -197,13 +207,14 @@ test('a create that fails late is recorded, and an object that is no longer its 
 });
 
 test('it prints only its port, stops on a signal, and does not overwrite another plugin', async () => {
-  const { dir, env, file } = await installed();
+  const file = join(env.PULUMI_HOME, 'plugins/resource-acme-v1.4.0/pulumi-resource-acme');
+  expect(installed.json).toEqual({ name: 'acme', version: '1.4.0', file });
   const served = spawnCli(dir, ['provider', 'serve', "./it's here/acme.ts"]);
   await new Promise((resolve) => served.child.stdout.once('data', resolve));
   served.child.kill('SIGINT');
   expect(await served.result).toMatchObject({ status: 0, stdout: expect.stringMatching(/^(?!12345\n)\d+\n$/) });
 
   writeFiles('/', { [file]: 'another program' });
-  const refused = await runCli(dir, ['provider', 'serve', "./it's here/acme.ts", '--install'], { env });
-  expect(refused.stderr).toContain('another Pulumi plugin acme 1.4.0 is installed');
+  const refused = await install();
+  expect(refused.stdout + refused.stderr).toContain('another Pulumi plugin acme 1.4.0 is installed');
 });

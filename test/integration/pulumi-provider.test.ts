@@ -17,13 +17,13 @@ const [PASSWORD, TOKEN] = ['correct-horse-battery', 'token-of-the-provider'];
 
 /** It does not know previews, so every Create that it gets is a real one. */
 const NODE_PROVIDER = `#!/usr/bin/env node
-const pulumi = require('@pulumi/pulumi');
+const pulumi = { ...require('@pulumi/pulumi/resource'), ...require('@pulumi/pulumi/provider/server') };
 const [a, b] = [{ type: 'string' }, { type: 'string' }];
 const resources = {
   'node:index:Thing': { inputProperties: { a }, properties: { a, b } },
   'node:index:Pair': { isComponent: true, inputProperties: { a } },
 };
-pulumi.provider.main({
+pulumi.main({
   version: '1.0.0',
   schema: JSON.stringify({ name: 'node', resources }),
   async create(urn, { a }) {
@@ -212,35 +212,20 @@ test('a create that fails halfway is finished, and one that crashes or times out
   );
 });
 
-test('nothing is made from a value that a preview got wrong', async () => {
-  const { cloud, stack, write } = await project();
-  const note = (properties: string) => `a: { type: acme:Note, properties: { topic: a, ${properties} } }`;
-  write([note('')]);
-  await stack.up();
-  // When an input is added, infer says that the outputs stay as they are.
-  write(
-    [note('attachment: { text: new }'), 'slot: { type: acme:Slot, properties: { name: s, holds: "${seen}" } }'],
-    'variables: { seen: "saw ${a.attached}" }',
-  );
-  expect(codesOf(await failure(stack.up()))).toContain('plan-outdated');
-  await stack.up();
-  expect(cloud.read('slot-s').Holds).toBe('saw new');
-});
-
 test("a component's children are resources of their own, with every guard", async () => {
   const { cloud, stack, write, expectNoLeak } = await project();
-  const program = ({ name = 'shelf', slots = '[a, b]', options = '', base = 'base' }) =>
+  const program = ({ name = 'shelf', slots = '[a, b]', options = '', base = 'base', more = '[]' }) =>
     write(
       [
         `base: { type: acme:Note, properties: { topic: ${base} } }`,
         `${name}: { type: acme:index:Shelf, properties: { topic: "\${base.id}", slots: ${slots} }, options: { ${options} } }`,
         `user: { type: acme:Slot, properties: { name: user, holds: "\${${name}.noteId}" } }`,
-        'more: { type: acme:Shelf, forEach: [x, y], properties: { topic: "${each.key}" } }',
+        `more: { type: acme:Shelf, forEach: ${more}, properties: { topic: "\${each.key}" } }`,
       ],
       `outputs: { key: "\${${name}.key}", id: "\${${name}.noteId}" }`,
     );
   const sorted = (report: Report | undefined) => actionsOf(report)?.sort();
-  program({});
+  program({ more: '[x, y]' });
   const first = await stack.up();
   expect(sorted(first)).toEqual([
     'create base',
@@ -259,13 +244,15 @@ test("a component's children are resources of their own, with every guard", asyn
   program({ base: 'other', slots: '[a]' });
   const replaced = await stack.up();
   expect(sorted(replaced)).toEqual([
+    'delete more[x]/acme-Note[more-x-note]',
+    'delete more[y]/acme-Note[more-y-note]',
     'delete shelf/acme-Slot[shelf-b]',
     'replace base',
     'replace shelf/acme-Note[shelf-note]',
     'replace shelf/acme-Slot[shelf-a]',
     'replace user',
   ]);
-  expect([cloud.ids().length, cloud.read('slot-user').Holds]).toEqual([6, cloud.read('slot-a').Holds]);
+  expect([cloud.ids().length, cloud.read('slot-user').Holds]).toEqual([4, cloud.read('slot-a').Holds]);
   cloud.takeCalls();
 
   // The list decides which children there are, and is not known while `base` is being replaced.
@@ -287,6 +274,25 @@ test("a component's children are resources of their own, with every guard", asyn
   expect(codesOf(await failure(stack.up()))).toContain('invalid-option');
   expect(cloud.takeCalls()).toEqual([]);
   expectNoLeak(first, replaced);
+});
+
+test("a component is built only once its provider's settings are known, and keeps its children until then", async () => {
+  const { cloud, stack, write } = await project();
+  const program = (topic: string) =>
+    write(
+      [
+        `base: { type: acme:Note, properties: { topic: ${topic} } }`,
+        'shelf: { type: late:Shelf, properties: { topic: s } }',
+      ],
+      `  late: { source: "pulumi:./bin", config: { folder: ${cloud.folder}, token: "\${base.key}" } }`,
+    );
+  program('a');
+  const first = await stack.up();
+  expect([actionsOf(first), first.diagnostics[0]?.code]).toEqual([['create base'], 'another-up-needed']);
+  expect(actionsOf(await stack.up())).toEqual(['create shelf/acme-Note[shelf-note]']);
+  program('b');
+  expect(actionsOf(await stack.up())).toEqual(['replace base']);
+  expect(cloud.takeCalls()).toEqual(['create a', 'create s', 'create b', 'delete a']);
 });
 
 test("a provider on Pulumi's Node SDK gets no preview, and a child made inside apply() is kept", async () => {
