@@ -178,6 +178,8 @@ export interface PlanRequest {
   readonly prior?: RealObject | undefined;
   /** `prior` was recorded as another type of the same `kind`, so it is sent again even if its inputs are the same. */
   readonly retyped?: boolean | undefined;
+  /** The program's option, for a provider that compares with more than `prior.inputs`. `inputs` obey it already. */
+  readonly ignoreChanges?: readonly string[] | undefined;
   /** Lower-case letters and digits, unique to the object. A generated name takes its suffix from this. */
   readonly mark: string;
   /** The name that was generated for an earlier try, or for an object that has vanished: use it again. */
@@ -269,6 +271,7 @@ export type ApplyRequest = Call &
     /** `findExisting` found nothing just before this create. */
     readonly foundNothingBefore?: boolean | undefined;
     readonly progress: (message: string) => void;
+    readonly warn?: ((message: string) => void) | undefined;
     /** The milliseconds that the program allows. `signal` aborts when they are over. */
     readonly timeout?: number | undefined;
     /** The operation that an earlier try at this create saved. */

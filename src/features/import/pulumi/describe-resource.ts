@@ -12,6 +12,7 @@ import {
   isMapping,
   mappingOf,
   reveal,
+  sameValue,
   Secret,
   withFields,
 } from '../../../core/value.js';
@@ -23,7 +24,7 @@ import type { Answer, Provider, RealObject, ResourceSchema } from '../../../plug
 import { adoptState } from '../../../providers/pulumi/stored-object.js';
 import type { TerraformConnection } from '../../../providers/terraform/index.js';
 import type { Relations } from '../../../providers/terraform/minimal-inputs.js';
-import { mapType, type Translator } from '../../../pulumi/names/index.js';
+import { mapType, UNTRANSLATED, type Translator } from '../../../pulumi/names/index.js';
 import { shortToken } from '../../../pulumi/names/read-table.js';
 import { HASH_INPUTS, isAsset } from '../../../pulumi/names/translate.js';
 import type { Described } from '../state-file/adopt-objects.js';
@@ -45,16 +46,12 @@ export interface PulumiInstance extends FileInstance {
   /** Its inputs and its whole value, by Drystone's names. */
   readonly inputs: Mapping;
   readonly view: Mapping;
+  /** Its inputs in the program whose state is filled. */
+  readonly written?: Mapping;
   /** The inputs that name a file of which the export has only a hash, with that hash. */
   readonly files: ReadonlyMap<string, Value | undefined>;
 }
 
-const UNCHANGED: Pick<Translator, 'inputs' | 'state' | 'inputPath' | 'outputPath'> = {
-  inputs: (value) => ({ value, problems: [] }),
-  state: (value) => ({ value, problems: [] }),
-  inputPath: (path) => path,
-  outputPath: (path) => path,
-};
 const STATUSES = {
   ready: 'ready',
   unfinished: 'ready',
@@ -73,17 +70,17 @@ function secretPaths(value: Value, path: Path = []): Path[] {
 }
 
 /** The provider's name for the resource's type. It throws if the provider has none. */
-function typeIn({ provider, binding }: Reached, { type, urn }: Exported): [string, ResourceSchema, typeof UNCHANGED] {
+function typeIn({ provider, binding }: Reached, { type, urn }: Exported): [string, ResourceSchema, Translator] {
   const mapped = binding.source.startsWith(PULUMI_PREFIX) ? undefined : mapType(type, 'resource');
   if (mapped && !mapped.ok) throw new Failure(mapped.problems);
   const name = mapped?.value.providerType ?? shortToken(type);
   const schema = provider.resourceSchema(name);
-  if (schema) return [name, schema, mapped?.value.translator(schema) ?? UNCHANGED];
+  if (schema) return [name, schema, mapped?.value.translator(schema) ?? UNTRANSLATED];
   const hint = 'Use a version of the provider that has it.';
   throw new Failure(error('import-refused', `${urn}: the provider ${binding.name} has no type ${name}`, { hint }));
 }
 
-function optionsOf({ ignoreChanges, timeouts }: Exported, translator: typeof UNCHANGED): Mapping {
+function optionsOf({ ignoreChanges, timeouts }: Exported, translator: Translator): Mapping {
   const ignored = ignoreChanges.flatMap((text) => {
     const steps = parsePathPattern(text)?.map((step) => (step === EVERY ? '*' : step));
     const path = steps && translator.inputPath(steps);
@@ -208,7 +205,39 @@ export function withProgram(instance: PulumiInstance, inputs: Mapping, files: Pr
   });
   const nameInput = instance.reached.provider.resourceSchema(instance.providerType)?.nameInput ?? '';
   const attributes = withFields(instance.attributes, changes) as JsonObject;
-  return { ...instance, attributes, inputs: alsoIn({ [nameInput]: null, ...plain }, instance.inputs) as Mapping };
+  return {
+    ...instance,
+    attributes,
+    written: inputs,
+    inputs: alsoIn({ [nameInput]: null, ...plain }, instance.inputs) as Mapping,
+  };
+}
+
+/**
+ * Records each input as the program writes it, if the provider would not change it. Otherwise another spelling of the same
+ * value would show in the first plan that changes the resource, and would set off `replaceOnChanges`.
+ */
+async function asWritten(
+  { written, providerType: type, reached }: PulumiInstance,
+  object: RealObject,
+  key: string,
+): Promise<RealObject> {
+  const planned =
+    written &&
+    (await reached.connection.plan({ type, address: 'imported', inputs: written, prior: object, mark: key }));
+  if (!planned?.ok || planned.value.action === 'replace') return object;
+  const { inputs, outputs } = planned.value;
+  const unchanged = Object.keys({ ...object.inputs, ...inputs }).filter(
+    (name) =>
+      !containsUnknown(inputs[name]) && sameValue(reveal(outputs[name] ?? null), reveal(object.outputs[name] ?? null)),
+  );
+  return {
+    ...object,
+    inputs: withFields(
+      object.inputs,
+      unchanged.map((name) => [name, inputs[name]]),
+    ),
+  };
 }
 
 async function nativeObject(
@@ -261,7 +290,11 @@ export async function describeResource(
     if (!adopted.ok) return adopted;
     const { ignored, hashes } = adopted.value;
     const files = [...instance.files.keys()].map((input) => [input]);
-    return { ok: true, value: { ...adopted.value, ignored: [...ignored, ...files], hashes: [...hashes, ...files] } };
+    const object = await asWritten(instance, adopted.value.object, key);
+    return {
+      ok: true,
+      value: { ...adopted.value, object, ignored: [...ignored, ...files], hashes: [...hashes, ...files] },
+    };
   }
   const found = await nativeObject(instance, provider.resourceSchema(type) as ResourceSchema, key, context);
   if (!found.ok) return found;
