@@ -15,7 +15,7 @@ export function mapFields(value: JsonObject, map: (field: Json, key: string) => 
 }
 
 /** The schemas state these as formulas. They come down to letter case, an ARN for a name, and a more exact ending. */
-function isRewriteOf(real: string, sent: string): boolean {
+export function isRewriteOf(real: string, sent: string): boolean {
   const [told, given] = [real.toLowerCase(), sent.toLowerCase()];
   const isArnOf = (arn: string, name: string): boolean =>
     arn.startsWith('arn:') && (arn.endsWith(`:${name}`) || arn.endsWith(`/${name}`));

@@ -39,19 +39,21 @@ export function isSentOnce({ conditional = [], required = [] }: TypeData, pointe
   return !required.includes(pointer) && (PASSWORD_OF_DATA.test(pointer) || conditional.includes(pointer));
 }
 
+/** Values that only start something off, and that a person then changes by signing in. That is no drift. */
+export const FIRST_VALUES: Readonly<Record<string, readonly Pointer[]>> = {
+  'AWS::IAM::User': ['LoginProfile/Password', 'LoginProfile/PasswordResetRequired'],
+};
+
 export const keepsOrder = (name: string): boolean =>
   /^(CacheBehaviors|Command|EntryPoint|Layers|Stages|Steps)$/.test(name);
 
 /** Lists to which a resource of another type can add an item. */
-export const SHARED_LISTS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
-  'AWS::EC2::SecurityGroup': {
-    SecurityGroupIngress: 'AWS::EC2::SecurityGroupIngress',
-    SecurityGroupEgress: 'AWS::EC2::SecurityGroupEgress',
-  },
-  'AWS::IAM::Role': { Policies: 'AWS::IAM::RolePolicy', ManagedPolicyArns: 'AWS::IAM::ManagedPolicy' },
-  'AWS::IAM::User': { Policies: 'AWS::IAM::UserPolicy', ManagedPolicyArns: 'AWS::IAM::ManagedPolicy' },
-  'AWS::IAM::Group': { Policies: 'AWS::IAM::GroupPolicy', ManagedPolicyArns: 'AWS::IAM::ManagedPolicy' },
-  'AWS::IAM::ManagedPolicy': { Roles: 'AWS::IAM::Role', Users: 'AWS::IAM::User', Groups: 'AWS::IAM::Group' },
+export const SHARED_LISTS: Readonly<Record<string, readonly string[]>> = {
+  'AWS::EC2::SecurityGroup': ['SecurityGroupIngress', 'SecurityGroupEgress'],
+  'AWS::IAM::Role': ['Policies', 'ManagedPolicyArns'],
+  'AWS::IAM::User': ['Policies', 'ManagedPolicyArns'],
+  'AWS::IAM::Group': ['Policies', 'ManagedPolicyArns'],
+  'AWS::IAM::ManagedPolicy': ['Roles', 'Users', 'Groups'],
 };
 
 const DATA_ENDING = /(Bucket|Database|Volume|Disk|Repository|Snapshot|Vault|FileSystem|Backup|Data[sS]tore|::Table)$/;

@@ -7,7 +7,7 @@ import { isReserved } from '../tags.js';
 import { claimOf, parentOf } from './claims.js';
 import { dataLosses } from './data-losses.js';
 import { isList } from './documents.js';
-import { holdsData, SHARED_LISTS } from './facts.js';
+import { holdsData } from './facts.js';
 import type { Calls } from './lifecycle.js';
 import { declareType, type Declared } from './properties.js';
 import { tagsIn, withDefaultTags } from './tags.js';
@@ -35,14 +35,6 @@ function deriveOf({ name, tagging, naming }: TypeData): NonNullable<Definition['
     };
   }
   return derive;
-}
-
-function sharedListNotes(type: string, before: Partial<JsonObject>, inputs: JsonObject): string[] {
-  return Object.entries(SHARED_LISTS[type] ?? {}).flatMap(([name, other]) => {
-    const [old, next] = [before[name], inputs[name]];
-    if (!isList(old) || !isList(next) || next.length >= old.length) return [];
-    return `${name} loses an item. If an ${other} has added it, the two undo each other on every run: set all the items in one of the two ways.`;
-  });
 }
 
 function definitionOf(type: TypeData, advice?: string): Definition {
@@ -75,7 +67,6 @@ function definitionOf(type: TypeData, advice?: string): Definition {
         });
       }
     },
-    notes: ({ inputs, before }) => sharedListNotes(name, before, inputs),
     claim: ({ inputs }) => claimOf(type, inputs),
     parent: ({ inputs }) => parentOf(type, inputs),
     destroysData: (change) => dataLosses(name, { fields: declared.inputs }, change as Parameters<typeof dataLosses>[2]),

@@ -22,7 +22,8 @@ import { desiredState, patchOf, type Operation } from './patch.js';
 import { childOf, type Declared, type Property } from './properties.js';
 import { explained, failureOf, getResource, isPassing, outcomeOf, requestsFor, whenFree } from './requests.js';
 import type { CloudControl, Progress, Real } from './requests.js';
-import { respellings, stillRespelled } from './respelled.js';
+import { respellings, stillRespelled, unmet } from './respelled.js';
+import { withForeign, withoutForeign } from './shared-lists.js';
 import { markIn, tagsIn, withDefaultTags, withoutReserved } from './tags.js';
 import type { TypeData } from './type-data.js';
 
@@ -54,9 +55,13 @@ export function callsOf(type: TypeData, declared: Declared): Calls {
     return { ...model, [tagging.property]: withoutReserved(tagsIn(model[tagging.property], tagging)) };
   }
 
-  /** `sent` says which values are the program's. Without it, all are. */
-  function described({ id, model }: Real, sent: JsonObject | undefined, applied = true): Seen {
-    const real = withTagsAsMapping(model);
+  /** `sent` says which values are the program's. Without it, all are. So are the list items that `other` has. */
+  function described(
+    { id, model }: Real,
+    sent: JsonObject | undefined,
+    { applied = true, other = {} }: { applied?: boolean; other?: JsonObject } = {},
+  ): Seen {
+    const real = withoutForeign(TypeName, withTagsAsMapping(model), sent ?? {}, other);
     const all = (): Json =>
       mapFields(settable(real, whole) as JsonObject, (value) => (isEmpty(value) ? undefined : value));
     const inputs = (sent ? project(real, sent, whole, { applied }) : all()) as JsonObject;
@@ -102,7 +107,14 @@ export function callsOf(type: TypeData, declared: Declared): Calls {
       const api = await openCloudControl(context);
       const state = desiredState(inputs, whole, tagging, { mark, defaultTags: context.config.defaultTags });
       const object = { api, type, inputs, mark, checkpoint, desiredState: state };
-      const seen = described(await createObject(object, attemptIn(operation)), inputs);
+      const real = await createObject(object, attemptIn(operation));
+      const seen = described(real, inputs);
+      // No later read compares create-only values, so this is the one chance to tell.
+      const fixed = mapFields(described(real, inputs, { applied: false }).inputs, (value) =>
+        typeof value === 'object' ? undefined : value,
+      );
+      // A failure here would have the new object replaced, to the same effect.
+      warnOf(context, unmet(inputs, { ...seen.inputs, ...fixed }));
       return { ...seen, outputs: withNote(seen.outputs, respellings(inputs, seen.inputs)) };
     },
 
@@ -115,12 +127,14 @@ export function callsOf(type: TypeData, declared: Declared): Calls {
       // What an unfinished update has set is the program's too, so that it is removed if the program drops it.
       const reached = mapFields(tried, (value, name) => {
         const isSet = same(
-          project(withTagsAsMapping(real.model)[name], value, childOf(whole, name), { applied: true }),
+          project(withoutForeign(TypeName, withTagsAsMapping(real.model), tried)[name], value, childOf(whole, name), {
+            applied: true,
+          }),
           value,
         );
         return isSet || Object.hasOwn(inputs, name) ? value : undefined;
       });
-      const seen = described(real, filledFrom(inputs, reached) as JsonObject);
+      const seen = described(real, filledFrom(inputs, reached) as JsonObject, { other: tried });
       const respelled = stillRespelled(outputs.respelled, seen.inputs);
       const unchanged = mapFields(respelled, (_, name) => fieldOf(inputs, name));
       return { ...seen, inputs: { ...seen.inputs, ...unchanged }, outputs: withNote(seen.outputs, respelled) };
@@ -132,13 +146,27 @@ export function callsOf(type: TypeData, declared: Declared): Calls {
       let unpatched: JsonObject | undefined;
       await change(api, id, (real) => {
         unpatched ??= real;
-        return patchOf({ real, before, wanted }, whole, tagging, mark);
+        return patchOf({ real, before, wanted: withForeign(TypeName, real, before, wanted) }, whole, tagging, mark);
       });
       const isChanged = (name: string): boolean => !same(fieldOf(before, name), fieldOf(wanted, name));
       const changed = mapFields(wanted, (value, name) => (isChanged(name) ? value : undefined));
       const isFresh = (real: Real): boolean =>
-        !same(real.model, unpatched) || same(described(real, changed).inputs, changed);
-      const { inputs, outputs, ownership } = described(await api.catchUp(() => existing(api, id), isFresh), wanted);
+        unmet(changed, described(real, changed, { other: before }).inputs).length === 0 &&
+        (!same(real.model, unpatched) || same(described(real, changed).inputs, changed));
+      const { inputs, outputs, ownership } = described(await api.catchUp(() => existing(api, id), isFresh), wanted, {
+        other: before,
+      });
+      const missed = unmet(changed, inputs);
+      const contradicted = missed.filter((name) => Object.hasOwn(inputs, name));
+      if (contradicted.length > 0) {
+        throw new ProviderError(notAsSent(contradicted), {
+          code: 'invalid-value',
+          hint: NOT_AS_SENT_HINT,
+          uncertain: true,
+        });
+      }
+      // Schemas miss some write-only properties, so a value that is not reported at all may have been set.
+      warnOf(context, missed);
       // What this update has not sent may have drifted since the plan, so it keeps its note.
       const kept = mapFields(wanted, (_, name) => (isChanged(name) ? undefined : fieldOf(old.respelled, name)));
       const respelled = { ...kept, ...respellings(changed, inputs) };
@@ -182,7 +210,7 @@ export function callsOf(type: TypeData, declared: Declared): Calls {
       const tags = tagging && {
         [tagging.property]: withDefaultTags(written[tagging.property], context.config, tagging),
       };
-      return described(real, { ...name, ...written, ...tags }, false);
+      return described(real, { ...name, ...written, ...tags }, { applied: false });
     },
 
     async setMark(context) {
@@ -197,6 +225,16 @@ export function callsOf(type: TypeData, declared: Declared): Calls {
       await change(await openCloudControl(context), id, patchFor);
     },
   };
+}
+
+const NOT_AS_SENT_HINT =
+  'Run drystone preview to see what AWS has. Write that value, or list the property in the option ignoreChanges.';
+
+const notAsSent = (names: readonly string[]): string =>
+  `AWS accepted the request, but does not report ${names.join(', ')} as the program sets it`;
+
+function warnOf({ progress }: Pick<Context, 'progress'>, names: readonly string[]): void {
+  if (names.length > 0) progress?.(`warning: ${notAsSent(names)}. Check what AWS has.`);
 }
 
 function withNote({ respelled: _earlier, ...outputs }: JsonObject, respelled: JsonObject): JsonObject {
@@ -220,6 +258,12 @@ export async function describeType(context: Context, name: string): Promise<Type
     });
   }
   const schema = JSON.parse(answer.Schema) as RegistrySchema;
+  if (answer.DeprecatedStatus === 'DEPRECATED') {
+    throw new ProviderError(`the type ${name} has been deactivated in the registry of this AWS account`, {
+      code: 'not-found',
+      hint: 'Activate it again in the CloudFormation console.',
+    });
+  }
   if (answer.ProvisioningType !== 'NON_PROVISIONABLE' && isServed(schema))
     return fromRegistry({ ...schema, typeName: name });
   throw new ProviderError(`AWS Cloud Control does not serve ${name}`, {

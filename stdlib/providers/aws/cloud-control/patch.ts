@@ -69,8 +69,11 @@ function operationsAt(path: string, { real, before, wanted }: Place, property: P
   if (wanted === undefined) return exists && before !== undefined ? [{ op: 'remove', path }] : [];
   if (isObject(real) && isObject(wanted) && !property.writeOnly && !isPolicy(wanted)) {
     const old = parsed(before ?? null);
+    // A new password takes along the settings that go with it.
+    const renews = !same(fieldOf(old, 'Password'), wanted.Password);
     return Object.keys({ ...(isObject(old) && old), ...wanted }).flatMap((key) => {
-      const inner = { real: fieldOf(real, key), before: fieldOf(old, key), wanted: fieldOf(wanted, key) };
+      const earlier = renews && childOf(property, key).sentOnce ? undefined : fieldOf(old, key);
+      const inner = { real: fieldOf(real, key), before: earlier, wanted: fieldOf(wanted, key) };
       return operationsAt(`${path}/${escaped(key)}`, inner, childOf(property, key));
     });
   }

@@ -8,7 +8,7 @@ import {
 } from '../../../../src/plugin/index.js';
 import { declarer, type Schema } from '../../../specs/declare.js';
 import { canonicalDocument } from './documents.js';
-import { isSecretName, isSentOnce, keepsOrder, usuallyReplaces } from './facts.js';
+import { FIRST_VALUES, isSecretName, isSentOnce, keepsOrder, usuallyReplaces } from './facts.js';
 import type { Pointer, TypeData } from './type-data.js';
 
 /** A declaration, with what the calls need to know besides. */
@@ -108,6 +108,7 @@ function declareAll(type: TypeData, closed: (fields: Declarations) => Declaratio
     type.writeOnly?.filter((pointer) => isSentOnce(type, pointer)),
     { sentOnce: true },
   );
+  flag(FIRST_VALUES[type.name], { writeOnly: true, sentOnce: true });
   flag(type.readOnly, { readOnly: true, optional: true });
   flag(type.rewritten, { rewritten: true });
   return whole.fields ?? {};

@@ -13,8 +13,8 @@ export interface Real {
   readonly model: JsonObject;
 }
 
-/** Some databases and clusters take hours. The option `timeouts` sets a shorter limit. */
-export const LONGEST_REQUEST = 12 * 60 * MINUTE;
+/** AWS works on a request for as long as its session lasts, which is up to a day. The option `timeouts` sets a shorter limit. */
+export const LONGEST_REQUEST = 24 * 60 * MINUTE;
 const ENDED = ['SUCCESS', 'FAILED', 'CANCEL_COMPLETE'];
 
 const hasEnded = ({ OperationStatus }: Progress): boolean => ENDED.includes(OperationStatus ?? '');
@@ -60,12 +60,16 @@ export async function requestsFor(
 
 /** Cloud Control works on one request for an object at a time, and one of a run that was cut short may still be going. */
 export function whenFree<T>(api: CloudControl, call: () => Promise<T>): Promise<T> {
-  return api.persist(call, (error) => isAwsError(error, 'ConcurrentOperationException'), LONGEST_REQUEST);
+  return api.persist(
+    call,
+    (error) => isAwsError(error, 'ConcurrentOperationException', 'ResourceConflictException'),
+    LONGEST_REQUEST,
+  );
 }
 
-/** Failures that come from the moment, and not from the request. */
+/** The failures that the handler contract calls retriable. */
 export const isPassing = ({ ErrorCode }: Progress): boolean =>
-  ['Throttling', 'NetworkFailure', 'ServiceInternalError'].includes(ErrorCode ?? '');
+  ['Throttling', 'NetworkFailure', 'ServiceInternalError', 'ResourceConflict'].includes(ErrorCode ?? '');
 
 const REMEDIES: Readonly<Record<string, readonly [ProviderError['code'], string]>> = {
   AlreadyExists: [
@@ -92,6 +96,13 @@ const REMEDIES: Readonly<Record<string, readonly [ProviderError['code'], string]
 
 /** Throws a refusal again, with the remedy that it would have had as the outcome of a request. */
 export function explained(thrown: unknown): never {
+  if (isAwsError(thrown, 'ValidationException') && /LoginProfile.*required key \[Password]/.test(thrown.message)) {
+    throw new ProviderError(thrown.message, {
+      code: 'invalid-value',
+      hint: "The password is sent only when it changes, so that the user's own is kept. To make this update, set a new LoginProfile.Password too.",
+      cause: thrown,
+    });
+  }
   if (!isAwsError(thrown, 'AlreadyExistsException', 'NotUpdatableException')) throw thrown;
   const [code = thrown.code, hint] = REMEDIES[thrown.awsCode.replace('Exception', '')] ?? [];
   throw new ProviderError(thrown.message, { code, hint, uncertain: thrown.uncertain, cause: thrown });

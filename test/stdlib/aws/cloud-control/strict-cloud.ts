@@ -24,6 +24,8 @@ export interface Switches extends Conduct {
   /** Ends the run at this call, as a power cut would: before the call arrives, or before its reply does. */
   readonly crash?: (operation: string) => 'before' | 'after' | undefined;
   readonly denied?: string;
+  /** What every read reports, whatever was sent. */
+  readonly reports?: object;
 }
 
 /** AWS reorders tags and lists, adds tags and attributes of its own, and gives values back in its own words. */
@@ -75,7 +77,8 @@ export async function strictCloud(registry: Record<string, object> = {}) {
       const response = serveJson(operations, { request, storage, region: REGION });
       const body = JSON.parse(response.body as string);
       const { ResourceDescription: described } = body;
-      if (described?.Properties) described.Properties = respelt(JSON.parse(described.Properties));
+      if (described?.Properties)
+        described.Properties = respelt({ ...JSON.parse(described.Properties), ...switches.reports });
       return { ...response, body: JSON.stringify(body) };
     } catch (thrown) {
       if (thrown instanceof Refusal) return jsonRefusal(thrown);

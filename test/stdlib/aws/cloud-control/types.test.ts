@@ -187,9 +187,6 @@ test('plans: replacements, lost data and secrets', async () => {
   expect([JSON.stringify(database).includes('hunter2'), database.holdsData]).toEqual([false, true]);
   const streamKey = await harness.create('AWS::IVS::StreamKey', { ChannelArn: 'arn:channel' });
   expect(streamKey.marked.outputs.Value).toBeInstanceOf(Secret);
-  const role = (...ManagedPolicyArns: string[]) => ({ AssumeRolePolicyDocument: {}, ManagedPolicyArns });
-  const fewer = await harness.plan('AWS::IAM::Role', role('a'), await harness.create('AWS::IAM::Role', role('a', 'b')));
-  expect(fewer.notes).toEqual([expect.stringContaining('undo each other')]);
   expect((await harness.create('AWS::SQS::Queue', { FifoQueue: true })).inputs.QueueName).toMatch(/^[\w-]+\.fifo$/);
 });
 

@@ -85,8 +85,8 @@ function advance(call: Call, work: Work, conduct: Conduct): void {
   else save(call, keyOf(call, 'work', work.token), { ...work, callsLeft: work.callsLeft - 1 });
 }
 
-function pageOf<T>(all: readonly T[], token = '0'): { page: T[]; NextToken: string | undefined } {
-  const end = Number(token) + PAGE;
+function pageOf<T>(all: readonly T[], token = '0', size = PAGE): { page: T[]; NextToken: string | undefined } {
+  const end = Number(token) + size;
   return { page: all.slice(Number(token), end), NextToken: end < all.length ? String(end) : undefined };
 }
 
@@ -196,7 +196,11 @@ export function cloudControlOperations(conduct: Conduct = {}): Operations {
           requestWith(call, RequestToken) !== undefined &&
           actions?.includes(Operation) !== false &&
           statuses?.includes(OperationStatus) !== false;
-        const { page, NextToken } = pageOf(listed<StoredRequest>(call, 'requests').filter(fits), input.NextToken);
+        const { page, NextToken } = pageOf(
+          listed<StoredRequest>(call, 'requests').filter(fits),
+          input.NextToken,
+          input.MaxResults,
+        );
         return { ResourceRequestStatusSummaries: page, NextToken };
       },
     ),
