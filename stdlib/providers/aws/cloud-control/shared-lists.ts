@@ -31,8 +31,9 @@ const DEFAULT_EGRESS: readonly Json[] = [
 
 function foreignItems(name: string, real: JsonObject, programs: readonly JsonObject[]): Json[] {
   const defaults = name === 'SecurityGroupEgress' ? DEFAULT_EGRESS : [];
-  const own = new Set([...defaults, ...programs.flatMap((inputs) => itemsOf(inputs, name))].map(keyOf));
-  return itemsOf(real, name).filter((item) => !own.has(keyOf(item)));
+  const set = programs.flatMap((inputs) => itemsOf(inputs, name));
+  const own = new Set([...defaults, ...set].map(keyOf));
+  return itemsOf(real, name).filter((item) => !own.has(keyOf(item)) && !isNamedIn(set, item));
 }
 
 /**
@@ -47,6 +48,16 @@ export function withoutForeign(type: string, real: JsonObject, sent: JsonObject,
     const foreign = foreignItems(name, real, [sent, other]);
     return list.filter((item) => !foreign.includes(item));
   });
+}
+
+/** AWS reports a peer that was given by name under its id, so such a rule is known only by its protocol and ports. */
+function isNamedIn(rules: readonly Json[], item: Json): boolean {
+  const id = fieldOf(item, 'SourceSecurityGroupId');
+  const isByName = (rule: Json): rule is JsonObject => fieldOf(rule, 'SourceSecurityGroupName') !== undefined;
+  return (
+    id !== undefined &&
+    rules.filter(isByName).some((rule) => keyOf({ SourceSecurityGroupId: id, ...rule }) === keyOf(item))
+  );
 }
 
 /** A handler replaces a list in full, so a list that changes has to take the foreign items along. */

@@ -1,6 +1,7 @@
 // What handlers, people and other resources do to an object besides what the program asks for.
 import { expect, test } from 'vitest';
 import { unmet } from '../../../../stdlib/providers/aws/cloud-control/respelled.js';
+import { withForeign } from '../../../../stdlib/providers/aws/cloud-control/shared-lists.js';
 import { strictCloud } from './strict-cloud.js';
 
 test('only a spelling counts as the value that was sent', () => {
@@ -14,7 +15,7 @@ test('a value that a handler ignores is told, and stays in the plan', async () =
   const stubborn = { reports: { DelaySeconds: 1 } };
   cloud.write({ it: { type: 'AWS::SQS::Queue', properties: { DelaySeconds: 5 } } });
   const events: unknown[] = [];
-  const created = await cloud.run((stack) => stack.up({ onEvent: (event) => events.push(event) }), stubborn);
+  const created = await cloud.run((stack) => stack.up({ tell: (event) => void events.push(event) }), stubborn);
   expect(created.status).toBe('done');
   expect(JSON.stringify(events)).toContain('does not report DelaySeconds');
   const { status, diagnostics } = await cloud.run((stack) => stack.up(), stubborn);
@@ -59,4 +60,8 @@ test('a shared list keeps the items that the program never set', async () => {
   expect(model()).toMatchObject({ SecurityGroupIngress: [rule(443), rule(22)], SecurityGroupEgress: [rule(53)] });
   await cloud.up(group());
   expect(model().SecurityGroupIngress).toEqual([rule(22)]);
+
+  const from = (peer: object) => ({ SecurityGroupIngress: [{ IpProtocol: 'tcp', FromPort: 1, ToPort: 1, ...peer }] });
+  const [byId, byName] = [from({ SourceSecurityGroupId: 'sg-1' }), from({ SourceSecurityGroupName: 'web' })];
+  expect(withForeign('AWS::EC2::SecurityGroup', byId, byName, {})).toEqual({});
 });
