@@ -14,10 +14,9 @@ test('a value that a handler ignores is told, and stays in the plan', async () =
   const cloud = await strictCloud();
   const stubborn = { reports: { DelaySeconds: 1 } };
   cloud.write({ it: { type: 'AWS::SQS::Queue', properties: { DelaySeconds: 5 } } });
-  const events: unknown[] = [];
-  const created = await cloud.run((stack) => stack.up({ tell: (event) => void events.push(event) }), stubborn);
+  const created = await cloud.run((stack) => stack.up(), stubborn);
   expect(created.status).toBe('done');
-  expect(JSON.stringify(events)).toContain('does not report DelaySeconds');
+  expect(JSON.stringify(cloud.events)).toContain('does not report DelaySeconds');
   const { status, diagnostics } = await cloud.run((stack) => stack.up(), stubborn);
   expect([status, diagnostics[0]?.message]).toEqual(['failed', expect.stringContaining('not report DelaySeconds')]);
   expect((await cloud.run((stack) => stack.preview(), stubborn)).summary.update).toBe(1);

@@ -46,6 +46,7 @@ const reportOf = ({ report, diagnostics }: DrystoneError): any => ({ changes: []
 export async function strictCloud(registry: Record<string, object> = {}) {
   const storage = memoryStorage();
   const sent: { operation: string; input: any }[] = [];
+  const events: unknown[] = [];
   let switches: Switches = {};
   let dir = tempFolder({ 'stacks/dev.yaml': '' });
   let survivor: string | undefined;
@@ -119,7 +120,7 @@ export async function strictCloud(registry: Record<string, object> = {}) {
   /** After a crash, the project goes on in another folder, with what had reached the disk. */
   async function run<T = Report>(work: (stack: Stack) => Promise<T>, given: Switches = {}): Promise<T> {
     switches = given;
-    const stack = await openStack({ dir, stack: 'dev' });
+    const stack = await openStack({ dir, stack: 'dev', host: { tell: (event) => void events.push(event) } });
     try {
       return await work(stack).catch((thrown) =>
         thrown instanceof DrystoneError ? reportOf(thrown) : Promise.reject(thrown),
@@ -134,6 +135,7 @@ export async function strictCloud(registry: Record<string, object> = {}) {
   return {
     storage,
     sent,
+    events,
     objects,
     write,
     run,
