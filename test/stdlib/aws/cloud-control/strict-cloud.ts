@@ -24,6 +24,8 @@ export interface Switches extends Conduct {
   /** Ends the run at this call, as a power cut would: before the call arrives, or before its reply does. */
   readonly crash?: (operation: string) => 'before' | 'after' | undefined;
   readonly denied?: string;
+  /** What every read reports, whatever was sent. */
+  readonly reports?: object;
 }
 
 /** AWS reorders tags and lists, adds tags and attributes of its own, and gives values back in its own words. */
@@ -44,6 +46,7 @@ const reportOf = ({ report, diagnostics }: DrystoneError): any => ({ changes: []
 export async function strictCloud(registry: Record<string, object> = {}) {
   const storage = memoryStorage();
   const sent: { operation: string; input: any }[] = [];
+  const events: unknown[] = [];
   let switches: Switches = {};
   let dir = tempFolder({ 'stacks/dev.yaml': '' });
   let survivor: string | undefined;
@@ -75,7 +78,8 @@ export async function strictCloud(registry: Record<string, object> = {}) {
       const response = serveJson(operations, { request, storage, region: REGION });
       const body = JSON.parse(response.body as string);
       const { ResourceDescription: described } = body;
-      if (described?.Properties) described.Properties = respelt(JSON.parse(described.Properties));
+      if (described?.Properties)
+        described.Properties = respelt({ ...JSON.parse(described.Properties), ...switches.reports });
       return { ...response, body: JSON.stringify(body) };
     } catch (thrown) {
       if (thrown instanceof Refusal) return jsonRefusal(thrown);
@@ -116,7 +120,7 @@ export async function strictCloud(registry: Record<string, object> = {}) {
   /** After a crash, the project goes on in another folder, with what had reached the disk. */
   async function run<T = Report>(work: (stack: Stack) => Promise<T>, given: Switches = {}): Promise<T> {
     switches = given;
-    const stack = await openStack({ dir, stack: 'dev' });
+    const stack = await openStack({ dir, stack: 'dev', host: { tell: (event) => void events.push(event) } });
     try {
       return await work(stack).catch((thrown) =>
         thrown instanceof DrystoneError ? reportOf(thrown) : Promise.reject(thrown),
@@ -131,6 +135,7 @@ export async function strictCloud(registry: Record<string, object> = {}) {
   return {
     storage,
     sent,
+    events,
     objects,
     write,
     run,
