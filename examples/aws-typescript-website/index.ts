@@ -14,9 +14,8 @@ pulumi.runtime.registerResourceTransform(({ type, props, opts }) => {
 const sites = languages.map((language) => new Site(language, { title: `Welcome (${language})` }));
 
 const downloads = new aws.s3.Bucket('downloads');
-new aws.s3.BucketObjectv2('theme.zip', {
+const theme = new aws.s3.BucketObjectv2('theme.zip', {
   bucket: downloads.id,
-  key: 'theme.zip',
   source: new pulumi.asset.AssetArchive({
     theme: new pulumi.asset.FileArchive('www'),
     'languages.txt': new pulumi.asset.StringAsset(languages.join('\n')),
@@ -28,4 +27,5 @@ new aws.ssm.Parameter('preview-key', { type: 'SecureString', value: key.result }
 
 export const region = aws.config.region;
 export const buckets = sites.map((site) => site.bucket);
+export const download = theme.key;
 export const previewKey = key.result;

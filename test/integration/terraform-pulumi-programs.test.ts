@@ -6,7 +6,7 @@ import { openProject, openStack, type StackEvent, type StackOptions } from '../.
 import { pythonEnvironment } from '../support/conda.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
 import { actionsOf, codesOf, failure } from '../support/project.js';
-import { linkPulumiSdks, LOOPBACK_ONLY, PYTHON_PACKAGES } from '../support/pulumi.js';
+import { linkPulumiSdks, LOOPBACK_ONLY, PYTHON_ENV, PYTHON_PACKAGES } from '../support/pulumi.js';
 import { fenceProviders, type Fence } from '../support/terraform.js';
 
 let fence: Fence;
@@ -60,10 +60,12 @@ test('a plan takes one run and an apply one more, however long the chain', async
   const { stack, write, runs, dir } = await project();
   const chain = (start: string) => [
     `let last = new Id('n0', { start: '${start}' });`,
-    'for (let at = 1; at < 40; at++) last = new Id(`n${at}`, { before: last.hex.apply((hex) => hex.toUpperCase()) });',
+    "const read = new Id('read', undefined, { id: fs.readFileSync('id.txt', 'utf8') });",
+    'for (let at = 1; at < 40; at++) last = new Id(`n${at}`, { before: last.hex.apply((hex) => pulumi.concat(hex, read.hex)) });',
     'exports.last = last.hex; exports.unset = last.prefix.apply((prefix) => prefix ?? "none");',
   ];
   write(...chain('a'));
+  writeFiles(dir, { 'id.txt': 'AAAAAAAAAAE' });
   const first = await stack.up();
   expect([first.summary.create, runs()]).toEqual([40, 2]);
   expect(first.outputs).toEqual({ last: expect.stringMatching(/^[\da-f]{16}$/), unset: 'none' });
@@ -75,29 +77,39 @@ test('a plan takes one run and an apply one more, however long the chain', async
   writeFiles(dir, { 'lib/more.js': '' });
   expect((await failure(stack.up({ plan: file }))).message).toContain('lib/more.js');
   rmSync(join(dir, 'lib'), { recursive: true });
+  writeFiles(dir, { 'id.txt': 'AAAAAAAAAAI' });
+  expect((await failure(stack.up({ plan: file }))).message).toContain("the program's lookups");
+  writeFiles(dir, { 'id.txt': 'AAAAAAAAAAE' });
   runs();
   expect([(await stack.up({ plan: file })).summary.replace, runs()]).toEqual([40, 2]);
 });
 
 test('a resource inside apply() is made by the next up, and is never deleted for an unknown', async () => {
   const { stack, write } = await project('providers: { local: { source: local } }');
-  const inside = "a.hex.apply((hex) => { const x = new Id('x', { hex }); x.hex.apply(() => new Id('y')); });";
-  write("const a = new Id('a', { v: '1' }); new Id('old');", inside);
+  const inside =
+    "a.hex.apply((hex) => { const x = new Id('x', { hex }); x.hex.apply(() => new Id('y', undefined, { import: 'AAAAAAAAAAE' })); });";
+  const got = "exports.a = a.hex; exports.got = a.id.apply((id) => new Id('got', undefined, { id }).hex);";
+  write("const a = new Id('a', { v: '1' }); new Id('old');", inside, got);
   const first = await stack.up();
   expect(first.diagnostics).toMatchObject([
     { code: 'another-up-needed', message: expect.stringContaining(id('x')), line: 3 },
   ]);
   expect(actionsOf(await stack.up())).toEqual([`create ${id('x')}`]);
-  expect(codesOf(await stack.up())).toEqual([]);
+  expect(actionsOf(await stack.up())).toEqual([`import ${id('y')}`]);
 
-  // What has really left the program goes in the same plan.
-  write("const a = new Id('a', { v: '2' });", inside);
+  // Only the new value declares `old`, so the plan shows its delete, and the apply skips it.
+  const onChange = `a.hex.apply((hex) => hex === '${first.outputs.a as string}' || new Id('old'));`;
+  write("const a = new Id('a', { v: '2' });", inside, got, onChange);
   const replaced = await stack.up();
   expect(actionsOf(replaced)).toEqual([`replace ${id('a')}`, `delete ${id('old')}`]);
   expect(replaced.diagnostics.map(({ message }) => message).join()).toContain(`leaves ${id('x')} and ${id('y')} alone`);
+  expect(replaced.outputs.got).toBe(replaced.outputs.a);
   const addresses = async () => (await stack.state.list()).map(({ address }) => address).sort();
-  expect(await addresses()).toEqual(['a', 'x', 'y'].map(id));
-  expect(actionsOf(await stack.up())).toEqual([`replace ${id('x')}`]);
+  expect(await addresses()).toEqual(['a', 'old', 'x', 'y'].map(id));
+  write("const a = new Id('a', { v: '2' });", inside);
+  expect(actionsOf(await stack.up())).toEqual([`replace ${id('x')}`, `delete ${id('old')}`]);
+  expect(await addresses()).toEqual(['a', 'old', 'x', 'y'].map(id));
+  expect(actionsOf(await stack.up())).toEqual([`delete ${id('old')}`]);
   expect(await addresses()).toEqual(['a', 'x', 'y'].map(id));
 
   // No earlier value shows what hangs on a new resource, so the deletes wait for the program.
@@ -122,6 +134,7 @@ test('options, transforms, providers, invokes, get and stack references', async 
   const { stack, write, dir, settings } = await project();
   const program = (name: string, more: string, version: string) => [
     "pulumi.runtime.registerResourceTransform(({ name, props, opts }) => name === 'late' ? { props: { ...props, prefix: 't-' }, opts: { ...opts, additionalSecretOutputs: ['hex'] } } : undefined);",
+    'pulumi.runtime.registerInvokeTransform(({ args, opts }) => ({ args: { privateKeyPem: args.pem }, opts }));',
     "const provider = new pulumi.ProviderResource('random', 'second');",
     `const group = new Group('${name}', { protect: true, providers: [provider], transformations: [({ props, opts }) => ({ props: { ...props, byteLength: 2 }, opts })], ${more} });`,
     `const child = new Id('${name}-child', { v: '${version}' }, { parent: group, ignoreChanges: ['keepers.v', 'tags'], customTimeouts: { create: '5m' } });`,
@@ -129,9 +142,10 @@ test('options, transforms, providers, invokes, get and stack references', async 
     "new Id('follower', {}, { replaceWith: [first], deletedWith: first, retainOnDelete: true });",
     `new Command('echo', { create: 'echo', environment: { V: '${version}' } }, { replaceOnChanges: ['*'], dependsOn: [first] });`,
     "exports.child = child.hex; exports.late = new Id('late').hex; exports.imported = new Id('imported', undefined, { import: 'AAAAAAAAAAE' }).hex;",
+    version === '1' ? 'exports.code = pulumi.runtime.serializeFunction(() => 1 + 2).then(({ text }) => text);' : '',
     "exports.read = new Id('read', undefined, { id: first.id }).hex; exports.first = first.hex;",
     "const key = new pulumi.CustomResource('tls:index/privateKey:PrivateKey', 'key', { algorithm: 'ED25519', privateKeyPem: undefined });",
-    "exports.algorithm = pulumi.unsecret(pulumi.runtime.invokeOutput('tls:index/getPublicKey:getPublicKey', { privateKeyPem: key.privateKeyPem }).algorithm);",
+    "exports.algorithm = pulumi.unsecret(pulumi.runtime.invokeOutput('tls:index/getPublicKey:getPublicKey', { pem: key.privateKeyPem }).algorithm);",
   ];
   write(...program('one', '', '1'));
   const { outputs, changes } = await stack.up();
@@ -141,9 +155,10 @@ test('options, transforms, providers, invokes, get and stack references', async 
     imported: '0000000000000001',
     read: outputs.first,
     algorithm: 'ED25519',
+    code: expect.stringContaining('1 + 2'),
   });
   expect(changes).toContainEqual(
-    expect.objectContaining({ address: id('imported'), action: 'import', file: 'index.js', line: 9 }),
+    expect.objectContaining({ address: id('imported'), action: 'import', file: 'index.js', line: 10 }),
   );
   expect(await stack.state.show('my-Group')).toMatchObject([
     { protect: true, provider: expect.stringContaining('random-second') },
@@ -177,7 +192,9 @@ test('a program that fails, stops early or uses what is not supported is never p
   await stack.up();
   const cases: [string, string, number | undefined][] = [
     ["throw new Error('boom')", 'Error: boom', 3],
-    ['a.hex.apply(() => process.exit(0))', 'the program failed', undefined],
+    ['a.hex.apply(() => process.exit(0))', 'before this apply() had finished', 3],
+    ["a.hex.apply(() => new Promise(() => {})).apply(() => new Id('b'))", 'before this apply() had finished', 3],
+    ["a.hex.apply(async () => { throw new Error('late') })", 'Error: late', 3],
     ['module.exports = () => new Promise(() => {})', 'the program', undefined],
     ["pulumi.log.error('not today')", 'not today', undefined],
     ["new Any('command:remote:Command', 'x')", 'command:remote:Command', 3],
@@ -266,7 +283,7 @@ test('an interruption ends a program that hangs', async () => {
 });
 
 test("in Python, in uv's layout: a transform, an output without a value, and an early exit", async () => {
-  const { stack, dir } = await project('', { env: { ...fence.env, ...LOOPBACK_ONLY } });
+  const { stack, dir } = await project('', { env: { ...fence.env, ...LOOPBACK_ONLY, ...PYTHON_ENV } });
   symlinkSync(await pythonEnvironment(...PYTHON_PACKAGES), join(dir, '.venv'));
   const program = `import pulumi, sys
 def shorten(args):

@@ -22,6 +22,9 @@ export const PYTHON_PACKAGES = [
   'opentelemetry-exporter-otlp-proto-grpc==1.46.1',
 ];
 
+/** Lets Python keep what it compiles. Compiling the SDKs takes most of a run. */
+export const PYTHON_ENV = { PYTHONDONTWRITEBYTECODE: '' };
+
 export const PASSPHRASE = 'a passphrase for tests';
 
 /** Keeps programs in Go and Python on loopback, as loopback-only.cjs does for Node. */

@@ -77,7 +77,12 @@ function hiddenLookups({ resources, graph }: Plan): [string, Value][] {
     if (node?.kind === 'lookup') found.push([`what reads ${id}`, graph.values.get(id) ?? null]);
     if (node?.kind === 'lookup' || node?.kind === 'value') for (const next of node.dependsOn) reached.add(next);
   }
-  return found;
+  const nodes = [...graph.nodes.values()];
+  if (waiting.length === 0 || !nodes.some((node) => node.kind === 'value' && node.declares)) return found;
+  // A live program does not say where a result goes, and its lookups are numbered as they come.
+  const lookups = nodes.filter(({ kind }) => kind === 'lookup');
+  const results = lookups.map(({ id }) => JSON.stringify(display(graph.values.get(id) ?? null)));
+  return [...found, ["what reads the program's lookups", results.sort()]];
 }
 
 /** What happens to each object, down to the values and the order of a replacement. */

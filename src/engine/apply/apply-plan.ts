@@ -69,7 +69,7 @@ async function runStep(run: Run, step: Step): Promise<void> {
   if (step.kind === 'delete') {
     const deletion = run.plan.deletions.get(step.key);
     const { confirmations = [] } = run.plan;
-    if (deletion?.why === 'removed' && confirmations.some((id) => run.values.get(id) !== true))
+    if (deletion?.why === 'removed' && !step.early && confirmations.some((id) => run.values.get(id) !== true))
       return void run.postponed.add(step.id);
     return deletion && deleteObject(run, deletion, step.early);
   }

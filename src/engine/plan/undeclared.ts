@@ -19,6 +19,8 @@ export interface Spared {
   readonly keys: readonly ObjectKey[];
   /** The other deletes wait until these programs have run with every value. */
   readonly confirmations: readonly NodeId[];
+  /** The former values were all known, so a delete that cannot wait may go ahead. */
+  readonly complete: boolean;
   readonly warnings: readonly Diagnostic[];
 }
 
@@ -78,14 +80,15 @@ export async function spareUndeclared(
   const hint = 'Run drystone up again after this one.';
   return {
     keys,
-    confirmations: open.flatMap(({ id }, index) => (all[index]?.complete ? [] : id)),
+    confirmations: open.map(({ id }) => id),
+    complete: all.every((declared) => declared?.complete),
     warnings: keys.length > 0 ? [warning('another-up-needed', message, { hint })] : [],
   };
 }
 
 /** A delete that has to come before a create cannot wait for the program to confirm it. */
-export function checkUnconfirmedDeletes({ confirmations, steps, deletions, resources }: Plan): Diagnostic[] {
-  if (!confirmations?.length) return [];
+export function checkUnconfirmedDeletes({ steps, deletions, resources }: Plan, spared?: Spared): Diagnostic[] {
+  if (!spared || spared.complete) return [];
   const created = [...resources.values()].filter(({ action }) => action === 'create');
   const targets = created.map(({ node }) => `--target ${shellWord(node.id)}`).join(' ');
   return [...steps.values()].flatMap((step) => {

@@ -28,6 +28,8 @@ export interface Declaration {
 export type Recall = (call: Call, dependsOn: readonly NodeId[], values: NodeValues) => Promise<Evaluated<Call>>;
 
 const STACK_REFERENCE = 'pulumi:pulumi:StackReference';
+/** Pulumi's provider takes the resource's name for a missing `key`. */
+const NAME_IS_KEY = /^aws:s3\/\w+:BucketObject(?:v2)?$/;
 /** Shorter secrets turn up in other values by chance. */
 const [SHORTEST_IN_VALUE, SHORTEST_IN_NAME] = [4, 12];
 
@@ -65,10 +67,14 @@ export class Declarer {
     return this.#byKey.get(key);
   }
 
-  /** Takes one call at a time, in order. The nodes include those of the providers that the call is the first to need. */
-  declare(call: Call): Promise<Evaluated<Declaration>> {
+  /**
+   * Takes one call at a time, in order. The nodes include those of the providers that the call is the first to need.
+   * A call that the graph lacks is declared `anew`, since each run may make it with other values.
+   */
+  declare(call: Call, anew = false): Promise<Evaluated<Declaration>> {
     const declared = this.#last.then(async () => {
-      const known = this.#byKey.get(call.key);
+      if (anew) this.#ids.delete(this.#byKey.get(call.key)?.id ?? '');
+      const known = anew ? undefined : this.#byKey.get(call.key);
       const made = known ?? (await this.#declare(call)) ?? { call, nodes: [], standsFor: [], answer: () => ({}) };
       const { value: providers, diagnostics } = await this.#catalog.take();
       this.#byKey.set(call.key, made);
@@ -153,8 +159,12 @@ export class Declarer {
     const id = addressOfUrn(kind === 'invoke' ? { ...urn, name: String(this.#runs.numberOf(call)) } : urn);
     if (!provider || !this.#take(id, call)) return undefined;
 
-    const inputs = (now: Call): Translated =>
-      translator.inputs(now.properties, assetOptions(this.#runs, now.properties));
+    const defaults: Mapping = NAME_IS_KEY.test(urn.type) ? { key: urn.name } : {};
+    const inputs = ({ properties }: Call): Translated =>
+      translator.inputs(
+        (properties.key ?? null) === null ? { ...properties, ...defaults } : properties,
+        assetOptions(this.#runs, properties),
+      );
     if (kind === 'invoke') {
       const node: LookupNode = { kind: 'lookup', ...this.#typed(call, id, type, [provider], inputs) };
       return { call, id, nodes: [node], standsFor: [], answer: (value) => translator.outputs(value) };

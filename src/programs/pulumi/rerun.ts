@@ -83,7 +83,7 @@ export class Rerun {
   async #take(call: Call): Promise<void> {
     const { declarer, keys } = this.#planned;
     this.calls.set(call.key, call);
-    const { value: declaration, diagnostics } = await declarer.declare(call);
+    const { value: declaration, diagnostics } = await declarer.declare(call, !keys.has(call.key));
     if (hasErrors(diagnostics)) return this.#pass.stop(diagnostics);
     if (!isAwaited(call)) return;
     const node = declaration.nodes.at(-1);

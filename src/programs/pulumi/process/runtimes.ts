@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { Socket } from 'node:net';
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { delimiter, dirname, join, resolve, sep } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { codeOf, error, Failure } from '../../../core/diagnostic.js';
 import type { Environment } from '../../../core/environment.js';
@@ -14,6 +14,7 @@ import { guard } from '../../../providers/process/spawn-guarded.js';
 import type { Setting } from '../project.js';
 import { describeFailure } from './describe-failure.js';
 import { programEnvironment } from './environment.js';
+import { NODE_LAUNCHER } from './node-launcher.js';
 import { PYTHON_LAUNCHER } from './python-launcher.js';
 
 export interface Command {
@@ -56,6 +57,13 @@ function folderWith(dir: string, name: string): string | undefined {
   return dirname(dir) === dir ? undefined : folderWith(dirname(dir), name);
 }
 
+/** The same for what is installed. It stays below a job's own folder, which is the one that holds its home. */
+function ownFolderWith({ project, host }: Setting, name: string): string | undefined {
+  const folder = folderWith(project.dir, name);
+  const isAbove = host.installs && folder !== project.dir && folder && host.env.HOME?.startsWith(join(folder, sep));
+  return isAbove ? undefined : folder;
+}
+
 const NODE_INSTALLS = [
   ['pnpm-lock.yaml', 'pnpm', 'install', '--frozen-lockfile'],
   ['yarn.lock', 'yarn', 'install', '--frozen-lockfile'],
@@ -63,26 +71,13 @@ const NODE_INSTALLS = [
   ['package.json', 'npm', 'install', '--no-package-lock'],
 ] as const;
 
-/**
- * Starts the SDK's runner, and mends two things in it. Its pattern for a stack frame misses anonymous functions, such
- * as those of `apply`. And it formats an error in colour, which in Node 20.20 may never end.
- */
-const NODE_LAUNCHER = String.raw`{
-const { existsSync } = require('fs'), { inspect } = require('util');
-const beside = (path) => require('path').join(process.argv[1], '..', path);
-require(process.argv[1]);
-if (existsSync(beside('error.js'))) require(beside('error.js')).defaultErrorMessage = (thrown) => inspect(thrown);
-require(beside('../../resource.js')).Resource.framePositionRegExp =
-  /^\s*at (?:async )?(?:.*? \()?(?:file:\/\/)?(?<file>.*):(?<line>\d+):(?<column>\d+)\)?$/;
-}`;
-
 async function nodeCommand(setting: Setting): Promise<Command> {
   const { project, request, host } = setting;
   const { name, dir, root, entry, options } = project;
   const runner = '@pulumi/pulumi/cmd/run/index.js';
   const isInstalled = (): boolean => folderWith(dir, `node_modules/${runner}`) !== undefined;
   for (const [lock, file, ...args] of host.installs && !isInstalled() ? NODE_INSTALLS : []) {
-    const folder = folderWith(dir, lock);
+    const folder = ownFolderWith(setting, lock);
     if (!folder) continue;
     await runTool(setting, folder, file, ...args, '--ignore-scripts');
     break;
@@ -124,7 +119,7 @@ async function findPython(setting: Setting): Promise<string> {
   const { dir, root, options } = project;
   const system = host.env.PULUMI_PYTHON_CMD ?? (WINDOWS ? 'python' : 'python3');
   const named = typeof options.virtualenv === 'string' ? resolve(root, options.virtualenv) : undefined;
-  const uvRoot = options.toolchain === 'poetry' ? undefined : folderWith(dir, 'uv.lock');
+  const uvRoot = options.toolchain === 'poetry' ? undefined : ownFolderWith(setting, 'uv.lock');
   const usual = [dir, root, uvRoot ?? root].flatMap((folder) => [join(folder, '.venv'), join(folder, 'venv')]);
   const found = (named ? [named] : usual).map(pythonIn).find((python) => existsSync(python));
   if (found) return found;
@@ -138,7 +133,7 @@ async function findPython(setting: Setting): Promise<string> {
     await runTool(setting, dir, 'uv', 'sync', '--frozen');
     return pythonIn(join(uvRoot ?? dir, '.venv'));
   }
-  const requirements = folderWith(dir, 'requirements.txt');
+  const requirements = ownFolderWith(setting, 'requirements.txt');
   if (host.installs && requirements) {
     const folder = join(host.buildFolder(), 'venv');
     await runTool(setting, dir, system, '-m', 'venv', folder);
