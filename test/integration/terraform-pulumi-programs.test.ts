@@ -222,7 +222,7 @@ test('a program that fails, stops early or uses what is not supported is never p
 });
 
 test('secrets stay secret, and in a sandbox the program has no credentials', async () => {
-  const password = 'correct-horse-battery';
+  const password = 'h0rse-shoe';
   const config = 'config: { password: { type: string, secret: true }, db-x2e-port: { default: 5432 } }';
   const env = { ...fence.env, GOOGLE_CREDENTIALS: 'dummy', DRYSTONE_PASSPHRASE: 'dummy', PLAIN: 'kept' };
   const { stack, write, events, dir } = await project(config, { config: { password }, env }, 'sandbox: true');
@@ -249,6 +249,8 @@ test('secrets stay secret, and in a sandbox the program has no credentials', asy
   write(...lines, 'throw new Error(`thrown ${plain}`);');
   const { diagnostics } = await failure(stack.preview());
   expect(diagnostics[0]!.message).toContain('thrown [secret]');
+  write(lines[0]!, 'new Id(`for-${plain}`);');
+  expect(codesOf(await failure(stack.preview()))).toEqual(['secret-not-allowed']);
 
   const printed = events.flatMap((event) => (event.type === 'notice' ? event.message.split('\n') : []));
   expect(printed).toEqual(

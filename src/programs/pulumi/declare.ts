@@ -32,6 +32,8 @@ const STACK_REFERENCE = 'pulumi:pulumi:StackReference';
 const NAME_IS_KEY = /^aws:s3\/\w+:BucketObject(?:v2)?$/;
 /** Shorter secrets turn up in other values by chance. */
 const [SHORTEST_IN_VALUE, SHORTEST_IN_NAME] = [4, 12];
+/** A secret config value of this form is no plain word, such as `postgres`, that a name may have by chance. */
+const SHORT_PASSWORD = /^(?![A-Z]?[a-z-]+$).{6}/;
 
 function textsIn(value: Value): string[] {
   if (typeof value === 'string') return [value, ...value.split(/[\s"',/]+/)];
@@ -108,7 +110,10 @@ export class Declarer {
   }
 
   #take(id: NodeId, { urn, span }: Call): boolean {
-    if (this.#runs.secrets.foundIn(urn.name).some((text) => text.length >= SHORTEST_IN_NAME)) {
+    const ofConfig = Object.values(this.#runs.setting.request.config).map((value) => reveal(value));
+    const isTelling = (text: string): boolean =>
+      text.length >= SHORTEST_IN_NAME || (ofConfig.includes(text) && SHORT_PASSWORD.test(text));
+    if (this.#runs.secrets.foundIn(urn.name).some(isTelling)) {
       const hint = 'Names are shown in plans, and are not encrypted in state.';
       this.#catalog.report(error('secret-not-allowed', `the name of a ${urn.type} holds a secret`, { hint, span }));
       return false;
