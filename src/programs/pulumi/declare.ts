@@ -30,8 +30,12 @@ export interface Declaration {
 export type Recall = (call: Call, dependsOn: readonly NodeId[], values: NodeValues) => Promise<Evaluated<Call>>;
 
 const STACK_REFERENCE = 'pulumi:pulumi:StackReference';
+/** Pulumi's provider takes the resource's name for a missing `key`. */
+const NAME_IS_KEY = /^aws:s3\/\w+:BucketObject(?:v2)?$/;
 /** Shorter secrets turn up in other values by chance. */
 const [SHORTEST_IN_VALUE, SHORTEST_IN_NAME] = [4, 12];
+/** A secret config value of this form is no plain word, such as `postgres`, that a name may have by chance. */
+const SHORT_PASSWORD = /^(?![A-Z]?[a-z-]+$).{6}/;
 
 function textsIn(value: Value): string[] {
   if (typeof value === 'string') return [value, ...value.split(/[\s"',/]+/)];
@@ -67,10 +71,14 @@ export class Declarer {
     return this.#byKey.get(key);
   }
 
-  /** Takes one call at a time, in order. The nodes include those of the providers that the call is the first to need. */
-  declare(call: Call): Promise<Evaluated<Declaration>> {
+  /**
+   * Takes one call at a time, in order. The nodes include those of the providers that the call is the first to need.
+   * A call that the graph lacks is declared `anew`, since each run may make it with other values.
+   */
+  declare(call: Call, anew = false): Promise<Evaluated<Declaration>> {
     const declared = this.#last.then(async () => {
-      const known = this.#byKey.get(call.key);
+      if (anew) this.#ids.delete(this.#byKey.get(call.key)?.id ?? '');
+      const known = anew ? undefined : this.#byKey.get(call.key);
       const made = known ?? (await this.#declare(call)) ?? { call, nodes: [], standsFor: [], answer: () => ({}) };
       const { value: providers, diagnostics } = await this.#catalog.take();
       this.#byKey.set(call.key, made);
@@ -104,7 +112,10 @@ export class Declarer {
   }
 
   #take(id: NodeId, { urn, span }: Call): boolean {
-    if (this.#runs.secrets.foundIn(urn.name).some((text) => text.length >= SHORTEST_IN_NAME)) {
+    const ofConfig = Object.values(this.#runs.setting.request.config).map((value) => reveal(value));
+    const isTelling = (text: string): boolean =>
+      text.length >= SHORTEST_IN_NAME || (ofConfig.includes(text) && SHORT_PASSWORD.test(text));
+    if (this.#runs.secrets.foundIn(urn.name).some(isTelling)) {
       const hint = 'Names are shown in plans, and are not encrypted in state.';
       this.#catalog.report(error('secret-not-allowed', `the name of a ${urn.type} holds a secret`, { hint, span }));
       return false;
@@ -155,8 +166,12 @@ export class Declarer {
     const id = addressOfUrn(kind === 'invoke' ? { ...urn, name: String(this.#runs.numberOf(call)) } : urn);
     if (!provider || !this.#take(id, call)) return undefined;
 
-    const inputs = (now: Call): Translated =>
-      translator.inputs(now.properties, assetOptions(this.#runs, now.properties));
+    const defaults: Mapping = NAME_IS_KEY.test(urn.type) ? { key: urn.name } : {};
+    const inputs = ({ properties }: Call): Translated =>
+      translator.inputs(
+        (properties.key ?? null) === null ? { ...properties, ...defaults } : properties,
+        assetOptions(this.#runs, properties),
+      );
     if (kind === 'invoke') {
       const node: LookupNode = { kind: 'lookup', ...this.#typed(call, id, type, [provider], inputs) };
       return { call, id, nodes: [node], standsFor: [], answer: (value) => translator.outputs(value) };
