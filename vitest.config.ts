@@ -18,7 +18,8 @@ const long = [
 ];
 const notUnit = ['test/integration/**', ...long];
 const unit = ['test/**/*.test.{ts,tsx}'];
-// Unit files share their processes, which saves almost half of the time. One that replaces a module, or watches one load, cannot.
+// Unit files share their processes, which saves a third of the time.
+// One that replaces a module, or watches one load, cannot.
 const mocking = globSync(unit, { ignore: notUnit }).filter((file) =>
   /\bvi\.(?:mock|doMock|resetModules)\(|[)e]\.cache\b|process, 'platform'/.test(readFileSync(file, 'utf8')),
 );

@@ -93,7 +93,7 @@ const ROWS: readonly Row[] = [
   ['aws_scheduler_schedule', 'cron job timer eventbridge', 'Calls a function or a service on a schedule.',
     `schedule_expression: rate(1 day), flexible_time_window: { mode: "OFF" },
     target: { arn: "arn:aws:lambda:eu-west-1:123456789012:function:change-me", role_arn: "${ROLE}" }`],
-  ['aws_sfn_state_machine', 'workflow', 'A workflow on Step Functions.',
+  ['aws_sfn_state_machine', 'workflow step', 'A workflow on Step Functions.',
     `role_arn: "${ROLE}", definition: '{"StartAt":"Done","States":{"Done":{"Type":"Succeed"}}}'`],
   ['aws_sesv2_email_identity', 'ses mail send', 'A domain or an address that may send email.',
     'email_identity: change-me.example.com'],

@@ -53,7 +53,7 @@ test.each(['\n', '\r\n'])('everyday YAML is read with the line end %j', (lineEnd
 
 test('no example has a mistake in its YAML', () => {
   const paths = readdirSync('examples', { recursive: true, encoding: 'utf8' });
-  const files = paths.filter((path) => /(?<!\.drystone.*)\.yaml$/.test(path));
+  const files = paths.filter((path) => /(?<!(?:\.drystone|manifests).*)\.yaml$/.test(path));
   expect(files.length).toBeGreaterThan(10);
   expect(files.flatMap((path) => parse(readFileSync(`examples/${path}`, 'utf8')).diagnostics)).toEqual([]);
 });

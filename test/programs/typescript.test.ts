@@ -224,7 +224,7 @@ const naming = (name: string) => ({ 'lib/name.ts': `export const name = '${name}
 
 test('watch follows edits to the program and to its imports', async () => {
   const { dir } = await project('', '', { 'main.ts': IMPORTING, ...naming('one') });
-  const { first, next } = await watching(dir);
+  const { first, next } = await watching(dir, { isolate: true });
   expect(gist(first)).toEqual(['create one']);
   writeFiles(dir, naming('two'));
   expect(gist(await next())).toEqual(['create two']);

@@ -92,7 +92,7 @@ describe.each<[string, [object, ...string[]][]]>([
 });
 
 it('offers every type as a lookup', async () => {
-  expect((await open()).provider.lookupTypes).toEqual(Object.keys(provider.resources ?? {}));
+  expect((await open()).provider.lookupTypes).toEqual([...Object.keys(provider.resources ?? {}), 'resources:Keys']);
 });
 
 it('claims account names everywhere, group names in one subscription, and names the parent by its claim', async () => {

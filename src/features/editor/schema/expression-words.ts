@@ -98,6 +98,7 @@ export const FUNCTIONS = byName([
   ['$encodeUrlComponent(text)', 'The text, escaped for use as one part of a URL.', "$encodeUrlComponent('a&b')"],
   ['$decodeUrlComponent(text)', 'One part of a URL without its escapes.', "$decodeUrlComponent('a%26b')"],
   ['$sha256(text)', 'The SHA-256 checksum of the text, in hexadecimal.', "$sha256('shop')"],
+  ['$sha1(text)', 'The SHA-1 checksum of the text, in hexadecimal.', "$sha1('shop')"],
   ['$md5(text)', 'The MD5 checksum of the text, in hexadecimal.', "$md5('shop')"],
   ['$toMillis(time, picture?)', 'A time as milliseconds since 1970. One without a zone is read as UTC.', "$toMillis('2026-01-02T00:00:00Z')"],
   ['$fromMillis(milliseconds, picture?, zone?)', 'Milliseconds since 1970 as a time in text.', '$fromMillis(0)'],

@@ -10,7 +10,8 @@ import { secretFields, soundsSecret } from './secrets.js';
 
 /** The fields that most types have, for a version of which nothing is known. */
 const USUAL_FIELDS = ['properties', 'identity', 'sku', 'kind', 'zones'];
-const LASTING = /^((principal|client|tenant|customer)Id|resourceGuid|vaultUri|loginServer|defaultHostName|documentEndpoint|fullyQualifiedDomainName)$/;
+const LASTING =
+  /^((principal|client|tenant|customer)Id|resourceGuid|vaultUri|loginServer|defaultHostName|documentEndpoint|fullyQualifiedDomainName)$/;
 const CHOICES_SHOWN = 12;
 
 const NAME = {
