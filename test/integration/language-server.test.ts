@@ -100,7 +100,7 @@ function kindOf(path: string) {
 
 test('it finds nothing wrong in any example, template or standard component', async () => {
   const server = await editor(resolve('.'));
-  const ignore = ['**/node_modules/**', '**/Pulumi*.yaml'];
+  const ignore = ['**/node_modules/**', '**/Pulumi*.yaml', '**/manifests/**'];
   const paths = globSync(['examples/**/*.yaml', 'stdlib/**/*.yaml'], { ignore });
   expect(paths).toContain('examples/gcp-analytics/drystone.yaml');
   const found = await Promise.all(

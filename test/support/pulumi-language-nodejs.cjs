@@ -38,7 +38,7 @@ function run(bytes, reply) {
 const empty = (_, reply) => reply(Buffer.alloc(0));
 const METHODS = { GetPluginInfo: empty, GetRequiredPlugins: empty, Run: run };
 
-const server = createServer(async (request, response) => {
+async function answer(request, response) {
   const method = METHODS[request.url.split('/').at(-1)];
   const body = Buffer.concat(await request.toArray());
   response.setHeader('content-type', 'application/grpc');
@@ -49,5 +49,7 @@ const server = createServer(async (request, response) => {
     header.writeUInt32BE(message.length, 1);
     response.end(Buffer.concat([header, message]));
   });
-});
+}
+
+const server = createServer((request, response) => void answer(request, response));
 server.listen(0, '127.0.0.1', () => process.stdout.write(`${server.address().port}\n`));
