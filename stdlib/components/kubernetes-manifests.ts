@@ -5,8 +5,9 @@ import { defineKind } from '../providers/kubernetes/define-kind.js';
 import { DEFINITION, groupKind, isStandardGroup, NAMESPACE, parseKind } from '../providers/kubernetes/kinds.js';
 import { standardKinds, typeOf, WORKLOADS, type Kind } from '../providers/kubernetes/kinds.js';
 import { contentOf } from '../providers/kubernetes/manifest.js';
-import { at, isObject, listAt, objectAt, textAt, withAt, without } from '../providers/kubernetes/object.js';
+import { at, listAt, objectAt, textAt, withAt, without } from '../providers/kubernetes/object.js';
 import { filesUnder, refuse } from './published-files.js';
+import { isObject } from '../providers/is-object.js';
 
 type Origin = { readonly file: string; readonly line: number };
 

@@ -1,7 +1,8 @@
 /** Who owns which field, as the server records it in `metadata.managedFields`. */
 import { isDeepStrictEqual } from 'node:util';
 import type { Json, JsonObject } from '../../../src/plugin/index.js';
-import { at, isObject, listAt, objectAt, textAt } from './object.js';
+import { at, listAt, objectAt, textAt } from './object.js';
+import { isObject } from '../is-object.js';
 
 /** A tree whose keys are `f:NAME` for a field, `k:KEYS` for an item of a list, and `v:VALUE` for a member of a set. */
 export type FieldSet = JsonObject;

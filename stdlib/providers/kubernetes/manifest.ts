@@ -11,8 +11,9 @@ import {
   union,
   type FieldSet,
 } from './managed-fields.js';
-import { at, isObject, LAST_APPLIED, MARK, objectAt, REVISION, SERVER_METADATA, withAt, without } from './object.js';
+import { at, LAST_APPLIED, MARK, objectAt, REVISION, SERVER_METADATA, withAt, without } from './object.js';
 import type { KubeObject } from './object.js';
+import { isObject } from '../is-object.js';
 
 const REPLICAS = ['spec', 'replicas'];
 

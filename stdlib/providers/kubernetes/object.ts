@@ -1,5 +1,6 @@
 /** Reads the parts of an object, of which any may be missing. */
 import type { Json, JsonObject } from '../../../src/plugin/index.js';
+import { isObject } from '../is-object.js';
 
 type Metadata = JsonObject & {
   readonly name: string;
@@ -17,9 +18,6 @@ export const REVISION = 'drystone-revision';
 export const WAIT = 'drystone-wait';
 export const FORCE_CONFLICTS = 'drystone-force-conflicts';
 export const FORCE_DESTROY = 'drystone-force-destroy';
-
-export const isObject = (value: unknown): value is JsonObject =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export function at(value: unknown, ...path: readonly (string | number)[]): Json | undefined {
   const step = (inner: unknown, key: string | number): unknown =>

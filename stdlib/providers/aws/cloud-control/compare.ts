@@ -1,8 +1,9 @@
 /** Compares what AWS reports with what a program has set. AWS fills in much more, and spells some of it differently. */
 import type { Json, JsonObject } from '../../../../src/plugin/index.js';
 import { same } from '../fingerprint.js';
-import { canonicalDocument, fieldOf, isList, isObject, isPolicy, parsed } from './documents.js';
+import { canonicalDocument, fieldOf, isList, isPolicy, parsed } from './documents.js';
 import { childOf, type Property } from './properties.js';
+import { isObject } from '../../is-object.js';
 
 /** Many services leave out what is switched off or empty. */
 function isBlank(value: Json): boolean {

@@ -3,8 +3,9 @@ import type { Json, JsonObject, Path, ReplaceCause } from '../../../../src/plugi
 import { same } from '../fingerprint.js';
 import type { BucketInputs, LifecycleRule } from '../s3/bucket-inputs.js';
 import { lifecycleLosses } from '../s3/lifecycle-losses.js';
-import { fieldOf, isList, isObject, parsed } from './documents.js';
+import { fieldOf, isList, parsed } from './documents.js';
 import { childOf, type Property } from './properties.js';
+import { isObject } from '../../is-object.js';
 
 // Each pattern is matched against a setting's path, as in `RetentionProperties.MemoryStoreRetentionPeriodInHours`.
 const RETENTION = /Retention|RetainRule|DeleteAfter|Expir(y|ation)(Days|Duration)|DefaultTimeToLive|RecoveryPeriod/;

@@ -1,10 +1,7 @@
 /** JSON documents, such as policies, which may be written as text or as a mapping. */
-import type { Json, JsonObject } from '../../../../src/plugin/index.js';
+import type { Json } from '../../../../src/plugin/index.js';
 import { canonicalPolicy, parsePolicy } from '../s3/policy-document.js';
-
-export function isObject(value: Json | undefined): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+import { isObject } from '../../is-object.js';
 
 export const isList = (value: Json | undefined): value is readonly Json[] => Array.isArray(value);
 

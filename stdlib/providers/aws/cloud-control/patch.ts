@@ -3,10 +3,11 @@ import type { Json, JsonObject } from '../../../../src/plugin/index.js';
 import { fingerprint, same } from '../fingerprint.js';
 import { isReserved, MARK_TAG } from '../tags.js';
 import { mapFields } from './compare.js';
-import { fieldOf, isList, isObject, isPolicy, parsed } from './documents.js';
+import { fieldOf, isList, isPolicy, parsed } from './documents.js';
 import { childOf, type Property } from './properties.js';
 import { inServiceShape, marked, tagsIn } from './tags.js';
 import type { Tagging } from './type-data.js';
+import { isObject } from '../../is-object.js';
 
 export interface Operation {
   readonly op: 'add' | 'replace' | 'remove';

@@ -7,8 +7,9 @@ import { createHash } from 'node:crypto';
 import type { Json, JsonObject } from '../../../../src/plugin/index.js';
 import { fingerprint, same } from '../fingerprint.js';
 import { isRewriteOf, mapFields } from './compare.js';
-import { fieldOf, isList, isObject } from './documents.js';
+import { fieldOf, isList } from './documents.js';
 import { keepsOrder } from './facts.js';
+import { isObject } from '../../is-object.js';
 
 function withListsSorted(value: Json): Json {
   if (isList(value)) return value.map((item) => fingerprint(withListsSorted(item))).sort();

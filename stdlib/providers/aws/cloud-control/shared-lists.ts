@@ -2,8 +2,9 @@
 import type { Json, JsonObject } from '../../../../src/plugin/index.js';
 import { fingerprint, same } from '../fingerprint.js';
 import { mapFields } from './compare.js';
-import { fieldOf, isList, isObject } from './documents.js';
+import { fieldOf, isList } from './documents.js';
 import { SHARED_LISTS } from './facts.js';
+import { isObject } from '../../is-object.js';
 
 const PROTOCOLS: Readonly<Record<string, string>> = { 1: 'icmp', 6: 'tcp', 17: 'udp', 58: 'icmpv6' };
 const PEER = /^(CidrIp(v6)?|\w+(GroupId|PrefixListId))$/;

@@ -2,8 +2,9 @@
 import type { Json, JsonObject } from '../../../../src/plugin/index.js';
 import type { Settings } from '../settings.js';
 import { isReserved, MARK_TAG } from '../tags.js';
-import { fieldOf, isList, isObject } from './documents.js';
+import { fieldOf, isList } from './documents.js';
 import type { Tagging } from './type-data.js';
+import { isObject } from '../../is-object.js';
 
 export function tagsIn(given: Json | undefined, { pair: [key, value] = ['Key', 'Value'] }: Tagging): JsonObject {
   if (!isList(given)) return isObject(given) ? given : {};

@@ -1,5 +1,6 @@
 import type { Json, JsonObject, Mistake, Path } from '../../../../src/plugin/index.js';
 import { fingerprint } from '../fingerprint.js';
+import { isObject } from '../../is-object.js';
 
 const MAX_BYTES = 20 * 1024;
 const VERSIONS = ['2012-10-17', '2008-10-17'];
@@ -7,10 +8,6 @@ const PAIRS = ['Principal', 'Action', 'Resource'];
 const STATEMENT_KEYS = ['Sid', 'Effect', 'Condition', ...PAIRS.flatMap((key) => [key, `Not${key}`])];
 /** The mark is stored at the end of the policy's `Id`, which has no effect on access. */
 const MARK = /(?:^|\+)drystone-mark-([a-z0-9]+)$/;
-
-function isObject(value: Json | undefined): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 function listOf(value: Json | undefined): readonly Json[] {
   return Array.isArray(value) ? value : value === undefined ? [] : [value];

@@ -1,10 +1,7 @@
 import type { Json, JsonObject } from '../../../../src/plugin/index.js';
+import { isObject } from '../../is-object.js';
 
 export const isList = (value: unknown): value is readonly Json[] => Array.isArray(value);
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** Null counts as absent, as it does for Azure. */
 export function jsonAt(value: Json | undefined, ...path: readonly string[]): Json | undefined {

@@ -19,7 +19,7 @@ import { addressOf, checkAddress, idOf, parseId, type Address, type Inputs } fro
 import { shapeOf, type ArmType } from './catalog.js';
 import { contentsOf } from './contents.js';
 import { fieldNames, inputsOf } from './declarations.js';
-import { isObject, jsonAt, mapFields, textAt } from './json.js';
+import { jsonAt, mapFields, textAt } from './json.js';
 import { disableSecret, revokeAccess } from './key-vaults.js';
 import {
   hasFixedName,
@@ -38,6 +38,7 @@ import { finishRemoval } from './removed-fields.js';
 import { projectBody, withReached } from './report-body.js';
 import { erase, getSettled, getWritten, inTurn, isListed, labelOf, write, type Target } from './target.js';
 import { withSiteConfig } from './web-apps.js';
+import { isObject } from '../../is-object.js';
 
 type Recorded = Call & Marked & Existing<Inputs, Outputs>;
 type Starting = Call & Marked & { readonly inputs: Inputs; readonly operation?: string | undefined };

@@ -1,8 +1,8 @@
 /** What a plan says about a change. */
 import type { Json, JsonObject } from '../../../../src/plugin/index.js';
 import { shapeOf, type ArmType, type Shape } from './catalog.js';
-import { isObject } from './json.js';
 import { deletesNothing, isBlind } from './known-types.js';
+import { isObject } from '../../is-object.js';
 
 export type Outputs = JsonObject & {
   readonly apiVersion?: string;

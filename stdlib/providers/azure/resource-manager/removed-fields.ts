@@ -1,9 +1,10 @@
 /** By the contract a PUT removes what it leaves out, but many services keep it. */
 import { isDeepStrictEqual } from 'node:util';
 import { ProviderError, type Json, type JsonObject } from '../../../../src/plugin/index.js';
-import { isList, isObject, jsonAt, mapFields } from './json.js';
+import { isList, jsonAt, mapFields } from './json.js';
 import { counterpart } from './merge-body.js';
 import { write, type Target } from './target.js';
+import { isObject } from '../../is-object.js';
 
 interface Versions {
   /** What the program had set, and the body of the request. */

@@ -3,10 +3,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Json, JsonObject } from '../../../../src/plugin/index.js';
 import { regionName } from '../regions.js';
 import type { Shape } from './catalog.js';
-import { isList, isObject, jsonAt, mapFields } from './json.js';
+import { isList, jsonAt, mapFields } from './json.js';
 import { counterpart, standsApart } from './merge-body.js';
 import { isMasked, soundsSecret } from './secrets.js';
 import { amountOf } from './shorter-retention.js';
+import { isObject } from '../../is-object.js';
 
 interface Versions {
   readonly sent: Json;

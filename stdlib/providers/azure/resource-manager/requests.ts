@@ -5,8 +5,9 @@ import { ProviderError, type Json, type JsonObject } from '../../../../src/plugi
 import { failureOf } from '../client/failure.js';
 import { ask } from '../client/send.js';
 import type { Call } from '../define.js';
-import { isList, isObject, jsonAt, textAt } from './json.js';
+import { isList, jsonAt, textAt } from './json.js';
 import { adviseOn } from './remedies.js';
+import { isObject } from '../../is-object.js';
 
 type SdkRequest = Parameters<ResourceManagementClient['sendRequest']>[0];
 export type Method = SdkRequest['method'];

@@ -1,9 +1,10 @@
 /** A web app's GET shows only a stub of its `siteConfig`, and a list in a PUT replaces all settings of that kind. */
 import type { Json, JsonObject } from '../../../../src/plugin/index.js';
-import { isList, isObject, jsonAt } from './json.js';
+import { isList, jsonAt } from './json.js';
 import { counterpart } from './merge-body.js';
 import { fetchBody } from './requests.js';
 import { labelOf, type Target } from './target.js';
+import { isObject } from '../../is-object.js';
 
 /** The body with the program's own `siteConfig`, and with the settings that others, such as a deployment, have added. */
 export async function withSiteConfig(

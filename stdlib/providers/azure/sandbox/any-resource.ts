@@ -6,7 +6,7 @@ import { randomUUID } from 'node:crypto';
 import type { Json, JsonObject, SandboxResponse } from '../../../../src/plugin/index.js';
 import { parseId, scopeKind, type ParsedId } from '../resource-manager/address.js';
 import { findType, innerTypes, shapeOf, type ArmType } from '../resource-manager/catalog.js';
-import { isList, isObject, jsonAt, mapFields, textAt } from '../resource-manager/json.js';
+import { isList, jsonAt, mapFields, textAt } from '../resource-manager/json.js';
 import { isAlwaysThere, isGroup, isVaultSecret, isWebConfig } from '../resource-manager/known-types.js';
 import { accept, observeResource, refuseIfBusy } from './any-operation.js';
 import { checkTags, normaliseLocation } from './common-fields.js';
@@ -16,6 +16,7 @@ import { inventKeys, inventReadOnly, kept } from './invent-fields.js';
 import { readBody } from './read-body.js';
 import { eraseResources, load, loadListed, resourceKey, type Labels, type Resource } from './records.js';
 import { jsonReply, pageReply, Refusal } from './replies.js';
+import { isObject } from '../../is-object.js';
 
 /** Whether the id is of a type that has an emulation of its own. It throws if there is no such object. */
 type RequireOwn = (id: string) => boolean;

@@ -2,7 +2,8 @@
 import { createHash } from 'node:crypto';
 import type { Json, JsonObject } from '../../../../src/plugin/index.js';
 import type { Shape } from '../resource-manager/catalog.js';
-import { isList, isObject, mapFields, textAt } from '../resource-manager/json.js';
+import { isList, mapFields, textAt } from '../resource-manager/json.js';
+import { isObject } from '../../is-object.js';
 
 const DEEPEST = 3;
 /** The specifications do not call these read-only. */

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from '../../../../src/plugin/index.js';
 import type { Exchange } from './exchange.js';
 import { Refusal } from './replies.js';
+import { isObject } from '../../is-object.js';
 
 /** A definition from the specs. A set is an enumeration, and `object` is a part that is stored unchecked. */
 export type Shape =
@@ -10,10 +11,6 @@ export interface Fields {
 }
 
 export const oneOf = (...choices: string[]): ReadonlySet<string> => new Set(choices);
-
-function isObject(value: Json | undefined): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 function invalid(detail: string): Refusal {
   const message = `The request content was invalid and could not be deserialized: ${detail}.`;

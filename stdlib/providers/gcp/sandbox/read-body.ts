@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from '../../../../src/plugin/index.js';
 import { invalid, Refusal, type Exchange } from './route.js';
+import { isObject } from '../../is-object.js';
 
 /** `output` is a field that only the server sets: a client may send it back, and it is ignored. */
 export type Shape =
@@ -32,10 +33,6 @@ export function parseJson(text: string): Json {
   } catch {
     throw new Refusal(400, 'parseError', 'Invalid JSON payload received.');
   }
-}
-
-function isObject(value: Json | undefined): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 export function conform(value: Json, shape: Shape, at: string): Json {

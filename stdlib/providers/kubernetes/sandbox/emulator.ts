@@ -21,8 +21,9 @@ import {
   type Kind,
   type Serving,
 } from '../kinds.js';
-import { at, isObject, listAt, objectAt, textAt, type KubeObject } from '../object.js';
+import { at, listAt, objectAt, textAt, type KubeObject } from '../object.js';
 import { complete } from './complete.js';
+import { isObject } from '../../is-object.js';
 
 const DEFINITIONS = 'apiextensions.k8s.io/customresourcedefinitions/';
 const ROUTE = /^\/(?:api|apis\/([^/]+))\/([^/]+)(?:(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?)?$/;

@@ -1,13 +1,14 @@
 /** The handlers of every type, after the contract that AWS sets for them. A `Refusal` has a handler's error code. */
 import { randomUUID } from 'node:crypto';
 import type { Json, JsonObject } from '../../../../../src/plugin/index.js';
-import { fieldOf, isList, isObject } from '../../cloud-control/documents.js';
+import { fieldOf, isList } from '../../cloud-control/documents.js';
 import { FIRST_VALUES } from '../../cloud-control/facts.js';
 import { assumedType, shippedType, type Pointer, type TypeData } from '../../cloud-control/type-data.js';
 import { same } from '../../fingerprint.js';
 import { load, Refusal, save, type Call } from '../call.js';
 import { completed } from './invent.js';
 import { TWINS } from './twins.js';
+import { isObject } from '../../../is-object.js';
 
 export const typeNamed = (name: string): TypeData => shippedType(name) ?? assumedType(name);
 

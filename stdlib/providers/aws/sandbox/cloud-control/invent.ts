@@ -3,10 +3,11 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import type { Json, JsonObject } from '../../../../../src/plugin/index.js';
 import { partitionOf } from '../../arn.js';
 import { mapFields } from '../../cloud-control/compare.js';
-import { fieldOf, isObject } from '../../cloud-control/documents.js';
+import { fieldOf } from '../../cloud-control/documents.js';
 import { declareType, type Property } from '../../cloud-control/properties.js';
 import type { TypeData } from '../../cloud-control/type-data.js';
 import { ACCOUNT, arnIn, type Call } from '../call.js';
+import { isObject } from '../../../is-object.js';
 
 const ID_PREFIXES: Readonly<Record<string, string>> = {
   SecurityGroup: 'sg',
